@@ -1,0 +1,78 @@
+"""Translated documents in; aligned sentences, aligned words and a dictionary out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from bitextkit.core.version import __version__ as __version__
+
+# Each name is imported when it is first used, so that `import bitextkit` is instant.
+_NAMES = {
+    "core.beads": "Beads",
+    "core.bitext": "Bead Bitext",
+    "core.document": "Document DocumentPair Pairing",
+    "core.errors": "BitextkitError BitextkitWarning",
+    "core.lexicon": "Lexicon",
+    "core.links": "Alignment Link Links",
+    "core.progress": "show_progress",
+    "core.tokens": "Token",
+    "documents.inputs": "read_pairs",
+    "documents.names": "pair_documents",
+    "evaluation.sentences": "evaluate_sentences",
+    "evaluation.words": "evaluate_words",
+    "formats.documents": "read_document read_documents",
+    "formats.readers": "read_beads read_bitext",
+    "formats.word_lists": "read_dictionary read_stop_words",
+    "phrases.lexicon": "build_lexicon",
+    "runs.chain": "run",
+    "sentences.align": "align_sentences",
+    "text.sentences": "split_sentences",
+    "text.tokens": "tokenize tokenize_all",
+    "words.given": "read_links",
+    "words.memory.memory": "AlignmentMemory",
+    "words.methods": "HMM IBM1 IBM2 IBM3 Auto FastAlign",
+    "words.model": "WordModel load_model train_words",
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
+
+if TYPE_CHECKING:
+    from bitextkit.core.beads import Beads as Beads
+    from bitextkit.core.bitext import Bead as Bead, Bitext as Bitext
+    from bitextkit.core.document import Document as Document, DocumentPair as DocumentPair, Pairing as Pairing
+    from bitextkit.core.errors import BitextkitError as BitextkitError, BitextkitWarning as BitextkitWarning
+    from bitextkit.core.lexicon import Lexicon as Lexicon
+    from bitextkit.core.links import Alignment as Alignment, Link as Link, Links as Links
+    from bitextkit.core.progress import show_progress as show_progress
+    from bitextkit.core.tokens import Token as Token
+    from bitextkit.documents.inputs import read_pairs as read_pairs
+    from bitextkit.documents.names import pair_documents as pair_documents
+    from bitextkit.evaluation.sentences import evaluate_sentences as evaluate_sentences
+    from bitextkit.evaluation.words import evaluate_words as evaluate_words
+    from bitextkit.formats.documents import read_document as read_document, read_documents as read_documents
+    from bitextkit.formats.readers import read_beads as read_beads, read_bitext as read_bitext
+    from bitextkit.formats.word_lists import read_dictionary as read_dictionary, read_stop_words as read_stop_words
+    from bitextkit.phrases.lexicon import build_lexicon as build_lexicon
+    from bitextkit.runs.chain import run as run
+    from bitextkit.sentences.align import align_sentences as align_sentences
+    from bitextkit.text.sentences import split_sentences as split_sentences
+    from bitextkit.text.tokens import tokenize as tokenize, tokenize_all as tokenize_all
+    from bitextkit.words.given import read_links as read_links
+    from bitextkit.words.memory.memory import AlignmentMemory as AlignmentMemory
+    from bitextkit.words.methods import (
+        HMM as HMM,
+        IBM1 as IBM1,
+        IBM2 as IBM2,
+        IBM3 as IBM3,
+        Auto as Auto,
+        FastAlign as FastAlign,
+    )
+    from bitextkit.words.model import WordModel as WordModel, load_model as load_model, train_words as train_words
+else:
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name):
+        if name not in _MODULES:
+            raise AttributeError(f"module 'bitextkit' has no attribute {name!r}")
+        return getattr(import_module(f"bitextkit.{_MODULES[name]}"), name)
+
+    def __dir__():
+        return [*__all__, "__version__"]

@@ -1,0 +1,5 @@
+import sys
+
+from bitextkit.cli.main import main
+
+sys.exit(main())

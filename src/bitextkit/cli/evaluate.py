@@ -1,0 +1,67 @@
+"""bitextkit evaluate"""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+from collections.abc import Mapping
+from typing import Any
+
+import bitextkit as bk
+from bitextkit.cli.options import Commands, add_command, input_paths
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "evaluate", help="score a result against gold data", description="Score a result against gold data.",
+        epilog="example: bitextkit evaluate words links.txt gold.txt",
+    )  # fmt: skip
+    kinds = parser.add_subparsers(title="kinds", metavar="KIND", required=True)
+    examples = ["evaluate words links.txt gold.txt", "evaluate words links.txt gold.txt --compare other.txt --json"]
+    words = add_command(
+        kinds, "words", "precision, recall, F1 and alignment error rate of word links", examples, _words
+    )
+    words.add_argument("predicted", metavar="PREDICTED", help="links: Pharaoh or NAACL")
+    words.add_argument("gold", metavar="GOLD", help="gold links: i-j sure and i?j or ipj possible, or NAACL")
+    words.add_argument("--compare", metavar="FILE", help="another system's links, for a paired test")
+    words.add_argument("--domains", metavar="FILE", help="a label for each pair; also report by label")
+    words.add_argument("--gold-base", type=int, choices=(0, 1), help="the gold's first position (default: detected)")
+    words.add_argument(
+        "--gold-order", choices=("source-target", "target-source"), help="the gold's order (default: detected)"
+    )
+    examples = ["evaluate sentences notice.beads notice.gold", "evaluate sentences beads/ gold/ --json"]
+    sentences = add_command(
+        kinds, "sentences", "strict and lax precision, recall and F1 of beads", examples, _sentences
+    )
+    sentences.add_argument("predicted", metavar="PREDICTED", help="beads or a ladder, or a folder of them")
+    sentences.add_argument("gold", metavar="GOLD", help="the same; in folders, files match by stem")
+    for kind in (words, sentences):
+        kind.add_argument("--json", action="store_true", help="write JSON instead of a table")
+        kind.add_argument("-o", "--output", metavar="PATH", default="-", help="where to write (default: stdout)")
+
+
+def _write(scores: Mapping[str, Any], arguments: Namespace) -> None:
+    from bitextkit.formats.files import check_output, write_lines
+
+    check_output(arguments.output, input_paths(arguments))
+    write_lines(
+        arguments.output, [json.dumps(dict(scores), indent=2, ensure_ascii=False) if arguments.json else repr(scores)]
+    )
+
+
+def _words(arguments: Namespace) -> None:
+    from bitextkit.formats.files import read_lines
+
+    scores = bk.evaluate_words(
+        arguments.predicted,
+        arguments.gold,
+        compare=arguments.compare,
+        domains=read_lines(arguments.domains, arguments.encoding) if arguments.domains else None,
+        gold_base=arguments.gold_base,
+        gold_swapped=arguments.gold_order == "target-source" if arguments.gold_order else None,
+    )
+    _write(scores, arguments)
+
+
+def _sentences(arguments: Namespace) -> None:
+    _write(bk.evaluate_sentences(arguments.predicted, arguments.gold), arguments)

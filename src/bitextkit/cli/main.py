@@ -1,0 +1,87 @@
+"""The `bitextkit` command: parsing, messages and exit codes. Commands import their engines only when they run."""
+
+import argparse
+import gc
+import logging
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from bitextkit.cli import convert, evaluate, lexicon, memory, run, sentences, split, words
+from bitextkit.core.errors import BitextkitError, BitextkitWarning
+from bitextkit.core.progress import show_progress
+from bitextkit.core.threads import use_threads
+from bitextkit.core.version import __version__
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="bitextkit",
+        description="Translated documents in; aligned sentences, aligned words and a dictionary out.",
+        epilog="example:\n  bitextkit run english/ filipino/ -o out/\n\nEach command has its own --help.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"bitextkit {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in (run, split, sentences, words, lexicon, evaluate, memory, convert):
+        command.register(commands)
+    return parser
+
+
+def _say(message: str) -> None:
+    clear_bar = "\r\x1b[K" if sys.stderr.isatty() and os.name == "posix" else ""
+    sys.stderr.write(f"{clear_bar}{message}\n")
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _say(record.getMessage())
+
+
+@contextmanager
+def _messages(quiet: bool) -> Iterator[None]:
+    """Send warnings to stderr, and unless `quiet`, notes and progress too."""
+    logger, handler = logging.getLogger("bitextkit"), _Notes(logging.ERROR if quiet else logging.INFO)
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        with warnings.catch_warnings(), show_progress(not quiet and sys.stderr.isatty()):
+            warnings.simplefilter("always", BitextkitWarning)
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            yield
+    finally:
+        logger.removeHandler(handler)
+
+
+def execute(argv: Sequence[str]) -> int:
+    """Run one command line and return its exit code."""
+    arguments = build_parser().parse_args(argv)
+    try:
+        with _messages(arguments.quiet), use_threads(arguments.threads):
+            arguments.command(arguments)
+    except BitextkitError as error:
+        _say(f"error: {error}")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python would complain again on exit.
+        return 141
+    except OSError as error:
+        _say(f"error: {error.filename or 'The output failed'}: {error.strerror}.")
+    except MemoryError:
+        _say("error: Out of memory. Work on the input in parts.")
+    except KeyboardInterrupt:
+        return 130
+    else:
+        return 0
+    return 1
+
+
+def main() -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would compete with ours.
+    gc.set_threshold(200_000)  # Corpora are millions of small objects without cycles.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that drafts are removed.
+    code = execute(sys.argv[1:] or ["--help"])
+    gc.freeze()  # Spares the collection at exit, which takes longer than a small job.
+    return code

@@ -1,0 +1,52 @@
+"""bitextkit memory"""
+
+from argparse import Namespace
+from pathlib import Path
+
+import bitextkit as bk
+from bitextkit.cli.options import Commands, add_command, add_corpus, input_paths, read_corpus
+
+
+def register(commands: Commands) -> None:
+    summary = "correct an alignment memory, or export its inferred word pairs"
+    parser = commands.add_parser(
+        "memory",
+        help=summary,
+        description=f"{summary.capitalize()}.",
+        epilog="example: bitextkit memory export memory.db",
+    )
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    examples = ["memory correct memory.db checked.tsv --links checked.links"]
+    correct = add_command(actions, "correct", "store links that win over the model's", examples, _correct)
+    export = add_command(
+        actions,
+        "export",
+        'write source, target, "inferred" and count',
+        ["memory export memory.db -o inferred.tsv"],
+        _export,
+    )
+    for action in (correct, export):
+        action.add_argument("store", metavar="STORE", help="the file given to words --store")
+    add_corpus(correct)
+    correct.add_argument("--links", metavar="FILE", required=True, help="the right links, a line for each pair")
+    export.add_argument("-o", "--output", metavar="PATH", default="-", help="where to write (default: stdout)")
+
+
+def _correct(arguments: Namespace) -> None:
+    links = bk.read_links(arguments.links, read_corpus(arguments), encoding=arguments.encoding)
+    with bk.AlignmentMemory(arguments.store) as memory:
+        memory.correct(links)
+
+
+def _export(arguments: Namespace) -> None:
+    from bitextkit.formats.files import check_output, write_lines
+    from bitextkit.formats.tsv import row
+
+    check_output(arguments.output, input_paths(arguments))
+    if not Path(arguments.store).is_file():
+        raise bk.BitextkitError(f'There is no file {arguments.store}. Make a memory with "bitextkit words --store".')
+    with bk.AlignmentMemory(arguments.store) as memory:
+        write_lines(
+            arguments.output,
+            (row([source, target, "inferred", str(count)]) for source, target, count in memory.inferred()),
+        )

@@ -1,0 +1,127 @@
+"""Options that mean the same in every command."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter, _SubParsersAction
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import bitextkit as bk
+
+if TYPE_CHECKING:
+    from bitextkit.core.result import PathLike
+
+Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+
+
+def add_command(
+    commands: Commands, name: str, summary: str, examples: Sequence[str], command: Callable[[Namespace], None]
+) -> ArgumentParser:
+    parser = commands.add_parser(
+        name,
+        help=summary,
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog="examples:" + "".join(f"\n  bitextkit {example}" for example in examples),
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.set_defaults(command=command)
+    general = parser.add_argument_group("general options")
+    general.add_argument("--encoding", metavar="NAME", help="the input's encoding (default: detected)")
+    general.add_argument("--threads", metavar="N", type=int, help="use at most N threads (default: one for each core)")
+    general.add_argument("-q", "--quiet", action="store_true", help="show no progress, only warnings and errors")
+    return parser
+
+
+def add_output(parser: ArgumentParser, formats: str) -> None:
+    parser.add_argument("-o", "--output", metavar="PATH", default="-", help="where to write (default: stdout)")
+    parser.add_argument(
+        "--to", metavar="FORMAT", help=f"{formats}; by default the output's name decides, else the first"
+    )
+
+
+def add_languages(parser: ArgumentParser) -> None:
+    for side in ("source", "target"):
+        parser.add_argument(f"--{side}-lang", metavar="CODE", help=f"the {side}'s BCP 47 code (optional)")
+
+
+def add_documents(parser: ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help="a text file, or a folder of them")
+    parser.add_argument(
+        "target", metavar="TARGET", help="its translation; in folders, files with the same stem are partners"
+    )
+    parser.add_argument("--presplit", action="store_true", help="each line is a sentence")
+    for side in ("source", "target"):
+        parser.add_argument(f"--{side}-glob", metavar="PATTERN", help=f"read only the {side} files that match")
+    add_languages(parser)
+
+
+def document_options(arguments: Namespace) -> dict[str, Any]:
+    named = {name: getattr(arguments, name) for name in ("presplit", "source_glob", "target_glob", "encoding")}
+    return named | {"source_language": arguments.source_lang, "target_language": arguments.target_lang}
+
+
+def add_corpus(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "corpus", metavar="CORPUS", help='pairs as "source ||| target" or source<TAB>target; - is stdin'
+    )
+    parser.add_argument("target", metavar="TARGET", nargs="?", help="the target lines, if CORPUS holds only the source")
+    parser.add_argument("--from", dest="format", metavar="FORMAT", help="joint (|||) or tsv (default: detected)")
+    parser.add_argument("--tokenized", action="store_true", help="only ASCII blanks and tabs split tokens")
+    add_languages(parser)
+
+
+def read_corpus(arguments: Namespace) -> bk.Bitext:
+    return bk.read_bitext(
+        arguments.corpus,
+        arguments.target,
+        format=arguments.format,
+        tokenized=arguments.tokenized,
+        encoding=arguments.encoding,
+        source_language=arguments.source_lang,
+        target_language=arguments.target_lang,
+    )
+
+
+def add_evidence(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--dictionary", metavar="FILE", help='word pairs: source<TAB>target, or hunalign\'s "target @ source"'
+    )
+    parser.add_argument(
+        "--parallel",
+        nargs=2,
+        metavar=("SRC", "TGT"),
+        action="append",
+        default=[],
+        help="more parallel text to learn from; it is not output",
+    )
+
+
+def read_evidence(arguments: Namespace) -> dict[str, Any]:
+    """Return the `dictionary` and `parallel` arguments of the Python functions."""
+    parts = [bk.read_bitext(*files, encoding=arguments.encoding) for files in arguments.parallel]
+    sides = [line for part in parts for line in part.sources], [line for part in parts for line in part.targets]
+    return {
+        "dictionary": bk.read_dictionary(arguments.dictionary, encoding=arguments.encoding)
+        if arguments.dictionary
+        else (),
+        "parallel": bk.Bitext.from_lines(*sides, tokenized=getattr(arguments, "tokenized", False)) if parts else None,
+    }
+
+
+_INPUTS = """source target corpus file predicted gold compare domains dictionary stop_words links translation model
+    store""".split()
+
+
+def input_paths(arguments: Namespace, but: str = "") -> list[PathLike]:
+    paths = [getattr(arguments, name, None) for name in _INPUTS if name != but]
+    return [*filter(None, paths), *(path for files in getattr(arguments, "parallel", ()) for path in files)]
+
+
+def checked_format(arguments: Namespace, kind: type) -> str:
+    """Return the output's format, and fail now if the output could not be written later."""
+    from bitextkit.formats.files import check_output
+    from bitextkit.formats.writers import choose_format
+
+    check_output(arguments.output, input_paths(arguments))
+    return choose_format(kind, arguments.output, arguments.to)

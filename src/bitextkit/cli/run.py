@@ -1,0 +1,42 @@
+"""bitextkit run"""
+
+import logging
+from argparse import Namespace
+
+import bitextkit as bk
+from bitextkit.cli.options import Commands, add_command, add_documents, document_options
+from bitextkit.core.errors import counted
+
+
+def register(commands: Commands) -> None:
+    examples = [
+        "run english/ filipino/ -o out/",
+        "run notice.en.txt notice.my.txt --source-lang en --target-lang my -o out/",
+    ]
+    parser = add_command(
+        commands, "run", "make a corpus, word links and a dictionary from translated documents", examples, _run
+    )
+    add_documents(parser)
+    parser.add_argument("-o", "--output", metavar="DIR", required=True, help="the folder for the results")
+    parser.add_argument(
+        "--threshold",
+        type=float,
+        default=0.5,
+        metavar="P",
+        help="pairs that score under P go to leftover.tsv (default: 0.5)",
+    )
+
+
+def _run(arguments: Namespace) -> None:
+    done = bk.run(
+        arguments.source,
+        arguments.target,
+        arguments.output,
+        threshold=arguments.threshold,
+        **document_options(arguments),
+    )
+    logging.getLogger("bitextkit").info(repr(done))
+    if done.unreadable:
+        raise bk.BitextkitError(
+            f"{counted(len(done.unreadable), 'file')} could not be read; the rest is finished. See report.html."
+        )

@@ -1,0 +1,46 @@
+"""bitextkit sentences"""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+
+import bitextkit as bk
+from bitextkit.cli.options import Commands, add_command, add_documents, add_output, checked_format, document_options
+
+
+def register(commands: Commands) -> None:
+    examples = [
+        "sentences notice.en.txt notice.fil.txt",
+        "sentences english/ filipino/ --presplit --to beads -o beads/",
+    ]
+    parser = add_command(commands, "sentences", "align the sentences of two files or two folders", examples, _sentences)
+    add_documents(parser)
+    add_output(parser, "tsv, tmx, jsonl, beads or ladder")
+
+
+def _sentences(arguments: Namespace) -> None:
+    from bitextkit.formats.files import check_output, check_output_folder
+    from bitextkit.formats.folders import write_by_document
+    from bitextkit.formats.readers import BEAD_FORMATS
+
+    output = arguments.output
+    to_folder = Path(arguments.source).is_dir() and (
+        arguments.to in BEAD_FORMATS or Path(output).is_dir() or output.endswith("/")
+    )
+    if to_folder and output == "-":
+        raise bk.BitextkitError(
+            f"For two folders, --to {arguments.to} writes a file for each pair. Name a folder with -o."
+        )
+    if to_folder:
+        check_output_folder(output)
+        arguments.output = "-"
+    format = checked_format(arguments, bk.Bitext)
+    pairing = bk.read_pairs(arguments.source, arguments.target, **document_options(arguments))
+    if not to_folder:
+        check_output(output, pairing.paths)
+    bitext = bk.align_sentences(pairing)
+    if to_folder:
+        write_by_document(bitext, output, format, pairing.paths)
+    else:
+        bitext.write(output, format)

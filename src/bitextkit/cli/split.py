@@ -1,0 +1,24 @@
+"""bitextkit split"""
+
+from argparse import Namespace
+
+import bitextkit as bk
+from bitextkit.cli.options import Commands, add_command, add_output, checked_format
+
+
+def register(commands: Commands) -> None:
+    examples = ["split notice.txt", "split notice.txt --words --to jsonl"]
+    parser = add_command(commands, "split", "cut a document into sentences, one a line", examples, _split)
+    parser.add_argument("file", metavar="FILE", help="plain text; - is stdin")
+    parser.add_argument("--words", action="store_true", help="also put blanks between the tokens")
+    parser.add_argument("--presplit", action="store_true", help="each line is a sentence already")
+    parser.add_argument("--source-lang", "--lang", metavar="CODE", help="the text's BCP 47 code (optional)")
+    add_output(parser, "text, or jsonl with offsets")
+
+
+def _split(arguments: Namespace) -> None:
+    format = checked_format(arguments, bk.Document)
+    document = bk.read_document(
+        arguments.file, presplit=arguments.presplit, language=arguments.source_lang, encoding=arguments.encoding
+    )
+    (bk.tokenize_all(document.sentences) if arguments.words else document).write(arguments.output, format)

@@ -1,0 +1,23 @@
+"""bitextkit words"""
+
+from argparse import Namespace
+
+import bitextkit as bk
+from bitextkit.cli.options import Commands, add_command, add_corpus, add_output, checked_format, read_corpus
+from bitextkit.cli.word_options import add_word_options, align_words
+
+
+def register(commands: Commands) -> None:
+    examples = [
+        "words corpus.en corpus.fil --tokenized -o links.txt",
+        "words new.tsv --model out/words.model --to jsonl",
+    ]
+    parser = add_command(commands, "words", "link the words of sentence pairs", examples, _words)
+    add_corpus(parser)
+    add_output(parser, "pharaoh, jsonl, text, giza or naacl")
+    add_word_options(parser)
+
+
+def _words(arguments: Namespace) -> None:
+    format = checked_format(arguments, bk.Links)
+    align_words(arguments, read_corpus(arguments)).write(arguments.output, format)

@@ -1,0 +1,1 @@
+"""Data types, errors and the machinery for kernels and threads."""

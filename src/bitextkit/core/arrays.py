@@ -1,0 +1,91 @@
+"""Array types, and ragged arrays stored as flat values plus offsets."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+# The names are for the reader: NumPy's stubs infer too many dtypes wrongly to have them checked.
+Array = NDArray[Any]
+Ints = Array
+Floats = Array
+Bools = Array
+
+
+def offsets_of(lengths: ArrayLike) -> Ints:
+    """Return where each run starts, and then where the last one ends."""
+    ends = np.cumsum(lengths, dtype=np.int64)
+    offsets = np.zeros(len(ends) + 1, np.int64)
+    offsets[1:] = ends
+    return offsets
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Return range(start, start + length) for each run, joined."""
+    offsets = offsets_of(lengths)
+    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+
+
+def batches(sizes: Ints, limit: int) -> list[tuple[int, int]]:
+    """Cut items into (start, stop) runs of at most `limit` in size; a larger item stands alone."""
+    offsets = offsets_of(sizes)
+    bounds = [0]
+    while (start := bounds[-1]) < len(sizes):
+        bounds.append(max(start + 1, int(offsets.searchsorted(offsets[start] + limit, "right")) - 1))
+    return list(pairwise(bounds))
+
+
+@dataclass(frozen=True)
+class Ragged:
+    """Rows of unequal length: row `n` is `values[offsets[n]:offsets[n + 1]]`."""
+
+    values: Array
+    offsets: Ints
+
+    @classmethod
+    def join(cls, parts: Sequence[Ragged]) -> Ragged:
+        if len(parts) == 1:
+            return parts[0]
+        lengths = np.concatenate([part.lengths for part in parts])
+        return cls(np.concatenate([part.values for part in parts]), offsets_of(lengths))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> Array:
+        return self.values[self.offsets[row] : self.offsets[row + 1]]
+
+    @property
+    def lengths(self) -> Ints:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @property
+    def rows(self) -> Ints:
+        """The row of each value."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def section(self, start: int, stop: int) -> Ragged:
+        offsets = self.offsets[start : stop + 1]
+        return Ragged(self.values[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+    def take(self, rows: Ints) -> Ragged:
+        lengths = self.offsets[rows + 1] - self.offsets[rows]
+        return Ragged(self.values[ranges(self.offsets[rows], lengths)], offsets_of(lengths))
+
+    def mapped(self, table: Array) -> Ragged:
+        """Replace each value by its entry in `table`."""
+        return Ragged(table.take(self.values), self.offsets)
+
+    def expanded(self, table: Ragged) -> Ragged:
+        """Replace each value by all the values in its row of `table`."""
+        pieces = table.take(self.values)
+        return Ragged(pieces.values, pieces.offsets[self.offsets])
+
+    def where(self, keep: Bools) -> Ragged:
+        """Keep the marked values, each in its row."""
+        return Ragged(self.values[keep], offsets_of(keep)[self.offsets])

@@ -1,0 +1,141 @@
+"""Aligned sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bitextkit.core.arrays import Bools, Floats, Ints
+from bitextkit.core.beads import Beads, NumberedBead
+from bitextkit.core.document import DocumentPair
+from bitextkit.core.errors import BitextkitError
+from bitextkit.core.result import Result
+
+
+class Bead(NamedTuple):
+    """Some source sentences and the target sentences that translate them. One side may be empty."""
+
+    source: str
+    target: str
+    score: float
+    """The probability that the bead is right; 0 where a side is empty."""
+    source_indices: range
+    target_indices: range
+    document: int
+    """The position of its document pair in `Bitext.documents`."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Bitext(Result[Bead]):
+    """A sequence of beads, stored by column."""
+
+    sources: Sequence[str]
+    targets: Sequence[str]
+    scores: Floats
+    places: Ints
+    """A row for each bead: document, source start, source stop, target start, target stop."""
+    documents: Sequence[DocumentPair] = ()
+    source_language: str | None = None
+    target_language: str | None = None
+    tokenized: bool = False
+    """Whether the text is already cut into tokens, by ASCII blanks and tabs."""
+
+    noun = "bead"
+
+    @classmethod
+    def from_lines(cls, sources: Sequence[str], targets: Sequence[str], *, tokenized: bool = False) -> Bitext:
+        """Pair line N of `sources` with line N of `targets`."""
+        if isinstance(sources, str) or isinstance(targets, str):
+            raise BitextkitError("Each side of a bitext is a list of strings, not one string.")
+        if len(sources) != len(targets):
+            raise BitextkitError(
+                f"The source has {len(sources):,} lines but the target has {len(targets):,}. "
+                "A bitext needs one pair per line; use align_sentences first."
+            )
+        places = np.outer(np.arange(len(sources), dtype=np.int32), np.array([0, 1, 1, 1, 1], np.int32))
+        places[:, 2::2] += 1
+        return cls(tuple(sources), tuple(targets), np.ones(len(sources)), places, tokenized=tokenized)
+
+    @classmethod
+    def of_documents(
+        cls, pairs: Sequence[DocumentPair], places: Ints, scores: Floats, join: Callable[[Sequence[str]], str]
+    ) -> Bitext:
+        """Return the beads at `places`, whose sentences `join` makes one text of."""
+        rows = places.tolist()
+        sources = [join(pairs[number].source.sentences[start:stop]) for number, start, stop, _, _ in rows]
+        targets = [join(pairs[number].target.sentences[start:stop]) for number, _, _, start, stop in rows]
+        languages = (pairs[0].source.language, pairs[0].target.language) if pairs else (None, None)
+        return cls(sources, targets, scores, places, pairs, *languages)
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def _item(self, index: int) -> Bead:
+        document, *bounds = self.places[index].tolist()
+        score = float(self.scores[index])
+        return Bead(self.sources[index], self.targets[index], score, range(*bounds[:2]), range(*bounds[2:]), document)
+
+    def _cells(self, item: Bead) -> Sequence[str]:
+        return [item.source, item.target, f"{item.score:.2f}"]
+
+    @property
+    def two_sided(self) -> Bools:
+        """Which beads have text on both sides."""
+        sides = zip(self.sources, self.targets, strict=True)
+        return np.fromiter((bool(source.strip() and target.strip()) for source, target in sides), bool, len(self))
+
+    def above(self, score: float) -> Bitext:
+        """Return the two-sided beads that score at least `score`."""
+        return self.select(self.two_sided & (self.scores >= score))
+
+    def select(self, chosen: Bools | Ints) -> Bitext:
+        """Return the beads that a mask or a list of positions chooses."""
+        rows = np.arange(len(self))[chosen].tolist()
+        return replace(
+            self,
+            sources=[self.sources[row] for row in rows],
+            targets=[self.targets[row] for row in rows],
+            scores=self.scores[chosen],
+            places=self.places[chosen],
+        )
+
+    def beads(self) -> Beads:
+        """Return the beads as sentence numbers alone."""
+        if self.places[:, 0].any():
+            raise BitextkitError("Sentence numbers describe one document pair. Use by_document, or write to a folder.")
+        rows = zip(self.places.tolist(), self.scores.tolist(), strict=True)
+        return Beads([NumberedBead(tuple(range(a, b)), tuple(range(c, d)), score) for (_, a, b, c, d), score in rows])
+
+    def by_document(self) -> list[Bitext]:
+        """Return one bitext for each document pair."""
+        bounds = np.searchsorted(self.places[:, 0], np.arange(len(self.documents) + 1))
+        return [
+            replace(
+                self,
+                sources=self.sources[start:stop],
+                targets=self.targets[start:stop],
+                scores=self.scores[start:stop],
+                places=self.places[start:stop] * [0, 1, 1, 1, 1],
+                documents=[pair],
+            )
+            for pair, start, stop in zip(self.documents, bounds, bounds[1:], strict=False)
+        ]
+
+
+BitextLike = Bitext | Iterable[tuple[str, str]]
+
+
+def as_bitext(pairs: BitextLike) -> Bitext:
+    if isinstance(pairs, Bitext):
+        return pairs
+    rows = list(pairs)
+    for number, row in enumerate(rows):
+        if isinstance(row, str) or len(row) != 2 or not all(isinstance(side, str) for side in row):
+            raise BitextkitError(
+                f"Item {number} is not a (source, target) pair of strings. "
+                "For two lists use Bitext.from_lines; for files use read_bitext."
+            )
+    return Bitext.from_lines([row[0] for row in rows], [row[1] for row in rows])

@@ -1,0 +1,64 @@
+"""Documents, and pairs of documents that translate each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bitextkit.core.result import Result
+
+
+@dataclass(frozen=True, repr=False)
+class Document(Result[str]):
+    """A sequence of sentences."""
+
+    sentences: Sequence[str]
+    name: str = ""
+    """The path within the folder that was read; documents are paired by it."""
+    path: str = ""
+    language: str | None = None
+    paragraph_starts: Sequence[int] = ()
+    """The sentences that open a paragraph. Empty where paragraphs are not known."""
+    spans: Sequence[tuple[int, int]] = ()
+    """Each sentence's code-point offsets in the text that was split."""
+
+    noun = "sentence"
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    def _item(self, index: int) -> str:
+        return self.sentences[index]
+
+
+class DocumentPair(NamedTuple):
+    source: Document
+    target: Document
+
+
+@dataclass(frozen=True, repr=False)
+class Pairing(Result[DocumentPair]):
+    """A sequence of document pairs, with the documents that found no partner beside it."""
+
+    pairs: Sequence[DocumentPair]
+    unpaired_source: Sequence[Document] = ()
+    unpaired_target: Sequence[Document] = ()
+
+    noun = "document pair"
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that all the documents were read from."""
+        return [
+            document.path
+            for documents in (*self.pairs, self.unpaired_source, self.unpaired_target)
+            for document in documents
+        ]
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def _item(self, index: int) -> DocumentPair:
+        return self.pairs[index]
+
+    def _cells(self, item: DocumentPair) -> Sequence[str]:
+        return [item.source.name, item.target.name]

@@ -1,0 +1,37 @@
+"""The exception and the warning that bitextkit raises, and helpers for their wording."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+
+
+class BitextkitError(Exception):
+    """A problem that the user can fix. The message names the place, the cause and the remedy."""
+
+
+class BitextkitWarning(UserWarning):
+    """The work goes on, but the user should know."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, BitextkitWarning, stacklevel=2)
+
+
+def counted(number: int, noun: str) -> str:
+    """Return "1 line" or "1,204 lines"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Sequence[object], most: int = 10) -> str:
+    """Return the first few items, and how many more there are."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + more
+
+
+def check_choice(value: str, choices: Iterable[str], what: str) -> None:
+    if value not in choices:
+        raise BitextkitError(f'"{value}" is not a known {what}. Choose from: {", ".join(choices)}.')
+
+
+def check_probability(value: float, what: str) -> None:
+    if not 0 <= value <= 1:
+        raise BitextkitError(f"The {what} must be between 0 and 1, not {value}.")

@@ -1,0 +1,57 @@
+"""The decorator for hot loops.
+
+Kernels are serial and release the GIL; `threads.parallel_map` runs them side by side. numba's cache
+misses edits to a function in another file, so a kernel stays in one file with those that it calls.
+"""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums may be reordered, so that they vectorise, but infinities and divisions stay exact.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "no_cfunc_wrapper": True,
+    "_nrt": False,  # Kernels allocate nothing, which spares them reference counts and compiles faster.
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and keep the machine code on disk."""
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # No folder for the cache is writable.
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def inline(function: Function) -> Function:
+    """Mark a small function that only kernels call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says once why the first run is slow."""
+
+    def __init__(self) -> None:
+        self._said = threading.Lock()
+
+    def on_start(self, started: event.Event) -> None:
+        module = started.data["dispatcher"].py_func.__module__ or ""
+        if module.startswith("bitextkit.") and self._said.acquire(blocking=False):
+            logging.getLogger("bitextkit").warning(
+                "Compiling for this machine. This happens once and takes under half a minute."
+            )
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

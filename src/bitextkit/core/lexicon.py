@@ -1,0 +1,47 @@
+"""A bilingual dictionary."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from bitextkit.core.result import Result
+
+
+class Entry(NamedTuple):
+    source: str
+    target: str
+    forward: float
+    """The share of the source word's links that go to the target word."""
+    backward: float
+    """The share of the target word's links that go to the source word."""
+    links: int
+
+
+@dataclass(frozen=True, repr=False)
+class Lexicon(Result[Entry]):
+    """Entries grouped by source word, with each word's best translation first."""
+
+    entries: Sequence[Entry]
+
+    noun = "word pair"
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def _item(self, index: int) -> Entry:
+        return self.entries[index]
+
+    def _cells(self, item: Entry) -> Sequence[str]:
+        return [item.source, item.target, f"{item.forward:.2f}", f"{item.backward:.2f}", str(item.links)]
+
+    @cached_property
+    def _by_source(self) -> dict[str, list[Entry]]:
+        entries: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            entries.setdefault(entry.source, []).append(entry)
+        return entries
+
+    def translations(self, word: str) -> list[Entry]:
+        """Return the entries of a source word, best first."""
+        return list(self._by_source.get(word.lower(), ()))

@@ -1,0 +1,55 @@
+"""Running kernels on a thread pool, with results in a fixed order."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+from bitextkit.core.errors import BitextkitError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_limit: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+@contextmanager
+def use_threads(count: int | None) -> Iterator[None]:
+    """Limit the work inside the block to `count` threads. Without a limit, there is one for each core."""
+    if count is not None and count < 1:
+        raise BitextkitError(f"The number of threads must be at least 1, not {count}.")
+    token = _limit.set(count or _limit.get())
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Yield `function(item)` in the items' order, working only a little ahead of the caller.
+
+    Callers cut their work without regard to the thread count and add results up in this order, so
+    that the output is the same on any number of threads.
+    """
+    threads = min(len(items), _limit.get() or _cores())
+    if threads <= 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(threads, initializer=_limit.set, initargs=(1,))
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,49 @@
+"""Tokens, and many sentences' tokens stored as numbers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bitextkit.core.arrays import Ragged
+from bitextkit.core.result import Result
+
+
+class Token(NamedTuple):
+    text: str
+    position: int
+    """Its place among the tokens of its sentence."""
+    span: tuple[int, int]
+    """Code-point offsets in the sentence, end exclusive."""
+
+
+def find_spans(text: str, pieces: Iterable[str]) -> list[tuple[int, int]]:
+    """Return the offsets of `pieces`, which cover `text` in order but for blanks and invisibles."""
+    end = 0
+    return [(start := text.index(piece, end), end := start + len(piece)) for piece in pieces]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TokenizedText(Result[list[Token]]):
+    """A list of tokens for each sentence."""
+
+    sentences: Sequence[str]
+    forms: Sequence[str]
+    """Each distinct token, as the user wrote it."""
+    ids: Ragged
+    """A row of positions in `forms` for each sentence."""
+
+    noun = "sentence"
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    def pieces(self, sentence: int) -> list[str]:
+        forms = self.forms
+        return [forms[form] for form in self.ids[sentence].tolist()]
+
+    def _item(self, index: int) -> list[Token]:
+        pieces = self.pieces(index)
+        return list(map(Token, pieces, range(len(pieces)), find_spans(self.sentences[index], pieces)))
+
+    def _cells(self, item: list[Token]) -> Sequence[str]:
+        return [token.text for token in item]

@@ -1,0 +1,1 @@
+"""Finding which documents translate each other."""

@@ -1,0 +1,24 @@
+"""Bootstrap resampling of counts (Koehn 2004). The seed is fixed, so the figures repeat."""
+
+import numpy as np
+
+from bitextkit.core.arrays import Array, Floats
+
+SAMPLES = 1000
+
+
+def resampled_totals(counts: Array) -> Floats:
+    """Return the column totals of `SAMPLES` resamplings of the rows."""
+    random, size, values = np.random.default_rng(0), len(counts), counts.astype(np.float64)
+    return np.array([np.bincount(random.integers(size, size=size), minlength=size) @ values for _ in range(SAMPLES)])
+
+
+def interval(values: Floats) -> list[float]:
+    """Return the middle 95% of the values."""
+    return list(np.percentile(values, [2.5, 97.5]).tolist())
+
+
+def p_value(differences: Floats) -> float:
+    """Return the two-sided chance of the observed difference's sign being an accident of the sample."""
+    rarer = min(int((differences <= 0).sum()), int((differences >= 0).sum()))
+    return min(1.0, 2 * (rarer + 1) / (len(differences) + 1))

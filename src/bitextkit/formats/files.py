@@ -1,0 +1,180 @@
+"""The one place that opens files: text in, and whole files out."""
+
+import codecs
+import io
+import os
+import secrets
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import chardet
+from xopen import xopen
+
+from bitextkit.core.errors import BitextkitError, warn
+from bitextkit.core.result import PathLike
+
+STANDARD_STREAM = "-"
+_COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+# Without this list the detector names code pages that nobody saves text in today.
+_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
+    cp1257 cp1258 cp874 iso8859-2 koi8-r mac-roman gb18030 big5hkscs cp932 euc_jis_2004 cp949""".split()
+
+
+def label(path: PathLike) -> str:
+    """Return what we call `path` in writing. File names need not be valid Unicode, but our output must be."""
+    return "standard input" if os.fspath(path) == STANDARD_STREAM else os.fsencode(path).decode(errors="replace")
+
+
+def _without_compression(path: PathLike) -> Path:
+    plain = Path(path)
+    return plain.with_suffix("") if plain.suffix.lower() in _COMPRESSIONS else plain
+
+
+def extension(path: PathLike) -> str:
+    """Return "tsv" for corpus.TSV.gz."""
+    return _without_compression(path).suffix.lower().removeprefix(".")
+
+
+def stem(path: PathLike) -> str:
+    """Return "news/corpus" for news/corpus.TSV.gz."""
+    return _without_compression(path).with_suffix("").as_posix()
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """Read a file, a pipe or "-", and undo any compression."""
+    if Path(path).is_dir():
+        raise BitextkitError(f"{path} is a folder. Give a file.")
+    try:
+        raw = sys.stdin.buffer.read() if os.fspath(path) == STANDARD_STREAM else Path(path).read_bytes()
+    except OSError as error:
+        raise BitextkitError(f"Cannot read {label(path)}: {error.strerror}. Check the path.") from None
+    try:
+        with xopen(io.BytesIO(raw), "rb", threads=0) as stream:
+            return stream.read()
+    except Exception as error:  # Each decompressor raises classes of its own.
+        raise BitextkitError(
+            f"{label(path)} is compressed, but damaged or cut short ({error}). Copy it again."
+        ) from None
+
+
+def read_text(path: PathLike, encoding: str | None = None) -> str:
+    data = read_bytes(path)
+    named = encoding or chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
+    used = "utf-8" if named is None or named == "ascii" else named  # The detector reads only the start.
+    try:
+        text = data.decode(used)
+    except LookupError:
+        raise BitextkitError(f'"{used}" is not a known encoding. Try utf-8, utf-16 or cp1252.') from None
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(used, "replace").count("\n") + 1
+        raise BitextkitError(
+            f"{label(path)}, line {line}: this is not {used} text. Save it as plain text in UTF-8, "
+            "or name its encoding with --encoding."
+        ) from None
+    if "\0\0" in text:
+        raise BitextkitError(f"{label(path)} is not a text file. Save it as plain text in UTF-8.")
+    if not encoding and not codecs.lookup(used).name.startswith("utf"):
+        warn(f"{label(path)} is not UTF-8, and was read as {used}. If that is wrong, use --encoding.")
+    return text.removeprefix("\ufeff")
+
+
+def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
+    """Return the lines, which end at LF and nowhere else (or at CR, in a file without any LF)."""
+    text = read_text(path, encoding)
+    lines = text.split("\n" if "\n" in text else "\r")
+    if not lines[-1]:
+        lines.pop()
+    return [line.rstrip("\r") for line in lines] if "\r" in text else lines
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
+    """Fail before the work starts if `path` cannot be written, or is one of the inputs."""
+    place = Path(path)
+    if os.fspath(path) == STANDARD_STREAM or _is_stream(place):
+        return
+    if place.is_dir():
+        raise BitextkitError(f"{path} is a folder. Give the name of a file to write.")
+    if not place.parent.is_dir():
+        raise BitextkitError(f"Cannot write {path}: there is no folder {place.parent}. Make it first.")
+    if not os.access(place.parent, os.W_OK) or (place.exists() and not os.access(place, os.W_OK)):
+        raise BitextkitError(f"Cannot write {path}: permission denied. Choose another place.")
+    if place.exists() and any(given and Path(given).exists() and place.samefile(given) for given in inputs):
+        raise BitextkitError(f"{path} is also an input. Write to another file.")
+
+
+def _is_stream(path: Path) -> bool:
+    return path.exists() and not path.is_dir() and (not path.is_file() or str(path).startswith(("/dev/std", "/dev/fd")))
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        with draft.open("xb") as stream:
+            if path.exists():
+                shutil.copymode(path, draft)
+            yield stream
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def open_output(path: PathLike) -> Iterator[BinaryIO]:
+    """Open a file that appears whole or not at all, compressed if its name says so. "-" is stdout."""
+    if os.fspath(path) == STANDARD_STREAM:
+        sys.stdout.flush()
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    place = Path(path)
+    try:
+        with place.open("ab") if _is_stream(place) else _replacing(place.resolve()) as stream:
+            if place.suffix.lower() in _COMPRESSIONS:
+                with xopen(stream, "wb", threads=0, format=place.suffix.lower()[1:]) as packed:
+                    yield packed
+            else:
+                yield stream
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise BitextkitError(f"Cannot write {path}: {error.strerror}. Nothing was changed there.") from None
+
+
+def check_output_folder(path: PathLike) -> None:
+    existing = next(place for place in (Path(path), *Path(path).absolute().parents) if place.exists())
+    if not existing.is_dir():
+        raise BitextkitError(f"Cannot write into {path}: {existing} is a file. Give a folder.")
+    if not os.access(existing, os.W_OK):
+        raise BitextkitError(f"Cannot write into {path}: permission denied. Choose another place.")
+
+
+@contextmanager
+def open_output_folder(path: PathLike) -> Iterator[Path]:
+    """Give a draft folder, whose files move to `path` once they are all written. Other files there stay."""
+    folder = Path(path)
+    draft = (folder if folder.exists() else folder.parent) / f".{secrets.token_hex(6)}.part"
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+        if not folder.exists():
+            draft.rename(folder)
+        for file in [file for file in draft.rglob("*") if file.is_file()]:
+            final = folder / file.relative_to(draft)
+            final.parent.mkdir(parents=True, exist_ok=True)
+            if final.is_file():
+                shutil.copymode(final, file)
+            file.replace(final)
+    except OSError as error:
+        raise BitextkitError(f"Cannot write into {path}: {error.strerror}. Choose another place.") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def write_lines(path: PathLike, lines: Iterable[str]) -> None:
+    with open_output(path) as stream:
+        stream.writelines(f"{line}\n".encode() for line in lines)

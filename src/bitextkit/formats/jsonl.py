@@ -1,0 +1,55 @@
+"""JSON Lines: one object for each sentence, bead or pair."""
+
+from collections.abc import Iterator
+
+import orjson
+
+from bitextkit.core.bitext import Bitext
+from bitextkit.core.document import Document
+from bitextkit.core.links import Links
+from bitextkit.core.tokens import TokenizedText, find_spans
+
+
+def _line(**fields: object) -> str:
+    # JSON allows these three raw, but many line readers break at them.
+    text = orjson.dumps(fields).decode()
+    return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
+
+
+def document_lines(document: Document) -> Iterator[str]:
+    for number, sentence in enumerate(document):
+        yield _line(text=sentence, span=document.spans[number] if document.spans else None)
+
+
+def token_lines(text: TokenizedText) -> Iterator[str]:
+    for number, sentence in enumerate(text.sentences):
+        pieces = text.pieces(number)
+        yield _line(text=sentence, tokens=pieces, spans=find_spans(sentence, pieces))
+
+
+def bitext_lines(bitext: Bitext) -> Iterator[str]:
+    for bead in bitext:
+        pair = bitext.documents[bead.document] if bitext.documents else None
+        yield _line(
+            source=bead.source,
+            target=bead.target,
+            score=round(bead.score, 4),
+            source_indices=list(bead.source_indices),
+            target_indices=list(bead.target_indices),
+            source_document=pair and pair.source.name,
+            target_document=pair and pair.target.name,
+        )
+
+
+def link_lines(links: Links) -> Iterator[str]:
+    for pair, (source, target) in enumerate(zip(links.source.sentences, links.target.sentences, strict=True)):
+        source_tokens, target_tokens = links.source.pieces(pair), links.target.pieces(pair)
+        yield _line(
+            source=source,
+            target=target,
+            source_tokens=source_tokens,
+            target_tokens=target_tokens,
+            source_spans=find_spans(source, source_tokens),
+            target_spans=find_spans(target, target_tokens),
+            links=links.scored_cells(pair),
+        )

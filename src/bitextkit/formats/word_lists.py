@@ -1,0 +1,34 @@
+"""Reading the user's dictionary and stop words."""
+
+import re
+
+from bitextkit.core.errors import BitextkitError
+from bitextkit.core.result import PathLike
+from bitextkit.formats.files import label, read_lines
+
+_HUNALIGN = re.compile(r"\s+@\s+")
+
+
+def read_dictionary(path: PathLike, *, encoding: str | None = None) -> list[tuple[str, str]]:
+    """Read `source<TAB>target` lines (more columns may follow), hunalign's `target @ source`, or two words."""
+    entries = []
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        if "\t" in line:
+            cells = line.split("\t")[:2]
+        else:
+            cells = _HUNALIGN.split(line)[::-1] if _HUNALIGN.search(line) else line.split()
+        if len(cells) == 2 and all(map(str.strip, cells)):
+            entries.append((cells[0].strip(), cells[1].strip()))
+        elif line.strip():
+            raise BitextkitError(
+                f'{label(path)}, line {number}: "{line[:40]}" is not a word pair. '
+                'Write source<TAB>target, or "target @ source" as for hunalign.'
+            )
+    if not entries:
+        raise BitextkitError(f"{label(path)} holds no word pairs. Check the path.")
+    return entries
+
+
+def read_stop_words(path: PathLike, *, encoding: str | None = None) -> list[str]:
+    """Read words separated by white space."""
+    return [word for line in read_lines(path, encoding) for word in line.split()]

@@ -1,0 +1,56 @@
+"""Choosing the writer for a result."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from bitextkit.core.beads import Beads
+from bitextkit.core.bitext import Bitext
+from bitextkit.core.document import Document
+from bitextkit.core.errors import BitextkitError, check_choice
+from bitextkit.core.lexicon import Lexicon
+from bitextkit.core.links import Links
+from bitextkit.core.result import PathLike
+from bitextkit.core.tokens import TokenizedText
+from bitextkit.formats import giza, jsonl, naacl, pharaoh, plain, tmx, tsv
+from bitextkit.formats.beads import bead_lines
+from bitextkit.formats.files import extension, write_lines
+from bitextkit.formats.ladder import ladder_lines
+
+# The first format of each kind is its default.
+_WRITERS: dict[type, dict[str, Callable[[Any], Iterable[str]]]] = {
+    Document: {"text": plain.sentence_lines, "jsonl": jsonl.document_lines},
+    TokenizedText: {"text": plain.token_lines, "jsonl": jsonl.token_lines},
+    Bitext: {
+        "tsv": tsv.bitext_lines,
+        "tmx": tmx.tmx_lines,
+        "jsonl": jsonl.bitext_lines,
+        "beads": lambda bitext: bead_lines(bitext.beads()),
+        "ladder": lambda bitext: ladder_lines(bitext.beads()),
+    },
+    Beads: {"beads": bead_lines, "ladder": ladder_lines},
+    Links: {
+        "pharaoh": pharaoh.pharaoh_lines,
+        "jsonl": jsonl.link_lines,
+        "text": plain.link_lines,
+        "giza": giza.giza_lines,
+        "naacl": naacl.naacl_lines,
+    },
+    Lexicon: {"tsv": tsv.lexicon_lines},
+}
+# A file with one of these names must not be filled with a default format.
+_PROMISES = frozenset("csv docx html json jsonl ods odt pdf po tmx xlf xliff xls xlsx xml zip".split())
+
+
+def choose_format(kind: type, path: PathLike, format: str | None = None) -> str:
+    """Return `format`, else the one that the file's name implies, else the default for this kind of result."""
+    if kind not in _WRITERS:
+        raise BitextkitError(f"There is no file format for a {kind.__name__}.")
+    formats, named = _WRITERS[kind], extension(path)
+    chosen = format or (named if named in formats or named in _PROMISES else next(iter(formats)))
+    check_choice(chosen, formats, "format for this output")
+    return chosen
+
+
+def write(result: object, path: PathLike, format: str | None = None) -> None:
+    chosen = choose_format(type(result), path, format)
+    write_lines(path, _WRITERS[type(result)][chosen](result))

@@ -1,0 +1,1 @@
+"""The whole chain, from documents to a folder of results."""

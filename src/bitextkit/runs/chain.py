@@ -1,0 +1,102 @@
+"""The whole chain: documents in, a folder of results out."""
+
+import json
+from pathlib import Path
+
+from bitextkit.core.errors import BitextkitError, check_probability, warn
+from bitextkit.core.lexicon import Lexicon
+from bitextkit.core.result import PathLike
+from bitextkit.core.threads import use_threads
+from bitextkit.core.version import __version__
+from bitextkit.documents.inputs import read_pairs
+from bitextkit.formats.files import check_output, check_output_folder, open_output_folder, write_lines
+from bitextkit.formats.tsv import row
+from bitextkit.phrases.lexicon import build_lexicon
+from bitextkit.runs.selection import select
+from bitextkit.runs.summary import Run
+from bitextkit.sentences.align import align_sentences
+from bitextkit.views.report import report_lines
+from bitextkit.words.model import train_words
+
+_VERSION = 1
+_FILES = (
+    "corpus.tsv",
+    "corpus.tmx",
+    "leftover.tsv",
+    "links.jsonl",
+    "lexicon.tsv",
+    "words.model",
+    "report.html",
+    "run.json",
+)
+
+
+def _check_folder(folder: Path, inputs: tuple[PathLike, PathLike]) -> None:
+    check_output_folder(folder)
+    for given in inputs:
+        if Path(given).is_dir() and folder.resolve().is_relative_to(Path(given).resolve()):
+            raise BitextkitError(
+                f"{folder} lies in {given}, so a later run would read it. Write to a folder outside it."
+            )
+    if folder.exists():
+        for name in _FILES:
+            check_output(folder / name, inputs)
+
+
+def run(
+    source: PathLike,
+    target: PathLike,
+    output: PathLike,
+    *,
+    threshold: float = 0.5,
+    presplit: bool = False,
+    source_glob: str | None = None,
+    target_glob: str | None = None,
+    source_language: str | None = None,
+    target_language: str | None = None,
+    encoding: str | None = None,
+    threads: int | None = None,
+) -> Run:
+    """Take two files or two folders through the whole chain, and write the results into the folder `output`.
+
+    Pairs that score under `threshold` go to leftover.tsv. Files in a folder that cannot be read do not
+    stop the run; they are listed in its report and in `Run.unreadable`.
+    """
+    check_probability(threshold, "threshold")
+    folder = Path(output)
+    _check_folder(folder, (source, target))
+    errors: list[BitextkitError] = []
+    pairing = read_pairs(
+        source, target, presplit=presplit, source_glob=source_glob, target_glob=target_glob,
+        source_language=source_language, target_language=target_language, encoding=encoding, on_error=errors.append,
+    )  # fmt: skip
+    for error in errors:
+        warn(str(error))
+    with use_threads(threads), open_output_folder(folder) as draft:
+        corpus, leftovers = select(pairing, align_sentences(pairing), threshold)
+        corpus.write(draft / "corpus.tsv")
+        corpus.write(draft / "corpus.tmx")
+        write_lines(
+            draft / "leftover.tsv", (row([*cells[:2], f"{cells.score:.4f}", *cells[3:]]) for cells in leftovers)
+        )
+        if corpus:
+            model = train_words(corpus)
+            links = model.align_all(corpus)
+            lexicon = build_lexicon(corpus, links)
+            model.save(draft / "words.model")
+            links.write(draft / "links.jsonl")
+        else:
+            warn(
+                "No pair is probably right, so the corpus is empty and there is no word model. All text is "
+                "in leftover.tsv."
+            )
+            lexicon = Lexicon([])
+            write_lines(draft / "links.jsonl", [])
+        lexicon.write(draft / "lexicon.tsv")
+        done = Run(pairing, corpus, leftovers, lexicon, list(map(str, errors)), threshold, folder)
+        write_lines(draft / "report.html", report_lines(done))
+        about = {"format": "bitextkit run", "version": _VERSION, "bitextkit": __version__, "threshold": threshold}
+        write_lines(draft / "run.json", [json.dumps(about, indent=2)])
+    if not corpus:
+        (folder / "words.model").unlink(missing_ok=True)  # An earlier run's model would pass for this one's.
+    return done

@@ -1,0 +1,56 @@
+"""The probability that a bead is right.
+
+A posterior only says that no other path nearby is better, which also holds in unrelated text. So a
+logistic model adds how the bead's words, its neighbours and its whole section fare.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats, Ints
+from bitextkit.sentences.path import Path
+from bitextkit.sentences.sides import Sides
+
+_NEIGHBOURS = 8
+
+
+def _sections(sides: Sides, path: Path) -> Ints:
+    last = np.maximum(path.points[1:] - 1, 0)
+    return np.where(path.sizes[:, 0] > 0, sides[0].sections[last[:, 0]], sides[1].sections[last[:, 1]])
+
+
+def features(sides: Sides, path: Path) -> dict[str, Floats]:
+    """Return each feature's value for the two-sided beads."""
+    paired = path.two_sided
+    sections, posteriors = (
+        _sections(sides, path)[paired],
+        path.posteriors[paired].astype(np.float64).clip(1e-3, 1 - 1e-3),
+    )
+    words, beads = np.tanh(path.evidence[paired] / 10), np.arange(len(sections))
+    first, stop = sections.searchsorted(sections, "left"), sections.searchsorted(sections, "right")
+    near = np.maximum(beads - _NEIGHBOURS, first), np.minimum(beads + _NEIGHBOURS + 1, stop)
+
+    def mean(values: Floats, start: Ints, end: Ints, prior: float) -> Floats:
+        sums = np.append(0, np.cumsum(values))
+        return np.asarray((sums[end] - sums[start] + 2 * prior) / (end - start + 2))
+
+    return {
+        "bias": np.ones(len(beads)),
+        "posterior": np.log(posteriors / (1 - posteriors)),
+        "words": words,
+        "posteriors nearby": mean(posteriors, *near, 0.8),
+        "words nearby": mean(words, *near, 0.2),
+        "words nearby, against": np.minimum(mean(words, *near, 0.2), 0),
+        "posteriors in section": mean(posteriors, first, stop, 0.8),
+        "words in section": mean(words, first, stop, 0.2),
+        "words in section, against": np.minimum(mean(words, first, stop, 0.2), 0),
+    }
+
+
+def confidence(sides: Sides, path: Path, weights: Mapping[str, float]) -> Floats:
+    """Return a probability for each bead, and 0 for the one-sided ones."""
+    logits = sum(weights[name] * values for name, values in features(sides, path).items())
+    out = np.zeros(len(path.posteriors))
+    out[path.two_sided] = (1 + np.tanh(logits / 2)) / 2
+    return out

@@ -1,0 +1,52 @@
+"""Running the word engine on the beads of the last alignment."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats, Ints, Ragged, ranges
+from bitextkit.core.progress import show_progress
+from bitextkit.sentences.lexicon import Links
+from bitextkit.sentences.path import Path
+from bitextkit.sentences.sides import Sides
+from bitextkit.words.cells import cut_blocks
+from bitextkit.words.forms import Language
+from bitextkit.words.training import Counts, train
+from bitextkit.words.word_pairs import WordPairs
+
+_LEAST_CONFIDENCE = 0.2
+_LEAST_LINK = 0.05
+_ROUNDS = 2
+_LONGEST_BEAD = 400
+_MOST_TOKENS = 1_000_000
+
+
+def learn_links(
+    sides: Sides, languages: Sequence[Language], listed: WordPairs, path: Path, confidence: Floats
+) -> Links | None:
+    """Return the links in the beads that may be right, or None if there are none."""
+    starts = [side.text.offsets[path.points[:, n]] for n, side in enumerate(sides)]
+    sizes = np.diff(starts, axis=1)
+    beads = np.flatnonzero((confidence >= _LEAST_CONFIDENCE) & (sizes.min(0) > 0) & (sizes.max(0) <= _LONGEST_BEAD))
+    beads = beads[:: 1 + int(sizes[0, beads].sum()) // _MOST_TOKENS]
+    if not len(beads):
+        return None
+    texts = [Ragged(side.text.values, starts[n]).take(beads) for n, side in enumerate(sides)]
+    start = Counts.none(languages[0], languages[1])
+    start.listed = listed
+    with show_progress(False):
+        _, parts = train(cut_blocks(texts[0], texts[1]), start, _ROUNDS)
+    counts = np.concatenate([part.counts for part in parts])
+    kept = np.flatnonzero(counts > _LEAST_LINK)
+    units: list[Ints] = []
+    sentences: list[Ints] = []
+    occurrences: list[Floats] = []
+    for n, (side, text) in enumerate(zip(sides, texts, strict=True)):
+        firsts = np.cumsum([0, *(len(part.block[n].values) for part in parts[:-1])])
+        tokens = np.concatenate([part.cells[n] + first for part, first in zip(parts, firsts, strict=True)])[kept]
+        weights = confidence[beads].repeat(text.lengths)
+        units.append(text.values[tokens])
+        sentences.append(side.text.rows[ranges(starts[n][beads], text.lengths)[tokens]])
+        occurrences.append(np.bincount(text.values, weights, len(side.units)))
+    pairs = WordPairs(units[0], units[1], counts[kept] * weights[tokens])
+    return Links(pairs, (sentences[0], sentences[1]), (occurrences[0], occurrences[1]))

@@ -1,0 +1,176 @@
+"""What the words of a bead say: a lexicon learnt from the last alignment, and the evidence it gives.
+
+A word counts against a bead only as far as the lexicon could have explained it. The links that came
+from a sentence are left out when that sentence is judged, so no bead confirms itself.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats, Ints
+from bitextkit.core.index import PairIndex, group_by
+from bitextkit.core.kernel import inline, kernel
+from bitextkit.sentences.band import LONGEST_RUN, Band
+from bitextkit.sentences.sides import Side, Sides
+from bitextkit.words.word_pairs import WordPairs
+
+_SMOOTHING = 1.5  # Added to the occurrences of the given unit.
+_TRUST = 0.82  # The most that the lexicon is expected to explain of any unit.
+_DISCOUNT = 0.3  # Taken off each pair's links, since a rare one may be an accident.
+_WEAKEST = 0.01
+_RING = 8
+
+
+class Links(NamedTuple):
+    """The word links of the last alignment."""
+
+    units: WordPairs
+    sentences: tuple[Ints, Ints]
+    """Each link's source sentence and target sentence."""
+    occurrences: tuple[Floats, Floats]
+    """How often each side's units occur in the text that the links came from."""
+
+
+class Rows(NamedTuple):
+    """Rows of (unit, amount)."""
+
+    offsets: Ints
+    units: Ints
+    amounts: Floats
+
+    @classmethod
+    def of(cls, rows: Ints, row_count: int, units: Ints, amounts: Floats) -> Rows:
+        order = group_by(rows, row_count)
+        return cls(
+            order.offsets, units.take(order.values).astype(np.uint32), amounts.take(order.values).astype(np.float32)
+        )
+
+
+class Explainer(NamedTuple):
+    """Explains the words of one side by those of the other, the given side."""
+
+    translations: Rows
+    """For each given unit, p(unit | given unit) / p(unit)."""
+    own: Rows
+    """For each given sentence, the part of that which its own links make up."""
+    unexplained: Floats
+    """For each item of the explained side's bags, the chance that the lexicon has nothing for it."""
+
+
+def _explainer(
+    given: Side, explained: Side, side: int, pairs: WordPairs, links: Links, link_pairs: Ints, discounts: Floats
+) -> Explainer:
+    given_units, units = pairs[side], pairs[1 - side]
+    weights = 1 / (np.maximum(links.occurrences[side] - 1, 0) + _SMOOTHING)[given_units]
+    counts = pairs.counts * discounts
+    kept = np.flatnonzero(counts * weights > _WEAKEST)
+    # What a count of 1 explains of the unit's occurrences, were the two sides equally long.
+    shares = np.zeros(len(weights))
+    shares[kept] = (weights * given.frequencies[given_units] / explained.frequencies[units])[kept]
+    covered = np.bincount(units, shares * counts, len(explained.units)) + 1e-9
+    # The ratio of a unit averages 1 over random partners, however much of it is covered.
+    capped = np.minimum(covered, 1) / covered
+    ratios = shares * (_TRUST * len(given.bags.values) * capped[units] / given.frequencies[given_units])
+    own_counts = links.units.counts * discounts[link_pairs]
+    bag_keys = explained.bags.rows.astype(np.int64) << 32 | explained.bags.values
+    items = bag_keys.searchsorted(links.sentences[1 - side].astype(np.int64) << 32 | links.units[1 - side])
+    own_cover = np.bincount(items, own_counts * shares[link_pairs], len(bag_keys))
+    cover = ((covered.take(explained.bags.values) - own_cover) * capped.take(explained.bags.values)).clip(0, 1)
+    return Explainer(
+        Rows.of(given_units[kept], len(given.units), units[kept], (ratios * counts)[kept]),
+        Rows.of(links.sentences[side], len(given), links.units[1 - side], own_counts * ratios[link_pairs]),
+        (1 - _TRUST * cover).astype(np.float32),
+    )
+
+
+class Lexicon(NamedTuple):
+    explainers: tuple[Explainer, Explainer]
+    """Given the source, then given the target."""
+    sure: WordPairs
+    """The pairs that are good enough to find anchors by."""
+
+    @classmethod
+    def of(cls, sides: Sides, prior: WordPairs, links: Links | None = None) -> Lexicon:
+        if links is None:
+            nowhere = np.empty(0, np.int32)
+            links = Links(
+                WordPairs.none(), (nowhere, nowhere), (np.zeros(len(sides[0].units)), np.zeros(len(sides[1].units)))
+            )
+        index = PairIndex()
+        prior_pairs, link_pairs = (
+            index.add(prior.source, prior.target),
+            index.add(links.units.source, links.units.target),
+        )
+        linked = np.bincount(link_pairs, links.units.counts, len(index))
+        pairs = WordPairs(index.first, index.second, linked + np.bincount(prior_pairs, prior.counts, len(index)))
+        discounts = 1 - _DISCOUNT * np.minimum(linked, 1) / np.maximum(pairs.counts, 1)
+        first, second = (_explainer(sides[n], sides[1 - n], n, pairs, links, link_pairs, discounts) for n in (0, 1))
+        beyond_own = pairs.counts - np.minimum(linked, 1)
+        seen = np.sqrt(links.occurrences[0][pairs.source] * links.occurrences[1][pairs.target])
+        return cls((first, second), pairs.take(np.flatnonzero(beyond_own > 0.15 * (seen + 1))))
+
+
+@inline
+def _spread(rows: Rows, row: int, sign: np.float32, ring: Floats, slot: np.uint64) -> None:
+    """Add a row to one slot of the ring; a sign of 0 clears its places instead."""
+    for n in range(np.uint64(rows.offsets[row]), np.uint64(rows.offsets[row + 1])):
+        ring[rows.units[n], slot] = (ring[rows.units[n], slot] + sign * rows.amounts[n]) * (sign != 0)
+
+
+@kernel
+def _weigh(
+    pairs: Band, given_offsets: Ints, given: Ints, offsets: Ints, units: Ints, translations: Rows, own: Rows,
+    unexplained: Floats, ring: Floats, out: Floats,
+) -> None:  # fmt: skip
+    """`ring[unit]` holds how well each of the last few given sentences explains the unit."""
+    one, zero = np.float32(1), np.float32(0)
+    for row in range(len(pairs.first)):
+        sentence = pairs.top + row
+        for old, sign in ((sentence - _RING, zero), (sentence, one)):
+            if old >= pairs.top:
+                for item in range(given_offsets[old], given_offsets[old + 1]):
+                    _spread(translations, given[item], sign, ring, np.uint64(row % _RING))
+                _spread(own, old, -sign, ring, np.uint64(row % _RING))
+        end = given_offsets[sentence + 1] + 1
+        w1, w2, w3, w4, w5 = (
+            one / np.float32(end - given_offsets[sentence]),
+            one / np.float32(end - given_offsets[max(sentence - 1, 0)]),
+            one / np.float32(end - given_offsets[max(sentence - 2, 0)]),
+            one / np.float32(end - given_offsets[max(sentence - 3, 0)]),
+            one / np.float32(end - given_offsets[max(sentence - 4, 0)]),
+        )
+        s1, s2, s3, s4, s5 = (
+            np.uint64(row % _RING), np.uint64((row - 1) % _RING), np.uint64((row - 2) % _RING),
+            np.uint64((row - 3) % _RING), np.uint64((row - 4) % _RING),
+        )  # fmt: skip
+        for other in range(pairs.first[row], pairs.stop[row]):
+            cell = pairs.offsets[row] + other - pairs.first[row]
+            # Products of up to 48 ratios fit a double, and spare a logarithm for each word.
+            for start in range(offsets[other], offsets[other + 1], 48):
+                p1 = p2 = p3 = p4 = p5 = 1.0
+                for item in range(np.uint64(start), np.uint64(min(start + 48, offsets[other + 1]))):
+                    unit, floor = units[item], unexplained[item]
+                    total = max(ring[unit, s1], zero)
+                    p1 *= floor + total * w1
+                    total += max(ring[unit, s2], zero)
+                    p2 *= floor + total * w2
+                    total += max(ring[unit, s3], zero)
+                    p3 *= floor + total * w3
+                    total += max(ring[unit, s4], zero)
+                    p4 *= floor + total * w4
+                    total += max(ring[unit, s5], zero)
+                    p5 *= floor + total * w5
+                for run, product in enumerate((p1, p2, p3, p4, p5)):
+                    out[cell, run] += np.log(min(product, 1e300))
+
+
+def word_evidence(pairs: Band, given: Side, explained: Side, explainer: Explainer) -> Floats:
+    """Return cells by runs: the log-likelihood ratio that a sentence translates the run that ends in its row."""
+    out = np.zeros((pairs.size, LONGEST_RUN), np.float32)
+    ring = np.zeros((len(explained.units), _RING), np.float32)
+    bags = given.bags.offsets, given.bags.values, explained.bags.offsets, explained.bags.values
+    _weigh(pairs, *bags, *explainer, ring, out)
+    return out

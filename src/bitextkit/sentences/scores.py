@@ -1,0 +1,215 @@
+"""The score of every bead in a band: a weighted sum of named features.
+
+The weights are those of a conditional random field, fitted by training/sentence_weights.py.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats, Ints
+from bitextkit.core.kernel import inline, kernel
+from bitextkit.sentences.band import GAP_SHAPES, LONGEST_RUN, SHAPES, Band
+from bitextkit.sentences.habits import SHORT, Habits, borders, closings
+from bitextkit.sentences.lexicon import Lexicon, word_evidence
+from bitextkit.sentences.sides import COLON, ENDINGS, LOWER_CASE, OPEN, OPENINGS, PAUSE, Side, Sides
+
+Weights = Mapping[str, float]
+
+
+class _Runs(NamedTuple):
+    """What one side adds to a bead, apart from its words."""
+
+    scores: Floats
+    """By position and size: for the run of sentences that ends there. Size 0 is the sentence left unpaired."""
+    lengths: Floats
+    """The running length, in units of a mean bead."""
+    sections: Ints
+    closings: Ints
+    openings: Ints
+
+
+class Words(NamedTuple):
+    """The words' evidence in a band, for sentence pairs in rows by source and by target."""
+
+    by_source: Band
+    given_source: Floats
+    by_target: Band
+    given_target: Floats
+
+    @classmethod
+    def of(cls, band: Band, sides: Sides, lexicon: Lexicon) -> Words:
+        by_source, by_target = band.sentence_pairs()
+        given_source = word_evidence(by_source, sides[0], sides[1], lexicon.explainers[0])
+        return cls(
+            by_source, given_source, by_target, word_evidence(by_target, sides[1], sides[0], lexicon.explainers[1])
+        )
+
+
+def _runs(side: Side, mean_length: float, inside_odds: Floats, weights: Weights) -> _Runs:
+    marks, size = side.endings // 2, np.log(side.lengths / mean_length + 0.03)
+    inside = (
+        weights["inside: learnt"] * inside_odds[borders(side)]
+        + weights["inside: colon"] * (marks == COLON)
+        + weights["inside: pause"] * (marks == PAUSE)
+        + weights["inside: no mark"] * (marks == OPEN)
+        + weights["inside: quotation ends"] * (side.endings % 2)
+        + weights["inside: lower case follows"] * np.append(side.openings[1:] == LOWER_CASE, False)
+        + weights["inside: paragraph ends"] * side.paragraph_ends
+    )
+    inside[side.barriers - 1] = -np.inf
+    lengths = side.running_lengths / mean_length
+    scores = np.full((len(side) + 1, LONGEST_RUN + 1), -np.inf, np.float32)
+    scores[1:, 0] = (
+        weights["gap: length"] * size
+        + weights["gap: long"] * np.maximum(size, -1)
+        + weights["gap: no mark"] * (marks == OPEN)
+        + weights["gap: paragraph ends"] * side.paragraph_ends
+    )
+    joined, shortest = np.zeros(len(side)), size
+    for run in range(1, min(LONGEST_RUN, len(side)) + 1):
+        if run > 1:
+            joined, shortest = joined[1:] + inside[: 1 - run], np.minimum(shortest[1:], size[: 1 - run])
+        whole = np.log(lengths[run:] - lengths[:-run] + 0.03)
+        scores[run:, run] = joined + weights["run: length"] * whole
+        if run > 1:
+            scores[run:, run] += weights["run: shortest"] * shortest + weights["run: joined length"] * whole
+    return _Runs(scores, lengths, side.sections, closings(side), side.openings)
+
+
+def _closing_scores(habits: Habits, weights: Weights) -> Floats:
+    paragraph, ending = np.divmod(np.arange(2 * ENDINGS), ENDINGS)
+    mark, quoted = np.divmod(ending, 2)
+    return np.asarray(
+        weights["end: learnt"] * habits.closings
+        + weights["end: marks differ"] * (mark[:, None] != mark)
+        + weights["end: one has no mark"] * ((mark[:, None] == OPEN) != (mark == OPEN))
+        + weights["end: one is quoted"] * (quoted[:, None] != quoted)
+        + weights["end: one ends a paragraph"] * (paragraph[:, None] != paragraph)
+        + weights["end: both end a paragraph"] * (paragraph[:, None] & paragraph)
+    )
+
+
+@inline
+def _log(x: np.float32) -> np.float32:
+    """The natural logarithm to within 0.006, from the float's bits."""
+    bits = np.float32(x).view(np.int32)
+    fraction = np.float32(bits & 0x7FFFFF) * np.float32(2**-23)
+    return (
+        np.float32(bits) * np.float32(2**-23)
+        - np.float32(127)
+        + np.float32(0.346) * fraction * (np.float32(1) - fraction)
+    ) * np.float32(0.693147)
+
+
+@inline
+def _sum_words(pairs: Band, evidence: Floats, last: int, run: int, stop: int, count: int) -> np.float32:
+    row = np.uint64(last - pairs.top)
+    total, end = np.float32(0), pairs.offsets[row] + stop - pairs.first[row]
+    for cell in range(np.uint64(end - count), np.uint64(end)):
+        total += evidence[cell, np.uint64(run - 1)]
+    return total
+
+
+@kernel
+def _fill(
+    band: Band, source: _Runs, target: _Runs, words: Words, shapes: Floats, closing: Floats, opening: Floats,
+    mismatch: Floats, variance: float, out: Floats,
+) -> None:  # fmt: skip
+    """`mismatch[shape]` weighs two measures of the difference in length, a heavy-tailed one and a plain one."""
+    for row in range(len(band.first)):
+        i = band.top + row
+        for shape in range(len(SHAPES)):
+            a, b = SHAPES[shape, 0], SHAPES[shape, 1]
+            if a > row:
+                continue
+            cell = band.offsets[row] - band.first[row]
+            start, stop = max(band.first[row], band.first[row - a] + b), min(band.stop[row], band.stop[row - a] + b)
+            if shape < GAP_SHAPES:
+                for j in range(start, stop):
+                    out[cell + j, shape] = shapes[shape] + (source.scores[i, 0] if a else target.scores[j, 0])
+                continue
+            length, own = np.float32(source.lengths[i] - source.lengths[i - a]), shapes[shape] + source.scores[i, a]
+            section, last, first = source.sections[i - 1], source.closings[i - 1], source.openings[i - a]
+            for j in range(start, stop):
+                end, begin = np.uint64(j), np.uint64(j - b)
+                if target.sections[begin] != section:
+                    continue
+                other = np.float32(target.lengths[end] - target.lengths[begin])
+                square = (length - other) ** 2 / (variance * ((length + other) / 2 + SHORT))
+                out[np.uint64(cell + j), shape] = (
+                    own
+                    + target.scores[end, b]
+                    + mismatch[shape, 0] * _log(1 + square / 4)
+                    + mismatch[shape, 1] * _log(1 + square / 40)
+                    + closing[last, target.closings[np.uint64(j - 1)]]
+                    + opening[first, target.openings[begin]]
+                    + _sum_words(words.by_source, words.given_source, i - 1, a, j, b)
+                    + _sum_words(words.by_target, words.given_target, j - 1, b, i, a)
+                )
+
+
+@kernel
+def _sum_along(words: Words, points: Ints, out: Floats) -> None:
+    for bead in range(len(out)):
+        i, j = points[bead + 1, 0], points[bead + 1, 1]
+        a, b = i - points[bead, 0], j - points[bead, 1]
+        if a and b:
+            out[bead] = _sum_words(words.by_source, words.given_source, i - 1, a, j, b)
+            out[bead] += _sum_words(words.by_target, words.given_target, j - 1, b, i, a)
+
+
+def evidence_along(words: Words, points: Ints) -> Floats:
+    """Return the log-likelihood ratio of the words in each bead of a path."""
+    out = np.zeros(len(points) - 1, np.float32)
+    _sum_along(words, points, out)
+    return out
+
+
+class Scorer:
+    def __init__(self, sides: Sides, habits: Habits, weights: Weights) -> None:
+        self.weights, self._variance = weights, habits.variance
+        self._runs = [_runs(side, habits.mean_lengths[n], habits.inside[n], weights) for n, side in enumerate(sides)]
+        paired, extra = SHAPES.all(1), SHAPES.sum(1) - 2
+        self._shapes = (
+            np.array([weights[f"shape: {min(shape)}-{max(shape)}"] for shape in SHAPES])
+            + habits.shapes * np.where(paired, weights["shape: learnt"], weights["gap: learnt"])
+            + paired * np.log(habits.variance / 0.03) * weights["length: spread"]
+        ).astype(np.float32)
+        self._closing = _closing_scores(habits, weights).astype(np.float32)
+        opening = weights["start: learnt"] * habits.openings + weights["start: differ"] * (1 - np.eye(OPENINGS))
+        self._opening = opening.astype(np.float32)
+        heavy = weights["length: differs"] + weights["length: differs, merged"] * (extra > 0)
+        self._mismatch = np.stack([heavy, np.full(len(SHAPES), weights["length: far off"])], axis=1).astype(np.float32)
+
+    def _weighed(self, evidence: Floats) -> Floats:
+        """The first signs that a sentence belongs, or does not, say more than further ones."""
+        weights = self.weights
+        weighed = evidence.clip(-2, 2) * np.float32(weights["words: first signs"])
+        weighed += evidence.clip(-8, 8) * np.float32(weights["words: clear signs"])
+        weighed += np.minimum(evidence, 0) * np.float32(weights["words: against"])
+        weighed += evidence * np.float32(weights["words: all"])
+        return weighed
+
+    def scores(self, band: Band, words: Words) -> Floats:
+        """Return cells by shapes, as `search` takes them."""
+        out = np.full((band.size, len(SHAPES)), -np.inf, np.float32)
+        words = words._replace(
+            given_source=self._weighed(words.given_source), given_target=self._weighed(words.given_target)
+        )
+        _fill(
+            band,
+            self._runs[0],
+            self._runs[1],
+            words,
+            self._shapes,
+            self._closing,
+            self._opening,
+            self._mismatch,
+            self._variance,
+            out,
+        )
+        return out

@@ -1,0 +1,119 @@
+"""One language's documents as the arrays that the sentence engine works on."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of
+from bitextkit.text.keys import stems, without_accents
+from bitextkit.text.scripts import HAN
+from bitextkit.text.tokens import tokenize_all
+from bitextkit.text.vocabulary import encode, number_rows
+
+_STEM_LETTERS = 4
+_HAN = re.compile(f"[{HAN}]{{2,}}")
+_QUOTES = "\"'“”‘’«»‹›„「」『』"
+# How a sentence ends. The mark's class is doubled, and 1 is added if a quotation mark follows it.
+FULL_STOP, QUESTION, EXCLAMATION, ELLIPSIS, COLON, PAUSE, OPEN = range(7)
+ENDINGS = 14
+_MARKS = {
+    mark: kind
+    for kind, marks in enumerate([".。．။۔।॥።։។།", "?？؟", "!！", "…—–-", ":：", ";；؛,，،၊、"])
+    for mark in marks
+}
+# How a sentence opens.
+LETTER, LOWER_CASE, QUOTE, DASH, DIGIT, SYMBOL = range(6)
+OPENINGS = 6
+
+
+def _ending(sentence: str) -> int:
+    core = sentence.rstrip(_QUOTES + ")]） ")
+    kind = ELLIPSIS if core.endswith("..") else _MARKS.get(core[-1:], OPEN)
+    return 2 * kind + bool(sentence[len(core) :].strip(")]） "))
+
+
+def _opening(sentence: str) -> int:
+    first = sentence[0]
+    if first.isalnum():
+        return DIGIT if first.isdigit() else LOWER_CASE if first.islower() else LETTER
+    return QUOTE if first in _QUOTES else DASH if first in "-–—" else SYMBOL
+
+
+def units_of(words: Sequence[str]) -> tuple[list[str], Ragged]:
+    """Return the units that the lexicon is made of, and each word's: its stem, or each Han character and the whole."""
+    bare = list(map(without_accents, words))
+    pairs = zip(bare, stems(bare, _STEM_LETTERS), strict=True)
+    return number_rows([(*key, key) if key[0] > "\u3000" and _HAN.fullmatch(key) else (stem,) for key, stem in pairs])
+
+
+@dataclass(frozen=True)
+class Side:
+    """Sentences are numbered through all sections. Section n of one side translates section n of the other."""
+
+    words: Sequence[str]
+    units: Sequence[str]
+    units_of_word: Ragged
+    text: Ragged
+    """Each sentence's units."""
+    lengths: Floats
+    endings: Ints
+    openings: Ints
+    paragraph_ends: Bools
+    section_offsets: Ints
+    barriers: Ints
+    """The positions that no bead may span."""
+
+    @classmethod
+    def of(
+        cls, sentences: Sequence[str], paragraph_ends: Bools, section_sizes: Sequence[int], barriers: Sequence[int] = ()
+    ) -> Side:
+        """The sentences must be stripped, and not empty."""
+        tokens = tokenize_all(sentences)
+        encoded = encode(tokens)
+        units, units_of_word = units_of(encoded.words)
+        # Measured on the matching keys, so that invisible characters and normal forms make no difference.
+        letters = offsets_of(np.array(list(map(len, encoded.words)), np.int32).take(encoded.ids.values))
+        return cls(
+            encoded.words,
+            units,
+            units_of_word,
+            encoded.ids.expanded(units_of_word),
+            np.diff(letters[encoded.ids.offsets]) + 1.0,
+            np.array(list(map(_ending, sentences)), np.int32),
+            np.array(list(map(_opening, sentences)), np.int32),
+            paragraph_ends,
+            offsets_of(section_sizes),
+            np.concatenate([offsets_of(section_sizes), np.array(barriers, np.int64)]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @cached_property
+    def sections(self) -> Ints:
+        """Each sentence's section."""
+        return np.arange(len(self.section_offsets) - 1, dtype=np.int32).repeat(np.diff(self.section_offsets))
+
+    @cached_property
+    def running_lengths(self) -> Floats:
+        return np.append(0, np.cumsum(self.lengths))
+
+    @cached_property
+    def bags(self) -> Ragged:
+        """Each sentence's distinct units, sorted."""
+        keys = np.sort(self.text.rows.astype(np.int64) << 32 | self.text.values)
+        keys = keys[np.diff(keys, prepend=-1) > 0]
+        return Ragged(keys.astype(np.uint32), keys.searchsorted(np.arange(len(self) + 1) << 32))
+
+    @cached_property
+    def frequencies(self) -> Floats:
+        """In how many sentences each unit occurs."""
+        return np.bincount(self.bags.values, minlength=len(self.units)).astype(np.float64)
+
+
+Sides = tuple[Side, Side]

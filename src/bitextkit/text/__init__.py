@@ -1,0 +1,1 @@
+"""Sentences, tokens, matching keys and vocabularies."""

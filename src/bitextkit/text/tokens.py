@@ -1,0 +1,87 @@
+"""Cutting sentences into tokens: ICU's word breaks, mended where they cut through a word."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from icu4py.breakers import WordBreaker
+
+from bitextkit.core.tokens import Token, TokenizedText
+from bitextkit.text.runs import number_runs
+from bitextkit.text.scripts import HAN, KANA
+from bitextkit.text.vocabulary import number_rows
+
+_HYPHENS = ("-", "\u2010", "\u2011")
+_APOSTROPHES = ("'", "’")
+# Filipino words whose first sound is written as an apostrophe.
+_ELIDED = frozenset("yan yon yun yung yong yang to tong di wag pag kin min tin no t y".split())
+_UNSPACED = re.compile(f"[{HAN}{KANA}]")
+# A Myanmar consonant that is killed or stacked closes the syllable before it.
+_CLOSES_SYLLABLE = re.compile("[\u1000-\u1021]\u1037?[\u1039\u103a]")
+
+
+def _is_visible(piece: str) -> bool:
+    return piece.isprintable() or any(unicodedata.category(c) not in ("Cc", "Cf") for c in piece)
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character)[0] == "M"
+
+
+def _is_spaced_letter(character: str) -> bool:
+    return (character.isalnum() or _is_mark(character)) and not _UNSPACED.match(character)
+
+
+def _continues(token: str, piece: str) -> bool:
+    """Whether `piece` belongs to the token that it touches."""
+    if piece.isascii() and token.isascii():
+        return token == "'" and piece.lower() in _ELIDED
+    if token in _APOSTROPHES:
+        return piece.lower() in _ELIDED
+    if _is_mark(token[0]) and all(map(_is_mark, token)):
+        return True
+    return bool(_CLOSES_SYLLABLE.match(piece) and _is_spaced_letter(token[-1])) or token[-1] == "\u1039"
+
+
+def _is_hyphenated(tokens: list[str], piece: str) -> bool:
+    """Whether the last two tokens and `piece` are one word, like mag-aral and ika-5 but not 10-12."""
+    if len(tokens) < 2 or tokens[-1] not in _HYPHENS or not tokens[-2]:
+        return False
+    left, right = tokens[-2][-1], piece[0]
+    return _is_spaced_letter(left) and _is_spaced_letter(right) and not (left.isdigit() and right.isdigit())
+
+
+def _split_run(run: str) -> list[str]:
+    """Return the tokens of a run of text between ASCII blanks."""
+    if run.isascii() and run.isalnum():
+        return [run]
+    tokens: list[str] = []
+    for part in run.split():
+        for piece in WordBreaker(part, "und"):
+            if not _is_visible(piece):
+                tokens.append("")  # Keeps its neighbours apart.
+            elif _is_hyphenated(tokens, piece):
+                tokens[-2:] = [tokens[-2] + tokens[-1] + piece]
+            elif tokens and tokens[-1] and _continues(tokens[-1], piece):
+                tokens[-1] += piece
+            else:
+                tokens.append(piece)
+        tokens.append("")
+    return [token for token in tokens if token]
+
+
+def tokenize(sentence: str, *, tokenized: bool = False) -> list[Token]:
+    """Return the words and punctuation of a sentence in any script, with their offsets.
+
+    With `tokenized`, only ASCII blanks and tabs separate tokens.
+    """
+    return tokenize_all([sentence], tokenized=tokenized)[0]
+
+
+def tokenize_all(sentences: Sequence[str], *, tokenized: bool = False) -> TokenizedText:
+    """Tokenise many sentences. ICU sees each distinct run between blanks only once."""
+    runs, run_ids = number_runs(sentences)
+    if tokenized:
+        return TokenizedText(sentences, runs, run_ids)
+    forms, forms_of_run = number_rows([_split_run(run) for run in runs])
+    return TokenizedText(sentences, forms, run_ids.expanded(forms_of_run))

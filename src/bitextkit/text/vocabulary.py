@@ -1,0 +1,60 @@
+"""Text as numbers, one for each matching key."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from bitextkit.core.arrays import Ints, Ragged, offsets_of
+from bitextkit.core.tokens import TokenizedText
+from bitextkit.text.keys import matching_key
+
+
+def number(keys: Iterable[str], ids: dict[str, int]) -> Ints:
+    """Return each key's number in `ids`, adding those that are new."""
+    return np.array([ids.setdefault(key, len(ids)) for key in keys], np.int32)
+
+
+def number_rows(rows: Sequence[Sequence[str]]) -> tuple[list[str], Ragged]:
+    """Return the distinct strings, and the rows as positions among them."""
+    ids: dict[str, int] = {}
+    numbers = number(chain.from_iterable(rows), ids)
+    return list(ids), Ragged(numbers, offsets_of(list(map(len, rows))))
+
+
+def look_up(keys: Iterable[str], ids: dict[str, int]) -> Ints:
+    """Return each key's number in `ids`, or -1."""
+    return np.array([ids.get(key, -1) for key in keys], np.int32)
+
+
+@dataclass(frozen=True)
+class EncodedText:
+    words: Sequence[str]
+    """The distinct matching keys."""
+    ids: Ragged
+    """A row of positions in `words` for each sentence."""
+
+    @property
+    def frequencies(self) -> Ints:
+        return np.bincount(self.ids.values, minlength=len(self.words))
+
+    def compacted(self) -> EncodedText:
+        """Keep only the words that occur, numbered in the order in which they first do."""
+        present, first = np.unique(self.ids.values, return_index=True)
+        order = present[np.argsort(first)]
+        new_ids = np.zeros(len(self.words), np.int32)
+        new_ids[order] = np.arange(len(order))
+        return EncodedText([self.words[word] for word in order.tolist()], self.ids.mapped(new_ids))
+
+    def renumbered(self, ids: dict[str, int]) -> Ragged:
+        """Return the text in the numbers of `ids`, adding the words that are new."""
+        return self.ids.mapped(number(self.words, ids))
+
+
+def encode(text: TokenizedText) -> EncodedText:
+    ids: dict[str, int] = {}
+    word_of_form = number(map(matching_key, text.forms), ids)
+    return EncodedText(list(ids), text.ids.mapped(word_of_form))

@@ -1,0 +1,49 @@
+"""Blocks of sentence pairs, and the few cells of each pair that could be links."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bitextkit.core.arrays import Ints, Ragged, batches
+
+SIDES = ("source", "target")
+MAX_TOKENS = 5_000
+"""The most tokens on one side of a pair."""
+
+# Small enough for a block's arrays to stay in the processor's cache, and for 16-bit token numbers.
+_BLOCK_TOKENS = 30_000
+
+
+class Block(NamedTuple):
+    """Consecutive sentence pairs, as rows of word numbers."""
+
+    source: Ragged
+    target: Ragged
+
+
+class Cells(NamedTuple):
+    """Token pairs, sorted by source token and then target token. Tokens are numbered through the block."""
+
+    source: Ints
+    target: Ints
+
+    def take(self, rows: Ints) -> Cells:
+        return Cells(self.source.take(rows), self.target.take(rows))
+
+    def words(self, block: Block) -> tuple[Ints, Ints]:
+        return block.source.values.take(self.source), block.target.values.take(self.target)
+
+
+def cut_blocks(source: Ragged, target: Ragged) -> list[Block]:
+    # Long pairs count for more, so that a block's cells are bounded as well as its tokens.
+    sizes = np.maximum(source.lengths + target.lengths, source.lengths * target.lengths // 32)
+    return [Block(source.section(*run), target.section(*run)) for run in batches(sizes, _BLOCK_TOKENS) or [(0, 0)]]
+
+
+def positions_by_pair(block: Block, cells: Cells) -> Ragged:
+    """Return, for each sentence pair, a (source position, target position) row for each of its cells."""
+    offsets = cells.source.searchsorted(block.source.offsets)
+    starts = np.stack([block.source.offsets[:-1], block.target.offsets[:-1]], axis=1)
+    return Ragged((np.stack(cells, axis=1) - starts.repeat(np.diff(offsets), axis=0)).astype(np.int16), offsets)

@@ -1,0 +1,1 @@
+"""The classic word alignment models, on one table and one EM loop."""

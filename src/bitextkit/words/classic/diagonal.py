@@ -1,0 +1,106 @@
+"""Models in which each token chooses its partner alone: IBM 1, IBM 2 and fast_align.
+
+They differ only in the weight of a cell's distance from the diagonal, i/I - j/J. Brown et al. (1993)
+give Model 2 a free table a(i | j, I, J); tying it by that distance lets it serve lengths it has not seen.
+Dyer et al. (2013) fit their tension by gradient steps; here it maximises a bound on the likelihood.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats, Ints
+from bitextkit.core.kernel import kernel
+from bitextkit.words.classic.grid import Expectation, Grid, Statistics
+
+_STEPS = 240
+DISTANCES = np.linspace(-1, 1, _STEPS + 1)
+_IBM2_TIED_STEPS = 6
+_TENSIONS = np.linspace(0.1, 14, 140)
+_FIRST_TENSION = 4.0
+_FAST_ALIGN_NULL = 0.08
+
+
+@kernel
+def _expect(
+    emitted_offsets: Ints, given_offsets: Ints, translations: Floats, nulls: Floats, weights: Floats, null_share: float,
+    steps: Ints, posteriors: Floats, null_posteriors: Floats, links: Floats, exposures: Floats,
+) -> float:  # fmt: skip
+    """Return the log-likelihood. A `null_share` of 0 makes NULL as likely as an average position.
+
+    For each distance, add the expected `links`, and to `exposures` what they would be per unit of weight.
+    """
+    start, log_likelihood, half = np.uint64(0), 0.0, np.float32(len(weights) // 2)
+    for pair in range(len(emitted_offsets) - 1):
+        first, height = emitted_offsets[pair], emitted_offsets[pair + 1] - emitted_offsets[pair]
+        width = np.uint64(given_offsets[pair + 1] - given_offsets[pair])
+        share = null_share if null_share else 1 / (width + 1)
+        for row in range(height):
+            stride = half / np.float32(width)
+            origin = half * np.float32(1 - (row + 1) / height) + stride + np.float32(0.5)
+            all_weights = total = np.float32(0)
+            for i in range(width):
+                steps[i] = np.uint16(origin + stride * np.float32(i))
+                posteriors[start + i] = translations[start + i] * weights[steps[i]]
+                all_weights += weights[steps[i]]
+                total += posteriors[start + i]
+            scale = (1 - share) / all_weights
+            likelihood = total * scale + share * nulls[first + row]
+            log_likelihood += np.log(likelihood)
+            null_posteriors[first + row] = share * nulls[first + row] / likelihood
+            factor = np.float32(scale / likelihood)
+            exposure = total * factor / all_weights
+            for i in range(width):
+                posteriors[start + i] *= factor
+                links[steps[i]] += posteriors[start + i]
+                exposures[steps[i]] += exposure
+            start += width
+    return log_likelihood
+
+
+def tied_ratio(links: Floats, exposures: Floats) -> Floats:
+    """Return the weights that raise the likelihood most, with neighbouring distances tied."""
+    groups = (np.arange(len(links)) + _IBM2_TIED_STEPS // 2) // _IBM2_TIED_STEPS
+    ratios = (np.bincount(groups, links) + links.sum() / (exposures.sum() + 1e-9) + 1e-9) / (
+        np.bincount(groups, exposures) + 1
+    )
+    return (ratios / ratios.max())[groups]
+
+
+class Diagonal:
+    def __init__(self, weights: Floats, null_share: float = 0.0) -> None:
+        self.weights, self.null_share = weights.astype(np.float32), null_share
+
+    @classmethod
+    def ibm1(cls, _: Statistics) -> Diagonal:
+        return cls(np.ones(len(DISTANCES)))
+
+    @classmethod
+    def ibm2(cls, counted: Statistics) -> Diagonal:
+        if "links" not in counted:
+            return cls.ibm1(counted)
+        unlinked = float(counted["unlinked"].sum()) + 0.1
+        return cls(
+            tied_ratio(counted["links"], counted["exposures"]),
+            unlinked / (unlinked + float(counted["links"].sum()) + 1),
+        )
+
+    @classmethod
+    def fast_align(cls, counted: Statistics) -> Diagonal:
+        tension = _FIRST_TENSION
+        if "links" in counted and counted["links"].any():
+            logs = -np.outer(_TENSIONS, np.abs(DISTANCES))
+            bound = logs @ counted["links"] - counted["links"].sum() * np.log(np.exp(logs) @ counted["exposures"])
+            tension = _TENSIONS[bound.argmax()]
+        return cls(np.exp(-tension * np.abs(DISTANCES)), _FAST_ALIGN_NULL)
+
+    def expect(self, grid: Grid, translations: Floats, nulls: Floats) -> Expectation:
+        cells, unlinked = np.empty_like(translations), np.empty_like(nulls)
+        links, exposures = np.zeros((2, len(DISTANCES)))
+        steps = np.empty(len(grid.given.values), np.uint16)
+        log_likelihood = _expect(
+            grid.emitted.offsets, grid.given.offsets, translations, nulls, self.weights, self.null_share,
+            steps, cells, unlinked, links, exposures,
+        )  # fmt: skip
+        statistics = {"links": links, "exposures": exposures, "unlinked": unlinked.sum(dtype=np.float64, keepdims=True)}
+        return Expectation(cells, unlinked, statistics, log_likelihood)

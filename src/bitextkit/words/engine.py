@@ -1,0 +1,166 @@
+"""The default word engine, `auto`: its stored state, and aligning with it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from bitextkit.core.arrays import Array, Floats, Ints
+from bitextkit.formats.archive import pack_strings, unpack_strings
+from bitextkit.text.vocabulary import EncodedText
+from bitextkit.words import features
+from bitextkit.words.agreement import Direction, believe
+from bitextkit.words.candidates import Associations
+from bitextkit.words.cells import MAX_TOKENS, SIDES, Block, Cells, cut_blocks
+from bitextkit.words.classifier import link_probabilities
+from bitextkit.words.emissions import WordCounts, emissions
+from bitextkit.words.forms import Forms, Language
+from bitextkit.words.hmm import Jumps, no_jump_counts
+from bitextkit.words.table import Table, stem_pairs
+from bitextkit.words.training import Counts, train
+from bitextkit.words.word_pairs import WordPairs
+
+_LARGE_CORPUS_TOKENS = 500_000  # From here on two rounds are as good as three.
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _word_hashes(words: Sequence[str]) -> Ints:
+    return np.array([crc32(word.encode()) for word in words], np.uint64)
+
+
+def _pair_hashes(block: Block, word_hashes: Sequence[Ints]) -> Ints:
+    """Return 64 bits for each sentence pair. Model files hold them, so the formula must not change."""
+    total = np.zeros(len(block.source), np.uint64)
+    for text, hashes in zip(block, word_hashes, strict=True):
+        positions = np.arange(1, len(text.values) + 1) - text.offsets[:-1].repeat(text.lengths)
+        mixed = (hashes.take(text.values) | positions.astype(np.uint64) << np.uint64(32)) * _MIXER
+        sums = np.zeros(len(mixed) + 1, np.uint64)
+        np.cumsum((mixed ^ mixed >> np.uint64(31)) * _MIXER, out=sums[1:])
+        total = total * _MIXER + sums[text.offsets[1:]] - sums[text.offsets[:-1]]
+    return total
+
+
+class _Vocabulary(NamedTuple):
+    """What the engine knows of the words of the text that it is aligning, by side."""
+
+    forms: tuple[Forms, Forms]
+    counts: tuple[WordCounts, WordCounts]
+    directions: tuple[Direction, Direction]
+    features: list[Floats]
+    hashes: list[Ints]
+
+
+class AutoEngine:
+    threshold = 0.4
+
+    def __init__(self, counts: Counts, trained_pairs: Ints) -> None:
+        """`trained_pairs` holds the sorted hashes of the sentence pairs that `counts` came from."""
+        self._counts, self._trained_pairs = counts, trained_pairs
+        source, target = counts.source, counts.target
+        self._table = Table(source, target, counts.linked, counts.listed)
+        stems = stem_pairs(source, target, counts.linked, counts.listed)
+        self._associations = Associations(len(source.search_frequencies), stems)
+        self._jumps = [Jumps.from_counts(side, MAX_TOKENS) for side in counts.jumps]
+
+    @property
+    def words(self) -> tuple[Sequence[str], Sequence[str]]:
+        return self._counts.source.words, self._counts.target.words
+
+    @classmethod
+    def train(
+        cls, source: EncodedText, target: EncodedText, listed: WordPairs, earlier: AutoEngine | None = None
+    ) -> AutoEngine:
+        """The texts' words must start with those of `earlier`."""
+        frequencies = [text.frequencies.astype(np.float64) for text in (source, target)]
+        if earlier:
+            for new, old in zip(frequencies, (earlier._counts.source, earlier._counts.target), strict=True):
+                new[: len(old.words)] += old.frequencies
+        start = Counts.none(Language(source.words, frequencies[0]), Language(target.words, frequencies[1]))
+        start.listed = listed
+        if earlier:
+            earlier._hand_on(start)
+        blocks = cut_blocks(source.ids, target.ids)
+        word_hashes = [_word_hashes(source.words), _word_hashes(target.words)]
+        hashes = [_pair_hashes(block, word_hashes) for block in blocks] + ([earlier._trained_pairs] if earlier else [])
+        rounds = 2 if len(source.ids.values) > _LARGE_CORPUS_TOKENS else 3
+        return cls(train(blocks, start, rounds)[0], np.sort(np.concatenate(hashes)))
+
+    def _hand_on(self, start: Counts) -> None:
+        old = self._counts
+        start.linked, start.listed = old.linked, WordPairs.merged(old.listed, start.listed)
+        for side, (before, now) in enumerate([(old.source, start.source), (old.target, start.target)]):
+            for name, counts in zip(before.classes, old.jumps[side], strict=True):
+                start.jumps[side][now.classes.index(name) if name in now.classes else 0] += counts
+
+    def stored(self) -> dict[str, Array]:
+        counts = self._counts
+        arrays = {
+            "trained_pairs": self._trained_pairs,
+            **counts.linked.stored("linked"),
+            **counts.listed.stored("listed"),
+        }
+        for side, language, jumps in zip(SIDES, (counts.source, counts.target), counts.jumps, strict=True):
+            arrays[f"{side}_words"], arrays[f"{side}_classes"] = (
+                pack_strings(language.words),
+                pack_strings(language.classes),
+            )
+            arrays[f"{side}_frequencies"], arrays[f"{side}_jumps"] = language.frequencies, jumps
+        return arrays
+
+    @classmethod
+    def restore(cls, arrays: Mapping[str, Array]) -> AutoEngine:
+        source, target = (
+            Language(
+                unpack_strings(arrays[f"{side}_words"]),
+                arrays[f"{side}_frequencies"],
+                unpack_strings(arrays[f"{side}_classes"]),
+            )
+            for side in SIDES
+        )
+        linked, listed = (
+            WordPairs.restore(arrays, name, len(source.words), len(target.words)) for name in ("linked", "listed")
+        )
+        jumps = (
+            arrays["source_jumps"].reshape(no_jump_counts(len(source.classes)).shape),
+            arrays["target_jumps"].reshape(no_jump_counts(len(target.classes)).shape),
+        )
+        return cls(Counts(source, target, linked, listed, jumps), arrays["trained_pairs"])
+
+    def _vocabulary(self, words: tuple[Sequence[str], Sequence[str]]) -> _Vocabulary:
+        forms = self._counts.source.describe(words[0]), self._counts.target.describe(words[1])
+        counts = self._table.word_counts(forms)
+        first, second = (Direction(forms[n].classes.copy(), counts[n].nulls, self._jumps[n]) for n in (0, 1))
+        described = list(map(features.word_features, words, forms, counts))
+        return _Vocabulary(forms, counts, (first, second), described, list(map(_word_hashes, words)))
+
+    def _describe(self, known: _Vocabulary, block: Block) -> tuple[Cells, Floats]:
+        cells, guesses = self._associations.candidates(block, known.forms)
+        words = cells.words(block)
+        pairs = self._table.look_up(known.forms, *words)
+        # A training pair is in the counts, and leaves one link out so that it cannot confirm itself.
+        hashes = _pair_hashes(block, known.hashes)
+        trained = self._trained_pairs.take(self._trained_pairs.searchsorted(hashes), mode="clip") == hashes
+        own = np.minimum(pairs.counts[:, -1], trained.repeat(block.source.lengths).take(cells.source))
+        ratios = emissions(words, np.arange(len(own), dtype=np.int32), own, pairs, known.counts)
+        evidence = [*ratios, pairs.likeness, pairs.counts[:, -1] - own, guesses]
+        return features.describe(
+            block, cells, believe(block, cells, ratios, known.directions), evidence, known.features
+        )
+
+    def describer(self, words: tuple[Sequence[str], Sequence[str]]) -> Callable[[Block], tuple[Cells, Floats]]:
+        """Return a function that gives the possible links of a block over `words`, with their features."""
+        return partial(self._describe, self._vocabulary(words))
+
+    def linker(self, words: tuple[Sequence[str], Sequence[str]]) -> Callable[[Block], tuple[Cells, Floats]]:
+        """Return a function that gives the possible links of a block over `words`, with their probabilities."""
+        describe = self.describer(words)
+
+        def link(block: Block) -> tuple[Cells, Floats]:
+            cells, described = describe(block)
+            return cells, link_probabilities(described)
+
+        return link

@@ -1,0 +1,1 @@
+"""The alignment memory of Khaing and Soe: aligned pairs, kept for reuse."""

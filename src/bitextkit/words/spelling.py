@@ -1,0 +1,81 @@
+"""How alike two words are spelt, across scripts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats, Ints, offsets_of
+from bitextkit.core.kernel import inline, kernel
+from bitextkit.text.keys import romanized, skeleton, sound_key
+
+_LONGEST = 63  # A word's positions must fit the bits of one integer.
+_SLOTS = 4096
+_SKELETON_HANDICAP = 1.5  # Skeletons match by chance more often.
+
+
+class Spellings(NamedTuple):
+    """Two rows of letters for each word: romanised, then as a consonant skeleton."""
+
+    letters: Ints
+    offsets: Ints
+    sounds: Ints
+    """A hash that copies and close transliterations share."""
+
+
+def spell(bare_keys: Sequence[str]) -> Spellings:
+    romans = [romanized(key)[:_LONGEST] for key in bare_keys]
+    skeletons = list(map(skeleton, romans))
+    rows = [row for pair in zip(romans, skeletons, strict=True) for row in pair]
+    letters = np.frombuffer("".join(rows).encode("utf-32-le"), np.uint32) % _SLOTS
+    sounds = [crc32(sound.encode()) for sound in map(sound_key, romans, skeletons)]
+    return Spellings(
+        letters.astype(np.uint16),
+        offsets_of(list(map(len, rows))),
+        np.array(sounds, np.uint32),
+    )
+
+
+@inline
+def _common_letters(masks: Ints, first: Ints, start: int, stop: int, second: Ints, begin: int, end: int) -> int:
+    """Return the length of the longest common subsequence, by the bit-parallel method (Hyyrö 2004)."""
+    for n in range(start, stop):
+        masks[first[n]] |= 1 << (n - start)
+    unmatched = -1
+    for n in range(begin, end):
+        matches = unmatched & masks[second[n]]
+        unmatched = (unmatched + matches) | (unmatched - matches)
+    length = 0
+    for n in range(start, stop):
+        masks[first[n]] = 0
+        length += ~unmatched >> (n - start) & 1
+    return length
+
+
+@kernel
+def _compare(source: Spellings, target: Spellings, firsts: Ints, seconds: Ints, masks: Ints, out: Floats) -> None:
+    source_letters, source_offsets, _ = source
+    target_letters, target_offsets, _ = target
+    for pair in range(len(out)):
+        first, second = firsts[pair], seconds[pair]
+        best = 0.0
+        for row in range(2):
+            start, stop = source_offsets[2 * first + row], source_offsets[2 * first + row + 1]
+            begin, end = target_offsets[2 * second + row], target_offsets[2 * second + row + 1]
+            total = stop - start + end - begin
+            shorter = min(stop - start, end - begin)
+            if 4 * shorter > total and (shorter >= 3 or (2 * shorter == total and not row)):
+                common = _common_letters(masks, source_letters, start, stop, target_letters, begin, end)
+                if common >= 3 or 2 * common == total:
+                    best = max(best, 2 * common / (total + _SKELETON_HANDICAP * row))
+        out[pair] = best
+
+
+def similarity(source: Spellings, target: Spellings, source_words: Ints, target_words: Ints) -> Floats:
+    """Return the share of letters that each pair of words has in common: 1 for copies, 0 for most pairs."""
+    out = np.empty(len(source_words), np.float32)
+    _compare(source, target, source_words, target_words, np.zeros(_SLOTS, np.int64), out)
+    return out

@@ -1,0 +1,113 @@
+"""Train the link classifier of the default word engine, and write its weights into the package.
+
+    pip install -e ".[training]"
+    python training/link_classifier.py DATA/words
+
+It learns only from the dev splits of three openly licensed gold sets (see NOTICE). The engine is run
+on corpora of several sizes, in both directions, with and without the gold pairs in its training text,
+so that the classifier meets what it will meet in use. The other sets' dev splits show how it transfers.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from bitextkit.formats.files import read_lines
+from bitextkit.formats.gold_links import read_gold_links
+from bitextkit.text.tokens import tokenize_all
+from bitextkit.text.vocabulary import encode
+from bitextkit.words.cells import cut_blocks, positions_by_pair
+from bitextkit.words.classifier import WEIGHTS_FILE
+from bitextkit.words.engine import AutoEngine
+from bitextkit.words.word_pairs import WordPairs
+
+OPEN_SETS = ["czenali-en-cs", "helfi-grc-fi", "kftt-ja-en"]
+# Pairs of training text, and whether the gold pairs are added to it.
+CONDITIONS = [(0, True), (700, True), (3000, True), (20_000, True), (2000, False), (20_000, False)]
+HIDDEN = (64, 32)
+EPOCHS = 14
+BATCH = 1024
+TEACHERS = 3
+# A possible link is neither right nor wrong, and says less than a sure one.
+POSSIBLE_LABEL, POSSIBLE_WEIGHT = 0.65, 0.5
+
+
+def examples(folder, extra_pairs, included, flipped):
+    """Return each possible link's features and its grade (0 wrong, 1 possible, 2 sure), and the sure total."""
+    sides = ["tgt", "src"] if flipped else ["src", "tgt"]
+    dev = [read_lines(folder / f"dev.{side}") for side in sides]
+    extra = [read_lines(folder / f"train.{side}.gz")[:extra_pairs] for side in sides]
+    corpus = [encode(tokenize_all(a * included + b, tokenized=True)) for a, b in zip(dev, extra, strict=True)]
+    source, target = (encode(tokenize_all(lines, tokenized=True)) for lines in dev)
+    describe = AutoEngine.train(*corpus, WordPairs.none()).describer((source.words, target.words))
+    gold = read_gold_links(folder / "dev.gold")
+    remaining, features, grades = iter(gold), [], []
+    for block in cut_blocks(source.ids, target.ids):
+        cells, described = describe(block)
+        features.append(described)
+        positions = positions_by_pair(block, cells)
+        for row, (sure, possible) in zip(range(len(positions)), remaining, strict=False):
+            links = [(j, i) if flipped else (i, j) for i, j in positions[row].tolist()]
+            grades += [(link in sure) + (link in possible) for link in links]
+    return np.vstack(features), np.array(grades), sum(len(sure) for sure, _ in gold)
+
+
+def fit(features, labels, weights, hidden, dropout):
+    layers = [torch.nn.Dropout(dropout)]
+    for inputs, outputs in zip((features.shape[1], *hidden), hidden, strict=False):
+        layers += [torch.nn.Linear(inputs, outputs), torch.nn.ReLU()]
+    network = torch.nn.Sequential(*layers, torch.nn.Linear(hidden[-1], 1), torch.nn.Flatten(0))
+    steps = len(features) // BATCH
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.02)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=EPOCHS * steps)
+    for _ in range(EPOCHS):
+        for rows in torch.randperm(len(features))[: steps * BATCH].view(steps, BATCH):
+            optimizer.zero_grad()
+            logits = network(features[rows])
+            torch.nn.functional.binary_cross_entropy_with_logits(logits, labels[rows], weights[rows]).backward()
+            optimizer.step()
+            schedule.step()
+    return network.eval().requires_grad_(False)
+
+
+def report(network, data):
+    thresholds = (0.3, 0.35, 0.4, 0.45, 0.5)
+    print("Dev AER at thresholds", *thresholds)
+    for gold in sorted(data.glob("*/dev.gold")):
+        if gold.parent.name not in OPEN_SETS and gold.stat().st_size:
+            features, grades, sure = examples(gold.parent, 20_000, True, False)
+            scores = network(torch.from_numpy(features)).sigmoid().numpy()
+            rates = [1 - grades[scores > t].sum() / ((scores > t).sum() + sure) for t in thresholds]
+            print(f"{gold.parent.name:16}", *(f"{100 * rate:5.1f}" for rate in rates))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder of word alignment sets")
+    data = parser.parse_args().data
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    runs = [
+        examples(data / name, *condition, flipped)
+        for name in OPEN_SETS
+        for condition in CONDITIONS
+        for flipped in (False, True)
+    ]
+    features = torch.from_numpy(np.vstack([run[0] for run in runs]))
+    grades = torch.from_numpy(np.concatenate([run[1] for run in runs]))
+    labels, weights = torch.tensor([0, POSSIBLE_LABEL, 1])[grades], torch.tensor([1, POSSIBLE_WEIGHT, 1])[grades]
+    # The shipped network learns from the average of several, which transfers better than the labels.
+    teachers = [fit(features, labels, weights, HIDDEN, dropout=0.1) for _ in range(TEACHERS)]
+    taught = torch.stack([teacher(features).sigmoid() for teacher in teachers]).mean(0)
+    network = fit(features, taught, torch.ones_like(weights), HIDDEN, dropout=0.0)
+    report(network, data)
+    arrays = {}
+    for number, layer in enumerate(layer for layer in network if isinstance(layer, torch.nn.Linear)):
+        arrays[f"weights{number}"], arrays[f"bias{number}"] = layer.weight.numpy().T.copy(), layer.bias.numpy()
+    np.savez(WEIGHTS_FILE, **arrays)
+
+
+if __name__ == "__main__":
+    main()
