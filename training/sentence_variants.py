@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bitextkit.core.document import Document, DocumentPair
 from bitextkit.formats.files import read_lines
 from bitextkit.formats.readers import read_beads
+from bitextkit.formats.subtitles import read_times
 from bitextkit.sentences.band import SHAPES
-from bitextkit.sentences.sides import Side
+from bitextkit.sentences.layout import Layout
 
 
 class Block(NamedTuple):
@@ -21,10 +23,18 @@ class Block(NamedTuple):
     known: bool = True
 
 
+class Line(NamedTuple):
+    text: str
+    time: tuple | None
+
+
+def read_side(path):
+    texts, times = read_lines(path), path.with_name(f"{path.name}-time")
+    return list(map(Line, texts, read_times(times) if times.exists() else [None] * len(texts)))
+
+
 def read_blocks(source_path):
-    source, target = (
-        [line.strip() or "." for line in read_lines(source_path.with_suffix(s))] for s in (".src", ".tgt")
-    )
+    source, target = read_side(source_path), read_side(source_path.with_suffix(".tgt"))
     gold = read_beads(source_path.with_suffix(".gold"))
     beads = {(bead.source, bead.target) for bead in gold}
     nulls = [{n for bead in gold if not bead[1 - side] for n in bead[side]} for side in (0, 1)]
@@ -67,9 +77,35 @@ def with_omissions(blocks, rng):
     return out
 
 
+def with_strangers(blocks, rng):
+    """Replace the middle of the text by two passages that do not translate each other."""
+    size = min(rng.randint(5, 30), len(blocks) // 6)
+    start = len(blocks) // 2 - size
+    first, second = blocks[start : start + size], blocks[start + size : start + 2 * size]
+    return [*blocks[:start], *unrelated(first, second), *blocks[start + 2 * size :]]
+
+
 def without_cognates(blocks):
     cipher = str.maketrans(string.ascii_letters, "qwertyuiopasdfghjklzxcvbnmQWERTYUIOPASDFGHJKLZXCVBNM")
-    return [block._replace(target=[s.translate(cipher) for s in block.target]) for block in blocks]
+    return [
+        block._replace(target=[s._replace(text=s.text.translate(cipher)) for s in block.target]) for block in blocks
+    ]
+
+
+def with_labels(blocks, rng):
+    """Open some beads with a verse number or a speaker, now and then on one side only."""
+    speakers = ["ANA:", "BERTO:", "CARLOS:", "DALISAY:"] if rng.random() < 0.5 else None
+    out = []
+    for number, block in enumerate(blocks):
+        label, labelled = rng.choice(speakers) if speakers else number % 60 + 1, rng.random() < 0.5
+        sides = [
+            [side[0]._replace(text=f"{label} {side[0].text}"), *side[1:]]
+            if side and labelled and rng.random() < 0.95
+            else side
+            for side in block[:2]
+        ]
+        out.append(Block(*sides, block.known))
+    return out
 
 
 def excerpts(documents, rng, count):
@@ -86,19 +122,30 @@ class Corpus(NamedTuple):
     related: bool
 
 
-def corpus(documents, rng=None):
-    """With `rng`, paragraphs end at some borders between beads, and at a few places on one side only."""
+def corpus(documents, rng=None, timed=False):
+    """Return None if a side is empty.
+
+    With `rng`, paragraphs start at some borders between beads, and at a few places on one side only.
+    """
+    pairs = []
+    for blocks in documents:
+        shared, sides = [bool(rng) and rng.random() < 0.3 for _ in blocks], []
+        for side in (0, 1):
+            lines = [
+                (line, opens and not n)
+                for block, opens in zip(blocks, shared, strict=True)
+                for n, line in enumerate(block[side])
+            ]
+            starts = [n for n, (_, opens) in enumerate(lines) if opens or (rng and rng.random() < 0.03)]
+            times = [line.time for line, _ in lines] if timed else ()
+            sides.append(Document([line.text for line, _ in lines], paragraph_starts=starts, times=times))
+        pairs.append(DocumentPair(*sides))
     blocks = [block for document in documents for block in document]
     points = np.cumsum([(0, 0), *((len(block.source), len(block.target)) for block in blocks)], axis=0)
-    shared = np.array([bool(rng) and rng.random() < 0.3 for _ in blocks])
-    sides = []
-    for side in (0, 1):
-        sentences = [sentence for block in blocks for sentence in block[side]]
-        ends = np.array([bool(rng) and rng.random() < 0.03 for _ in sentences], bool)
-        ends[points[1:, side][shared] - 1] = True
-        sides.append(Side.of(sentences, ends, [sum(len(block[side]) for block in document) for document in documents]))
+    if not points[-1].all():
+        return None
     related = any(block.source and block.target for block in blocks)
-    return Corpus(tuple(sides), points, np.array([block.known for block in blocks]), related)
+    return Corpus(Layout(pairs).sides(), points, np.array([block.known for block in blocks]), related)
 
 
 def variants(folder, seed):
@@ -108,13 +155,24 @@ def variants(folder, seed):
     yield corpus(documents)
     yield corpus([[Block(b.target, b.source, b.known) for b in with_omissions(blocks, rng)] for blocks in documents])
     yield corpus([without_cognates(blocks) for blocks in documents], rng)
+    yield corpus([with_strangers(blocks, rng) for blocks in documents])
+    yield corpus([with_labels(without_cognates(blocks), rng) for blocks in excerpts(documents, rng, 8)])
+    if any(folder.glob("*-time")):
+        yield corpus(documents, timed=True)
+        yield corpus([without_cognates(with_omissions(blocks, rng)) for blocks in documents], timed=True)
     strangers = [unrelated(a, b) for a, b in pairwise(excerpts(documents, rng, 3))]
     yield corpus([*(blocks[: len(blocks) // 2] for blocks in documents), *strangers])
     for number, blocks in enumerate(excerpts(documents, rng, 16)):
         if any(block.source and block.target for block in blocks):
             yield corpus([without_cognates(blocks) if number % 2 else blocks], rng if number % 3 == 0 else None)
+    for number, blocks in enumerate(excerpts(documents, rng, 6)):
+        start = number % 3 * len(blocks) // 3
+        stop = start + len(blocks) // 4 + 1
+        part = [*only(blocks[:start], number % 2), *blocks[start:stop], *only(blocks[stop:], number % 2)]
+        if any(block.source and block.target for block in part):
+            yield corpus([without_cognates(part) if number < 3 else part])
     blocks = max(documents, key=len)
-    for number, size in enumerate([12, 25, 50, 100]):
+    for number, size in enumerate([12, 25, 50, 100, len(blocks) // 2 - 1, len(blocks) // 2 - 2]):
         start = rng.randrange(len(blocks) - 2 * size)
         pair = unrelated(blocks[start + size : start + 2 * size], blocks[start : start + size])
         yield corpus([without_cognates(pair) if number % 2 else pair])

@@ -21,9 +21,9 @@ from sentence_variants import variants
 from bitextkit.sentences import confidence
 from bitextkit.sentences.band import SHAPES, Band
 from bitextkit.sentences.engine import WEIGHTS_FILE, passes, shipped_weights
+from bitextkit.sentences.knowledge import Knowledge
 from bitextkit.sentences.scores import Scorer, Words
 from bitextkit.sentences.search import posteriors
-from bitextkit.words.word_pairs import WordPairs
 
 # The news sets' gold is incomplete, so their one-sided beads would mislead.
 SETS = ["textberg-de-fr", "mac-zh-en", "transread-en-fr", "hunglish-hu-en", "subtitles-en-de", "subtitles-en-es"]
@@ -37,8 +37,7 @@ def agrees_with_gold(corpus, band):
     owners = [np.repeat(np.arange(len(sizes)), sizes[:, side]) for side in (0, 1)]
     bound = [np.append(0, np.cumsum(corpus.known[owner])) for owner in owners]
     paired = [np.append(False, (corpus.known & sizes.all(1))[owner]) for owner in owners]
-    i = np.repeat(np.arange(len(band.first)), band.stop - band.first)
-    j = np.arange(band.size) - band.offsets[i] + band.first[i]
+    i, j = band.points()
     allowed = np.zeros((band.size, len(SHAPES)), bool)
     for shape, (a, b) in enumerate(SHAPES):
         if a and b:
@@ -58,7 +57,7 @@ class Lattice:
     """The beads of one corpus that matter under the current weights, with their features."""
 
     def __init__(self, corpus, state, weights):
-        self.band = band = Band.around(corpus.points, 3, 6)
+        self.band = band = Band.around(corpus.points, 3 if len(corpus.points) > 150 else 40, 6)
         words = Words.of(band, corpus.sides, state.lexicon)
 
         def scores(weights):
@@ -135,7 +134,7 @@ def fit_confidence(states):
 
 
 def align(corpora, weights):
-    runs = [(corpus, list(passes(corpus.sides, WordPairs.none(), weights))) for corpus in corpora]
+    runs = [(corpus, list(passes(corpus.sides, Knowledge.none(corpus.sides), weights))) for corpus in corpora]
     stages = {"first": [(corpus, run[0]) for corpus, run in runs], "later": [(corpus, run[-1]) for corpus, run in runs]}
     for stage, states in stages.items():
         weights[f"{stage} confidence"] = fit_confidence(states)
@@ -151,7 +150,7 @@ def main():
     parser.add_argument("data", type=Path, help="the folder of sentence alignment sets")
     parser.add_argument("--turns", type=int, default=2)
     arguments = parser.parse_args()
-    corpora = [corpus for name in SETS for corpus in variants(arguments.data / name / "dev", seed=0)]
+    corpora = [corpus for name in SETS for corpus in variants(arguments.data / name / "dev", seed=0) if corpus]
     weights = shipped_weights()
     for _ in range(arguments.turns):
         for stage, states in align(corpora, weights).items():

@@ -7,7 +7,7 @@ from bitextkit.core.version import __version__ as __version__
 
 # Each name is imported when it is first used, so that `import bitextkit` is instant.
 _NAMES = {
-    "core.beads": "Beads",
+    "core.beads": "Beads NumberedBead",
     "core.bitext": "Bead Bitext",
     "core.document": "Document DocumentPair Pairing",
     "core.errors": "BitextkitError BitextkitWarning",
@@ -17,6 +17,8 @@ _NAMES = {
     "core.tokens": "Token",
     "documents.inputs": "read_pairs",
     "documents.names": "pair_documents",
+    "evaluation.coverage": "evaluate_coverage",
+    "evaluation.scores": "Scores",
     "evaluation.sentences": "evaluate_sentences",
     "evaluation.words": "evaluate_words",
     "formats.documents": "read_document read_documents",
@@ -25,6 +27,8 @@ _NAMES = {
     "phrases.lexicon": "build_lexicon",
     "runs.chain": "run",
     "sentences.align": "align_sentences",
+    "sentences.methods": "AutoSentences Bleualign GaleChurch Gargantua Hunalign Moore",
+    "sentences.placing": "beads_to_text text_to_beads",
     "text.sentences": "split_sentences",
     "text.tokens": "tokenize tokenize_all",
     "words.given": "read_links",
@@ -35,7 +39,7 @@ _NAMES = {
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
-    from bitextkit.core.beads import Beads as Beads
+    from bitextkit.core.beads import Beads as Beads, NumberedBead as NumberedBead
     from bitextkit.core.bitext import Bead as Bead, Bitext as Bitext
     from bitextkit.core.document import Document as Document, DocumentPair as DocumentPair, Pairing as Pairing
     from bitextkit.core.errors import BitextkitError as BitextkitError, BitextkitWarning as BitextkitWarning
@@ -45,6 +49,8 @@ if TYPE_CHECKING:
     from bitextkit.core.tokens import Token as Token
     from bitextkit.documents.inputs import read_pairs as read_pairs
     from bitextkit.documents.names import pair_documents as pair_documents
+    from bitextkit.evaluation.coverage import evaluate_coverage as evaluate_coverage
+    from bitextkit.evaluation.scores import Scores as Scores
     from bitextkit.evaluation.sentences import evaluate_sentences as evaluate_sentences
     from bitextkit.evaluation.words import evaluate_words as evaluate_words
     from bitextkit.formats.documents import read_document as read_document, read_documents as read_documents
@@ -53,6 +59,15 @@ if TYPE_CHECKING:
     from bitextkit.phrases.lexicon import build_lexicon as build_lexicon
     from bitextkit.runs.chain import run as run
     from bitextkit.sentences.align import align_sentences as align_sentences
+    from bitextkit.sentences.methods import (
+        AutoSentences as AutoSentences,
+        Bleualign as Bleualign,
+        GaleChurch as GaleChurch,
+        Gargantua as Gargantua,
+        Hunalign as Hunalign,
+        Moore as Moore,
+    )
+    from bitextkit.sentences.placing import beads_to_text as beads_to_text, text_to_beads as text_to_beads
     from bitextkit.text.sentences import split_sentences as split_sentences
     from bitextkit.text.tokens import tokenize as tokenize, tokenize_all as tokenize_all
     from bitextkit.words.given import read_links as read_links

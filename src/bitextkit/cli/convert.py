@@ -3,11 +3,23 @@
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command, add_languages, add_output, checked_format
+from bitextkit.cli.options import (
+    Commands,
+    add_command,
+    add_documents,
+    add_languages,
+    add_output,
+    checked_format,
+    read_documents,
+)
 
 
 def register(commands: Commands) -> None:
-    examples = ["convert gold.ladder --to beads", "convert corpus.tsv --source-lang en --target-lang fil -o corpus.tmx"]
+    examples = [
+        "convert corpus.tsv --source-lang en --target-lang fil -o corpus.tmx",
+        "convert gold.ladder --to beads",
+        "convert gold.beads --documents a.en a.fil --to tsv",
+    ]
     parser = add_command(
         commands, "convert", "write a bitext or a sentence alignment in another format", examples, _convert
     )
@@ -16,15 +28,37 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--from", dest="format", metavar="FORMAT", help="joint (|||), tsv, beads or ladder (default: detected)"
     )
-    add_output(parser, "tsv, tmx or jsonl for a bitext, beads or ladder for an alignment")
+    add_documents(parser)
+    add_output(parser, "tsv, tmx, jsonl, beads or ladder")
     add_languages(parser)
 
 
 def _convert(arguments: Namespace) -> None:
-    from bitextkit.formats.readers import read_bitext_or_beads
+    from dataclasses import replace
 
-    languages = {"source_language": arguments.source_lang, "target_language": arguments.target_lang}
+    from bitextkit.formats.readers import BEAD_FORMATS, read_bitext_or_beads
+    from bitextkit.text.languages import language_tag
+
     result = read_bitext_or_beads(
-        arguments.corpus, arguments.target, format=arguments.format, encoding=arguments.encoding, **languages
+        arguments.corpus, arguments.target, format=arguments.format, encoding=arguments.encoding
     )
-    result.write(arguments.output, checked_format(arguments, bk.Bitext if isinstance(result, bk.Bitext) else bk.Beads))
+    format = checked_format(arguments, bk.Bitext)
+    if isinstance(result, bk.Beads) != (format in BEAD_FORMATS):
+        if not arguments.documents:
+            raise bk.BitextkitError(
+                f"To write {arguments.corpus} as {format}, name the two aligned files with --documents, or "
+                "choose another format with --to."
+            )
+        documents = read_documents(arguments)
+        result = (
+            bk.beads_to_text(result, *documents)
+            if isinstance(result, bk.Beads)
+            else bk.text_to_beads(result, *documents)
+        )
+    if isinstance(result, bk.Bitext):
+        result = replace(
+            result,
+            source_language=language_tag(arguments.source_lang),
+            target_language=language_tag(arguments.target_lang),
+        )
+    result.write(arguments.output, format)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command, input_paths
+from bitextkit.cli.options import Commands, add_command, add_documents, input_paths, read_documents
 
 
 def register(commands: Commands) -> None:
@@ -29,12 +30,17 @@ def register(commands: Commands) -> None:
     words.add_argument(
         "--gold-order", choices=("source-target", "target-source"), help="the gold's order (default: detected)"
     )
-    examples = ["evaluate sentences notice.beads notice.gold", "evaluate sentences beads/ gold/ --json"]
+    examples = [
+        "evaluate sentences notice.beads notice.gold",
+        "evaluate sentences beads/ gold/ --json",
+        "evaluate sentences aligned.tsv",
+    ]
     sentences = add_command(
-        kinds, "sentences", "strict and lax precision, recall and F1 of beads", examples, _sentences
+        kinds, "sentences", "strict and lax precision, recall and F1 of beads, and coverage", examples, _sentences
     )
-    sentences.add_argument("predicted", metavar="PREDICTED", help="beads or a ladder, or a folder of them")
-    sentences.add_argument("gold", metavar="GOLD", help="the same; in folders, files match by stem")
+    sentences.add_argument("predicted", metavar="PREDICTED", help="beads, a ladder or TSV, or a folder of beads")
+    sentences.add_argument("gold", metavar="GOLD", nargs="?", help="beads or a ladder; in folders, files match by stem")
+    add_documents(sentences)
     for kind in (words, sentences):
         kind.add_argument("--json", action="store_true", help="write JSON instead of a table")
         kind.add_argument("-o", "--output", metavar="PATH", default="-", help="where to write (default: stdout)")
@@ -64,4 +70,21 @@ def _words(arguments: Namespace) -> None:
 
 
 def _sentences(arguments: Namespace) -> None:
-    _write(bk.evaluate_sentences(arguments.predicted, arguments.gold), arguments)
+    from bitextkit.formats.readers import read_bitext_or_beads
+
+    predicted, text = arguments.predicted, None
+    if not Path(predicted).is_dir():
+        predicted = read_bitext_or_beads(predicted, encoding=arguments.encoding)
+        text = predicted if isinstance(predicted, bk.Bitext) else None
+        if arguments.documents:
+            documents = read_documents(arguments)
+            predicted = predicted if isinstance(predicted, bk.Beads) else bk.text_to_beads(predicted, *documents)
+            text = bk.beads_to_text(predicted, *documents)
+        elif text is not None and arguments.gold:
+            raise bk.BitextkitError(
+                f"{arguments.predicted} holds text, not beads. Name the two aligned files with --documents."
+            )
+    if text is None and (arguments.documents or not arguments.gold):
+        raise bk.BitextkitError("Coverage needs the text: give one TSV file, or one file of beads and --documents.")
+    scores = dict(bk.evaluate_sentences(predicted, arguments.gold)) if arguments.gold else {}
+    _write(bk.Scores(scores | ({} if text is None else {"coverage": bk.evaluate_coverage(text).figures})), arguments)

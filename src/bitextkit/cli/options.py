@@ -46,19 +46,16 @@ def add_languages(parser: ArgumentParser) -> None:
 
 
 def add_documents(parser: ArgumentParser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help="a text file, or a folder of them")
     parser.add_argument(
-        "target", metavar="TARGET", help="its translation; in folders, files with the same stem are partners"
+        "--documents", nargs=2, metavar=("SRC", "TGT"), help="the files that were aligned, a sentence a line"
     )
-    parser.add_argument("--presplit", action="store_true", help="each line is a sentence")
-    for side in ("source", "target"):
-        parser.add_argument(f"--{side}-glob", metavar="PATTERN", help=f"read only the {side} files that match")
-    add_languages(parser)
 
 
-def document_options(arguments: Namespace) -> dict[str, Any]:
-    named = {name: getattr(arguments, name) for name in ("presplit", "source_glob", "target_glob", "encoding")}
-    return named | {"source_language": arguments.source_lang, "target_language": arguments.target_lang}
+def read_documents(arguments: Namespace) -> tuple[bk.Document, bk.Document]:
+    source, target = (
+        bk.read_document(path, presplit=True, encoding=arguments.encoding) for path in arguments.documents
+    )
+    return source, target
 
 
 def add_corpus(parser: ArgumentParser) -> None:
@@ -115,7 +112,11 @@ _INPUTS = """source target corpus file predicted gold compare domains dictionary
 
 def input_paths(arguments: Namespace, but: str = "") -> list[PathLike]:
     paths = [getattr(arguments, name, None) for name in _INPUTS if name != but]
-    return [*filter(None, paths), *(path for files in getattr(arguments, "parallel", ()) for path in files)]
+    couples = [
+        *getattr(arguments, "parallel", ()),
+        *(getattr(arguments, name, None) or () for name in ("times", "labels", "documents")),
+    ]
+    return [*filter(None, paths), *(path for couple in couples for path in couple)]
 
 
 def checked_format(arguments: Namespace, kind: type) -> str:

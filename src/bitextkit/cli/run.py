@@ -4,7 +4,8 @@ import logging
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command, add_documents, document_options
+from bitextkit.cli.options import Commands, add_command
+from bitextkit.cli.sentence_options import add_sentence_options, aligning_options, reading_options
 from bitextkit.core.errors import counted
 
 
@@ -16,7 +17,7 @@ def register(commands: Commands) -> None:
     parser = add_command(
         commands, "run", "make a corpus, word links and a dictionary from translated documents", examples, _run
     )
-    add_documents(parser)
+    add_sentence_options(parser)
     parser.add_argument("-o", "--output", metavar="DIR", required=True, help="the folder for the results")
     parser.add_argument(
         "--threshold",
@@ -33,7 +34,8 @@ def _run(arguments: Namespace) -> None:
         arguments.target,
         arguments.output,
         threshold=arguments.threshold,
-        **document_options(arguments),
+        **reading_options(arguments),
+        **aligning_options(arguments),
     )
     logging.getLogger("bitextkit").info(repr(done))
     if done.unreadable:

@@ -6,7 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command, add_documents, add_output, checked_format, document_options
+from bitextkit.cli.options import Commands, add_command, add_output, checked_format
+from bitextkit.cli.sentence_options import add_sentence_options, aligning_options, reading_options
 
 
 def register(commands: Commands) -> None:
@@ -15,8 +16,11 @@ def register(commands: Commands) -> None:
         "sentences english/ filipino/ --presplit --to beads -o beads/",
     ]
     parser = add_command(commands, "sentences", "align the sentences of two files or two folders", examples, _sentences)
-    add_documents(parser)
+    add_sentence_options(parser)
     add_output(parser, "tsv, tmx, jsonl, beads or ladder")
+    parser.add_argument(
+        "--threshold", type=float, metavar="P", help="for moore: the least probability of a pair (default: 0.5)"
+    )
 
 
 def _sentences(arguments: Namespace) -> None:
@@ -36,10 +40,17 @@ def _sentences(arguments: Namespace) -> None:
         check_output_folder(output)
         arguments.output = "-"
     format = checked_format(arguments, bk.Bitext)
-    pairing = bk.read_pairs(arguments.source, arguments.target, **document_options(arguments))
+    options = aligning_options(arguments)
+    if arguments.threshold is not None:
+        if arguments.method != "moore":
+            raise bk.BitextkitError(
+                "--threshold is for --method moore. The other methods give every bead, with its score."
+            )
+        options["method"] = bk.Moore(arguments.threshold)
+    pairing = bk.read_pairs(arguments.source, arguments.target, **reading_options(arguments))
     if not to_folder:
         check_output(output, pairing.paths)
-    bitext = bk.align_sentences(pairing)
+    bitext = bk.align_sentences(pairing, **options)
     if to_folder:
         write_by_document(bitext, output, format, pairing.paths)
     else:

@@ -86,6 +86,11 @@ class Ragged:
         pieces = table.take(self.values)
         return Ragged(pieces.values, pieces.offsets[self.offsets])
 
+    def sorted(self) -> Ragged:
+        """Sort each row. The values must fit 32 bits with a sign."""
+        keys = np.sort((self.rows.astype(np.int64) << 32) + self.values)
+        return Ragged(keys.astype(np.int32), self.offsets)
+
     def where(self, keep: Bools) -> Ragged:
         """Keep the marked values, each in its row."""
         return Ragged(self.values[keep], offsets_of(keep)[self.offsets])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bitextkit.core.errors import BitextkitError, counted
 from bitextkit.core.result import Result
 
 
@@ -20,8 +21,22 @@ class Document(Result[str]):
     """The sentences that open a paragraph. Empty where paragraphs are not known."""
     spans: Sequence[tuple[int, int]] = ()
     """Each sentence's code-point offsets in the text that was split."""
+    times: Sequence[tuple[float, float]] = ()
+    """When each sentence starts and ends, in seconds."""
+    labels: Sequence[str] = ()
+    """Each sentence's speaker, verse or article, named alike in both languages."""
+    translation: Sequence[str] = ()
+    """A machine translation of each sentence into the other language."""
 
     noun = "sentence"
+
+    def __post_init__(self) -> None:
+        for what in ("times", "labels", "translation"):
+            if (count := len(getattr(self, what))) and count != len(self.sentences):
+                raise BitextkitError(
+                    f"{self.path or 'The document'} has {counted(len(self), 'sentence')} but there are {count:,} "
+                    f'lines of {what}. Give one for each sentence, as "bitextkit split" or --presplit cuts them.'
+                )
 
     def __len__(self) -> int:
         return len(self.sentences)

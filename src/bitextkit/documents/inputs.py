@@ -1,11 +1,12 @@
 """From the two paths that a user gives to pairs of documents."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from bitextkit.core.document import DocumentPair, Pairing
 from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.core.result import PathLike
+from bitextkit.documents.companions import with_companions
 from bitextkit.documents.names import pair_documents
 from bitextkit.formats.documents import read_documents
 
@@ -20,9 +21,16 @@ def read_pairs(
     source_language: str | None = None,
     target_language: str | None = None,
     encoding: str | None = None,
+    translation: PathLike | None = None,
+    times: Sequence[PathLike] | None = None,
+    labels: Sequence[PathLike] | None = None,
     on_error: Callable[[BitextkitError], None] | None = None,
 ) -> Pairing:
-    """Read two files as one pair, or two folders as the pairs that their file names imply."""
+    """Read two files as one pair, or two folders as the pairs that their file names imply.
+
+    `translation` (of the source), `times` and `labels` (for both sides) name files with a line for each
+    sentence. For folders they name folders, or patterns such as "*.mt".
+    """
     folders = Path(source).is_dir(), Path(target).is_dir()
     if folders[0] != folders[1] and Path(source).exists() and Path(target).exists():
         raise BitextkitError(
@@ -43,11 +51,14 @@ def read_pairs(
             f"{pairing[0].source.path} would be paired with itself. Give two folders, or choose each side's "
             "files with --source-glob and --target-glob."
         )
-    for side in zip(*pairing, strict=True):
-        if not any(sentence.strip() for document in side for sentence in document.sentences):
+    for documents in zip(*pairing, strict=True):
+        if not any(sentence.strip() for document in documents for sentence in document.sentences):
             raise BitextkitError(
-                f"There is no text in {listed([document.path for document in side], 3)}. Check the path."
+                f"There is no text in {listed([document.path for document in documents], 3)}. Check the path."
             )
+    for what, files in (("translation", [translation] if translation else None), ("times", times), ("labels", labels)):
+        for side, given in enumerate(files or ()):
+            pairing = with_companions(pairing, side, what, given, (source, target)[side], encoding)
     if alone := [document.path for document in (*pairing.unpaired_source, *pairing.unpaired_target)]:
         warn(f"No partner was found for {listed(alone, 5)}.")
     return pairing

@@ -1,6 +1,7 @@
 """Reading documents: one file, or all those in a folder."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,21 +10,24 @@ from bitextkit.core.errors import BitextkitError
 from bitextkit.core.progress import track
 from bitextkit.core.result import PathLike
 from bitextkit.formats.files import extension, label, read_lines, read_text
+from bitextkit.formats.subtitles import parse_subtitles
 from bitextkit.text.languages import language_tag
 from bitextkit.text.sentences import split_sentences
 
 # Read as plain text, these would fill the corpus with markup.
-_NOT_PLAIN = frozenset("doc docx epub htm html odt pdf rtf srt tmx vtt xhtml xlf xliff xls xlsx xml".split())
+_NOT_PLAIN = frozenset("doc docx epub htm html odt pdf rtf tmx xhtml xlf xliff xls xlsx xml".split())
 _LITTER = frozenset(["thumbs.db", "desktop.ini", "__macosx"])
 
 
 def read_document(
     path: PathLike, *, presplit: bool = False, language: str | None = None, encoding: str | None = None, name: str = ""
 ) -> Document:
-    """Read plain text and split it into sentences. With `presplit`, each line is a sentence."""
+    """Read plain text or subtitles, and split them into sentences. With `presplit`, each line of text is one."""
     if extension(path) in _NOT_PLAIN and not presplit:
         raise BitextkitError(f"{label(path)} is not plain text. Save it as a .txt file first.")
     name, shown = label(name or Path(path).name), label(path)
+    if extension(path) in ("srt", "vtt"):
+        return replace(parse_subtitles(read_text(path, encoding), shown, language), name=name)
     if presplit:
         return Document(read_lines(path, encoding), name, shown, language_tag(language))
     return split_sentences(read_text(path, encoding), language=language, name=name, path=shown)

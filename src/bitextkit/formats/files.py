@@ -16,6 +16,7 @@ from xopen import xopen
 
 from bitextkit.core.errors import BitextkitError, warn
 from bitextkit.core.result import PathLike
+from bitextkit.text.zawgyi import warn_of_zawgyi
 
 STANDARD_STREAM = "-"
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
@@ -79,6 +80,7 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
         raise BitextkitError(f"{label(path)} is not a text file. Save it as plain text in UTF-8.")
     if not encoding and not codecs.lookup(used).name.startswith("utf"):
         warn(f"{label(path)} is not UTF-8, and was read as {used}. If that is wrong, use --encoding.")
+    warn_of_zawgyi(text, label(path))
     return text.removeprefix("\ufeff")
 
 

@@ -57,10 +57,6 @@ def _bitext(
     return Bitext.from_lines(lines, targets)
 
 
-def _in_languages(bitext: Bitext, source: str | None, target: str | None) -> Bitext:
-    return replace(bitext, source_language=language_tag(source), target_language=language_tag(target))
-
-
 def read_bitext(
     path: PathLike,
     target_path: PathLike | None = None,
@@ -73,7 +69,12 @@ def read_bitext(
 ) -> Bitext:
     """Read one file of pairs (tab-separated, or `source ||| target`), or two files that match line by line."""
     bitext = _bitext(read_lines(path, encoding), path, target_path, format, encoding)
-    return _in_languages(replace(bitext, tokenized=tokenized), source_language, target_language)
+    return replace(
+        bitext,
+        tokenized=tokenized,
+        source_language=language_tag(source_language),
+        target_language=language_tag(target_language),
+    )
 
 
 def _parse_beads(lines: list[str], path: PathLike, format: str | None) -> Beads:
@@ -88,15 +89,9 @@ def read_beads(path: PathLike, *, format: str | None = None, encoding: str | Non
 
 
 def read_bitext_or_beads(
-    path: PathLike,
-    target_path: PathLike | None = None,
-    *,
-    format: str | None = None,
-    encoding: str | None = None,
-    source_language: str | None = None,
-    target_language: str | None = None,
+    path: PathLike, target_path: PathLike | None = None, *, format: str | None = None, encoding: str | None = None
 ) -> Bitext | Beads:
     lines = read_lines(path, encoding)
     if target_path is None and (format or _detect_format(lines, path)) in BEAD_FORMATS:
         return _parse_beads(lines, path, format)
-    return _in_languages(_bitext(lines, path, target_path, format, encoding), source_language, target_language)
+    return _bitext(lines, path, target_path, format, encoding)

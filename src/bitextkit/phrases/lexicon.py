@@ -13,7 +13,7 @@ from bitextkit.core.lexicon import Entry, Lexicon
 from bitextkit.core.links import Links
 from bitextkit.core.tokens import TokenizedText
 from bitextkit.text.keys import is_word, matching_key
-from bitextkit.text.vocabulary import number
+from bitextkit.text.vocabulary import look_up, number, positions
 from bitextkit.words.model import train_words
 
 
@@ -25,8 +25,8 @@ def _headwords(text: TokenizedText) -> tuple[Sequence[str], Ints]:
         spellings[int(word_of_form[form])] = text.forms[form]
     headwords = [unicodedata.normalize("NFC", spellings[word].lower()) for word in range(len(spellings))]
     ordered = sorted(filter(is_word, set(headwords)))
-    ranks = dict(zip(ordered, range(len(ordered)), strict=True))
-    return ordered, np.array([ranks.get(headword, -1) for headword in headwords], np.int32)[word_of_form]
+    ranks = positions(ordered)
+    return ordered, look_up(headwords, ranks)[word_of_form]
 
 
 def build_lexicon(bitext: BitextLike, links: Links | None = None) -> Lexicon:

@@ -2,7 +2,9 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
+from bitextkit.core.bitext import BitextLike, as_bitext
 from bitextkit.core.errors import BitextkitError, check_probability, warn
 from bitextkit.core.lexicon import Lexicon
 from bitextkit.core.result import PathLike
@@ -15,8 +17,10 @@ from bitextkit.phrases.lexicon import build_lexicon
 from bitextkit.runs.selection import select
 from bitextkit.runs.summary import Run
 from bitextkit.sentences.align import align_sentences
+from bitextkit.sentences.methods import SentenceMethod
+from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.views.report import report_lines
-from bitextkit.words.model import train_words
+from bitextkit.words.model import WordModel, train_words
 
 _VERSION = 1
 _FILES = (
@@ -49,38 +53,44 @@ def run(
     output: PathLike,
     *,
     threshold: float = 0.5,
-    presplit: bool = False,
-    source_glob: str | None = None,
-    target_glob: str | None = None,
-    source_language: str | None = None,
-    target_language: str | None = None,
-    encoding: str | None = None,
+    method: str | SentenceMethod = "auto",
+    reordered: bool = False,
+    dictionary: Dictionary = (),
+    parallel: BitextLike | None = None,
+    model: WordModel | None = None,
     threads: int | None = None,
+    **reading: Any,
 ) -> Run:
     """Take two files or two folders through the whole chain, and write the results into the folder `output`.
 
     Pairs that score under `threshold` go to leftover.tsv. Files in a folder that cannot be read do not
-    stop the run; they are listed in its report and in `Run.unreadable`.
+    stop the run; they are listed in its report and in `Run.unreadable`. The other arguments are those of
+    `align_sentences` and `read_pairs`.
     """
     check_probability(threshold, "threshold")
     folder = Path(output)
     _check_folder(folder, (source, target))
     errors: list[BitextkitError] = []
-    pairing = read_pairs(
-        source, target, presplit=presplit, source_glob=source_glob, target_glob=target_glob,
-        source_language=source_language, target_language=target_language, encoding=encoding, on_error=errors.append,
-    )  # fmt: skip
+    pairing = read_pairs(source, target, on_error=errors.append, **reading)
+    dictionary, parallel = entries_of(dictionary), as_bitext(parallel) if parallel else None
     for error in errors:
         warn(str(error))
     with use_threads(threads), open_output_folder(folder) as draft:
-        corpus, leftovers = select(pairing, align_sentences(pairing), threshold)
+        aligned = align_sentences(
+            pairing, method=method, reordered=reordered, dictionary=dictionary, parallel=parallel, model=model
+        )
+        corpus, leftovers = select(pairing, aligned, threshold)
         corpus.write(draft / "corpus.tsv")
         corpus.write(draft / "corpus.tmx")
         write_lines(
             draft / "leftover.tsv", (row([*cells[:2], f"{cells.score:.4f}", *cells[3:]]) for cells in leftovers)
         )
         if corpus:
-            model = train_words(corpus)
+            model = (
+                model.learn(corpus, parallel=parallel, dictionary=dictionary)
+                if model
+                else train_words(corpus, parallel=parallel, dictionary=dictionary)
+            )
             links = model.align_all(corpus)
             lexicon = build_lexicon(corpus, links)
             model.save(draft / "words.model")

@@ -2,20 +2,30 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial, reduce
 
 import numpy as np
 
-from bitextkit.core.bitext import Bitext
+from bitextkit.core.bitext import Bitext, BitextLike
 from bitextkit.core.document import DocumentPair
 from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
-from bitextkit.sentences.engine import MOST_PASSES, passes, shipped_weights
+from bitextkit.sentences.engine import MOST_PASSES, align_part, passes, shipped_weights
+from bitextkit.sentences.knowledge import Knowledge, from_dictionary, from_model
 from bitextkit.sentences.layout import Layout
+from bitextkit.sentences.methods import AutoSentences, SentenceMethod, sentence_method
+from bitextkit.sentences.recipes.classic import align_classic
+from bitextkit.sentences.reorder import crossing, further_blocks, rearranged
+from bitextkit.sentences.sides import Sides
+from bitextkit.sentences.spans import Spans
+from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.text.sentences import DocumentLike, as_document
-from bitextkit.words.word_pairs import WordPairs
+from bitextkit.words.model import WordModel, train_words
 
 _UNRELATED = 0.25
+_FEWEST_MOVED = 3
 
 
 def _as_pairs(
@@ -41,25 +51,85 @@ def _warn_of_unrelated(bitext: Bitext, sizes: Sequence[int]) -> None:
         )
 
 
+def _check_evidence(method: SentenceMethod, **given: object) -> None:
+    for name, value in given.items():
+        if value and name not in method.uses:
+            raise BitextkitError(
+                f'The method {method.name} has no use for "{name}". Leave that out, or use the default method.'
+            )
+
+
+def _knowledge(sides: Sides, dictionary: Dictionary, models: Iterable[WordModel]) -> Knowledge:
+    parts = [from_model(sides, model) for model in models] + (
+        [from_dictionary(sides, dictionary)] if dictionary else []
+    )
+    return reduce(Knowledge.plus, parts, Knowledge.none(sides))
+
+
+def _auto(sides: Sides, known: Knowledge, reordered: bool) -> Spans:
+    weights = shipped_weights()
+    (last,) = deque(track(passes(sides, known, weights), "Aligning sentences", MOST_PASSES), maxlen=1)
+    beads = Spans(last.path.spans, last.confidence)
+    rounds = further_blocks(sides, last.path, last.confidence, partial(align_part, sides, last, weights))
+    if not (first := next(rounds, None)):
+        return beads
+    if reordered:
+        return rearranged(sides, beads.take(last.path.two_sided), reduce(Spans.plus, rounds, first))
+    if (moved := len(crossing(last.path, last.confidence, first).scores)) >= _FEWEST_MOVED:
+        warn(
+            f"At least {moved:,} pairs seem to stand in another order in the translation. Use --reordered to find them."
+        )
+    return beads
+
+
 def align_sentences(
     source: Iterable[tuple[DocumentLike, DocumentLike]] | DocumentLike,
     target: DocumentLike | None = None,
     *,
+    method: str | SentenceMethod = "auto",
+    dictionary: Dictionary = (),
+    parallel: BitextLike | None = None,
+    model: WordModel | None = None,
+    translation: Sequence[str] = (),
+    reordered: bool = False,
     threads: int | None = None,
 ) -> Bitext:
     """Align two documents, or a list of document pairs, which then learn from each other.
 
     A document may be a list of sentences, or one string of running text. Every sentence ends up in
-    exactly one bead.
+    exactly one bead. A `dictionary`, more `parallel` text, a word `model` and a machine `translation`
+    of the source's sentences each add evidence. With `reordered`, blocks may have moved.
     """
-    layout = Layout(_as_pairs(source, target))
+    method, pairs, dictionary = sentence_method(method), _as_pairs(source, target), entries_of(dictionary)
+    if translation:
+        if len(pairs) != 1:
+            raise BitextkitError("With several documents, give each source Document its own translation.")
+        pairs = [pairs[0]._replace(source=replace(pairs[0].source, translation=translation))]
+    translated = any(pair.source.translation for pair in pairs)
+    _check_evidence(
+        method, dictionary=dictionary, parallel=parallel, model=model, translation=translated, reordered=reordered
+    )
+    layout = Layout(pairs)
     height, width = layout.corners[-1]
     if not height or not width:
-        points = np.outer(np.arange(height + width + 1), [height > 0, width > 0])
-        return layout.bitext(points, np.zeros(height + width))
+        steps = np.arange(height + width)[:, None] + [0, 1, 0, 1]
+        return layout.bitext(Spans(steps * np.repeat([height > 0, width > 0], 2), np.zeros(height + width)))
     with use_threads(threads):
-        found = passes(layout.sides(), WordPairs.none(), shipped_weights())
-        (last,) = deque(track(found, "Aligning sentences", MOST_PASSES), maxlen=1)
-    bitext = layout.bitext(last.path.points, last.confidence)
-    _warn_of_unrelated(bitext, np.diff(layout.corners, axis=0).min(axis=1).tolist())
+        sides, models = layout.sides(), [model] if model else []
+        models += [train_words(parallel)] if parallel else []
+        glosses = (
+            layout.of_source_sentences([pair.source.translation or [""] * len(pair.source) for pair in pairs])
+            if translated
+            else []
+        )
+        if isinstance(method, AutoSentences):
+            if glosses:
+                originals = layout.of_source_sentences([pair.source for pair in pairs])
+                models.append(train_words([pair for pair in zip(originals, glosses, strict=True) if pair[1].strip()]))
+            beads = _auto(sides, _knowledge(sides, dictionary, models), reordered)
+        else:
+            beads = align_classic(method, sides, _knowledge(sides, dictionary, models).pairs, glosses)
+    bitext = layout.bitext(beads)
+    if isinstance(method, AutoSentences):
+        _warn_of_unrelated(bitext, np.diff(layout.corners, axis=0).min(axis=1).tolist())
     return bitext

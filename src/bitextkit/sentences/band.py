@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Ints, offsets_of
+from bitextkit.core.arrays import Ints, offsets_of, ranges
 
 LONGEST_RUN = 5
 SHAPES = np.array([(1, 0), (0, 1), *((a, b) for a in range(1, LONGEST_RUN + 1) for b in range(1, LONGEST_RUN + 2 - a))])
 """How many source and target sentences a bead may hold. The two one-sided shapes come first."""
 GAP_SHAPES = 2
+_THIN = 60
 
 
 class Band(NamedTuple):
@@ -42,6 +43,11 @@ class Band(NamedTuple):
         left_by = np.minimum(guide[:, 0].searchsorted(rows, "right"), len(guide) - 1)
         first = np.maximum(_line(guide, rows - slack, entered) - slack, guide[entered, 1])
         last = np.minimum(_line(guide, rows + slack, np.maximum(left_by - 1, 0), True) + slack, guide[left_by, 1])
+        # A thin step holds a gap, which may lie anywhere in it.
+        short, long = np.sort(np.diff(guide, axis=0), axis=1).T
+        thin = np.append((long > 2 * short) & (short <= _THIN), False)
+        first = np.where(thin[entered], guide[entered, 1], first)
+        last = np.where(thin[np.maximum(left_by - 1, 0)], guide[left_by, 1], last)
         first = first[np.maximum(rows - top - margin, 0)] - margin
         last = last[np.minimum(rows - top + margin, len(rows) - 1)] + margin
         first, last = np.minimum.accumulate(first[::-1])[::-1], np.maximum.accumulate(last)
@@ -52,6 +58,11 @@ class Band(NamedTuple):
     @property
     def size(self) -> int:
         return int(self.offsets[-1])
+
+    def points(self) -> tuple[Ints, Ints]:
+        """Return each cell's row and target position."""
+        widths = self.stop - self.first
+        return np.arange(len(widths)).repeat(widths), ranges(self.first, widths)
 
     def cells(self, points: Ints) -> Ints:
         rows = points[:, 0] - self.top

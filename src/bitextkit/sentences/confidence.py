@@ -35,17 +35,19 @@ def features(sides: Sides, path: Path) -> dict[str, Floats]:
         sums = np.append(0, np.cumsum(values))
         return np.asarray((sums[end] - sums[start] + 2 * prior) / (end - start + 2))
 
-    return {
-        "bias": np.ones(len(beads)),
-        "posterior": np.log(posteriors / (1 - posteriors)),
-        "words": words,
-        "posteriors nearby": mean(posteriors, *near, 0.8),
-        "words nearby": mean(words, *near, 0.2),
-        "words nearby, against": np.minimum(mean(words, *near, 0.2), 0),
-        "posteriors in section": mean(posteriors, first, stop, 0.8),
-        "words in section": mean(words, first, stop, 0.2),
-        "words in section, against": np.minimum(mean(words, first, stop, 0.2), 0),
-    }
+    # The more text there is to learn from, the more the words of a true bead must say.
+    expected = np.clip(np.log((len(beads) + 1) / 15) / 4, 0, 1)
+    found = {"bias": np.ones(len(beads)), "posterior": np.log(posteriors / (1 - posteriors)), "words": words}
+    for where, (start, end) in (("nearby", near), ("in section", (first, stop))):
+        sure, said = mean(posteriors, start, end, 0.8), mean(words, start, end, 0.2)
+        found |= {
+            f"posteriors {where}": sure,
+            f"posteriors {where}, low": np.minimum(sure - 0.65, 0),
+            f"words {where}": said,
+            f"words {where}, against": np.minimum(said, 0),
+            f"words {where}, too quiet": np.minimum(said - 0.45, 0) * expected,
+        }
+    return found
 
 
 def confidence(sides: Sides, path: Path, weights: Mapping[str, float]) -> Floats:

@@ -5,21 +5,25 @@ from __future__ import annotations
 import json
 import pathlib
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.sentences.anchors import best_chain, find_seeds
+from bitextkit.sentences.band import Band
 from bitextkit.sentences.cognates import find_cognates
 from bitextkit.sentences.confidence import confidence
 from bitextkit.sentences.habits import Habits
+from bitextkit.sentences.knowledge import Knowledge
 from bitextkit.sentences.learning import learn_links
 from bitextkit.sentences.lexicon import Lexicon
-from bitextkit.sentences.passes import align_once, cut_guide
+from bitextkit.sentences.passes import align_once
 from bitextkit.sentences.path import Path
-from bitextkit.sentences.scores import Scorer, Weights
+from bitextkit.sentences.rhythm import rhythm_seeds
+from bitextkit.sentences.scores import Scorer, Weights, Words, evidence_along
+from bitextkit.sentences.search import best_path, posteriors
 from bitextkit.sentences.sides import Sides
 from bitextkit.words.forms import Language
 from bitextkit.words.word_pairs import WordPairs
@@ -27,7 +31,11 @@ from bitextkit.words.word_pairs import WordPairs
 WEIGHTS_FILE = pathlib.Path(__file__).with_name("weights.json")
 MOST_PASSES = 6
 _SETTLED = 0.04  # The share of points that may still change in the last pass.
+_HOPELESS = 0.2
 _SURE = 0.8
+_BEAD_COST = np.float32(0.55)
+
+AllWeights = Mapping[str, Weights]
 
 
 @cache
@@ -62,27 +70,60 @@ def _changed_share(before: Path, after: Path) -> float:
     return 1 - float(np.isin(after.points @ width, before.points @ width).mean())
 
 
-def passes(sides: Sides, listed: WordPairs, weights: Mapping[str, Weights]) -> Iterator[Pass]:
+def _search(sides: Sides, lexicon: Lexicon, scorer: Scorer, band: Band) -> Path:
+    words = Words.of(band, sides, lexicon)
+    scores = scorer.scores(band, words)
+    probabilities, _, _ = posteriors(band, scores, scorer.weights["gap: continues"])
+    # The path with the most right beads and the fewest wrong ones, rather than the likeliest path.
+    gains = probabilities - _BEAD_COST
+    gains[scores == -np.inf] = -np.inf
+    points, shapes = best_path(band, gains)
+    return Path(points, probabilities[band.cells(points[1:]), shapes], evidence_along(words, points))
+
+
+def _pass(
+    sides: Sides, lexicon: Lexicon, habits: Habits, guide: tuple[Ints, Floats], weights: AllWeights, stage: str
+) -> Pass:
+    path = align_once(
+        partial(_search, sides, lexicon, Scorer(sides, habits, weights[stage])), *guide, blind=stage == "first"
+    )
+    return Pass(lexicon, habits, path, confidence(sides, path, weights[f"{stage} confidence"]))
+
+
+def _guide_after(sides: Sides, lexicon: Lexicon, last: Pass) -> tuple[Ints, Floats]:
+    seeds, strengths = find_seeds(sides, lexicon.sure)
+    sure = np.flatnonzero(last.confidence > _SURE)
+    points = np.concatenate([seeds, last.path.points[sure], last.path.points[sure + 1]])
+    return best_chain(sides, points, np.concatenate([strengths / 2, *[last.confidence[sure] / 4] * 2]))
+
+
+def passes(sides: Sides, given: Knowledge, weights: AllWeights) -> Iterator[Pass]:
     """Yield better and better alignments, until little changes. Neither side may be empty."""
-    prior = WordPairs.merged(find_cognates(sides), listed)
-
-    def run(lexicon: Lexicon, habits: Habits, guide: tuple[Ints, Floats], stage: str) -> Pass:
-        path = align_once(sides, lexicon, Scorer(sides, habits, weights[stage]), cut_guide(*guide))
-        return Pass(lexicon, habits, path, confidence(sides, path, weights[f"{stage} confidence"]))
-
+    prior = given._replace(pairs=WordPairs.merged(find_cognates(sides), given.pairs))
     lexicon = Lexicon.of(sides, prior)
-    guide = best_chain(sides, *find_seeds(sides, lexicon.sure))
-    attempts = [run(lexicon, Habits.guess(sides, ratio), guide, "first") for ratio in _length_ratios(sides, guide[0])]
-    last = max(attempts, key=lambda attempt: attempt.confidence @ attempt.path.sizes.sum(1))
+    seeds = find_seeds(sides, lexicon.sure)
+    anchors, _ = best_chain(sides, *seeds)
+    attempts = []
+    for ratio in _length_ratios(sides, anchors):
+        guide = best_chain(sides, *map(np.concatenate, zip(seeds, rhythm_seeds(sides, anchors, ratio), strict=True)))
+        attempts.append(_pass(sides, lexicon, Habits.guess(sides, ratio), guide, weights, "first"))
+    # The words are the fairer judge, as they know nothing of lengths; where they are silent, confidence decides.
+    last = max(attempts, key=lambda found: found.path.evidence.sum() + found.confidence @ found.path.sizes.sum(1) / 2)
     yield last
     languages = [Language(side.units, np.bincount(side.text.values, minlength=len(side.units)) * 1.0) for side in sides]
     for _ in range(MOST_PASSES - 1):
-        lexicon = Lexicon.of(sides, prior, learn_links(sides, languages, listed, last.path, last.confidence))
-        seeds, strengths = find_seeds(sides, lexicon.sure)
-        sure = np.flatnonzero(last.confidence > _SURE)
-        points = np.concatenate([seeds, last.path.points[sure], last.path.points[sure + 1]])
-        guide = best_chain(sides, points, np.concatenate([strengths / 2, *[last.confidence[sure] / 4] * 2]))
-        before, last = last, run(lexicon, last.habits.learn(sides, last.path, last.confidence), guide, "later")
+        lexicon = Lexicon.of(sides, prior, learn_links(sides, languages, given.sure(), last.path, last.confidence))
+        habits = last.habits.learn(sides, last.path, last.confidence)
+        before, last = last, _pass(sides, lexicon, habits, _guide_after(sides, lexicon, last), weights, "later")
         yield last
-        if _changed_share(before.path, last.path) < _SETTLED:
+        if _changed_share(before.path, last.path) < _SETTLED or last.confidence.max() < _HOPELESS:
             return
+
+
+def align_part(sides: Sides, last: Pass, weights: AllWeights, source: Ints, target: Ints) -> tuple[Path, Floats]:
+    """Align some of the sentences alone, with what the last pass knew."""
+    part, lexicon = (sides[0].take(source), sides[1].take(target)), last.lexicon.take(sides, source, target)
+    # The times of a moved block do not follow those around it.
+    habits = last.habits._replace(source_times=np.full((len(source), 2), np.nan))
+    found = _pass(part, lexicon, habits, best_chain(part, *find_seeds(part, lexicon.sure)), weights, "later")
+    return found.path, found.confidence

@@ -10,6 +10,7 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.sentences.band import LONGEST_RUN, SHAPES
 from bitextkit.sentences.path import Path
 from bitextkit.sentences.sides import ENDINGS, LOWER_CASE, OPENINGS, Side, Sides
+from bitextkit.sentences.structure import on_target_clock
 
 # Until there is a count, each extra sentence makes a shape five times rarer.
 _USUAL_SHAPES = np.where(SHAPES.all(1), 0.2 ** (SHAPES.sum(1) - 2.0), 0.03)
@@ -58,13 +59,21 @@ class Habits(NamedTuple):
     """Sides by classes of border."""
     closings: Floats
     openings: Floats
+    source_times: Floats
+    """On the target's clock, or NaN."""
 
     @classmethod
     def guess(cls, sides: Sides, ratio: float) -> Habits:
         """`ratio` is the length of a translation over that of its source."""
         mean = max(float(sides[0].lengths.mean()), float(sides[1].lengths.mean()) / ratio)
         tables = np.zeros((2, 4 * ENDINGS)), np.zeros((2 * ENDINGS,) * 2), np.zeros((OPENINGS,) * 2)
-        return cls(np.array([mean, mean * ratio]), _USUAL_VARIANCE, np.zeros(len(SHAPES)), *tables)
+        return cls(
+            np.array([mean, mean * ratio]),
+            _USUAL_VARIANCE,
+            np.zeros(len(SHAPES)),
+            *tables,
+            np.full_like(sides[0].times, np.nan),
+        )
 
     def learn(self, sides: Sides, path: Path, confidence: Floats) -> Habits:
         sizes, paired = path.sizes, np.flatnonzero(path.two_sided)
@@ -86,4 +95,5 @@ class Habits(NamedTuple):
             np.array([_inside_odds(side, path.points[:, n], confidence) for n, side in enumerate(sides)]),
             _association(closings(sides[0])[lasts[:, 0]], closings(sides[1])[lasts[:, 1]], 2 * ENDINGS, weights),
             _association(sides[0].openings[starts[:, 0]], sides[1].openings[starts[:, 1]], OPENINGS, weights),
+            on_target_clock(sides[0].times, sides[1].times, sides[0].section_offsets, starts[weights > 0.7]),
         )

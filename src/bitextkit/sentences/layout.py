@@ -6,15 +6,17 @@ Blank lines and the markers `<p>` and `.EOA` are not aligned, but every one of t
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Floats, Ints
+from bitextkit.core.arrays import Bools, Floats
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.document import Document, DocumentPair
-from bitextkit.sentences.sides import Side, Sides
+from bitextkit.sentences.sides import Marks, Side, Sides
+from bitextkit.sentences.spans import Spans
+from bitextkit.sentences.structure import label_in, shared_labels
 from bitextkit.text.sentences import join_sentences
 
 _MARKERS = ("<p>", ".EOA")
@@ -27,6 +29,8 @@ class _Lines(NamedTuple):
     numbers: list[int]
     sentences: list[str]
     paragraph_ends: Bools
+    labels: list[str]
+    times: Floats
     markers: dict[str, list[int]]
     """For each kind of marker, how many sentences come before each one."""
 
@@ -41,7 +45,14 @@ class _Lines(NamedTuple):
         for skipped, number in enumerate(fillers):
             starts[number] = True
             markers.get(lines[number], []).append(number - skipped)
-        return cls(numbers, [lines[number] for number in numbers], starts[1:][numbers], markers)
+        sentences = [lines[number] for number in numbers]
+        given = [document.labels[number].strip() for number in numbers] if document.labels else []
+        # A label that every sentence carries speaks only where it changes.
+        labels = [label * (label != before) for before, label in pairwise(["", *given])] or list(
+            map(label_in, sentences)
+        )
+        times = np.array(document.times, float)[numbers] if len(document.times) else np.full((len(numbers), 2), np.nan)
+        return cls(numbers, sentences, starts[1:][numbers], labels, times, markers)
 
 
 def _paragraphs_compare(source: _Lines, target: _Lines) -> bool:
@@ -61,52 +72,79 @@ class Layout:
         """The point at which each pair starts, and then the last point."""
 
     def sides(self) -> Sides:
-        return self._side(0), self._side(1)
+        sentences = [[sentence for both in self.lines for sentence in both[side].sentences] for side in (0, 1)]
+        marks = [self._marks(side) for side in (0, 1)]
+        sections = [np.arange(len(side.section_offsets) - 1).repeat(np.diff(side.section_offsets)) for side in marks]
+        labels = shared_labels(
+            [[label for both in self.lines for label in both[side].labels] for side in (0, 1)], sections
+        )
+        source, target = (Side.of(sentences[side], marks[side]._replace(labels=labels[side])) for side in (0, 1))
+        return source, target
 
-    def _side(self, side: int) -> Side:
-        sentences: list[str] = []
+    def _marks(self, side: int) -> Marks:
         paragraph_ends, cuts, barriers = [], [0], []
-        for both in self.lines:
-            lines, start = both[side], len(sentences)
-            sentences += lines.sentences
+        for both, start in zip(self.lines, self.corners[:, side].tolist(), strict=False):
+            lines = both[side]
             paragraph_ends.append(lines.paragraph_ends & _paragraphs_compare(*both))
-            shared = [
-                marker for marker in _MARKERS[::-1] if 0 < len(both[0].markers[marker]) == len(both[1].markers[marker])
-            ]
-            cuts += [start + place for marker in shared[:1] for place in lines.markers[marker]] + [len(sentences)]
+            shared = [marker for marker in _MARKERS if 0 < len(both[0].markers[marker]) == len(both[1].markers[marker])]
+            cuts += [start + place for marker in shared[-1:] for place in lines.markers[marker]]
+            cuts.append(start + len(lines.numbers))
             barriers += [start + place for places in lines.markers.values() for place in places]
-        return Side.of(sentences, np.concatenate(paragraph_ends), np.diff(cuts).tolist(), barriers)
+        times = np.concatenate([both[side].times for both in self.lines])
+        return Marks(np.array(cuts), np.array(barriers, np.int64), np.concatenate(paragraph_ends), np.empty(0), times)
+
+    def of_source_sentences(self, texts: Sequence[Sequence[str]]) -> list[str]:
+        """Given a text for each line of each source document, return those of the lines that are aligned."""
+        return [text[number] for text, (lines, _) in zip(texts, self.lines, strict=True) for number in lines.numbers]
 
     def _rows(
         self, number: int, beads: list[list[int]], scores: list[float]
     ) -> Iterator[tuple[int, int, int, int, float]]:
         """Turn one pair's beads, counted in sentences, into ranges of lines, with beads for the lines between."""
         texts = self.pairs[number].source.sentences, self.pairs[number].target.sentences
-        numbers = [[*lines.numbers, len(text)] for lines, text in zip(self.lines[number], texts, strict=True)]
-        i = j = 0
-        closing = [len(numbers[0]) - 1, len(numbers[0]) - 1, len(numbers[1]) - 1, len(numbers[1]) - 1]
-        for (a, b, c, d), score in zip([*beads, closing], [*scores, 0.0], strict=True):
-            for source, target in zip_longest(texts[0][i : numbers[0][a]], texts[1][j : numbers[1][c]]):
-                alike = source is not None and target is not None and source.strip() == target.strip()
-                for down, across in [(1, 1)] if alike else [(source is not None, 0), (0, target is not None)]:
-                    if down or across:
-                        yield i, i + down, j, j + across, 0.0
-                        i, j = i + down, j + across
-            if a < b or c < d:
-                source_stop, target_stop = numbers[0][b - 1] + 1 if a < b else i, numbers[1][d - 1] + 1 if c < d else j
-                yield i, source_stop, j, target_stop, score
-                i, j = source_stop, target_stop
+        # Position p lies between the lines `numbers[p]` and `numbers[p + 1]`.
+        numbers = [[-1, *lines.numbers, len(text)] for lines, text in zip(self.lines[number], texts, strict=True)]
+        filled = [{inside for bead in beads for inside in range(bead[n] + 1, bead[n + 1])} for n in (0, 2)]
 
-    def bitext(self, points: Ints, scores: Floats) -> Bitext:
-        """Return the beads of a path that passes every corner."""
-        bounds = points.sum(1).searchsorted(self.corners.sum(1))
+        def gap(side: int, position: int) -> range:
+            start, stop = numbers[side][position] + 1, numbers[side][position + 1]
+            if position in filled[side]:
+                return range(stop, stop)
+            filled[side].add(position)
+            return range(start, stop)
+
+        closing = [len(numbers[0]) - 2] * 2 + [len(numbers[1]) - 2] * 2
+        for (a, b, c, d), score in zip([*beads, closing], [*scores, 0.0], strict=True):
+            source, target = gap(0, a), gap(1, c)
+            if source or target:
+                yield from _filler_rows(texts, source, target)
+            if a < b or c < d:
+                i, j = source.stop, target.stop
+                yield i, numbers[0][b] + 1 if a < b else i, j, numbers[1][d] + 1 if c < d else j, score
+
+    def bitext(self, beads: Spans) -> Bitext:
+        """Return the beads, which must hold every sentence once and come in the order of the documents."""
+        a, b, c, _ = beads.bounds.T
+        owners = (
+            np.where(a < b, self.corners[:, 0].searchsorted(a, "right"), self.corners[:, 1].searchsorted(c, "right"))
+            - 1
+        )
+        bounds, scores = (beads.bounds - self.corners[owners].repeat(2, axis=1)).tolist(), beads.scores.tolist()
         rows = []
-        for number, corner in enumerate(self.corners[:-1]):
-            own = points[bounds[number] : bounds[number + 1] + 1] - corner
-            beads = np.stack([own[:-1, 0], own[1:, 0], own[:-1, 1], own[1:, 1]], axis=1).tolist()
-            rows += [
-                (number, *row)
-                for row in self._rows(number, beads, scores[bounds[number] : bounds[number + 1]].tolist())
-            ]
+        for number, (start, stop) in enumerate(pairwise(owners.searchsorted(np.arange(len(self.corners))).tolist())):
+            rows += [(number, *row) for row in self._rows(number, bounds[start:stop], scores[start:stop])]
         table = np.array(rows).reshape(-1, 6)
         return Bitext.of_documents(self.pairs, table[:, :5].astype(np.int32), table[:, 5].round(4), join_sentences)
+
+
+def _filler_rows(
+    texts: Sequence[Sequence[str]], source: range, target: range
+) -> Iterator[tuple[int, int, int, int, float]]:
+    """Pair the blank lines and markers that are alike, and give each other one a bead of its own."""
+    i, j = source.start, target.start
+    while i < source.stop or j < target.stop:
+        alike = i < source.stop and j < target.stop and texts[0][i].strip() == texts[1][j].strip()
+        down = alike or j == target.stop or (i < source.stop and not texts[0][i].strip())
+        across = alike or not down
+        yield i, i + down, j, j + across, 0.0
+        i, j = i + down, j + across

@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints
+from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.core.index import PairIndex, group_by
 from bitextkit.core.kernel import inline, kernel
+from bitextkit.core.threads import parallel_map
 from bitextkit.sentences.band import LONGEST_RUN, Band
+from bitextkit.sentences.knowledge import Knowledge
 from bitextkit.sentences.sides import Side, Sides
 from bitextkit.words.word_pairs import WordPairs
 
@@ -21,6 +23,7 @@ _SMOOTHING = 1.5  # Added to the occurrences of the given unit.
 _TRUST = 0.82  # The most that the lexicon is expected to explain of any unit.
 _DISCOUNT = 0.3  # Taken off each pair's links, since a rare one may be an accident.
 _WEAKEST = 0.01
+_UNEVEN = 1.6
 _RING = 8
 
 
@@ -59,15 +62,26 @@ class Explainer(NamedTuple):
     unexplained: Floats
     """For each item of the explained side's bags, the chance that the lexicon has nothing for it."""
 
+    def take(self, given_rows: Ints, explained: Side, rows: Ints) -> Explainer:
+        """Return the explainer for some of the sentences of both sides."""
+        own = Ragged(np.arange(len(self.own.units)), self.own.offsets).take(given_rows)
+        floors = Ragged(self.unexplained, explained.bags.offsets).take(rows).values
+        return Explainer(
+            self.translations, Rows(own.offsets, self.own.units[own.values], self.own.amounts[own.values]), floors
+        )
+
 
 def _explainer(
-    given: Side, explained: Side, side: int, pairs: WordPairs, links: Links, link_pairs: Ints, discounts: Floats
+    sides: Sides, side: int, known: Knowledge, links: Links, link_pairs: Ints, discounts: Floats
 ) -> Explainer:
-    given_units, units = pairs[side], pairs[1 - side]
-    weights = 1 / (np.maximum(links.occurrences[side] - 1, 0) + _SMOOTHING)[given_units]
-    counts = pairs.counts * discounts
+    given, explained = sides[side], sides[1 - side]
+    given_units, units = known.pairs[side], known.pairs[1 - side]
+    weights = 1 / (known.occurrences[side] + _SMOOTHING)[given_units]
+    counts = known.pairs.counts * discounts
     kept = np.flatnonzero(counts * weights > _WEAKEST)
-    # What a count of 1 explains of the unit's occurrences, were the two sides equally long.
+    # What a count of 1 explains of the unit's occurrences. A side far longer than the other is not all translated.
+    longer = (len(explained.bags.values) + 1) / (len(given.bags.values) + 1)
+    weights *= longer / np.clip(longer, 1 / _UNEVEN, _UNEVEN)
     shares = np.zeros(len(weights))
     shares[kept] = (weights * given.frequencies[given_units] / explained.frequencies[units])[kept]
     covered = np.bincount(units, shares * counts, len(explained.units)) + 1e-9
@@ -78,7 +92,8 @@ def _explainer(
     bag_keys = explained.bags.rows.astype(np.int64) << 32 | explained.bags.values
     items = bag_keys.searchsorted(links.sentences[1 - side].astype(np.int64) << 32 | links.units[1 - side])
     own_cover = np.bincount(items, own_counts * shares[link_pairs], len(bag_keys))
-    cover = ((covered.take(explained.bags.values) - own_cover) * capped.take(explained.bags.values)).clip(0, 1)
+    cover = (covered.take(explained.bags.values) - own_cover) * capped.take(explained.bags.values)
+    cover = cover.clip(known.elsewhere[1 - side].take(explained.bags.values), 1)
     return Explainer(
         Rows.of(given_units[kept], len(given.units), units[kept], (ratios * counts)[kept]),
         Rows.of(links.sentences[side], len(given), links.units[1 - side], own_counts * ratios[link_pairs]),
@@ -93,24 +108,24 @@ class Lexicon(NamedTuple):
     """The pairs that are good enough to find anchors by."""
 
     @classmethod
-    def of(cls, sides: Sides, prior: WordPairs, links: Links | None = None) -> Lexicon:
+    def of(cls, sides: Sides, prior: Knowledge, links: Links | None = None) -> Lexicon:
         if links is None:
             nowhere = np.empty(0, np.int32)
-            links = Links(
-                WordPairs.none(), (nowhere, nowhere), (np.zeros(len(sides[0].units)), np.zeros(len(sides[1].units)))
-            )
+            links = Links(WordPairs.none(), (nowhere, nowhere), Knowledge.none(sides).occurrences)
         index = PairIndex()
-        prior_pairs, link_pairs = (
-            index.add(prior.source, prior.target),
-            index.add(links.units.source, links.units.target),
-        )
+        prior_pairs, link_pairs = (index.add(pairs.source, pairs.target) for pairs in (prior.pairs, links.units))
         linked = np.bincount(link_pairs, links.units.counts, len(index))
-        pairs = WordPairs(index.first, index.second, linked + np.bincount(prior_pairs, prior.counts, len(index)))
+        pairs = WordPairs(index.first, index.second, linked + np.bincount(prior_pairs, prior.pairs.counts, len(index)))
+        source, target = (np.maximum(links.occurrences[n] - 1, 0) + prior.occurrences[n] for n in (0, 1))
+        known = Knowledge(pairs, (source, target), prior.elsewhere)
         discounts = 1 - _DISCOUNT * np.minimum(linked, 1) / np.maximum(pairs.counts, 1)
-        first, second = (_explainer(sides[n], sides[1 - n], n, pairs, links, link_pairs, discounts) for n in (0, 1))
-        beyond_own = pairs.counts - np.minimum(linked, 1)
-        seen = np.sqrt(links.occurrences[0][pairs.source] * links.occurrences[1][pairs.target])
-        return cls((first, second), pairs.take(np.flatnonzero(beyond_own > 0.15 * (seen + 1))))
+        first, second = parallel_map(lambda side: _explainer(sides, side, known, links, link_pairs, discounts), (0, 1))
+        beyond_own = pairs._replace(counts=pairs.counts - np.minimum(linked, 1))
+        return cls((first, second), known._replace(pairs=beyond_own).sure())
+
+    def take(self, sides: Sides, source: Ints, target: Ints) -> Lexicon:
+        first, second = self.explainers
+        return Lexicon((first.take(source, sides[1], target), second.take(target, sides[0], source)), self.sure)
 
 
 @inline

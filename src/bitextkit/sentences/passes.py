@@ -9,17 +9,12 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.threads import parallel_map
 from bitextkit.sentences.band import Band
-from bitextkit.sentences.lexicon import Lexicon
 from bitextkit.sentences.path import Path
-from bitextkit.sentences.scores import Scorer, Words, evidence_along
-from bitextkit.sentences.search import best_path, posteriors
-from bitextkit.sentences.sides import Sides
 
-_MARGIN, _SLACK = 2, 8
-_BEAD_COST = np.float32(0.55)
 _PIECE = 1000  # Sentences on both sides together.
-_LONGEST_STEP = 6000
-_MOST_CELLS = 1_200_000
+_LONGEST_STEP = 4000
+_MOST_CELLS, _MOST_WIDTH = 40_000, 120
+_LOST = 0.3
 _WIDENING = 3
 
 
@@ -32,7 +27,7 @@ def _with_waypoints(guide: Ints, weights: Floats) -> tuple[Ints, Floats]:
     return guide, weights
 
 
-def cut_guide(guide: Ints, weights: Floats) -> list[Ints]:
+def _cut_guide(guide: Ints, weights: Floats) -> list[Ints]:
     """Cut at the surest points, since the path is forced through the cuts."""
     guide, weights = _with_waypoints(guide, weights)
     progress, cuts = guide.sum(axis=1), [0]
@@ -42,41 +37,33 @@ def cut_guide(guide: Ints, weights: Floats) -> list[Ints]:
     return [guide[start : stop + 1] for start, stop in pairwise(cuts)]
 
 
-def _search(band: Band, sides: Sides, lexicon: Lexicon, scorer: Scorer) -> Path:
-    words = Words.of(band, sides, lexicon)
-    scores = scorer.scores(band, words)
-    probabilities, _, _ = posteriors(band, scores, scorer.weights["gap: continues"])
-    # The path with the most right beads and the fewest wrong ones, rather than the likeliest path.
-    gains = probabilities - _BEAD_COST
-    gains[scores == -np.inf] = -np.inf
-    points, shapes = best_path(band, gains)
-    return Path(points, probabilities[band.cells(points[1:]), shapes], evidence_along(words, points))
-
-
-def _is_cramped(band: Band, path: Path) -> bool:
-    """Whether the path runs along the band's edge, or is lost where the band has room."""
+def _runs_along_edge(band: Band, path: Path) -> bool:
     rows, columns = path.points[:, 0] - band.top, path.points[:, 1]
-    at_edge = ((columns == band.first[rows]) & (columns > band.first[0])) | (
-        (columns == band.stop[rows] - 1) & (columns < band.stop[-1] - 1)
-    )
-    return bool(
-        (at_edge[1:] & path.two_sided).any() or path.posteriors[path.two_sided].sum() < 0.25 * (len(band.first) - 1)
-    )
+    at_first = (columns == band.first[rows]) & (columns > band.first[0])
+    at_last = (columns == band.stop[rows] - 1) & (columns < band.stop[-1] - 1)
+    return bool(((at_first | at_last)[1:] & path.two_sided).any())
 
 
-def _search_piece(search: Callable[[Band], Path], guide: Ints) -> Path:
-    margin, slack = _MARGIN, _SLACK
+def _search_piece(search: Callable[[Band], Path], margin: int, blind: bool, guide: Ints) -> Path:
+    slack, size = 4 * margin, guide[-1] - guide[0]
     band = Band.around(guide, margin, slack)
     path = search(band)
-    while _is_cramped(band, path):
+    while True:
+        lost = blind and path.posteriors[path.two_sided].sum() < _LOST * size.min()
+        if not lost and not _runs_along_edge(band, path):
+            return path
         margin, slack = min(2 * margin, 8), slack * _WIDENING
         wider = Band.around(guide, margin, slack)
-        if not band.size < wider.size <= _MOST_CELLS:
-            break
+        if not band.size < wider.size <= _MOST_CELLS + _MOST_WIDTH * size.max():
+            return path
         band, path = wider, search(wider)
-    return path
 
 
-def align_once(sides: Sides, lexicon: Lexicon, scorer: Scorer, pieces: list[Ints]) -> Path:
-    search = partial(_search, sides=sides, lexicon=lexicon, scorer=scorer)
-    return Path.join(list(parallel_map(partial(_search_piece, search), pieces)))
+def align_once(
+    search: Callable[[Band], Path], guide: Ints, weights: Floats, margin: int = 2, blind: bool = True
+) -> Path:
+    """Search within `margin` of the guide's points, and further where the path touches the band's edge.
+
+    A `blind` guide had no lexicon to go by, so the band also widens where little is found.
+    """
+    return Path.join(list(parallel_map(partial(_search_piece, search, margin, blind), _cut_guide(guide, weights))))

@@ -31,5 +31,10 @@ class Path(NamedTuple):
         return np.diff(self.points, axis=0)
 
     @property
+    def spans(self) -> Ints:
+        """A row for each bead: source start, source stop, target start, target stop."""
+        return np.stack([self.points[:-1], self.points[1:]], axis=2).reshape(-1, 4)
+
+    @property
     def two_sided(self) -> Bools:
         return np.asarray(self.sizes.all(axis=1))

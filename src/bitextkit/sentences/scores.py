@@ -16,8 +16,11 @@ from bitextkit.sentences.band import GAP_SHAPES, LONGEST_RUN, SHAPES, Band
 from bitextkit.sentences.habits import SHORT, Habits, borders, closings
 from bitextkit.sentences.lexicon import Lexicon, word_evidence
 from bitextkit.sentences.sides import COLON, ENDINGS, LOWER_CASE, OPEN, OPENINGS, PAUSE, Side, Sides
+from bitextkit.sentences.structure import unanswered
 
 Weights = Mapping[str, float]
+
+_UNEVEN = 1.5  # Where one side has more sentences by this factor, a part of it is probably untranslated.
 
 
 class _Runs(NamedTuple):
@@ -30,6 +33,8 @@ class _Runs(NamedTuple):
     sections: Ints
     closings: Ints
     openings: Ints
+    labels: Ints
+    times: Floats
 
 
 class Words(NamedTuple):
@@ -49,7 +54,13 @@ class Words(NamedTuple):
         )
 
 
-def _runs(side: Side, mean_length: float, inside_odds: Floats, weights: Weights) -> _Runs:
+def _silences(times: Floats) -> Floats:
+    """The pause after each sentence, on a scale on which a usual one is 0."""
+    pauses = np.maximum(np.append(times[1:, 0], np.nan) - times[:, 1], 0)
+    return np.nan_to_num(np.log(pauses + 0.3).clip(max=2))
+
+
+def _runs(side: Side, times: Floats, alone: Floats, mean_length: float, inside_odds: Floats, weights: Weights) -> _Runs:
     marks, size = side.endings // 2, np.log(side.lengths / mean_length + 0.03)
     inside = (
         weights["inside: learnt"] * inside_odds[borders(side)]
@@ -59,8 +70,10 @@ def _runs(side: Side, mean_length: float, inside_odds: Floats, weights: Weights)
         + weights["inside: quotation ends"] * (side.endings % 2)
         + weights["inside: lower case follows"] * np.append(side.openings[1:] == LOWER_CASE, False)
         + weights["inside: paragraph ends"] * side.paragraph_ends
+        + weights["inside: label follows"] * np.append(side.labels[1:] > 0, False)
+        + weights["inside: silence"] * _silences(times)
     )
-    inside[side.barriers - 1] = -np.inf
+    inside[side.barred[1:]] = -np.inf
     lengths = side.running_lengths / mean_length
     scores = np.full((len(side) + 1, LONGEST_RUN + 1), -np.inf, np.float32)
     scores[1:, 0] = (
@@ -68,6 +81,9 @@ def _runs(side: Side, mean_length: float, inside_odds: Floats, weights: Weights)
         + weights["gap: long"] * np.maximum(size, -1)
         + weights["gap: no mark"] * (marks == OPEN)
         + weights["gap: paragraph ends"] * side.paragraph_ends
+        + weights["gap: other side is silent"] * alone
+        + weights["gap: timed"] * np.isfinite(times[:, 0])
+        + weights["gap: label"] * (side.labels > 0)
     )
     joined, shortest = np.zeros(len(side)), size
     for run in range(1, min(LONGEST_RUN, len(side)) + 1):
@@ -77,7 +93,7 @@ def _runs(side: Side, mean_length: float, inside_odds: Floats, weights: Weights)
         scores[run:, run] = joined + weights["run: length"] * whole
         if run > 1:
             scores[run:, run] += weights["run: shortest"] * shortest + weights["run: joined length"] * whole
-    return _Runs(scores, lengths, side.sections, closings(side), side.openings)
+    return _Runs(scores, lengths, side.sections, closings(side), side.openings, side.labels, times)
 
 
 def _closing_scores(habits: Habits, weights: Weights) -> Floats:
@@ -106,6 +122,22 @@ def _log(x: np.float32) -> np.float32:
 
 
 @inline
+def _timing(
+    source: Floats, first: int, last: int, target: Floats, other_first: int, other_last: int, weights: Floats
+) -> float:
+    """Weigh having times at all, and how far apart the two sides start and end."""
+    if np.isnan(source[first, 0]):
+        return 0.0
+    start, end = abs(source[first, 0] - target[other_first, 0]), abs(source[last, 1] - target[other_last, 1])
+    return (
+        weights[0]
+        + weights[1] * _log(1 + 2 * start)
+        + weights[2] * _log(1 + 2 * end)
+        + weights[3] * _log(1 + min(start, end))
+    )
+
+
+@inline
 def _sum_words(pairs: Band, evidence: Floats, last: int, run: int, stop: int, count: int) -> np.float32:
     row = np.uint64(last - pairs.top)
     total, end = np.float32(0), pairs.offsets[row] + stop - pairs.first[row]
@@ -117,9 +149,12 @@ def _sum_words(pairs: Band, evidence: Floats, last: int, run: int, stop: int, co
 @kernel
 def _fill(
     band: Band, source: _Runs, target: _Runs, words: Words, shapes: Floats, closing: Floats, opening: Floats,
-    mismatch: Floats, variance: float, out: Floats,
+    mismatch: Floats, labels: Floats, timing: Floats, variance: float, out: Floats,
 ) -> None:  # fmt: skip
-    """`mismatch[shape]` weighs two measures of the difference in length, a heavy-tailed one and a plain one."""
+    """`mismatch[shape]` weighs two measures of the difference in length, one with a heavier tail.
+
+    `labels` scores a bead whose sides open with no label, one, different ones and the same one.
+    """
     for row in range(len(band.first)):
         i = band.top + row
         for shape in range(len(SHAPES)):
@@ -133,6 +168,7 @@ def _fill(
                     out[cell + j, shape] = shapes[shape] + (source.scores[i, 0] if a else target.scores[j, 0])
                 continue
             length, own = np.float32(source.lengths[i] - source.lengths[i - a]), shapes[shape] + source.scores[i, a]
+            label = source.labels[i - a]
             section, last, first = source.sections[i - 1], source.closings[i - 1], source.openings[i - a]
             for j in range(start, stop):
                 end, begin = np.uint64(j), np.uint64(j - b)
@@ -147,6 +183,8 @@ def _fill(
                     + mismatch[shape, 1] * _log(1 + square / 40)
                     + closing[last, target.closings[np.uint64(j - 1)]]
                     + opening[first, target.openings[begin]]
+                    + labels[int(label > 0) + int(target.labels[begin] > 0) + int(0 < label == target.labels[begin])]
+                    + _timing(source.times, i - a, i - 1, target.times, j - b, j - 1, timing)
                     + _sum_words(words.by_source, words.given_source, i - 1, a, j, b)
                     + _sum_words(words.by_target, words.given_target, j - 1, b, i, a)
                 )
@@ -172,7 +210,21 @@ def evidence_along(words: Words, points: Ints) -> Floats:
 class Scorer:
     def __init__(self, sides: Sides, habits: Habits, weights: Weights) -> None:
         self.weights, self._variance = weights, habits.variance
-        self._runs = [_runs(side, habits.mean_lengths[n], habits.inside[n], weights) for n, side in enumerate(sides)]
+        # A section has times on both sides or on neither.
+        timed = np.isin(sides[1].sections, sides[0].sections[np.isfinite(habits.source_times[:, 0])])
+        times = habits.source_times, np.where(timed[:, None], sides[1].times, np.nan)
+        alone = [unanswered(times[n], sides[n].sections, times[1 - n], sides[1 - n].sections) for n in (0, 1)]
+        self._runs = [
+            _runs(sides[n], times[n], alone[n], habits.mean_lengths[n], habits.inside[n], weights) for n in (0, 1)
+        ]
+        sizes = [np.diff(side.section_offsets) + 5 for side in sides]
+        for n, runs in enumerate(self._runs):
+            surplus = np.log(sizes[n] / sizes[1 - n] / _UNEVEN).clip(0, 1)
+            runs.scores[1:, 0] += weights["gap: on the far longer side"] * surplus[sides[n].sections]
+        self._labels = np.array([0, weights["label: on one side"], weights["label: differs"], weights["label: same"]])
+        self._timing = np.array(
+            [weights[f"time: {name}"] for name in ("known", "starts apart", "ends apart", "both apart")]
+        )
         paired, extra = SHAPES.all(1), SHAPES.sum(1) - 2
         self._shapes = (
             np.array([weights[f"shape: {min(shape)}-{max(shape)}"] for shape in SHAPES])
@@ -209,6 +261,8 @@ class Scorer:
             self._closing,
             self._opening,
             self._mismatch,
+            self._labels,
+            self._timing,
             self._variance,
             out,
         )

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of
+from bitextkit.sentences.structure import spoken_times
 from bitextkit.text.keys import stems, without_accents
 from bitextkit.text.scripts import HAN
 from bitextkit.text.tokens import tokenize_all
@@ -51,6 +53,16 @@ def units_of(words: Sequence[str]) -> tuple[list[str], Ragged]:
     return number_rows([(*key, key) if key[0] > "\u3000" and _HAN.fullmatch(key) else (stem,) for key, stem in pairs])
 
 
+class Marks(NamedTuple):
+    """What the documents say about one side's sentences, beside their text. See `Side`."""
+
+    section_offsets: Ints
+    barriers: Ints
+    paragraph_ends: Bools
+    labels: Ints
+    times: Floats
+
+
 @dataclass(frozen=True)
 class Side:
     """Sentences are numbered through all sections. Section n of one side translates section n of the other."""
@@ -65,30 +77,47 @@ class Side:
     openings: Ints
     paragraph_ends: Bools
     section_offsets: Ints
-    barriers: Ints
-    """The positions that no bead may span."""
+    barred: Bools
+    """For each position, whether no bead may span it."""
+    labels: Ints
+    """The same number for sentences that open with the same verse number or speaker; otherwise 0."""
+    times: Floats
+    """Each sentence's start and end in seconds, or NaN."""
 
     @classmethod
-    def of(
-        cls, sentences: Sequence[str], paragraph_ends: Bools, section_sizes: Sequence[int], barriers: Sequence[int] = ()
-    ) -> Side:
+    def of(cls, sentences: Sequence[str], marks: Marks) -> Side:
         """The sentences must be stripped, and not empty."""
-        tokens = tokenize_all(sentences)
-        encoded = encode(tokens)
+        encoded = encode(tokenize_all(sentences))
         units, units_of_word = units_of(encoded.words)
         # Measured on the matching keys, so that invisible characters and normal forms make no difference.
         letters = offsets_of(np.array(list(map(len, encoded.words)), np.int32).take(encoded.ids.values))
+        lengths = np.diff(letters[encoded.ids.offsets]) + 1.0
+        barred = np.zeros(len(sentences) + 1, bool)
+        barred[marks.section_offsets] = barred[marks.barriers] = True
         return cls(
             encoded.words,
             units,
             units_of_word,
             encoded.ids.expanded(units_of_word),
-            np.diff(letters[encoded.ids.offsets]) + 1.0,
+            lengths,
             np.array(list(map(_ending, sentences)), np.int32),
             np.array(list(map(_opening, sentences)), np.int32),
-            paragraph_ends,
-            offsets_of(section_sizes),
-            np.concatenate([offsets_of(section_sizes), np.array(barriers, np.int64)]),
+            marks.paragraph_ends,
+            marks.section_offsets,
+            barred,
+            marks.labels,
+            spoken_times(marks.times, lengths),
+        )
+
+    def take(self, rows: Ints) -> Side:
+        """Return some of the sentences, in order. No bead may span a place where others were left out."""
+        columns = ("lengths", "endings", "openings", "paragraph_ends", "labels", "times")
+        return replace(
+            self,
+            text=self.text.take(rows),
+            section_offsets=rows.searchsorted(self.section_offsets),
+            barred=np.append(self.barred[rows] | (np.diff(rows, prepend=-2) > 1), True),
+            **{name: getattr(self, name)[rows] for name in columns},
         )
 
     def __len__(self) -> int:

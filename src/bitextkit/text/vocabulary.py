@@ -25,6 +25,10 @@ def number_rows(rows: Sequence[Sequence[str]]) -> tuple[list[str], Ragged]:
     return list(ids), Ragged(numbers, offsets_of(list(map(len, rows))))
 
 
+def positions(keys: Sequence[str]) -> dict[str, int]:
+    return dict(zip(keys, range(len(keys)), strict=True))
+
+
 def look_up(keys: Iterable[str], ids: dict[str, int]) -> Ints:
     """Return each key's number in `ids`, or -1."""
     return np.array([ids.get(key, -1) for key in keys], np.int32)

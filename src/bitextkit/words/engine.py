@@ -96,6 +96,10 @@ class AutoEngine:
             for name, counts in zip(before.classes, old.jumps[side], strict=True):
                 start.jumps[side][now.classes.index(name) if name in now.classes else 0] += counts
 
+    def link_counts(self) -> tuple[WordPairs, list[Floats]]:
+        """Return how often word pairs were linked, and how often each side's words occurred."""
+        return self._counts.linked, [self._counts.source.frequencies, self._counts.target.frequencies]
+
     def stored(self) -> dict[str, Array]:
         counts = self._counts
         arrays = {

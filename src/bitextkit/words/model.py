@@ -17,7 +17,7 @@ from bitextkit.core.threads import parallel_map, use_threads
 from bitextkit.formats.archive import read_archive, write_archive
 from bitextkit.text.dictionary import Dictionary, check_dictionary
 from bitextkit.text.keys import matching_key
-from bitextkit.text.vocabulary import EncodedText
+from bitextkit.text.vocabulary import EncodedText, positions
 from bitextkit.words.cells import Block, cut_blocks, positions_by_pair
 from bitextkit.words.classic.engine import ClassicEngine
 from bitextkit.words.corpus import Tokenized, alignable, number_dictionary, tokenize_bitext, tokenize_sides
@@ -73,9 +73,16 @@ class WordModel:
                 )
         return Links(*sides, cells, np.concatenate(scores))
 
-    def learn(self, bitext: BitextLike, *, dictionary: Dictionary = (), threads: int | None = None) -> WordModel:
+    def learn(
+        self,
+        bitext: BitextLike,
+        *,
+        parallel: BitextLike | None = None,
+        dictionary: Dictionary = (),
+        threads: int | None = None,
+    ) -> WordModel:
         """Return a model that knows these pairs too. The first corpus is not needed."""
-        return _train(self.method, [bitext], dictionary, self.stop_words, threads, self)
+        return _train(self.method, [bitext, parallel], dictionary, self.stop_words, threads, self)
 
     def symmetrized(self, how: str) -> WordModel:
         """Return this classic model with another way of joining its two directions."""
@@ -111,15 +118,15 @@ def load_model(path: PathLike) -> WordModel:
 
 def _train(
     method: WordMethod,
-    corpora: Sequence[BitextLike],
+    corpora: Sequence[BitextLike | None],
     dictionary: Dictionary,
     stop_words: frozenset[str],
     threads: int | None,
     earlier: WordModel | None = None,
 ) -> WordModel:
-    bitexts = [as_bitext(corpus) for corpus in corpora]
+    bitexts = [as_bitext(corpus) for corpus in corpora if corpus is not None]
     old = earlier.engine if earlier else None
-    ids = [dict(zip(words, range(len(words)), strict=True)) for words in (old.words if old else ((), ()))]
+    ids = [positions(words) for words in (old.words if old else ((), ()))]
     with use_threads(threads):
         texts = [alignable(tokenize_bitext(bitext), stop_words) for bitext in bitexts]
         numbered = [Ragged.join([text[side][0].renumbered(ids[side]) for text in texts]) for side in (0, 1)]
@@ -153,5 +160,6 @@ def train_words(
 
     `stop_words` are never linked, on either side.
     """
-    corpora = [bitext] if parallel is None else [bitext, parallel]
-    return _train(word_method(method), corpora, dictionary, frozenset(map(matching_key, stop_words)), threads)
+    return _train(
+        word_method(method), [bitext, parallel], dictionary, frozenset(map(matching_key, stop_words)), threads
+    )

@@ -12,7 +12,7 @@ from bitextkit.core.index import PairIndex
 from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
 from bitextkit.formats.archive import pack_strings, unpack_strings
-from bitextkit.text.vocabulary import EncodedText, look_up
+from bitextkit.text.vocabulary import EncodedText, look_up, positions
 from bitextkit.words.cells import SIDES, Block, Cells, cut_blocks
 from bitextkit.words.classic.diagonal import DISTANCES
 from bitextkit.words.classic.em import Counts, Model, Training
@@ -65,7 +65,7 @@ class ClassicEngine:
         self, method: Classic, words: tuple[Sequence[str], Sequence[str]], pairs: WordPairs, counts: Sequence[Counts]
     ) -> None:
         self._method, self.words, self._pairs, self._counts = method, words, pairs, counts
-        self._ids = [dict(zip(side, range(len(side)), strict=True)) for side in words]
+        self._ids = list(map(positions, words))
         self._index = PairIndex()
         self._index.add(pairs.source, pairs.target)
         stage = method.stages[-1]
@@ -93,6 +93,13 @@ class ClassicEngine:
         counts = [Counts(side.pairs[kept], side.nulls, side.stages) for side in learnt]
         pairs = WordPairs(index.first[kept], index.second[kept], np.stack([side.pairs for side in counts], axis=1))
         return cls(method, (source.words, target.words), pairs, counts)
+
+    def link_counts(self) -> tuple[WordPairs, list[Floats]]:
+        """Return how often word pairs were linked, and how often each side's words occurred."""
+        frequencies = [
+            np.bincount(self._pairs[n], side.pairs, len(side.nulls)) + side.nulls for n, side in enumerate(self._counts)
+        ]
+        return self._pairs._replace(counts=self._pairs.counts.min(axis=1)), frequencies
 
     def stored(self) -> dict[str, Array]:
         arrays = self._pairs.stored("pairs")
@@ -142,5 +149,5 @@ class ClassicEngine:
 
     def linker(self, words: tuple[Sequence[str], Sequence[str]]) -> Callable[[Block], tuple[Cells, Floats]]:
         """Return a function that gives the links of a block over `words`, with their posteriors."""
-        copies = look_up(words[0], dict(zip(words[1], range(len(words[1])), strict=True)))
+        copies = look_up(words[0], positions(words[1]))
         return partial(self._link, list(map(look_up, words, self._ids)), copies)

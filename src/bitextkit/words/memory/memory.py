@@ -24,7 +24,7 @@ from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode
 from bitextkit.words.cells import Block
 from bitextkit.words.memory.reuse import reuse
-from bitextkit.words.memory.search import Shelf, sorted_rows
+from bitextkit.words.memory.search import Shelf
 from bitextkit.words.memory.store import ScoredLink, Store, StoredPair
 
 
@@ -74,7 +74,7 @@ class AlignmentMemory:
     def _numbered(self, texts: Sequence[TokenizedText], stored: bool) -> Block:
         sides = []
         for text, ids, words in zip(map(encode, texts), self._word_ids, self._stored_words, strict=True):
-            sides.append(sorted_rows(text.renumbered(ids)))
+            sides.append(text.renumbered(ids).sorted())
             words.update(text.words if stored else ())
         return Block(*sides)
 

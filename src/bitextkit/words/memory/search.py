@@ -16,10 +16,6 @@ from bitextkit.words.cells import Block
 _TENTHS = 7
 
 
-def sorted_rows(text: Ragged) -> Ragged:
-    return Ragged(np.sort(text.rows.astype(np.int64) << 32 | text.values).astype(np.int32), text.offsets)
-
-
 @inline
 def _match(offsets: Ints, words: Ints, row: int, other_offsets: Ints, other_words: Ints, other_row: int) -> float:
     """Return the match of two sorted rows, or 0 if it is too low."""

@@ -1,0 +1,56 @@
+"""The whole command: start-up, the first run's compilation, and `run` on books of running text."""
+
+import statistics
+import textwrap
+from itertools import groupby
+
+from measure import HERE, cost_cells, ours, table, write_lines
+
+from bitextkit.formats.files import read_lines
+
+EXAMPLES = [HERE.parent / "examples" / side for side in ("english", "filipino")]
+
+
+def start_up(options):
+    page = [folder / "typhoon.txt" for folder in EXAMPLES]
+
+    def median(*arguments):
+        return f"{statistics.median(ours(*arguments).seconds for _ in range(5)):.2f}"
+
+    cold = ours("run", *page, "-o", options.scratch / "out", env={"NUMBA_CACHE_DIR": str(options.scratch / "cache")})
+    rows = [
+        ["`--help`", median("--help")],
+        ["`sentences` on a one-page pair", median("sentences", *page)],
+        ["`run` on a one-page pair", median("run", *page, "-o", options.scratch / "out")],
+        ["The first `run`, which compiles", f"{cold.seconds:.1f}"],
+    ]
+    table("Start-up", ["Command", "Seconds"], rows)
+
+
+def write_books(corpus, folder):
+    """Write a Bible as running text: a file a book, a paragraph a chapter, the source hard-wrapped."""
+    verses = [verse.split(".") for verse in read_lines(corpus / "ids.gz")]
+    for side in ("src", "tgt"):
+        (folder / side).mkdir(parents=True, exist_ok=True)
+        rows = zip(verses, read_lines(corpus / f"train.{side}.gz"), strict=True)
+        for book, own in groupby(rows, lambda row: row[0][0]):
+            chapters = [" ".join(text for _, text in chapter) for _, chapter in groupby(own, lambda row: row[0][1])]
+            write_lines(
+                folder / side / f"{book}.txt",
+                (f"{textwrap.fill(text) if side == 'src' else text}\n" for text in chapters),
+            )
+    return folder / "src", folder / "tgt"
+
+
+def books(options):
+    def rows():
+        for name in ("bible-tgl-ceb", "bible-eng-mya"):
+            output = options.scratch / name / "out"
+            cost = ours("run", *write_books(options.data / "corpora" / name, output.parent), "-o", output)
+            yield (
+                name,
+                *(f"{len(read_lines(output / file)):,}" for file in ("corpus.tsv", "leftover.tsv")),
+                *cost_cells(cost),
+            )
+
+    table("`run` on a Bible as running text", ["Corpus", "Pairs kept", "Rows left over", "Seconds", "Peak MB"], rows())

@@ -1,0 +1,76 @@
+"""Timing whole processes, and printing tables."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import venv
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).parent
+BITEXTKIT = [sys.executable, "-m", "bitextkit"]
+# A child's peak memory starts at its parent's, so a small process starts it and reports.
+_LAUNCHER = """
+import os, subprocess, sys
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
+print(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def measure(*command, env=None):
+    """Run a command to its end; return its wall time and peak memory."""
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        start = time.perf_counter()
+        launcher = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+        done = subprocess.run(launcher, stdout=subprocess.PIPE, stderr=log, env=os.environ | (env or {}), check=False)
+        seconds = time.perf_counter() - start
+        if done.returncode:
+            log.seek(0)
+            raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{log.read()[-2000:]}")
+    return Cost(seconds, float(done.stdout))
+
+
+def ours(*arguments, env=None):
+    return measure(*BITEXTKIT, *arguments, env=env)
+
+
+@cache
+def peer_folder():
+    """Return the bin folder of the peers' own environment, installing it on first use."""
+    root = HERE / ".peers"
+    if not (root / "ready").exists():
+        venv.create(root, with_pip=True, clear=True)
+        subprocess.run([root / "bin/pip", "install", "-q", "-r", HERE / "requirements-peers.txt"], check=True)
+        (root / "ready").touch()
+    return root / "bin"
+
+
+def peer(script, *arguments):
+    return measure(peer_folder() / "python", HERE / "peers" / script, *arguments)
+
+
+def table(title, headings, rows):
+    """Print a Markdown table, each row as soon as it is measured."""
+    print(f"\n### {title}\n\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def cost_cells(cost, reference=None):
+    cells = [f"{cost.seconds:.1f}" if cost.seconds >= 2 else f"{cost.seconds:.2f}", f"{cost.megabytes:,.0f}"]
+    return cells if reference is None else [*cells, f"{cost.seconds / reference.seconds:.1f}"]
+
+
+def write_lines(path, lines):
+    path.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    return path

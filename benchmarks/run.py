@@ -1,0 +1,57 @@
+"""Run bitextkit beside its peers, and print accuracy, time and peak memory as Markdown tables.
+
+    python benchmarks/run.py DATA [SUITE ...]
+
+docs/benchmarks.md describes the data. The peers are installed into benchmarks/.peers on first use.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import chain_suites
+import sentence_suites
+import word_suites
+from measure import ours
+
+SUITES = {
+    "start-up": chain_suites.start_up,
+    "books": chain_suites.books,
+    "words": word_suites.accuracy,
+    "word-scores": word_suites.calibration,
+    "word-reuse": word_suites.reuse,
+    "word-classics": word_suites.classics,
+    "sentences": sentence_suites.accuracy,
+    "sentence-scores": sentence_suites.calibration,
+    "sentence-low-resource": sentence_suites.low_resource,
+    "sentence-speed": sentence_suites.speed,
+}
+
+
+def compile_kernels(scratch):
+    """Run every method once, so that no timing includes compiling."""
+    ours("run", *chain_suites.EXAMPLES, "-o", scratch / "warm")
+    for method in sentence_suites.CLASSICS:
+        ours("sentences", *chain_suites.EXAMPLES, "--method", method)
+    for method in word_suites.CLASSICS:
+        ours("words", scratch / "warm/corpus.tsv", "--method", method, "--store", scratch / "warm/memory.db")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder of gold data and corpora")
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: all)")
+    parser.add_argument("--no-peers", dest="peers", action="store_false", help="measure bitextkit alone")
+    parser.add_argument("--hunalign", type=Path, help="a hunalign binary, which has no package")
+    options = parser.parse_intermixed_args()
+    if unknown := set(options.suites) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        options.scratch = Path(scratch)
+        compile_kernels(options.scratch)
+        for name in options.suites or SUITES:
+            SUITES[name](options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,209 @@
+"""Word alignment: accuracy, speed and memory beside eflomal, fast_align and Thot."""
+
+import statistics
+import time
+from functools import partial
+
+import numpy as np
+from measure import cost_cells, measure, ours, peer, peer_folder, table, write_lines
+
+import bitextkit as bk
+from bitextkit.core.arrays import Ragged, offsets_of
+from bitextkit.formats.files import read_lines
+from bitextkit.formats.gold_links import read_gold_links
+from bitextkit.words.cells import Cells, cut_blocks, positions_by_pair
+from bitextkit.words.symmetrize import symmetrize
+
+JOINS = ("intersection", "grow-diag-final-and")
+CLASSICS = ("ibm1", "ibm2", "ibm3", "hmm", "fast-align")
+
+
+class WordSet:
+    """A set's test, dev and train text in one lower-cased corpus, the test pairs first."""
+
+    def __init__(self, folder, scratch, most=None):
+        self.name, self.gold, self.scratch = folder.name, folder / "test.gold", scratch
+        self.pairs = len(read_lines(self.gold))
+        self.lines = [
+            [
+                line.lower()
+                for name in (f"test.{side}", f"dev.{side}", f"train.{side}.gz")
+                if (folder / name).exists()
+                for line in read_lines(folder / name)
+            ][:most]
+            for side in ("src", "tgt")
+        ]
+        self.files = [write_lines(scratch / f"{self.name}.{n}", lines) for n, lines in enumerate(self.lines)]
+        self.outputs = scratch / "forward", scratch / "reverse"
+
+    def aer(self, lines):
+        predicted = write_lines(self.scratch / "predicted", lines[: self.pairs])
+        return 100 * bk.evaluate_words(predicted, self.gold, gold_base=0, gold_swapped=False)["aer"]
+
+    def ours(self, *options):
+        cost = ours("words", *self.files, "--tokenized", "-o", self.outputs[0], *options)
+        return self.aer(read_lines(self.outputs[0])), cost
+
+    def joined_aer(self, how):
+        """Symmetrise the two directions that a peer has just written."""
+        directions = [
+            iter(read_gold_links(write_lines(self.scratch / "head", read_lines(path)[: self.pairs])))
+            for path in self.outputs
+        ]
+        offsets = [offsets_of([len(line.split()) for line in lines[: self.pairs]]) for lines in self.lines]
+        lines = []
+        for block in cut_blocks(*(Ragged(np.zeros(side[-1]), side) for side in offsets)):
+            starts = list(zip(block.source.offsets[:-1], block.target.offsets[:-1], strict=True))
+            links = [
+                [(a + i, b + j) for (a, b), pair in zip(starts, rows, strict=False) for i, j in pair.sure]
+                for rows in directions
+            ]
+            cells = symmetrize(block, *(Cells(*np.array(side, np.uint16).reshape(-1, 2).T) for side in links), how)
+            rows = positions_by_pair(block, cells)
+            lines += [" ".join(f"{i}-{j}" for i, j in rows[n]) for n in range(len(rows))]
+        return self.aer(lines)
+
+    def eflomal(self, *options):
+        """Return the AER of the better way to join the directions."""
+        paths = zip(("-s", "-t", "-f", "-r"), (*self.files, *self.outputs), strict=True)
+        cost = measure(
+            peer_folder() / "eflomal-align", "--overwrite", *(item for pair in paths for item in pair), *options
+        )
+        return min(map(self.joined_aer, JOINS)), cost
+
+    def classic_peer(self, method):
+        script = ("run_fast_align.py",) if method == "fast-align" else ("run_thot.py", method)
+        cost = peer(script[0], *self.files, *self.outputs, *script[1:])
+        return self.joined_aer(JOINS[1]), cost
+
+
+def _sets(options, most=None):
+    return [WordSet(gold.parent, options.scratch, most) for gold in sorted(options.data.glob("words/*/test.gold"))]
+
+
+def _with_mean(rows):
+    seen = []
+    for name, *values in rows:
+        seen.append(values)
+        yield name, *(f"{value:.1f}" for value in values)
+    yield "**Mean**", *(f"**{value:.1f}**" for value in np.mean(seen, axis=0))
+
+
+def accuracy(options):
+    stems = ("--source-prefix", "4", "--target-prefix", "4")
+    sets, hansards = _sets(options), []
+
+    def rows():
+        for data in sets:
+            results = [
+                data.ours(),
+                *([data.eflomal(), data.eflomal(*stems), data.classic_peer("fast-align")] if options.peers else []),
+            ]
+            hansards.extend(results if data.name == "hansards-en-fr" else [])
+            yield data.name, *(aer for aer, _ in results)
+
+    names = ["bitextkit", *(["eflomal", "eflomal, stems", "fast_align"] if options.peers else [])]
+    table("Words: test AER in percent", ["Set", *names], _with_mean(rows()))
+    costs = [[name, *cost_cells(cost, hansards[0][1])] for name, (_, cost) in zip(names, hansards, strict=True)]
+    table(
+        "Words: the cost of hansards-en-fr, 100,484 pairs", ["Aligner", "Seconds", "Peak MB", "Time over ours"], costs
+    )
+
+
+def classics(options):
+    sets = [data for data in _sets(options) if data.name != "hansards-en-fr"]
+    (options.scratch / "large").mkdir(exist_ok=True)
+    large = WordSet(options.data / "words/hansards-en-fr", options.scratch / "large")
+
+    def rows():
+        for method in CLASSICS:
+            aligners = [partial(WordSet.classic_peer, method=method)] if options.peers else []
+            aligners.insert(0, lambda data, method=method: data.ours("--method", method))
+            errors = np.array([[align(data)[0] for data in sets] for align in aligners])
+            results = [align(large) for align in aligners]
+            errors = np.column_stack([errors, [aer for aer, _ in results]])
+            cells = [method, f"{errors[0].mean():.1f}", *cost_cells(results[0][1])]
+            if options.peers:
+                cells += [
+                    f"{errors[1].mean():.1f}",
+                    f"{(errors[0] - errors[1]).max():+.1f}",
+                    *cost_cells(results[1][1], results[0][1]),
+                ]
+            yield cells
+
+    theirs = ["Peer's AER", "Our worst set, less the peer", "Peer's seconds", "Peer's MB", "Time over ours"]
+    table(
+        "Classic word models: mean test AER, and the cost of hansards-en-fr",
+        ["Method", "AER", "Seconds", "Peak MB", *theirs * options.peers],
+        rows(),
+    )
+
+
+def calibration(options):
+    scores, right = [], []
+    for data in _sets(options):
+        model = bk.train_words(bk.Bitext.from_lines(*data.lines, tokenized=True))
+        links = model.align_all(
+            bk.Bitext.from_lines(*(lines[: data.pairs] for lines in data.lines), tokenized=True), threshold=0.1
+        )
+        for pair, gold in enumerate(read_gold_links(data.gold)):
+            for i, j, score in links.scored_cells(pair):
+                scores.append(score)
+                right.append((i, j) in gold.possible)
+    table(
+        "Words: link scores against test gold, all sets",
+        ["Score", "Links", "Mean score", "Share right"],
+        reliability(scores, right, 0.1),
+    )
+
+
+def reliability(scores, right, lowest):
+    scores, right = np.array(scores), np.array(right)
+    for low, high in zip((lowest, 0.3, 0.5, 0.7, 0.9), (0.3, 0.5, 0.7, 0.9, 1), strict=True):
+        chosen = (scores > low) & (scores <= high)
+        yield f"{low} to {high}", f"{chosen.sum():,}", f"{scores[chosen].mean():.2f}", f"{right[chosen].mean():.2f}"
+
+
+def _milliseconds(function, items):
+    def once(item):
+        start = time.perf_counter()
+        function(*item)
+        return 1000 * (time.perf_counter() - start)
+
+    return f"{statistics.median(map(once, items)):.2f} ms"
+
+
+def reuse(options):
+    data, path = WordSet(options.data / "words/hansards-en-fr", options.scratch), options.scratch / "words.model"
+    store, large = (
+        options.scratch / "memory.db",
+        [options.data / f"corpora/hansards-en-fr/train.{side}.gz" for side in ("src", "tgt")],
+    )
+
+    def rows():
+        cost = ours("words", *large, "--tokenized", "-o", options.scratch / "links")
+        yield "`words` on corpora/hansards-en-fr, 347,614 pairs", f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB"
+        _, cost = data.ours("--save-model", path)
+        yield (
+            "`words --save-model` on words/hansards-en-fr",
+            f"{cost.seconds:.1f} s; the file has {path.stat().st_size / 1e6:.0f} MB",
+        )
+        trained = read_lines(data.outputs[0])
+        _, cost = data.ours("--model", path)
+        yield (
+            "`words --model` on the same pairs",
+            f"{cost.seconds:.1f} s; {'the same' if trained == read_lines(data.outputs[0]) else 'OTHER'} links",
+        )
+        start = time.perf_counter()
+        model = bk.load_model(path)
+        yield "`load_model`", f"{time.perf_counter() - start:.2f} s"
+        new = list(zip(*(read_lines(file)[-2000:] for file in large), strict=True))
+        yield "`model.align` on a new raw pair, median", _milliseconds(model.align, new)
+        _, cost = data.ours("--model", path, "--store", store)
+        yield "`words --model --store`, filling a memory with those pairs", f"{cost.seconds:.1f} s"
+        links = [(model.align_all([pair]),) for pair in new[:500]]
+        with bk.AlignmentMemory(store) as memory:
+            yield "The first look-up in that memory, which builds its index", _milliseconds(memory.align, links[:1])
+            yield "Looking up and storing one more pair, median", _milliseconds(memory.align, links[1:])
+
+    table("Words: large input, saved models and the memory", ["Job", "Result"], rows())

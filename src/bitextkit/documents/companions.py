@@ -1,0 +1,46 @@
+"""Files that go with a document line by line: its times, labels or machine translation."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from bitextkit.core.document import Document, DocumentPair, Pairing
+from bitextkit.core.errors import BitextkitError
+from bitextkit.core.result import PathLike
+from bitextkit.formats.documents import list_files
+from bitextkit.formats.files import read_lines, stem
+from bitextkit.formats.subtitles import read_times
+
+_READERS: dict[str, Callable[[PathLike, str | None], Sequence[Any]]] = {
+    "times": read_times,
+    "labels": read_lines,
+    "translation": read_lines,
+}
+
+
+def _files(documents: Sequence[Document], given: PathLike, folder: PathLike) -> list[PathLike]:
+    if not Path(folder).is_dir():
+        return [given]
+    root, glob = (given, None) if Path(given).is_dir() else (folder, str(given))
+    files = {stem(file.relative_to(root)): file for file in list_files(root, glob)}
+    for document in documents:
+        if stem(document.name) not in files:
+            raise BitextkitError(f"{given} has no file for {document.path}. Give each document one with the same stem.")
+    return [files[stem(document.name)] for document in documents]
+
+
+def with_companions(
+    pairing: Pairing, side: int, what: str, given: PathLike, origin: PathLike, encoding: str | None
+) -> Pairing:
+    """Give each paired document of one side, which was read from `origin`, its `what`.
+
+    `given` is a file for a file. For a folder it is another folder, or a pattern for files in `origin`.
+    """
+    sides = [list(documents) for documents in zip(*pairing, strict=True)]
+    for number, file in enumerate(_files(sides[side], given, origin)):
+        if not (lines := _READERS[what](file, encoding)) and sides[side][number]:
+            raise BitextkitError(f"{file} is empty. It needs a line for each sentence of {sides[side][number].path}.")
+        fields: dict[str, Any] = {what: lines}
+        sides[side][number] = replace(sides[side][number], **fields)
+    return replace(pairing, pairs=list(map(DocumentPair, *sides)))

@@ -1,0 +1,85 @@
+"""What the user knows beforehand (a dictionary, word models), in the units of the documents."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats, Ragged
+from bitextkit.sentences.sides import Side, Sides, units_of
+from bitextkit.text.dictionary import Dictionary, check_dictionary
+from bitextkit.text.vocabulary import look_up, positions
+from bitextkit.words.corpus import number_dictionary
+from bitextkit.words.model import WordModel
+from bitextkit.words.word_pairs import WordPairs
+
+_ENTRY_COUNT = 3.0
+
+
+class Knowledge(NamedTuple):
+    pairs: WordPairs
+    occurrences: tuple[Floats, Floats]
+    """How often each side's units occurred in the text that the counts came from."""
+    elsewhere: tuple[Floats, Floats]
+    """For each unit, how likely it is to have been left untranslated, as all its known translations are absent."""
+
+    @classmethod
+    def none(cls, sides: Sides) -> Knowledge:
+        zeros = np.zeros(len(sides[0].units)), np.zeros(len(sides[1].units))
+        return cls(WordPairs.none(), zeros, zeros)
+
+    def plus(self, other: Knowledge) -> Knowledge:
+        source, target = map(np.add, self.occurrences, other.occurrences)
+        first, second = map(np.maximum, self.elsewhere, other.elsewhere)
+        return Knowledge(WordPairs.merged(self.pairs, other.pairs), (source, target), (first, second))
+
+    def sure(self) -> WordPairs:
+        """Return the pairs that make up a good part of both their units' occurrences."""
+        seen = np.sqrt(self.occurrences[0][self.pairs.source] * self.occurrences[1][self.pairs.target])
+        return self.pairs.take(np.flatnonzero(self.pairs.counts > 0.15 * (seen + 1)))
+
+
+def as_units(words: Sequence[str], side: Side) -> Ragged:
+    """Return each word's units in the numbers of `side`, -1 for those that it lacks."""
+    units, of_word = units_of(words)
+    return of_word.mapped(look_up(units, positions(side.units)))
+
+
+def _in_units(pairs: WordPairs, units: Sequence[Ragged]) -> WordPairs:
+    """Pair each unit of one word with each of the other's."""
+    sources = units[0].take(pairs.source)
+    targets = units[1].take(pairs.target[sources.rows])
+    return WordPairs(sources.values[targets.rows], targets.values, pairs.counts[sources.rows][targets.rows])
+
+
+def _present(pairs: WordPairs) -> WordPairs:
+    return WordPairs.merged(pairs.take(np.flatnonzero((pairs.source >= 0) & (pairs.target >= 0))))
+
+
+def from_dictionary(sides: Sides, dictionary: Dictionary) -> Knowledge:
+    entries = check_dictionary(dictionary, set(sides[0].words), set(sides[1].words))
+    ids: list[dict[str, int]] = [{}, {}]
+    words = number_dictionary(entries, ids)
+    listed = _in_units(words, [as_units(list(known), side) for known, side in zip(ids, sides, strict=True)])
+    pairs = _present(listed)
+    pairs = pairs._replace(counts=np.minimum(pairs.counts, 1) * _ENTRY_COUNT)
+    occurrences, elsewhere = [], []
+    for side, all_units, units in zip(sides, listed, pairs, strict=False):
+        occurrences.append(np.bincount(units, pairs.counts, len(side.units)).astype(np.float64))
+        absent = (np.bincount(all_units + 1, minlength=len(side.units) + 1)[1:] > 0) & (occurrences[-1] == 0)
+        # The more of the dictionary's translations do occur, the more it means when one does not.
+        found = np.count_nonzero(occurrences[-1])
+        elsewhere.append(absent * (found / max(found + absent.sum(), 1)) ** 2)
+    return Knowledge(pairs, (occurrences[0], occurrences[1]), (elsewhere[0], elsewhere[1]))
+
+
+def from_model(sides: Sides, model: WordModel) -> Knowledge:
+    pairs, frequencies = model.engine.link_counts()
+    units = list(map(as_units, model.engine.words, sides))
+    source, target = (
+        np.bincount(of_word.values + 1, counts[of_word.rows], len(side.units) + 1)[1:]
+        for of_word, counts, side in zip(units, frequencies, sides, strict=True)
+    )
+    return Knowledge.none(sides)._replace(pairs=_present(_in_units(pairs, units)), occurrences=(source, target))

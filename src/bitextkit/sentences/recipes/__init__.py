@@ -1,0 +1,1 @@
+"""The classic sentence aligners, as scores for the shared search."""

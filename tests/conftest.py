@@ -1,0 +1,75 @@
+import io
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from bitextkit.cli.main import execute
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def lines(self):
+        assert self.code == 0, self.err
+        return self.out.split("\n")[:-1]
+
+    @property
+    def error(self):
+        """The one message of a command that failed and wrote nothing."""
+        assert (self.code, self.out, self.err.count("error: ")) == (1, "", 1), self.err
+        return self.err
+
+
+@pytest.fixture
+def cli(capsysbinary, monkeypatch, tmp_path):
+    """Run a command line in a scratch folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        code = execute(list(map(str, arguments)))
+        return Outcome(code, *(stream.decode() for stream in capsysbinary.readouterr()))
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = content if isinstance(content, str | bytes) else "".join(f"{line}\n" for line in content)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    return write_file
+
+
+@pytest.fixture(scope="session")
+def cases():
+    return ROOT / "tests/cases"
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return ROOT / "examples/english", ROOT / "examples/filipino"
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not (folder := ROOT.parent / "shared/data").is_dir():
+        pytest.skip("the gold data is not there")
+    return folder

@@ -1,0 +1,35 @@
+"""Seeded text in two invented languages, whose right alignment is known."""
+
+import random
+
+import numpy as np
+
+from bitextkit.core.arrays import Ragged, offsets_of
+
+LATIN, CYRILLIC = "abdefgiklmnoprstu", "абвгдежзиклмнопрсту"
+
+
+def vocabulary(letters, size=600):
+    rng, words = random.Random(letters), {}
+    while len(words) < size:
+        word = "".join(rng.choices(letters, k=rng.randint(2, 8)))
+        words.setdefault(word[:4], word)
+    return list(words.values())
+
+
+WORDS = vocabulary(LATIN), vocabulary(CYRILLIC)
+
+
+def sentence_pairs(count, seed=0):
+    """Word n of a source sentence translates word n of its target. The languages share no spelling."""
+    rng, weights = random.Random(seed), [1 / (rank + 3) for rank in range(len(WORDS[0]))]
+    rows = [rng.choices(range(len(weights)), weights, k=int(rng.lognormvariate(2.3, 0.55)) + 2) for _ in range(count)]
+    return [tuple(" ".join(words[n] for n in row).capitalize() + "." for words in WORDS) for row in rows]
+
+
+def sides(pairs):
+    return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+
+
+def ragged(rows, dtype=np.int32):
+    return Ragged(np.array([value for row in rows for value in row], dtype), offsets_of(list(map(len, rows))))

@@ -1,0 +1,107 @@
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import bitextkit as bk
+from bitextkit.cli.main import build_parser
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+COMMAND = [sys.executable, "-m", "bitextkit"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "",
+        *"run split sentences words lexicon convert evaluate memory".split(),
+        "evaluate words",
+        "evaluate sentences",
+        "memory correct",
+        "memory export",
+    ],
+)
+def test_help_has_examples_that_parse(capsys, command):
+    with pytest.raises(SystemExit, match="0"):
+        build_parser().parse_args([*command.split(), "--help"])
+    examples = re.findall(r"bitextkit (.*)", capsys.readouterr().out.partition("\nexample")[2])
+    assert examples and all(build_parser().parse_args(shlex.split(example)).command for example in examples)
+
+
+def test_help_and_import_load_nothing_heavy():
+    code = (
+        "import sys, bitextkit.cli.main as m; m.build_parser(); print({'numpy', 'numba', 'chardet'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_every_public_name_is_there_and_declared_for_type_checkers():
+    assert [getattr(bk, name).__name__ for name in bk.__all__] == bk.__all__
+    assert sorted(re.findall(r"(\w+) as \1", Path(bk.__file__).read_text())) == sorted([*bk.__all__, "__version__"])
+
+
+def test_the_first_run_says_that_it_compiles(tmp_path):
+    def messages():
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+        return subprocess.run(
+            [*COMMAND, "split", "-", "--words"], input=b"Hi.", env=environment, capture_output=True, check=True
+        ).stderr
+
+    assert (messages().count(b"Compiling"), messages()) == (1, b"")
+
+
+def test_a_closed_pipe_ends_quietly(write):
+    with subprocess.Popen(
+        [*COMMAND, "split", write("long.txt", "One more. " * 50_000)], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        assert process.stdout.readline() == b"One more.\n"
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_progress_is_drawn_on_a_terminal_unless_quiet(cli, cases, monkeypatch):
+    arguments = "words", cases / "new-pairs/train.txt"
+    assert "Aligning" not in cli(*arguments).err
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "Aligning words" in cli(*arguments).err and cli(*arguments, "--quiet").err == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("words corpus -o corpus", "also an input"),
+        ("words corpus --save-model corpus", "also an input"),
+        ("words corpus -o a --save-model a", "different files"),
+        ("words corpus -o missing/links", "no folder missing"),
+        ("words corpus -o links.xlsx", "Choose from: pharaoh"),
+        ("words corpus --to tmx", "Choose from: pharaoh"),
+        ("words corpus --threshold -1", "between 0 and 1"),
+        ("words . ", "is a folder"),
+        ("sentences corpus corpus --threshold 0.5", "moore"),
+    ],
+)
+def test_bad_arguments(cli, write, tmp_path, arguments, message):
+    corpus = write("corpus", ["a ||| b"])
+    assert message in cli(*arguments.split()).error
+    assert (corpus.read_text(), list(tmp_path.iterdir())) == ("a ||| b\n", [corpus])
+
+
+@pytest.mark.filterwarnings("ignore::bitextkit.BitextkitWarning")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manual(page, cli, tmp_path):
+    """Its Python runs, its command lines parse, and its links lead somewhere."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    text, names = page.read_text("utf-8"), {}
+    for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        exec(code, names)
+    for line in re.findall(
+        r"^bitextkit ([a-z]+ .*)", "\n".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)), re.MULTILINE
+    ):
+        assert build_parser().parse_args(shlex.split(line, comments=True)).command
+    assert [link for link in re.findall(r"\]\(([\w./-]+)", text) if not (page.parent / link).exists()] == []

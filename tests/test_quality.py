@@ -1,0 +1,85 @@
+"""Floors on gold data. They skip where the data is absent; benchmarks/ has the exact figures."""
+
+import numpy as np
+import pytest
+
+import bitextkit as bk
+from bitextkit.formats.files import read_lines
+
+pytestmark = pytest.mark.filterwarnings("ignore::bitextkit.BitextkitWarning")
+
+
+def word_corpus(folder, most=20_000):
+    names = [f"{part}.{{}}" for part in ("test", "dev")] + ["train.{}.gz"]
+    files = [[path for name in names if (path := folder / name.format(side)).exists()] for side in ("src", "tgt")]
+    return bk.Bitext.from_lines(
+        *([line for path in paths for line in read_lines(path)][:most] for paths in files), tokenized=True
+    )
+
+
+def error_rate(folder, method="auto"):
+    corpus = word_corpus(folder)
+    links = bk.train_words(corpus, method=method).align_all(
+        corpus.select(np.arange(len(read_lines(folder / "test.gold"))))
+    )
+    return 100 * bk.evaluate_words(links, folder / "test.gold")["aer"]
+
+
+def test_default_word_engine(data):
+    rates = [error_rate(gold.parent) for gold in data.glob("words/*/test.gold")]
+    assert len(rates) == 11 and np.mean(rates) <= 21
+
+
+@pytest.mark.parametrize(
+    ("method", "most"), [("ibm1", 57), ("ibm2", 54), ("ibm3", 53), ("hmm", 43.1), ("fast-align", 47)]
+)
+def test_classic_word_models(data, method, most):
+    assert error_rate(data / "words/xlwa-en-et", method) <= most
+
+
+@pytest.mark.parametrize("method", ["auto", "ibm3", "hmm"])
+def test_a_reloaded_model_repeats_itself_on_real_text(data, tmp_path, method):
+    corpus = word_corpus(data / "words/wpt-ro-en")
+    model = bk.train_words(corpus, method=method)
+    model.save(tmp_path / "model")
+    reloaded, links = bk.load_model(tmp_path / "model"), model.align_all(corpus)
+    assert [reloaded.align(bead.source, bead.target, tokenized=True) for bead in corpus[::4]] == links[::4]
+
+
+@pytest.mark.parametrize(
+    ("name", "method", "files", "least"),
+    [
+        ("textberg-de-fr", "auto", {}, 0.92),
+        ("mac-zh-en", "auto", {}, 0.88),
+        ("baf-fr-en", "auto", {}, 0.93),
+        ("parice-en-is", "auto", {}, 0.93),
+        ("transread-en-fr", "auto", {}, 0.935),
+        ("subtitles-en-de", "auto", {}, 0.86),
+        ("subtitles-en-de", "auto", {"times": ("*.src-time", "*.tgt-time")}, 0.90),
+        ("hunglish-hu-en", "auto", {}, 0.97),
+        ("1984-ro-en", "auto", {}, 0.97),
+        ("textberg-de-fr", "gale-church", {}, 0.67),
+        ("textberg-de-fr", "moore", {}, 0.67),
+        ("textberg-de-fr", "hunalign", {}, 0.74),
+        ("textberg-de-fr", "gargantua", {}, 0.70),
+        ("textberg-de-fr", "bleualign", {}, 0.70),
+        ("textberg-de-fr", "bleualign", {"translation": "*.src-mt"}, 0.80),
+    ],
+)
+def test_sentence_aligners(data, name, method, files, least):
+    folder = data / "sentences" / name / "test"
+    pairing = bk.read_pairs(folder, folder, presplit=True, source_glob="*.src", target_glob="*.tgt", **files)
+    assert bk.evaluate_sentences(bk.align_sentences(pairing, method=method), folder)["strict"]["f1"] >= least
+
+
+@pytest.mark.parametrize("language", ["urd", "mya", "tgl", "zho"])
+def test_the_declaration_of_human_rights_stays_within_its_articles(data, language):
+    paths = [data / "documents/udhr" / f"{name}.txt" for name in ("eng", language)]
+    documents = list(map(bk.read_document, paths))
+    articles = []
+    for path, document in zip(paths, documents, strict=True):
+        text, units = path.read_text("utf-8"), read_lines(path.with_suffix(".ids"))
+        articles.append([units[text.count("\n", 0, start)] for start, _ in document.spans])
+    kept = bk.align_sentences(*documents).above(0.5)
+    right = sum(articles[0][bead.source_indices[0]] == articles[1][bead.target_indices[0]] for bead in kept)
+    assert right >= 85 and right >= len(kept) - 2
