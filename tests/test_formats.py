@@ -89,6 +89,19 @@ def test_bad_bitexts(cli, write, content, message):
     assert message in cli("words", write("corpus", content)).error
 
 
+@pytest.mark.parametrize(
+    ("saved", "source"),
+    [
+        ('"Go," I said.\tTara.', '"Go," I said.'),
+        ('"Go."\tTara.', '"Go."'),
+        ('"""Go,"" I said."\tTara.', '"Go," I said.'),
+        ('"Go."\t"Tara."', "Go."),
+    ],
+)
+def test_quotes_in_tsv(write, saved, source):
+    assert bk.read_bitext(write("corpus.tsv", [saved]))[0][:2] == (source, "Tara.")
+
+
 def test_unequal_files_give_both_counts(cli, write):
     assert "has 3 lines but b has 2" in cli("words", write("a", "x\ny\nz\n"), write("b", "x\ny\n").name).error
 

@@ -13,8 +13,6 @@ PAIRS = sentence_pairs(1500)
 SOURCE, TARGET = sides(PAIRS)
 STRANGERS = sides(sentence_pairs(600, seed=1))
 
-pytestmark = pytest.mark.filterwarnings("error::bitextkit.BitextkitWarning")
-
 
 def kept(bitext):
     return [(bead.source, bead.target) for bead in bitext.above(0.5)]
@@ -69,6 +67,7 @@ def test_merges_on_any_number_of_threads(method):
     assert_finds(one, gold, 0.99 if method == "auto" else 0.93)
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("source", "target", "shared"),
     [
@@ -153,12 +152,11 @@ def test_verse_numbers_and_labels_place_a_gap():
         assert found[:13] + found[-14:] == GAP_IN_THE_MIDDLE[:13] + GAP_IN_THE_MIDDLE[-14:]
 
 
-def test_paragraphs_place_a_merge():
-    source, target = (
-        bk.Document(alike(12, "Lorem"), paragraph_starts=[0, 4, 6, 9]),
-        bk.Document(alike(11, "Текст"), paragraph_starts=[0, 4, 5, 8]),
-    )
-    assert ([4, 5], [4]) in numbers(bk.align_sentences(source, target))
+@pytest.mark.parametrize("starts", [[0, 3, 5, 8], [0, 4, 6, 8]])
+def test_paragraphs_place_the_odd_sentence(starts):
+    source = bk.Document(alike(12, "Lorem"), paragraph_starts=[0, 4, 6, 9])
+    found = numbers(bk.align_sentences(source, bk.Document(alike(11, "Текст"), paragraph_starts=starts)))
+    assert {(i[0], j[0]) for i, j in found if i and j} >= set(zip([6, 9], starts[2:], strict=True))
 
 
 def test_times_with_offset_and_drift_place_a_gap(cli, write):

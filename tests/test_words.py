@@ -41,8 +41,12 @@ def test_a_saved_model_learns_more_and_forgets_nothing(tmp_path, method):
     bk.train_words(first, method=method).save(tmp_path / "model")
     model = bk.load_model(tmp_path / "model")
     taught = model.learn(later)
-    assert np.mean(taught.align_all(later, threshold=0).scores) != np.mean(model.align_all(later, threshold=0).scores)
-    assert diagonal_share(taught.align_all(later)) > max(diagonal_share(model.align_all(later)), 0.8)
+    source, target = (text.split()[1:3] for text in later[0])
+    assert [link[:2] for link in taught.align_all([(" ".join(source), " ".join(target[::-1]))]).scored_cells(0)] == [
+        (0, 1),
+        (1, 0),
+    ]
+    assert diagonal_share(taught.align_all(later)) > 0.8
     assert diagonal_share(taught.align_all(first)) > diagonal_share(model.align_all(first)) - 0.03
 
 

@@ -1,6 +1,7 @@
 """Gold documents, and seeded variants of them that look like the documents people really have."""
 
 import random
+import re
 import string
 from itertools import pairwise
 from typing import NamedTuple
@@ -92,6 +93,13 @@ def without_cognates(blocks):
     ]
 
 
+def without_punctuation(blocks):
+    def bare(line):
+        return line._replace(text=" ".join(re.findall(r"\w+", line.text)).capitalize() + ".")
+
+    return [Block(list(map(bare, source)), list(map(bare, target)), known) for source, target, known in blocks]
+
+
 def with_labels(blocks, rng):
     """Open some beads with a verse number or a speaker, now and then on one side only."""
     speakers = ["ANA:", "BERTO:", "CARLOS:", "DALISAY:"] if rng.random() < 0.5 else None
@@ -159,7 +167,7 @@ def variants(folder, seed):
     yield corpus([with_labels(without_cognates(blocks), rng) for blocks in excerpts(documents, rng, 8)])
     if any(folder.glob("*-time")):
         yield corpus(documents, timed=True)
-        yield corpus([without_cognates(with_omissions(blocks, rng)) for blocks in documents], timed=True)
+        yield corpus([without_cognates(blocks) for blocks in documents], timed=True)
     strangers = [unrelated(a, b) for a, b in pairwise(excerpts(documents, rng, 3))]
     yield corpus([*(blocks[: len(blocks) // 2] for blocks in documents), *strangers])
     for number, blocks in enumerate(excerpts(documents, rng, 16)):
@@ -176,3 +184,13 @@ def variants(folder, seed):
         start = rng.randrange(len(blocks) - 2 * size)
         pair = unrelated(blocks[start + size : start + 2 * size], blocks[start : start + size])
         yield corpus([without_cognates(pair) if number % 2 else pair])
+    # Without its punctuation and short lines, text has little to tell sentences apart, and chance pairs look best.
+    plain = [
+        block
+        for block in blocks
+        if block.source and block.target and all(len(line.text) > 15 for line in block.source + block.target)
+    ]
+    for size in (40, 150):
+        pair = unrelated(*(rng.sample(plain, min(size, len(plain))) for _ in "st"))
+        yield corpus([without_cognates(without_punctuation(pair))])
+        yield corpus([without_cognates(without_punctuation(plain[:size]))])

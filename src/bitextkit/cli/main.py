@@ -50,6 +50,7 @@ def _messages(quiet: bool) -> Iterator[None]:
     try:
         with warnings.catch_warnings(), show_progress(not quiet and sys.stderr.isatty()):
             warnings.simplefilter("always", BitextkitWarning)
+            warnings.simplefilter("ignore", DeprecationWarning)
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
             yield
     finally:

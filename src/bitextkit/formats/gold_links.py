@@ -38,11 +38,13 @@ def _from_naacl(lines: list[str], name: str, count: int | None) -> list[GoldLink
 def read_gold_links(path: PathLike, encoding: str | None = None, pairs: int | None = None) -> list[GoldLinks]:
     """Read a line for each sentence pair: `0-1` is a sure link, and `0?1` or `0p1` a possible one.
 
-    NAACL files are read too. They do not list pairs without links, so `pairs` may say how many there are.
+    NAACL files are read too. `pairs` says how many to expect, for those and for files with blank lines at the end.
     """
     lines = read_lines(path, encoding)
     if NAACL_LINE.fullmatch(next(filter(str.strip, lines), "")):
         return _from_naacl(lines, label(path), pairs)
+    if pairs is not None and not any(map(str.strip, lines[pairs:])):
+        del lines[pairs:]
     found = [GoldLinks(set(), set()) for _ in lines]
     for number, line in enumerate(lines):
         for field in line.split():

@@ -1,4 +1,4 @@
-"""Tab-separated tables, with no header and no quoting."""
+"""Tab-separated tables, with no header. We write no quoting."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,6 +10,7 @@ from bitextkit.formats.beads import NUMBER
 
 # Besides the tab, everything that some reader takes for the end of a line.
 _BREAKS = re.compile("[\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
+_QUOTED = re.compile('"(?:[^"]|"")*"')
 _SCORE = re.compile(NUMBER)
 
 
@@ -22,14 +23,25 @@ def row(cells: Iterable[str]) -> str:
     return "\t".join(map(one_line, cells))
 
 
+def split_cells(lines: list[str]) -> Iterator[list[str]]:
+    """Quotation marks are text, unless the whole file uses them as a spreadsheet does."""
+    quoted = [cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell]
+    by_spreadsheet = all(map(_QUOTED.fullmatch, quoted)) and (
+        any('""' in cell[1:-1] for cell in quoted) or len(quoted) >= 2 * sum(1 for line in lines if line.strip())
+    )
+    rows = (line.split("\t") for line in lines)
+    if not by_spreadsheet:
+        return rows
+    return ([cell[1:-1].replace('""', '"') if '"' in cell else cell for cell in cells] for cells in rows)
+
+
 def parse_tsv(lines: list[str], name: str) -> tuple[list[str], list[str], list[float]]:
     """Return the sources, targets and scores. The third column is optional."""
     sources, targets, scores = [], [], []
-    for number, line in enumerate(lines, 1):
-        cells = line.split("\t")
+    for number, cells in enumerate(split_cells(lines), 1):
         while len(cells) > 2 and not cells[-1].strip():
             cells.pop()
-        if not line.strip():
+        if not any(map(str.strip, cells)):
             cells = ["", ""]
         if len(cells) != 2 and not (len(cells) == 3 and _SCORE.fullmatch(cells[2].strip())):
             found = "no tab" if len(cells) == 1 else f"{len(cells)} columns"

@@ -5,6 +5,7 @@ import re
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.result import PathLike
 from bitextkit.formats.files import label, read_lines
+from bitextkit.formats.tsv import split_cells
 
 _HUNALIGN = re.compile(r"\s+@\s+")
 
@@ -12,9 +13,10 @@ _HUNALIGN = re.compile(r"\s+@\s+")
 def read_dictionary(path: PathLike, *, encoding: str | None = None) -> list[tuple[str, str]]:
     """Read `source<TAB>target` lines (more columns may follow), hunalign's `target @ source`, or two words."""
     entries = []
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    lines = read_lines(path, encoding)
+    for number, (line, cells) in enumerate(zip(lines, split_cells(lines), strict=True), 1):
         if "\t" in line:
-            cells = line.split("\t")[:2]
+            cells = cells[:2]
         else:
             cells = _HUNALIGN.split(line)[::-1] if _HUNALIGN.search(line) else line.split()
         if len(cells) == 2 and all(map(str.strip, cells)):

@@ -15,7 +15,7 @@ from bitextkit.core.threads import use_threads
 from bitextkit.sentences.engine import MOST_PASSES, align_part, passes, shipped_weights
 from bitextkit.sentences.knowledge import Knowledge, from_dictionary, from_model
 from bitextkit.sentences.layout import Layout
-from bitextkit.sentences.methods import AutoSentences, SentenceMethod, sentence_method
+from bitextkit.sentences.methods import AutoSentences, Moore, SentenceMethod, sentence_method
 from bitextkit.sentences.recipes.classic import align_classic
 from bitextkit.sentences.reorder import crossing, further_blocks, rearranged
 from bitextkit.sentences.sides import Sides
@@ -67,19 +67,20 @@ def _knowledge(sides: Sides, dictionary: Dictionary, models: Iterable[WordModel]
 
 
 def _auto(sides: Sides, known: Knowledge, reordered: bool) -> Spans:
+    """Return the two-sided beads."""
     weights = shipped_weights()
     (last,) = deque(track(passes(sides, known, weights), "Aligning sentences", MOST_PASSES), maxlen=1)
-    beads = Spans(last.path.spans, last.confidence)
+    paired = Spans(last.path.spans, last.confidence).take(last.path.two_sided)
     rounds = further_blocks(sides, last.path, last.confidence, partial(align_part, sides, last, weights))
     if not (first := next(rounds, None)):
-        return beads
+        return paired
     if reordered:
-        return rearranged(sides, beads.take(last.path.two_sided), reduce(Spans.plus, rounds, first))
+        return rearranged(sides, paired, reduce(Spans.plus, rounds, first))
     if (moved := len(crossing(last.path, last.confidence, first).scores)) >= _FEWEST_MOVED:
         warn(
             f"At least {moved:,} pairs seem to stand in another order in the translation. Use --reordered to find them."
         )
-    return beads
+    return paired
 
 
 def align_sentences(
@@ -129,7 +130,7 @@ def align_sentences(
             beads = _auto(sides, _knowledge(sides, dictionary, models), reordered)
         else:
             beads = align_classic(method, sides, _knowledge(sides, dictionary, models).pairs, glosses)
-    bitext = layout.bitext(beads)
+    bitext = layout.bitext(beads.completed(sides, in_runs=isinstance(method, Moore)))
     if isinstance(method, AutoSentences):
         _warn_of_unrelated(bitext, np.diff(layout.corners, axis=0).min(axis=1).tolist())
     return bitext

@@ -15,6 +15,7 @@ from bitextkit.words.word_pairs import WordPairs
 _COMMONEST = 40  # A word in more sentences of a section makes no seeds.
 _LOOK_BACK = 24
 _JUMP_COST = 5.0
+_ALONE = 15
 _SEED_SCALE = 8.0  # A seed this far above its rival weighs 1.
 
 
@@ -81,8 +82,9 @@ def _chain(points: Ints, weights: Floats, slope: float, totals: Floats, previous
             if totals[tree[node]] > totals[best]:
                 best = tree[node]
             node &= node - 1
-        total = totals[best] - _JUMP_COST
-        for before in range(max(point - _LOOK_BACK, 0), point):
+        total, heaviest = totals[best] - _JUMP_COST, best
+        for back in range(min(point, _LOOK_BACK) + 1):
+            before = point - back if back else heaviest
             down, across = (i - points[before, 0]) * slope, j - points[before, 1]
             if across >= 0:
                 reached = totals[before] - 0.4 * abs(down - across) / np.sqrt(1 + min(down, across))
@@ -117,3 +119,10 @@ def best_chain(sides: Sides, points: Ints, weights: Floats) -> tuple[Ints, Float
     summed[places[: len(corners)]] = np.inf
     chosen = np.union1d(chain[start:], places[: len(corners)])
     return points[chosen], summed[chosen]
+
+
+def supported(guide: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    """Drop the seeds that stand alone. One chance match would pull the band off the path."""
+    close = np.diff(guide, axis=0).max(axis=1) <= _ALONE
+    kept = np.append(True, close[:-1] | close[1:] | (weights[1:-1] >= 1.5))
+    return guide[np.append(kept, True)], weights[np.append(kept, True)]

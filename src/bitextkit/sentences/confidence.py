@@ -13,6 +13,7 @@ from bitextkit.sentences.path import Path
 from bitextkit.sentences.sides import Sides
 
 _NEIGHBOURS = 8
+_STRETCH = 60
 
 
 def _sections(sides: Sides, path: Path) -> Ints:
@@ -47,7 +48,10 @@ def features(sides: Sides, path: Path) -> dict[str, Floats]:
             f"words {where}, against": np.minimum(said, 0),
             f"words {where}, too quiet": np.minimum(said - 0.45, 0) * expected,
         }
-    return found
+    # A few doubtful beads may be right, but a long stretch of them is no translation.
+    start, end = np.maximum(beads - _STRETCH, first), np.minimum(beads + _STRETCH + 1, stop)
+    doubt = np.minimum(mean(posteriors, start, end, 0.8) - 0.68, 0) * np.sqrt(end - start)
+    return found | {"long doubt": doubt, "long doubt, words quiet": doubt * (mean(words, start, end, 0.2) < 0.25)}
 
 
 def confidence(sides: Sides, path: Path, weights: Mapping[str, float]) -> Floats:

@@ -15,13 +15,13 @@ from bitextkit.sentences.anchors import best_chain, find_seeds
 from bitextkit.sentences.band import Band
 from bitextkit.sentences.cognates import find_cognates
 from bitextkit.sentences.confidence import confidence
+from bitextkit.sentences.guides import Guide, first_guides, guide_after
 from bitextkit.sentences.habits import Habits
 from bitextkit.sentences.knowledge import Knowledge
 from bitextkit.sentences.learning import learn_links
 from bitextkit.sentences.lexicon import Lexicon
 from bitextkit.sentences.passes import align_once
 from bitextkit.sentences.path import Path
-from bitextkit.sentences.rhythm import rhythm_seeds
 from bitextkit.sentences.scores import Scorer, Weights, Words, evidence_along
 from bitextkit.sentences.search import best_path, posteriors
 from bitextkit.sentences.sides import Sides
@@ -32,8 +32,7 @@ WEIGHTS_FILE = pathlib.Path(__file__).with_name("weights.json")
 MOST_PASSES = 6
 _SETTLED = 0.04  # The share of points that may still change in the last pass.
 _HOPELESS = 0.2
-_SURE = 0.8
-_BEAD_COST = np.float32(0.55)
+_BEAD_COST, _DOUBT_COST = np.float32(0.55), np.float32(0.15)
 
 AllWeights = Mapping[str, Weights]
 
@@ -52,19 +51,6 @@ class Pass(NamedTuple):
     confidence: Floats
 
 
-def _length_ratios(sides: Sides, guide: Ints) -> list[float]:
-    """Guess how much longer the translation is. Totals mislead where one side lacks a part."""
-    steps = np.diff(guide, axis=0)
-    close = (steps.min(1) > 0) & (steps.max(1) <= 2 * steps.min(1)) & (steps.max(1) <= 30)
-    if close.sum() >= 20:
-        source, target = (np.diff(side.running_lengths[guide[:, n]])[close].sum() for n, side in enumerate(sides))
-        return [target / source]
-    by_total = sides[1].lengths.sum() / sides[0].lengths.sum()
-    by_sentence = by_total * len(sides[0]) / len(sides[1])
-    apart = abs(np.log(by_total / by_sentence))
-    return [by_total] if apart < 0.15 else [by_sentence] if apart > 1.2 else [by_total, by_sentence]
-
-
 def _changed_share(before: Path, after: Path) -> float:
     width = [int(after.points[-1, 1]) + 1, 1]
     return 1 - float(np.isin(after.points @ width, before.points @ width).mean())
@@ -75,38 +61,26 @@ def _search(sides: Sides, lexicon: Lexicon, scorer: Scorer, band: Band) -> Path:
     scores = scorer.scores(band, words)
     probabilities, _, _ = posteriors(band, scores, scorer.weights["gap: continues"])
     # The path with the most right beads and the fewest wrong ones, rather than the likeliest path.
-    gains = probabilities - _BEAD_COST
+    # The last term keeps it from hiding a doubtful stretch in one large bead that cannot be right.
+    gains = probabilities - _BEAD_COST + _DOUBT_COST * np.log(probabilities + np.float32(1e-20))
     gains[scores == -np.inf] = -np.inf
     points, shapes = best_path(band, gains)
     return Path(points, probabilities[band.cells(points[1:]), shapes], evidence_along(words, points))
 
 
-def _pass(
-    sides: Sides, lexicon: Lexicon, habits: Habits, guide: tuple[Ints, Floats], weights: AllWeights, stage: str
-) -> Pass:
+def _pass(sides: Sides, lexicon: Lexicon, habits: Habits, guide: Guide, weights: AllWeights, stage: str) -> Pass:
     path = align_once(
         partial(_search, sides, lexicon, Scorer(sides, habits, weights[stage])), *guide, blind=stage == "first"
     )
     return Pass(lexicon, habits, path, confidence(sides, path, weights[f"{stage} confidence"]))
 
 
-def _guide_after(sides: Sides, lexicon: Lexicon, last: Pass) -> tuple[Ints, Floats]:
-    seeds, strengths = find_seeds(sides, lexicon.sure)
-    sure = np.flatnonzero(last.confidence > _SURE)
-    points = np.concatenate([seeds, last.path.points[sure], last.path.points[sure + 1]])
-    return best_chain(sides, points, np.concatenate([strengths / 2, *[last.confidence[sure] / 4] * 2]))
-
-
 def passes(sides: Sides, given: Knowledge, weights: AllWeights) -> Iterator[Pass]:
     """Yield better and better alignments, until little changes. Neither side may be empty."""
     prior = given._replace(pairs=WordPairs.merged(find_cognates(sides), given.pairs))
     lexicon = Lexicon.of(sides, prior)
-    seeds = find_seeds(sides, lexicon.sure)
-    anchors, _ = best_chain(sides, *seeds)
-    attempts = []
-    for ratio in _length_ratios(sides, anchors):
-        guide = best_chain(sides, *map(np.concatenate, zip(seeds, rhythm_seeds(sides, anchors, ratio), strict=True)))
-        attempts.append(_pass(sides, lexicon, Habits.guess(sides, ratio), guide, weights, "first"))
+    guides = first_guides(sides, lexicon.sure)
+    attempts = [_pass(sides, lexicon, Habits.guess(sides, ratio), guide, weights, "first") for ratio, guide in guides]
     # The words are the fairer judge, as they know nothing of lengths; where they are silent, confidence decides.
     last = max(attempts, key=lambda found: found.path.evidence.sum() + found.confidence @ found.path.sizes.sum(1) / 2)
     yield last
@@ -114,7 +88,12 @@ def passes(sides: Sides, given: Knowledge, weights: AllWeights) -> Iterator[Pass
     for _ in range(MOST_PASSES - 1):
         lexicon = Lexicon.of(sides, prior, learn_links(sides, languages, given.sure(), last.path, last.confidence))
         habits = last.habits.learn(sides, last.path, last.confidence)
-        before, last = last, _pass(sides, lexicon, habits, _guide_after(sides, lexicon, last), weights, "later")
+        before, last = (
+            last,
+            _pass(
+                sides, lexicon, habits, guide_after(sides, lexicon.sure, last.path, last.confidence), weights, "later"
+            ),
+        )
         yield last
         if _changed_share(before.path, last.path) < _SETTLED or last.confidence.max() < _HOPELESS:
             return

@@ -138,7 +138,7 @@ def _spread(rows: Rows, row: int, sign: np.float32, ring: Floats, slot: np.uint6
 @kernel
 def _weigh(
     pairs: Band, given_offsets: Ints, given: Ints, offsets: Ints, units: Ints, translations: Rows, own: Rows,
-    unexplained: Floats, ring: Floats, out: Floats,
+    unexplained: Floats, ring: Floats, scales: Floats, products: Floats, out: Floats,
 ) -> None:  # fmt: skip
     """`ring[unit]` holds how well each of the last few given sentences explains the unit."""
     one, zero = np.float32(1), np.float32(0)
@@ -149,43 +149,38 @@ def _weigh(
                 for item in range(given_offsets[old], given_offsets[old + 1]):
                     _spread(translations, given[item], sign, ring, np.uint64(row % _RING))
                 _spread(own, old, -sign, ring, np.uint64(row % _RING))
-        end = given_offsets[sentence + 1] + 1
-        w1, w2, w3, w4, w5 = (
-            one / np.float32(end - given_offsets[sentence]),
-            one / np.float32(end - given_offsets[max(sentence - 1, 0)]),
-            one / np.float32(end - given_offsets[max(sentence - 2, 0)]),
-            one / np.float32(end - given_offsets[max(sentence - 3, 0)]),
-            one / np.float32(end - given_offsets[max(sentence - 4, 0)]),
-        )
-        s1, s2, s3, s4, s5 = (
-            np.uint64(row % _RING), np.uint64((row - 1) % _RING), np.uint64((row - 2) % _RING),
-            np.uint64((row - 3) % _RING), np.uint64((row - 4) % _RING),
-        )  # fmt: skip
+        for run in range(LONGEST_RUN):
+            start = max(sentence - run, 0)
+            scales[0, run] = 1 / (given_offsets[sentence + 1] - given_offsets[start] + 1)
+            scales[1, run] = 1 / (given_offsets[start + 1] - given_offsets[start] + 4)
         for other in range(pairs.first[row], pairs.stop[row]):
             cell = pairs.offsets[row] + other - pairs.first[row]
-            # Products of up to 48 ratios fit a double, and spare a logarithm for each word.
-            for start in range(offsets[other], offsets[other + 1], 48):
-                p1 = p2 = p3 = p4 = p5 = 1.0
-                for item in range(np.uint64(start), np.uint64(min(start + 48, offsets[other + 1]))):
+            # Products of up to 40 ratios fit a double, and spare a logarithm for each word.
+            for start in range(offsets[other], offsets[other + 1], 40):
+                for run in range(LONGEST_RUN):
+                    products[0, run] = products[1, run] = 1.0
+                for item in range(np.uint64(start), np.uint64(min(start + 40, offsets[other + 1]))):
                     unit, floor = units[item], unexplained[item]
-                    total = max(ring[unit, s1], zero)
-                    p1 *= floor + total * w1
-                    total += max(ring[unit, s2], zero)
-                    p2 *= floor + total * w2
-                    total += max(ring[unit, s3], zero)
-                    p3 *= floor + total * w3
-                    total += max(ring[unit, s4], zero)
-                    p4 *= floor + total * w4
-                    total += max(ring[unit, s5], zero)
-                    p5 *= floor + total * w5
-                for run, product in enumerate((p1, p2, p3, p4, p5)):
-                    out[cell, run] += np.log(min(product, 1e300))
+                    total = best = zero
+                    for run in range(LONGEST_RUN):
+                        ratio = max(ring[unit, np.uint64((row - run) % _RING)], zero)
+                        total += ratio
+                        best = max(best, ratio * scales[1, run])
+                        products[0, run] *= floor + total * scales[0, run]
+                        products[1, run] *= floor + best
+                for run in range(LONGEST_RUN):
+                    for kind in range(2):
+                        out[kind, cell, run] += np.log(min(products[kind, run], 1e300))
 
 
 def word_evidence(pairs: Band, given: Side, explained: Side, explainer: Explainer) -> Floats:
-    """Return cells by runs: the log-likelihood ratio that a sentence translates the run that ends in its row."""
-    out = np.zeros((pairs.size, LONGEST_RUN), np.float32)
+    """Return two arrays of cells by runs: how well the run that ends in a cell's row explains its sentence.
+
+    The first is Model 1's log-likelihood ratio. In the second each word picks the run's best sentence, so
+    a longer run can only gain, and gains just where words cross a sentence border.
+    """
+    out = np.zeros((2, pairs.size, LONGEST_RUN), np.float32)
     ring = np.zeros((len(explained.units), _RING), np.float32)
     bags = given.bags.offsets, given.bags.values, explained.bags.offsets, explained.bags.values
-    _weigh(pairs, *bags, *explainer, ring, out)
+    _weigh(pairs, *bags, *explainer, ring, np.empty((2, LONGEST_RUN), np.float32), np.empty((2, LONGEST_RUN)), out)
     return out

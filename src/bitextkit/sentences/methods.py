@@ -30,7 +30,10 @@ class GaleChurch:
 
 @dataclass(frozen=True)
 class Moore:
-    """Lengths, then Model 1; only 1-1 beads whose probability reaches `threshold` (Moore 2002)."""
+    """Lengths, then Model 1; only 1-1 beads whose probability reaches `threshold` (Moore 2002).
+
+    Each stretch between two such beads becomes one unpaired bead on each side.
+    """
 
     threshold: float = 0.5
 

@@ -69,4 +69,4 @@ def rearranged(sides: Sides, paired: Spans, found: Spans) -> Spans:
     for n, side in enumerate(sides):
         taken = offsets_of(found.covered(n, len(side)))
         paired = paired.take(taken[paired.bounds[:, 2 * n]] == taken[paired.bounds[:, 2 * n + 1]])
-    return paired.plus(found).completed(sides)
+    return paired.plus(found)

@@ -6,6 +6,7 @@ The weights are those of a conditional random field, fitted by training/sentence
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,7 @@ class _Runs(NamedTuple):
     openings: Ints
     labels: Ints
     times: Floats
+    """By position: the next sentence's start and end, and the running sums of length times time and of length."""
 
 
 class Words(NamedTuple):
@@ -54,14 +56,9 @@ class Words(NamedTuple):
         )
 
 
-def _silences(times: Floats) -> Floats:
-    """The pause after each sentence, on a scale on which a usual one is 0."""
-    pauses = np.maximum(np.append(times[1:, 0], np.nan) - times[:, 1], 0)
-    return np.nan_to_num(np.log(pauses + 0.3).clip(max=2))
-
-
 def _runs(side: Side, times: Floats, alone: Floats, mean_length: float, inside_odds: Floats, weights: Weights) -> _Runs:
     marks, size = side.endings // 2, np.log(side.lengths / mean_length + 0.03)
+    pauses = np.maximum(np.append(times[1:, 0], np.nan) - times[:, 1], 0)
     inside = (
         weights["inside: learnt"] * inside_odds[borders(side)]
         + weights["inside: colon"] * (marks == COLON)
@@ -71,7 +68,9 @@ def _runs(side: Side, times: Floats, alone: Floats, mean_length: float, inside_o
         + weights["inside: lower case follows"] * np.append(side.openings[1:] == LOWER_CASE, False)
         + weights["inside: paragraph ends"] * side.paragraph_ends
         + weights["inside: label follows"] * np.append(side.labels[1:] > 0, False)
-        + weights["inside: silence"] * _silences(times)
+        + weights["inside: silence"] * np.nan_to_num(np.log(pauses + 0.3).clip(max=2))
+        + weights["inside: same cue"] * (pauses < 0.01)
+        + weights["inside: timed"] * np.isfinite(pauses)
     )
     inside[side.barred[1:]] = -np.inf
     lengths = side.running_lengths / mean_length
@@ -82,6 +81,7 @@ def _runs(side: Side, times: Floats, alone: Floats, mean_length: float, inside_o
         + weights["gap: no mark"] * (marks == OPEN)
         + weights["gap: paragraph ends"] * side.paragraph_ends
         + weights["gap: other side is silent"] * alone
+        + weights["gap: other side is silent, length"] * alone * size
         + weights["gap: timed"] * np.isfinite(times[:, 0])
         + weights["gap: label"] * (side.labels > 0)
     )
@@ -93,6 +93,8 @@ def _runs(side: Side, times: Floats, alone: Floats, mean_length: float, inside_o
         scores[run:, run] = joined + weights["run: length"] * whole
         if run > 1:
             scores[run:, run] += weights["run: shortest"] * shortest + weights["run: joined length"] * whole
+    moments = np.cumsum(np.nan_to_num(times.mean(axis=1)) * side.lengths)
+    times = np.column_stack([np.vstack([times, [np.nan, np.nan]]), np.append(0, moments), side.running_lengths])
     return _Runs(scores, lengths, side.sections, closings(side), side.openings, side.labels, times)
 
 
@@ -122,19 +124,15 @@ def _log(x: np.float32) -> np.float32:
 
 
 @inline
-def _timing(
-    source: Floats, first: int, last: int, target: Floats, other_first: int, other_last: int, weights: Floats
-) -> float:
-    """Weigh having times at all, and how far apart the two sides start and end."""
-    if np.isnan(source[first, 0]):
+def _timing(source: Floats, start: int, stop: int, target: Floats, begin: int, end: int, weights: Floats) -> float:
+    """Weigh having times at all, and how far apart the two sides' starts, ends and middles are."""
+    if np.isnan(source[start, 0]):
         return 0.0
-    start, end = abs(source[first, 0] - target[other_first, 0]), abs(source[last, 1] - target[other_last, 1])
-    return (
-        weights[0]
-        + weights[1] * _log(1 + 2 * start)
-        + weights[2] * _log(1 + 2 * end)
-        + weights[3] * _log(1 + min(start, end))
-    )
+    starts, ends = abs(source[start, 0] - target[begin, 0]), abs(source[stop - 1, 1] - target[end - 1, 1])
+    middle = (source[stop, 2] - source[start, 2]) / (source[stop, 3] - source[start, 3])
+    middles = abs(middle - (target[end, 2] - target[begin, 2]) / (target[end, 3] - target[begin, 3]))
+    edges = weights[1] * _log(1 + 2 * min(starts, 2.0)) + weights[2] * _log(1 + 2 * min(ends, 2.0))
+    return weights[0] + edges + weights[3] * _log(1 + 2 * middles) + weights[4] * _log(1 + middles * middles / 4)
 
 
 @inline
@@ -184,7 +182,7 @@ def _fill(
                     + closing[last, target.closings[np.uint64(j - 1)]]
                     + opening[first, target.openings[begin]]
                     + labels[int(label > 0) + int(target.labels[begin] > 0) + int(0 < label == target.labels[begin])]
-                    + _timing(source.times, i - a, i - 1, target.times, j - b, j - 1, timing)
+                    + _timing(source.times, i - a, i, target.times, j - b, j, timing)
                     + _sum_words(words.by_source, words.given_source, i - 1, a, j, b)
                     + _sum_words(words.by_target, words.given_target, j - 1, b, i, a)
                 )
@@ -203,7 +201,7 @@ def _sum_along(words: Words, points: Ints, out: Floats) -> None:
 def evidence_along(words: Words, points: Ints) -> Floats:
     """Return the log-likelihood ratio of the words in each bead of a path."""
     out = np.zeros(len(points) - 1, np.float32)
-    _sum_along(words, points, out)
+    _sum_along(words._replace(given_source=words.given_source[0], given_target=words.given_target[0]), points, out)
     return out
 
 
@@ -223,7 +221,7 @@ class Scorer:
             runs.scores[1:, 0] += weights["gap: on the far longer side"] * surplus[sides[n].sections]
         self._labels = np.array([0, weights["label: on one side"], weights["label: differs"], weights["label: same"]])
         self._timing = np.array(
-            [weights[f"time: {name}"] for name in ("known", "starts apart", "ends apart", "both apart")]
+            [weights[f"time: {name}"] for name in ("known", "starts apart", "ends apart", "middles apart", "far apart")]
         )
         paired, extra = SHAPES.all(1), SHAPES.sum(1) - 2
         self._shapes = (
@@ -239,12 +237,17 @@ class Scorer:
 
     def _weighed(self, evidence: Floats) -> Floats:
         """The first signs that a sentence belongs, or does not, say more than further ones."""
-        weights = self.weights
-        weighed = evidence.clip(-2, 2) * np.float32(weights["words: first signs"])
-        weighed += evidence.clip(-8, 8) * np.float32(weights["words: clear signs"])
-        weighed += np.minimum(evidence, 0) * np.float32(weights["words: against"])
-        weighed += evidence * np.float32(weights["words: all"])
-        return weighed
+        pooled, best = evidence
+        features = {
+            "words: first signs": pooled.clip(-2, 2),
+            "words: clear signs": np.tanh(pooled / 25) * 25,
+            "words: against": np.minimum(pooled, 0),
+            "words: all": pooled,
+            "words: of several sentences": pooled * (np.arange(LONGEST_RUN) > 0),
+            "words: best sentence": best,
+            "words: best sentence, first signs": best.clip(-4, 4),
+        }
+        return reduce(np.add, (values * np.float32(self.weights[name]) for name, values in features.items()))
 
     def scores(self, band: Band, words: Words) -> Floats:
         """Return cells by shapes, as `search` takes them."""

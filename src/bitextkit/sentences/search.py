@@ -73,7 +73,7 @@ def posteriors(band: Band, scores: Floats, gap_bonus: float) -> tuple[Floats, fl
     """Return each bead's posterior, the log sum over all paths, and the expected number of gap bonuses."""
     forward, out = np.empty((band.size, 3)), np.zeros(scores.shape, np.float32)
     bonuses = _forward_backward(band, scores, float(gap_bonus), forward, out, np.zeros((band.size, 2)))
-    return out, float(forward[-1, 0]), bonuses
+    return np.minimum(out, 1, out=out), float(forward[-1, 0]), bonuses
 
 
 @kernel

@@ -30,11 +30,11 @@ class Spans(NamedTuple):
     def completed(self, sides: Sides, in_runs: bool = False) -> Spans:
         """Add to these two-sided beads one for each other sentence, or each run of them, in the source's order."""
         source, target = (_uncovered(side, self.covered(n, len(side)), in_runs) for n, side in enumerate(sides))
-        # Unpaired target sentences follow the bead that holds the sentence before them.
-        by_target = np.vstack([[0, 0, -1, 0], self.bounds[self.bounds[:, 2].argsort()]])
+        # Unpaired target sentences come before the bead that holds the next one, or end their section.
+        by_target = np.vstack([self.bounds[self.bounds[:, 2].argsort()], [len(sides[0]), 0, len(sides[1]), 0]])
         sections = sides[1].sections[target[:, 0]]
-        places = np.maximum(
-            by_target[by_target[:, 2].searchsorted(target[:, 0]) - 1, 1], sides[0].section_offsets[sections]
+        places = np.minimum(
+            by_target[by_target[:, 2].searchsorted(target[:, 0]), 0], sides[0].section_offsets[sections + 1]
         )
         alone = [np.hstack([source, np.zeros_like(source)]), np.column_stack([places, places, target])]
         whole = self.plus(Spans(np.concatenate(alone), np.zeros(len(source) + len(target))))

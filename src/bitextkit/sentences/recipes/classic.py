@@ -22,7 +22,7 @@ def align_classic(
     known: WordPairs,
     translation: Sequence[str],
 ) -> Spans:
-    """A bead's score is its posterior under the method's own scores."""
+    """Return the two-sided beads. A bead's score is its posterior under the method's own scores."""
     lattice = Lattice(sides)
     match method:
         case Moore():
@@ -38,4 +38,4 @@ def align_classic(
             path = bleualign(
                 lattice, known, words.ids.expanded(as_units(words.words, sides[1])) if translation else None
             )
-    return Spans(path.spans, path.posteriors.clip(0, 1) * path.two_sided)
+    return Spans(path.spans, path.posteriors).take(path.two_sided)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.sentences.anchors import best_chain, find_seeds
 from bitextkit.sentences.band import SHAPES, Band
 from bitextkit.sentences.cognates import find_cognates
+from bitextkit.sentences.guides import Guide, first_guides
+from bitextkit.sentences.knowledge import Knowledge
 from bitextkit.sentences.passes import align_once
 from bitextkit.sentences.path import Path
 from bitextkit.sentences.search import best_path, posteriors
@@ -41,15 +42,15 @@ Score = Callable[[Candidates], Floats]
 
 
 class Lattice:
-    """The documents, with a guide that only places the band: cognates that are rare on both sides."""
+    """The documents, with the default engine's first guide, which only places the band."""
 
     def __init__(self, sides: Sides) -> None:
         self.sides = sides
 
     @cached_property
-    def _guide(self) -> tuple[Ints, Floats]:
-        cognates = find_cognates(self.sides)
-        return best_chain(self.sides, *find_seeds(self.sides, cognates.take(np.flatnonzero(cognates.counts > 0.15))))
+    def _guide(self) -> Guide:
+        cognates = Knowledge.none(self.sides)._replace(pairs=find_cognates(self.sides))
+        return max((guide for _, guide in first_guides(self.sides, cognates.sure())), key=lambda guide: len(guide[0]))
 
     def _candidates(self, band: Band, shapes: Iterable[Shape]) -> Iterable[tuple[Ints, Candidates]]:
         rows, j = band.points()

@@ -75,7 +75,7 @@ def _two_passes(lattice: Lattice, priors: Mapping[Shape, float], known: WordPair
 
     def scorer(band: Band) -> Score:
         by_source, _ = band.sentence_pairs()
-        evidence = word_evidence(by_source, *sides, explainer)
+        evidence = word_evidence(by_source, *sides, explainer)[0]
         return lambda beads: (
             length(beads) + beads._replace(a=min(beads.a, 1)).over_pairs(by_source, evidence[:, beads.a - 1])
         )
@@ -84,10 +84,9 @@ def _two_passes(lattice: Lattice, priors: Mapping[Shape, float], known: WordPair
 
 
 def moore(lattice: Lattice, known: WordPairs, threshold: float) -> Spans:
-    """Each stretch between two kept beads becomes one unpaired bead on each side."""
     path = _two_passes(lattice, _MOORE, known)
     kept = (path.sizes == 1).all(axis=1) & (path.posteriors >= threshold)
-    return Spans(path.spans, path.posteriors).take(kept).completed(lattice.sides, in_runs=True)
+    return Spans(path.spans, path.posteriors).take(kept)
 
 
 def gargantua(lattice: Lattice, known: WordPairs) -> Path:

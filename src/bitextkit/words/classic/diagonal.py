@@ -2,7 +2,8 @@
 
 They differ only in the weight of a cell's distance from the diagonal, i/I - j/J. Brown et al. (1993)
 give Model 2 a free table a(i | j, I, J); tying it by that distance lets it serve lengths it has not seen.
-Dyer et al. (2013) fit their tension by gradient steps; here it maximises a bound on the likelihood.
+Dyer et al. (2013) move their tension from 4 by small gradient steps. Here it goes a fixed part of the way
+to the likeliest value, which would itself be too tight, and NULL gets 0.2 rather than 0.08.
 """
 
 from __future__ import annotations
@@ -18,7 +19,8 @@ DISTANCES = np.linspace(-1, 1, _STEPS + 1)
 _IBM2_TIED_STEPS = 6
 _TENSIONS = np.linspace(0.1, 14, 140)
 _FIRST_TENSION = 4.0
-_FAST_ALIGN_NULL = 0.08
+_TENSION_STEP = 0.15
+_FAST_ALIGN_NULL = 0.2
 
 
 @kernel
@@ -73,7 +75,7 @@ class Diagonal:
 
     @classmethod
     def ibm1(cls, _: Statistics) -> Diagonal:
-        return cls(np.ones(len(DISTANCES)))
+        return cls(1 - 1e-3 * np.abs(DISTANCES))  # Just enough to give a tie to the word nearer the diagonal.
 
     @classmethod
     def ibm2(cls, counted: Statistics) -> Diagonal:
@@ -91,7 +93,7 @@ class Diagonal:
         if "links" in counted and counted["links"].any():
             logs = -np.outer(_TENSIONS, np.abs(DISTANCES))
             bound = logs @ counted["links"] - counted["links"].sum() * np.log(np.exp(logs) @ counted["exposures"])
-            tension = _TENSIONS[bound.argmax()]
+            tension += _TENSION_STEP * (_TENSIONS[bound.argmax()] - tension)
         return cls(np.exp(-tension * np.abs(DISTANCES)), _FAST_ALIGN_NULL)
 
     def expect(self, grid: Grid, translations: Floats, nulls: Floats) -> Expectation:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from bitextkit.words.classic.markov import Markov
 
 FLOOR = np.float32(1e-9)
 _DIRICHLET = 0.01
+_HMM_UNSEEN = 10.0  # Kept back for unseen words, so that rare ones do not collect their neighbours (Moore 2004).
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,11 @@ def _exp_digamma(x: Floats) -> Floats:
     return (shifted + 1 / (24 * shifted)) * np.exp(-1 / x - 1 / (x + 1))
 
 
-def normalise(counts: Floats, groups: Ints, sparse_prior: bool) -> Floats:
-    """Turn counts into probabilities within each group, plainly or by variational Bayes."""
-    if sparse_prior:
+def _normalise(counts: Floats, groups: Ints, stage: str) -> Floats:
+    """Turn counts into probabilities within each group: by variational Bayes for fast_align, else plainly."""
+    if sparse_prior := stage == "fast-align":
         counts = counts + np.float32(_DIRICHLET)
-    totals = np.bincount(groups, counts) + 1e-20
+    totals = np.bincount(groups, counts) + (_HMM_UNSEEN if stage == "hmm" else 1e-20)
     if sparse_prior:
         counts, totals = _exp_digamma(counts), _exp_digamma(totals) + 1e-30
     return np.maximum(counts / totals.take(groups), FLOOR, dtype=np.float32)
@@ -54,10 +55,10 @@ def normalise(counts: Floats, groups: Ints, sparse_prior: bool) -> Floats:
 class Model:
     """The parameters that some counts imply at one stage."""
 
-    def __init__(self, stage: str, counts: Counts, given_of_pair: Ints, given_words: int, sparse_prior: bool) -> None:
+    def __init__(self, stage: str, counts: Counts, given_of_pair: Ints, given_words: int) -> None:
         # A last entry serves what is unknown, -1.
-        self.translations = np.append(normalise(counts.pairs, given_of_pair, sparse_prior), FLOOR)
-        self.nulls = np.append(normalise(counts.nulls, np.zeros(len(counts.nulls), np.int32), sparse_prior), FLOOR)
+        self.translations = np.append(_normalise(counts.pairs, given_of_pair, stage), FLOOR)
+        self.nulls = np.append(_normalise(counts.nulls, np.zeros(len(counts.nulls), np.int32), stage), FLOOR)
         makers: dict[str, Callable[[Statistics], PositionModel]] = {
             "ibm1": Diagonal.ibm1,
             "ibm2": Diagonal.ibm2,
@@ -89,11 +90,13 @@ class Training:
 
     def step(self, stage: str) -> float:
         """Run one round, and return the log-likelihood of the corpus before it."""
-        uniform = replace(self.prior, pairs=self.prior.pairs + np.float32(_DIRICHLET), nulls=self.prior.nulls + 1)
-        before = self.counts or uniform
-        model = Model(stage, before, self.given_of_pair, self.given_words, stage == "fast-align" and bool(self.counts))
-        if not self.counts and not self.prior.pairs.any():
-            model.translations[:] = model.nulls[:] = 1 / max(len(before.nulls), 1)
+        before = self.counts or self.prior
+        model = Model(stage, before, self.given_of_pair, self.given_words)
+        if not self.counts:
+            # Every word pair starts out possible, and those known beforehand likelier.
+            uniform = np.float32(1 / max(len(before.nulls), 1))
+            model.translations[:-1] = model.translations[:-1] * (before.pairs > 0) + uniform
+            model.nulls[:] = uniform
         pairs, nulls = self.prior.pairs.astype(np.float64), self.prior.nulls.astype(np.float64)
         statistics, log_likelihood = self.prior.stages.get(stage, {}), 0.0
         for grid, slots in self.grids():

@@ -21,7 +21,7 @@ from bitextkit.words.methods import Classic
 from bitextkit.words.symmetrize import symmetrize
 from bitextkit.words.word_pairs import WordPairs
 
-_DICTIONARY_COUNT = 2.0
+_DICTIONARY_COUNT = 20.0
 _RAREST_KEPT = 1e-3
 _UNSEEN_COPY = 0.5  # The translation probability of a word that is new and stands on both sides.
 
@@ -69,9 +69,7 @@ class ClassicEngine:
         self._index = PairIndex()
         self._index.add(pairs.source, pairs.target)
         stage = method.stages[-1]
-        self._models = [
-            Model(stage, counts[side], pairs[1 - side], len(words[1 - side]), stage == "fast-align") for side in (0, 1)
-        ]
+        self._models = [Model(stage, counts[side], pairs[1 - side], len(words[1 - side])) for side in (0, 1)]
 
     @classmethod
     def train(
