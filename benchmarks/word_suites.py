@@ -111,9 +111,10 @@ def accuracy(options):
 
 
 def classics(options):
-    sets = [data for data in _sets(options) if data.name != "hansards-en-fr"]
+    # Thot's HMM and Model 3 would take an hour on the whole sets.
+    sets = [data for data in _sets(options, most=2000) if data.name != "hansards-en-fr"]
     (options.scratch / "large").mkdir(exist_ok=True)
-    large = WordSet(options.data / "words/hansards-en-fr", options.scratch / "large")
+    large = WordSet(options.data / "words/hansards-en-fr", options.scratch / "large", most=25_000)
 
     def rows():
         for method in CLASSICS:
@@ -133,7 +134,7 @@ def classics(options):
 
     theirs = ["Peer's AER", "Our worst set, less the peer", "Peer's seconds", "Peer's MB", "Time over ours"]
     table(
-        "Classic word models: mean test AER, and the cost of hansards-en-fr",
+        "Classic word models: mean test AER, and the cost of 25,000 Hansards pairs",
         ["Method", "AER", "Seconds", "Peak MB", *theirs * options.peers],
         rows(),
     )

@@ -127,10 +127,11 @@ class Corpus(NamedTuple):
     sides: tuple
     points: np.ndarray
     known: np.ndarray
-    related: bool
+    weight: float
+    """How much it counts in fitting the bead scores."""
 
 
-def corpus(documents, rng=None, timed=False):
+def corpus(documents, rng=None, timed=False, weight=1.0):
     """Return None if a side is empty.
 
     With `rng`, paragraphs start at some borders between beads, and at a few places on one side only.
@@ -152,22 +153,25 @@ def corpus(documents, rng=None, timed=False):
     points = np.cumsum([(0, 0), *((len(block.source), len(block.target)) for block in blocks)], axis=0)
     if not points[-1].all():
         return None
+    # Unrelated pairs are there for the confidence model; they would teach the bead scores that gaps are free.
     related = any(block.source and block.target for block in blocks)
-    return Corpus(Layout(pairs).sides(), points, np.array([block.known for block in blocks]), related)
+    return Corpus(
+        Layout(pairs).sides(), points, np.array([block.known for block in blocks]), weight if related else 0.01
+    )
 
 
 def variants(folder, seed):
     """Yield corpora made from the gold documents in `folder`, the unchanged one first."""
     rng = random.Random(f"{seed} {folder.parent.name}")
     documents = [read_blocks(path) for path in sorted(folder.glob("*.src"))]
-    yield corpus(documents)
+    yield corpus(documents, weight=4)
     yield corpus([[Block(b.target, b.source, b.known) for b in with_omissions(blocks, rng)] for blocks in documents])
     yield corpus([without_cognates(blocks) for blocks in documents], rng)
     yield corpus([with_strangers(blocks, rng) for blocks in documents])
     yield corpus([with_labels(without_cognates(blocks), rng) for blocks in excerpts(documents, rng, 8)])
     if any(folder.glob("*-time")):
-        yield corpus(documents, timed=True)
-        yield corpus([without_cognates(blocks) for blocks in documents], timed=True)
+        yield corpus(documents, timed=True, weight=4)
+        yield corpus([without_cognates(blocks) for blocks in documents], timed=True, weight=4)
     strangers = [unrelated(a, b) for a, b in pairwise(excerpts(documents, rng, 3))]
     yield corpus([*(blocks[: len(blocks) // 2] for blocks in documents), *strangers])
     for number, blocks in enumerate(excerpts(documents, rng, 16)):

@@ -28,7 +28,7 @@ from bitextkit.sentences.search import posteriors
 # The news sets' gold is incomplete, so their one-sided beads would mislead.
 SETS = ["textberg-de-fr", "mac-zh-en", "transread-en-fr", "hunglish-hu-en", "subtitles-en-de", "subtitles-en-es"]
 GAP = "gap: continues"
-PENALTY = 1.0
+PENALTY = 3.0
 
 
 def agrees_with_gold(corpus, band):
@@ -70,8 +70,7 @@ class Lattice:
         self.allowed = allowed.ravel()[self.kept]
         units = (defaultdict(float, {name: 1.0}) for name in weights)
         self.features = np.stack([scores(unit).ravel()[self.kept] for unit in units], axis=1)
-        # Every sentence of an unrelated pair tells the same story, so each counts for little.
-        self.weight = 1.0 if corpus.related else 0.15
+        self.weight = corpus.weight
 
     def loss(self, vector, gap):
         values, results = self.features @ vector.astype(np.float32), []

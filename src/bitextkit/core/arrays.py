@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -19,16 +20,16 @@ Bools = Array
 
 def offsets_of(lengths: ArrayLike) -> Ints:
     """Return where each run starts, and then where the last one ends."""
-    ends = np.cumsum(lengths, dtype=np.int64)
-    offsets = np.zeros(len(ends) + 1, np.int64)
-    offsets[1:] = ends
+    lengths = np.asarray(lengths, np.int64)
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    lengths.cumsum(out=offsets[1:])
     return offsets
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """Return range(start, start + length) for each run, joined."""
     offsets = offsets_of(lengths)
-    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+    return (starts - offsets[:-1]).repeat(lengths) + np.arange(offsets[-1])
 
 
 def batches(sizes: Ints, limit: int) -> list[tuple[int, int]]:
@@ -60,14 +61,14 @@ class Ragged:
     def __getitem__(self, row: int) -> Array:
         return self.values[self.offsets[row] : self.offsets[row + 1]]
 
-    @property
+    @cached_property
     def lengths(self) -> Ints:
         return self.offsets[1:] - self.offsets[:-1]
 
     @property
     def rows(self) -> Ints:
         """The row of each value."""
-        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+        return np.arange(len(self), dtype=np.int32).repeat(self.lengths)
 
     def section(self, start: int, stop: int) -> Ragged:
         offsets = self.offsets[start : stop + 1]

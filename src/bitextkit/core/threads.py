@@ -38,7 +38,7 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> I
     Callers cut their work without regard to the thread count and add results up in this order, so
     that the output is the same on any number of threads.
     """
-    threads = min(len(items), _limit.get() or _cores())
+    threads = min(len(items), _limit.get() or _cores()) if len(items) > 1 else 1
     if threads <= 1:
         yield from map(function, items)
         return

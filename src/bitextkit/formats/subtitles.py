@@ -49,7 +49,7 @@ def parse_subtitles(text: str, name: str, language: str | None) -> Document:
     parts, starts, length, before = [], [], 0, ""
     for line, start, end in _lines(text, name):
         if times:
-            apart = start - times[-1][1] > _LONG_PAUSE or _TURN.match(line) or _CLOSED.search(before)
+            apart = start - times[-1][1] > _LONG_PAUSE or bool(_TURN.match(line) or _CLOSED.search(before))
             apart = apart or (before.isupper() and not line.isupper())  # A caption, then speech.
             parts.append("\n\n" if apart else joiner(before, line))
             length += len(parts[-1])

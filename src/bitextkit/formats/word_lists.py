@@ -15,10 +15,10 @@ def read_dictionary(path: PathLike, *, encoding: str | None = None) -> list[tupl
     entries = []
     lines = read_lines(path, encoding)
     for number, (line, cells) in enumerate(zip(lines, split_cells(lines), strict=True), 1):
-        if "\t" in line:
-            cells = cells[:2]
-        else:
+        if len(cells) == 1:
             cells = _HUNALIGN.split(line)[::-1] if _HUNALIGN.search(line) else line.split()
+        else:
+            del cells[2:]
         if len(cells) == 2 and all(map(str.strip, cells)):
             entries.append((cells[0].strip(), cells[1].strip()))
         elif line.strip():

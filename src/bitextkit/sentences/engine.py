@@ -30,7 +30,8 @@ from bitextkit.words.word_pairs import WordPairs
 
 WEIGHTS_FILE = pathlib.Path(__file__).with_name("weights.json")
 MOST_PASSES = 6
-_SETTLED = 0.04  # The share of points that may still change in the last pass.
+# The share of points that may change in the last pass. A long text gives a good lexicon from a rougher pass.
+_SETTLED, _SETTLED_IF_LONG, _LONG = 0.02, 0.08, 10_000
 _HOPELESS = 0.2
 _BEAD_COST, _DOUBT_COST = np.float32(0.55), np.float32(0.15)
 
@@ -62,7 +63,9 @@ def _search(sides: Sides, lexicon: Lexicon, scorer: Scorer, band: Band) -> Path:
     probabilities, _, _ = posteriors(band, scores, scorer.weights["gap: continues"])
     # The path with the most right beads and the fewest wrong ones, rather than the likeliest path.
     # The last term keeps it from hiding a doubtful stretch in one large bead that cannot be right.
-    gains = probabilities - _BEAD_COST + _DOUBT_COST * np.log(probabilities + np.float32(1e-20))
+    gains = np.log(probabilities + np.float32(1e-12))
+    gains *= _DOUBT_COST
+    gains += probabilities - _BEAD_COST
     gains[scores == -np.inf] = -np.inf
     points, shapes = best_path(band, gains)
     return Path(points, probabilities[band.cells(points[1:]), shapes], evidence_along(words, points))
@@ -85,6 +88,7 @@ def passes(sides: Sides, given: Knowledge, weights: AllWeights) -> Iterator[Pass
     last = max(attempts, key=lambda found: found.path.evidence.sum() + found.confidence @ found.path.sizes.sum(1) / 2)
     yield last
     languages = [Language(side.units, np.bincount(side.text.values, minlength=len(side.units)) * 1.0) for side in sides]
+    settled = _SETTLED_IF_LONG if len(sides[0]) > _LONG else _SETTLED
     for _ in range(MOST_PASSES - 1):
         lexicon = Lexicon.of(sides, prior, learn_links(sides, languages, given.sure(), last.path, last.confidence))
         habits = last.habits.learn(sides, last.path, last.confidence)
@@ -95,7 +99,7 @@ def passes(sides: Sides, given: Knowledge, weights: AllWeights) -> Iterator[Pass
             ),
         )
         yield last
-        if _changed_share(before.path, last.path) < _SETTLED or last.confidence.max() < _HOPELESS:
+        if _changed_share(before.path, last.path) < settled or last.confidence.max() < _HOPELESS:
             return
 
 

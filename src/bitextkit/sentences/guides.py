@@ -1,7 +1,5 @@
 """Guides for the band: the first from cognates and lengths, later ones from the last alignment too."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
@@ -12,6 +10,7 @@ from bitextkit.sentences.sides import Sides
 from bitextkit.words.word_pairs import WordPairs
 
 _SURE = 0.8
+_DECISIVE = 50  # Seeds.
 
 Guide = tuple[Ints, Floats]
 """Points from the lattice's first to its last, and how sure each is."""
@@ -30,13 +29,16 @@ def _length_ratios(sides: Sides, guide: Ints) -> list[float]:
     return [by_total] if apart < 0.15 else [by_sentence] if apart > 1.2 else [by_total, by_sentence]
 
 
-def first_guides(sides: Sides, sure: WordPairs) -> Iterator[tuple[float, Guide]]:
-    """Yield each plausible ratio of lengths, with the guide that it leads to."""
+def first_guides(sides: Sides, sure: WordPairs) -> list[tuple[float, Guide]]:
+    """Return each plausible ratio of lengths with the guide that it leads to, the best supported first."""
     seeds = find_seeds(sides, sure)
     anchors, _ = supported(*best_chain(sides, *seeds))
+    found = []
     for ratio in _length_ratios(sides, anchors):
         points, weights = map(np.concatenate, zip(seeds, rhythm_seeds(sides, anchors, ratio), strict=True))
-        yield ratio, supported(*best_chain(sides, points, weights))
+        found.append((ratio, supported(*best_chain(sides, points, weights))))
+    found.sort(key=lambda guess: -len(guess[1][0]))
+    return found[:1] if len(found[0][1][0]) > len(found[-1][1][0]) + _DECISIVE else found
 
 
 def guide_after(sides: Sides, sure: WordPairs, path: Path, confidence: Floats) -> Guide:

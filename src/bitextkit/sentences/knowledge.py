@@ -54,32 +54,38 @@ def _in_units(pairs: WordPairs, units: Sequence[Ragged]) -> WordPairs:
     return WordPairs(sources.values[targets.rows], targets.values, pairs.counts[sources.rows][targets.rows])
 
 
-def _present(pairs: WordPairs) -> WordPairs:
-    return WordPairs.merged(pairs.take(np.flatnonzero((pairs.source >= 0) & (pairs.target >= 0))))
+def _knowledge(sides: Sides, pairs: WordPairs, occurrences: Sequence[Floats]) -> Knowledge:
+    """`pairs` may hold -1 for units that the documents lack."""
+    present = WordPairs.merged(pairs.take(np.flatnonzero((pairs.source >= 0) & (pairs.target >= 0))))
+    elsewhere = []
+    for n, side in enumerate(sides):
+        all_links = np.bincount(pairs[n] + 1, pairs.counts, len(side.units) + 1)[1:]
+        found = np.bincount(present[n], present.counts, len(side.units)) > 0.1 * all_links
+        absent = (all_links > 0) & ~found
+        # The more of the known translations do occur, the more it means when one does not.
+        reliability = found.sum() / max(found.sum() + absent.sum(), 1)
+        elsewhere.append(absent * reliability * np.minimum(all_links / (occurrences[n] + 0.5), 1))
+    return Knowledge(present, (occurrences[0], occurrences[1]), (elsewhere[0], elsewhere[1]))
 
 
 def from_dictionary(sides: Sides, dictionary: Dictionary) -> Knowledge:
     entries = check_dictionary(dictionary, set(sides[0].words), set(sides[1].words))
     ids: list[dict[str, int]] = [{}, {}]
     words = number_dictionary(entries, ids)
-    listed = _in_units(words, [as_units(list(known), side) for known, side in zip(ids, sides, strict=True)])
-    pairs = _present(listed)
+    pairs = _in_units(words, [as_units(list(known), side) for known, side in zip(ids, sides, strict=True)])
     pairs = pairs._replace(counts=np.minimum(pairs.counts, 1) * _ENTRY_COUNT)
-    occurrences, elsewhere = [], []
-    for side, all_units, units in zip(sides, listed, pairs, strict=False):
-        occurrences.append(np.bincount(units, pairs.counts, len(side.units)).astype(np.float64))
-        absent = (np.bincount(all_units + 1, minlength=len(side.units) + 1)[1:] > 0) & (occurrences[-1] == 0)
-        # The more of the dictionary's translations do occur, the more it means when one does not.
-        found = np.count_nonzero(occurrences[-1])
-        elsewhere.append(absent * (found / max(found + absent.sum(), 1)) ** 2)
-    return Knowledge(pairs, (occurrences[0], occurrences[1]), (elsewhere[0], elsewhere[1]))
+    # Only the translations that the documents hold share a word's probability.
+    usable = pairs.counts * (pairs.source >= 0) * (pairs.target >= 0)
+    return _knowledge(
+        sides, pairs, [np.bincount(pairs[n] + 1, usable, len(side.units) + 1)[1:] * 1.0 for n, side in enumerate(sides)]
+    )
 
 
 def from_model(sides: Sides, model: WordModel) -> Knowledge:
     pairs, frequencies = model.engine.link_counts()
     units = list(map(as_units, model.engine.words, sides))
-    source, target = (
+    occurrences = [
         np.bincount(of_word.values + 1, counts[of_word.rows], len(side.units) + 1)[1:]
         for of_word, counts, side in zip(units, frequencies, sides, strict=True)
-    )
-    return Knowledge.none(sides)._replace(pairs=_present(_in_units(pairs, units)), occurrences=(source, target))
+    ]
+    return _knowledge(sides, _in_units(pairs, units), occurrences)

@@ -106,19 +106,27 @@ class Layout:
         numbers = [[-1, *lines.numbers, len(text)] for lines, text in zip(self.lines[number], texts, strict=True)]
         filled = [{inside for bead in beads for inside in range(bead[n] + 1, bead[n + 1])} for n in (0, 2)]
 
-        def gap(side: int, position: int) -> range:
+        def gap(side: int, position: int, due: bool) -> range:
             start, stop = numbers[side][position] + 1, numbers[side][position + 1]
             if position in filled[side]:
                 return range(stop, stop)
+            if not due:
+                return range(start, start)
             filled[side].add(position)
             return range(start, stop)
 
         closing = [len(numbers[0]) - 2] * 2 + [len(numbers[1]) - 2] * 2
         for (a, b, c, d), score in zip([*beads, closing], [*scores, 0.0], strict=True):
-            source, target = gap(0, a), gap(1, c)
+            # Lines before a sentence wait for it, unless the other side has some at this point to pair them with.
+            both = all(
+                numbers[side][at] + 1 < numbers[side][at + 1] and at not in filled[side]
+                for side, at in ((0, a), (1, c))
+            )
+            last = a == b and c == d
+            source, target = gap(0, a, a < b or both or last), gap(1, c, c < d or both or last)
             if source or target:
                 yield from _filler_rows(texts, source, target)
-            if a < b or c < d:
+            if not last:
                 i, j = source.stop, target.stop
                 yield i, numbers[0][b] + 1 if a < b else i, j, numbers[1][d] + 1 if c < d else j, score
 

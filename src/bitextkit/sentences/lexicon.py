@@ -20,7 +20,7 @@ from bitextkit.sentences.sides import Side, Sides
 from bitextkit.words.word_pairs import WordPairs
 
 _SMOOTHING = 1.5  # Added to the occurrences of the given unit.
-_TRUST = 0.82  # The most that the lexicon is expected to explain of any unit.
+_TRUST = 0.9  # The most that the lexicon is expected to explain of any unit.
 _DISCOUNT = 0.3  # Taken off each pair's links, since a rare one may be an accident.
 _WEAKEST = 0.01
 _UNEVEN = 1.6

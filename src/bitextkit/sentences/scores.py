@@ -16,7 +16,16 @@ from bitextkit.core.kernel import inline, kernel
 from bitextkit.sentences.band import GAP_SHAPES, LONGEST_RUN, SHAPES, Band
 from bitextkit.sentences.habits import SHORT, Habits, borders, closings
 from bitextkit.sentences.lexicon import Lexicon, word_evidence
-from bitextkit.sentences.sides import COLON, ENDINGS, LOWER_CASE, OPEN, OPENINGS, PAUSE, Side, Sides
+from bitextkit.sentences.sides import (
+    COLON,
+    ENDINGS,
+    LOWER_CASE,
+    OPEN,
+    OPENINGS,
+    PAUSE,
+    Side,
+    Sides,
+)
 from bitextkit.sentences.structure import unanswered
 
 Weights = Mapping[str, float]
@@ -31,6 +40,8 @@ class _Runs(NamedTuple):
     """By position and size: for the run of sentences that ends there. Size 0 is the sentence left unpaired."""
     lengths: Floats
     """The running length, in units of a mean bead."""
+    counts: Floats
+    """The running numbers of words and of punctuation marks, in the same units."""
     sections: Ints
     closings: Ints
     openings: Ints
@@ -95,7 +106,9 @@ def _runs(side: Side, times: Floats, alone: Floats, mean_length: float, inside_o
             scores[run:, run] += weights["run: shortest"] * shortest + weights["run: joined length"] * whole
     moments = np.cumsum(np.nan_to_num(times.mean(axis=1)) * side.lengths)
     times = np.column_stack([np.vstack([times, [np.nan, np.nan]]), np.append(0, moments), side.running_lengths])
-    return _Runs(scores, lengths, side.sections, closings(side), side.openings, side.labels, times)
+    counts = np.cumsum(np.vstack([[0, 0], side.makeup]), axis=0)
+    counts = counts * (lengths[-1] / np.maximum(counts[-1], 1))
+    return _Runs(scores, lengths, counts, side.sections, closings(side), side.openings, side.labels, times)
 
 
 def _closing_scores(habits: Habits, weights: Weights) -> Floats:
@@ -112,7 +125,7 @@ def _closing_scores(habits: Habits, weights: Weights) -> Floats:
 
 
 @inline
-def _log(x: np.float32) -> np.float32:
+def _log(x: float | np.float32) -> np.float32:
     """The natural logarithm to within 0.006, from the float's bits."""
     bits = np.float32(x).view(np.int32)
     fraction = np.float32(bits & 0x7FFFFF) * np.float32(2**-23)
@@ -121,6 +134,11 @@ def _log(x: np.float32) -> np.float32:
         - np.float32(127)
         + np.float32(0.346) * fraction * (np.float32(1) - fraction)
     ) * np.float32(0.693147)
+
+
+@inline
+def _mismatch(first: float, second: float, spread: float) -> np.float32:
+    return _log(1 + (first - second) ** 2 / (spread * (first + second) / 2 + spread * SHORT))
 
 
 @inline
@@ -149,7 +167,7 @@ def _fill(
     band: Band, source: _Runs, target: _Runs, words: Words, shapes: Floats, closing: Floats, opening: Floats,
     mismatch: Floats, labels: Floats, timing: Floats, variance: float, out: Floats,
 ) -> None:  # fmt: skip
-    """`mismatch[shape]` weighs two measures of the difference in length, one with a heavier tail.
+    """`mismatch[shape]` weighs the difference in length: with a heavy tail, a lighter one, in words and in marks.
 
     `labels` scores a bead whose sides open with no label, one, different ones and the same one.
     """
@@ -166,6 +184,10 @@ def _fill(
                     out[cell + j, shape] = shapes[shape] + (source.scores[i, 0] if a else target.scores[j, 0])
                 continue
             length, own = np.float32(source.lengths[i] - source.lengths[i - a]), shapes[shape] + source.scores[i, a]
+            words_here, marks_here = (
+                source.counts[i, 0] - source.counts[i - a, 0],
+                source.counts[i, 1] - source.counts[i - a, 1],
+            )
             label = source.labels[i - a]
             section, last, first = source.sections[i - 1], source.closings[i - 1], source.openings[i - a]
             for j in range(start, stop):
@@ -179,6 +201,8 @@ def _fill(
                     + target.scores[end, b]
                     + mismatch[shape, 0] * _log(1 + square / 4)
                     + mismatch[shape, 1] * _log(1 + square / 40)
+                    + mismatch[shape, 2] * _mismatch(words_here, target.counts[end, 0] - target.counts[begin, 0], 0.15)
+                    + mismatch[shape, 3] * _mismatch(marks_here, target.counts[end, 1] - target.counts[begin, 1], 0.4)
                     + closing[last, target.closings[np.uint64(j - 1)]]
                     + opening[first, target.openings[begin]]
                     + labels[int(label > 0) + int(target.labels[begin] > 0) + int(0 < label == target.labels[begin])]
@@ -233,7 +257,10 @@ class Scorer:
         opening = weights["start: learnt"] * habits.openings + weights["start: differ"] * (1 - np.eye(OPENINGS))
         self._opening = opening.astype(np.float32)
         heavy = weights["length: differs"] + weights["length: differs, merged"] * (extra > 0)
-        self._mismatch = np.stack([heavy, np.full(len(SHAPES), weights["length: far off"])], axis=1).astype(np.float32)
+        self._mismatch = np.stack(
+            np.broadcast_arrays(heavy, *(weights[f"length: {name}"] for name in ("far off", "in words", "in marks"))),
+            axis=1,
+        ).astype(np.float32)
 
     def _weighed(self, evidence: Floats) -> Floats:
         """The first signs that a sentence belongs, or does not, say more than further ones."""
@@ -243,7 +270,7 @@ class Scorer:
             "words: clear signs": np.tanh(pooled / 25) * 25,
             "words: against": np.minimum(pooled, 0),
             "words: all": pooled,
-            "words: of several sentences": pooled * (np.arange(LONGEST_RUN) > 0),
+            "words: of several sentences": pooled * np.arange(LONGEST_RUN, dtype=np.float32).clip(0, 1),
             "words: best sentence": best,
             "words: best sentence, first signs": best.clip(-4, 4),
         }

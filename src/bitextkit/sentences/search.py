@@ -10,7 +10,7 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.kernel import inline, kernel
 from bitextkit.sentences.band import GAP_SHAPES, SHAPES, Band
 
-_NEGLIGIBLE = 14.0
+_NEGLIGIBLE = 16.0
 
 
 @inline
@@ -19,60 +19,58 @@ def _start(band: Band, row: int, column: int, shape: int) -> np.uint64:
     return np.uint64(band.offsets[above] + column - SHAPES[shape, 1] - band.first[above])
 
 
-@inline
-def _add_logs(first: float, second: float) -> float:
-    high, low = max(first, second), min(first, second)
-    return high + np.log1p(np.exp(np.float32(low - high))) if low > high - _NEGLIGIBLE else high
-
-
 @kernel
 def _forward_backward(
-    band: Band, scores: Floats, gap_bonus: float, forward: Floats, out: Floats, reach: Floats
+    band: Band, scores: Floats, boost: np.float32, forward: Floats, out: Floats, reach: Floats, paths: Floats
 ) -> float:
     """Fill `out` with each bead's posterior, and return how many gap bonuses are expected.
 
-    `forward[cell]` holds the log sums of all paths to the cell: plain, as a gap after them would see
-    them, and of those that end in a gap. `reach[cell]` holds the posterior of leaving the cell by a
-    two-sided bead and by a one-sided one.
+    `boost` is the bonus as a factor. `forward[cell]` holds the log sum of all paths to the cell, the same as
+    a gap after them would see it, and the share of that which ends in a gap. `reach[cell]` holds the
+    posterior of leaving the cell by a two-sided bead and by a one-sided one.
     """
     for row in range(len(band.first)):
         for column in range(band.first[row], band.stop[row]):
             cell = band.offsets[row] + column - band.first[row]
-            paired, gap = -np.inf if cell else 0.0, -np.inf
+            best = -np.inf if cell else 0.0
             for shape in range(len(SHAPES)):
-                if scores[cell, shape] > -np.inf:
-                    start = _start(band, row, column, shape)
-                    if shape < GAP_SHAPES:
-                        gap = _add_logs(gap, forward[start, 1] + scores[cell, shape])
-                    else:
-                        paired = _add_logs(paired, forward[start, 0] + scores[cell, shape])
-            forward[cell, 0], forward[cell, 1], forward[cell, 2] = (
-                _add_logs(paired, gap),
-                _add_logs(paired, gap + gap_bonus),
-                gap,
-            )
+                paths[shape] = scores[cell, shape]
+                if paths[shape] > -np.inf:
+                    paths[shape] += forward[_start(band, row, column, shape), int(shape < GAP_SHAPES)]
+                    best = max(best, paths[shape])
+            paired, gap = np.float32(cell == 0), np.float32(0)
+            for shape in range(len(SHAPES)):
+                if paths[shape] > best - _NEGLIGIBLE:
+                    share = np.exp(np.float32(paths[shape] - best))
+                    gap += share * np.float32(shape < GAP_SHAPES)
+                    paired += share * np.float32(shape >= GAP_SHAPES)
+            forward[cell, 0], forward[cell, 1] = best + np.log(paired + gap), best + np.log(paired + gap * boost)
+            forward[cell, 2] = gap * boost / (paired + gap * boost)
     reach[len(reach) - 1, 0], bonuses = 1, 0.0
     for row in range(len(band.first) - 1, -1, -1):
         for column in range(band.stop[row] - 1, band.first[row] - 1, -1):
             cell = band.offsets[row] + column - band.first[row]
-            if reach[cell, 0] + reach[cell, 1] < 1e-9:
+            if reach[cell, 0] + reach[cell, 1] < 1e-8:
                 continue
-            bonuses += reach[cell, 1] * np.exp(forward[cell, 2] + gap_bonus - forward[cell, 1])
+            bonuses += reach[cell, 1] * forward[cell, 2]
+            onto_gap = reach[cell, 1] * np.exp(forward[cell, 0] - forward[cell, 1])
             for shape in range(len(SHAPES)):
                 if scores[cell, shape] > -np.inf:
                     start, is_gap = _start(band, row, column, shape), int(shape < GAP_SHAPES)
-                    path = forward[start, is_gap] + scores[cell, shape]
-                    posterior = reach[cell, 0] * np.exp(path - forward[cell, 0])
-                    posterior += reach[cell, 1] * np.exp(path + is_gap * gap_bonus - forward[cell, 1])
-                    out[cell, shape] = posterior
-                    reach[start, is_gap] += posterior
+                    path = forward[start, is_gap] + scores[cell, shape] - forward[cell, 0]
+                    if path > -_NEGLIGIBLE:
+                        posterior = np.exp(np.float32(path)) * (reach[cell, 0] + onto_gap * (boost if is_gap else 1))
+                        out[cell, shape] = posterior
+                        reach[start, is_gap] += posterior
     return bonuses
 
 
 def posteriors(band: Band, scores: Floats, gap_bonus: float) -> tuple[Floats, float, float]:
     """Return each bead's posterior, the log sum over all paths, and the expected number of gap bonuses."""
     forward, out = np.empty((band.size, 3)), np.zeros(scores.shape, np.float32)
-    bonuses = _forward_backward(band, scores, float(gap_bonus), forward, out, np.zeros((band.size, 2)))
+    bonuses = _forward_backward(
+        band, scores, np.float32(np.exp(gap_bonus)), forward, out, np.zeros((band.size, 2)), np.empty(len(SHAPES))
+    )
     return np.minimum(out, 1, out=out), float(forward[-1, 0]), bonuses
 
 

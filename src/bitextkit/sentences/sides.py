@@ -12,7 +12,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of
 from bitextkit.sentences.structure import spoken_times
-from bitextkit.text.keys import stems, without_accents
+from bitextkit.text.keys import is_word, stems, without_accents
 from bitextkit.text.scripts import HAN
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode, number_rows
@@ -138,6 +138,12 @@ class Side:
         keys = np.sort(self.text.rows.astype(np.int64) << 32 | self.text.values)
         keys = keys[np.diff(keys, prepend=-1) > 0]
         return Ragged(keys.astype(np.uint32), keys.searchsorted(np.arange(len(self) + 1) << 32))
+
+    @cached_property
+    def makeup(self) -> Floats:
+        """Sentences by (words, punctuation marks)."""
+        kinds = np.array([not is_word(unit) for unit in self.units], np.int32)
+        return np.bincount(2 * self.text.rows + kinds.take(self.text.values), minlength=2 * len(self)).reshape(-1, 2)
 
     @cached_property
     def frequencies(self) -> Floats:

@@ -30,9 +30,9 @@ _FOLDING = _Folding(
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7]")
 _SYLLABLE_SIGNS = re.compile(f"[{HAN}{KANA}{HANGUL}]")
 _HAN = re.compile(f"[{HAN}]")
-_NOT_ALPHANUMERIC = re.compile("[^a-z0-9]")
-_DOUBLED = re.compile(r"([a-z])\1+")
-_CONSONANTS = str.maketrans("cqxzvfgj", "kkssbpkk", "aeiouyhw")
+_DOUBLED = re.compile(r"([a-z])(?=\1)")
+_CONSONANTS = bytes.maketrans(b"cqxzvfgj", b"kkssbpkk")
+_SILENT = bytes(set(range(128)) - set(b"bcdfgjklmnpqrstvxz0123456789"))
 
 
 def matching_key(token: str) -> str:
@@ -72,7 +72,7 @@ def skeleton(roman: str) -> str:
 
     Names keep these across languages, and scripts such as Urdu's write little else.
     """
-    return _DOUBLED.sub(r"\1", _NOT_ALPHANUMERIC.sub("", roman).translate(_CONSONANTS))
+    return _DOUBLED.sub("", roman.encode("ascii", "ignore").translate(_CONSONANTS, _SILENT).decode())
 
 
 def sound_key(roman: str, consonants: str) -> str:

@@ -32,11 +32,15 @@ def _find_runs(text: Ints, bounds: Ints, offsets: Ints, spans: Ints, hashes: Int
         offsets[sentence + 1] = count
 
 
-def _scan(sentences: Sequence[str]) -> tuple[bytes, Ints, Ragged]:
+def utf8(sentences: Sequence[str]) -> list[bytes]:
     try:
-        encoded = list(map(str.encode, sentences))
+        return list(map(str.encode, sentences))
     except UnicodeEncodeError as error:
         raise BitextkitError(f"{error.object[:60]!r} holds a lone surrogate; decode the text properly.") from None
+
+
+def _scan(sentences: Sequence[str]) -> tuple[bytes, Ints, Ragged]:
+    encoded = utf8(sentences)
     text = b"".join(encoded)
     room = len(text) // 2 + len(sentences)
     offsets, spans, hashes = (

@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from icu4py.breakers import WordBreaker
 
 from bitextkit.core.tokens import Token, TokenizedText
-from bitextkit.text.runs import number_runs
+from bitextkit.text.runs import number_runs, utf8
 from bitextkit.text.scripts import HAN, KANA
 from bitextkit.text.vocabulary import number_rows
 
@@ -15,9 +16,11 @@ _HYPHENS = ("-", "\u2010", "\u2011")
 _APOSTROPHES = ("'", "’")
 # Filipino words whose first sound is written as an apostrophe.
 _ELIDED = frozenset("yan yon yun yung yong yang to tong di wag pag kin min tin no t y".split())
+_PLAIN_WORD = re.compile("[0-9A-Za-zÀ-ÖØ-öø-ɏ]+")
 _UNSPACED = re.compile(f"[{HAN}{KANA}]")
 # A Myanmar consonant that is killed or stacked closes the syllable before it.
 _CLOSES_SYLLABLE = re.compile("[\u1000-\u1021]\u1037?[\u1039\u103a]")
+_MAY_JOIN = re.compile(f"[{''.join(_HYPHENS + _APOSTROPHES)}\u1039]\0|\0{_CLOSES_SYLLABLE.pattern}")
 
 
 def _is_visible(piece: str) -> bool:
@@ -51,13 +54,18 @@ def _is_hyphenated(tokens: list[str], piece: str) -> bool:
     return _is_spaced_letter(left) and _is_spaced_letter(right) and not (left.isdigit() and right.isdigit())
 
 
-def _split_run(run: str) -> list[str]:
+@lru_cache(1 << 18)  # A run tokenises its sentences, and then the pairs that they make.
+def _split_run(run: str) -> tuple[str, ...]:
     """Return the tokens of a run of text between ASCII blanks."""
-    if run.isascii() and run.isalnum():
-        return [run]
+    if _PLAIN_WORD.fullmatch(run):
+        return (run,)
     tokens: list[str] = []
     for part in run.split():
-        for piece in WordBreaker(part, "und"):
+        pieces = list(WordBreaker(part, "und"))
+        if part.isprintable() and not _is_mark(part[0]) and not _MAY_JOIN.search("\0".join(pieces)):
+            tokens += [*pieces, ""]
+            continue
+        for piece in pieces:
             if not _is_visible(piece):
                 tokens.append("")  # Keeps its neighbours apart.
             elif _is_hyphenated(tokens, piece):
@@ -67,7 +75,7 @@ def _split_run(run: str) -> list[str]:
             else:
                 tokens.append(piece)
         tokens.append("")
-    return [token for token in tokens if token]
+    return tuple(filter(None, tokens))
 
 
 def tokenize(sentence: str, *, tokenized: bool = False) -> list[Token]:
@@ -80,8 +88,12 @@ def tokenize(sentence: str, *, tokenized: bool = False) -> list[Token]:
 
 def tokenize_all(sentences: Sequence[str], *, tokenized: bool = False) -> TokenizedText:
     """Tokenise many sentences. ICU sees each distinct run between blanks only once."""
+    if len(sentences) == 1 and not tokenized:  # Nothing repeats, so numbering the runs would only take time.
+        utf8(sentences)
+        tokens = [token for run in sentences[0].split() for token in _split_run(run)]
+        return TokenizedText(sentences, *number_rows([tokens]))
     runs, run_ids = number_runs(sentences)
     if tokenized:
         return TokenizedText(sentences, runs, run_ids)
-    forms, forms_of_run = number_rows([_split_run(run) for run in runs])
+    forms, forms_of_run = number_rows(list(map(_split_run, runs)))
     return TokenizedText(sentences, forms, run_ids.expanded(forms_of_run))

@@ -44,6 +44,7 @@ def cut_blocks(source: Ragged, target: Ragged) -> list[Block]:
 
 def positions_by_pair(block: Block, cells: Cells) -> Ragged:
     """Return, for each sentence pair, a (source position, target position) row for each of its cells."""
-    offsets = cells.source.searchsorted(block.source.offsets)
-    starts = np.stack([block.source.offsets[:-1], block.target.offsets[:-1]], axis=1)
-    return Ragged((np.stack(cells, axis=1) - starts.repeat(np.diff(offsets), axis=0)).astype(np.int16), offsets)
+    offsets, positions = cells.source.searchsorted(block.source.offsets), np.empty((len(cells.source), 2), np.int16)
+    for column, (text, tokens) in enumerate(zip(block, cells, strict=True)):
+        positions[:, column] = tokens - text.offsets[:-1].repeat(offsets[1:] - offsets[:-1])
+    return Ragged(positions, offsets)

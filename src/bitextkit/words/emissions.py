@@ -39,8 +39,9 @@ class WordCounts(NamedTuple):
         shares = np.maximum(frequencies, 1) / np.float32(total)
         unlinked = np.maximum(frequencies - linked, 0)
         rates: Floats = np.full(len(frequencies), 0.25, np.float32)
+        chances = frequencies + _NULL_SMOOTHING
         for level in (0, LONG_STEM, LEVELS - 1):
-            rates = (unlinked[:, level] + _NULL_SMOOTHING * rates) / (frequencies[:, level] + _NULL_SMOOTHING)
+            rates = (unlinked[:, level] + _NULL_SMOOTHING * rates) / chances[:, level]
         weights = 1 / np.concatenate([shares, linked + _SMOOTHING], axis=1)
         return cls(shares, weights, _NULL_WEIGHT * (rates + np.float32(1e-3)), frequencies[:, LONG_STEM])
 

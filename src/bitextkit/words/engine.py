@@ -44,14 +44,14 @@ def _pair_hashes(block: Block, word_hashes: Sequence[Ints]) -> Ints:
     return total
 
 
-class _Vocabulary(NamedTuple):
-    """What the engine knows of the words of the text that it is aligning, by side."""
+class _Words(NamedTuple):
+    """What the engine knows of each word in a list."""
 
-    forms: tuple[Forms, Forms]
-    counts: tuple[WordCounts, WordCounts]
-    directions: tuple[Direction, Direction]
-    features: list[Floats]
-    hashes: list[Ints]
+    forms: Forms
+    counts: WordCounts
+    direction: Direction
+    features: Floats
+    hashes: Ints
 
 
 class AutoEngine:
@@ -59,12 +59,14 @@ class AutoEngine:
 
     def __init__(self, counts: Counts, trained_pairs: Ints) -> None:
         """`trained_pairs` holds the sorted hashes of the sentence pairs that `counts` came from."""
-        self._counts, self._trained_pairs = counts, trained_pairs
+        self._counts, self._trained_pairs = counts, trained_pairs if len(trained_pairs) else np.zeros(1, np.uint64)
         source, target = counts.source, counts.target
         self._table = Table(source, target, counts.linked, counts.listed)
         stems = stem_pairs(source, target, counts.linked, counts.listed)
         self._associations = Associations(len(source.search_frequencies), stems)
         self._jumps = [Jumps.from_counts(side, MAX_TOKENS) for side in counts.jumps]
+        self._languages = source, target
+        self._own_words = [self._study(side, known.words, known.forms) for side, known in enumerate(self._languages)]
 
     @property
     def words(self) -> tuple[Sequence[str], Sequence[str]]:
@@ -134,30 +136,39 @@ class AutoEngine:
         )
         return cls(Counts(source, target, linked, listed, jumps), arrays["trained_pairs"])
 
-    def _vocabulary(self, words: tuple[Sequence[str], Sequence[str]]) -> _Vocabulary:
-        forms = self._counts.source.describe(words[0]), self._counts.target.describe(words[1])
-        counts = self._table.word_counts(forms)
-        first, second = (Direction(forms[n].classes.copy(), counts[n].nulls, self._jumps[n]) for n in (0, 1))
-        described = list(map(features.word_features, words, forms, counts))
-        return _Vocabulary(forms, counts, (first, second), described, list(map(_word_hashes, words)))
+    def _study(self, side: int, words: Sequence[str], forms: Forms) -> _Words:
+        counts = self._table.word_counts(side, forms)
+        direction = Direction(forms.classes.copy(), counts.nulls, self._jumps[side])
+        return _Words(forms, counts, direction, features.word_features(words, forms, counts), _word_hashes(words))
 
-    def _describe(self, known: _Vocabulary, block: Block) -> tuple[Cells, Floats]:
-        cells, guesses = self._associations.candidates(block, known.forms)
+    def _know(self, side: int, words: Sequence[str]) -> tuple[_Words, Ints]:
+        """Return what is known of some words, and each one's row in it. Only new words need studying."""
+        rows = self._languages[side].positions(words)
+        if rows.min(initial=0) >= 0:
+            return self._own_words[side], rows
+        return self._study(side, words, self._languages[side].describe(words)), np.arange(len(words), dtype=np.int32)
+
+    def _describe(self, known: Sequence[tuple[_Words, Ints]], block: Block) -> tuple[Cells, Floats]:
+        (source, source_rows), (target, target_rows) = known
+        block, forms = (
+            Block(block.source.mapped(source_rows), block.target.mapped(target_rows)),
+            (source.forms, target.forms),
+        )
+        cells, guesses = self._associations.candidates(block, forms)
         words = cells.words(block)
-        pairs = self._table.look_up(known.forms, *words)
+        pairs = self._table.look_up(forms, *words)
         # A training pair is in the counts, and leaves one link out so that it cannot confirm itself.
-        hashes = _pair_hashes(block, known.hashes)
+        hashes = _pair_hashes(block, (source.hashes, target.hashes))
         trained = self._trained_pairs.take(self._trained_pairs.searchsorted(hashes), mode="clip") == hashes
         own = np.minimum(pairs.counts[:, -1], trained.repeat(block.source.lengths).take(cells.source))
-        ratios = emissions(words, np.arange(len(own), dtype=np.int32), own, pairs, known.counts)
+        ratios = emissions(words, np.arange(len(own), dtype=np.int32), own, pairs, (source.counts, target.counts))
+        beliefs = believe(block, cells, ratios, (source.direction, target.direction))
         evidence = [*ratios, pairs.likeness, pairs.counts[:, -1] - own, guesses]
-        return features.describe(
-            block, cells, believe(block, cells, ratios, known.directions), evidence, known.features
-        )
+        return features.describe(block, cells, beliefs, evidence, (source.features, target.features))
 
     def describer(self, words: tuple[Sequence[str], Sequence[str]]) -> Callable[[Block], tuple[Cells, Floats]]:
         """Return a function that gives the possible links of a block over `words`, with their features."""
-        return partial(self._describe, self._vocabulary(words))
+        return partial(self._describe, [self._know(side, words[side]) for side in (0, 1)])
 
     def linker(self, words: tuple[Sequence[str], Sequence[str]]) -> Callable[[Block], tuple[Cells, Floats]]:
         """Return a function that gives the possible links of a block over `words`, with their probabilities."""

@@ -21,6 +21,7 @@ _WORD_FEATURES = 5
 _TOKEN_FEATURES = _WORD_FEATURES + 4
 _WINDOW = 25
 _NOWHERE = -1
+_LAST = np.array([np.iinfo(np.int64).max])
 _SIDE = 3 * _TOKEN_FEATURES + 8
 FEATURES = _CELL_FEATURES + _WINDOW + 2 * _SIDE
 
@@ -34,17 +35,17 @@ def _doubtful_cells(block: Block, cells: Cells, of_source: Floats, of_target: Fl
     mean = (of_source + of_target) / 2
     # Sorting (source token, target token, place + 1) puts a cell's known place last.
     keys = cells.source.astype(np.int64) << 47 | cells.target.astype(np.int64) << 31
-    believed, strong = np.flatnonzero(mean > _BELIEVED), np.flatnonzero(mean > _STRONG)
-    found = [keys.take(believed) | believed + 1]
+    believed, strong = (mean > _BELIEVED).nonzero()[0], (mean > _STRONG).nonzero()[0]
+    found = [keys.take(believed) | believed + 1, _LAST]
     for text, tokens, step in zip(block, cells, (1 << 47, 1 << 31), strict=True):
-        loose = np.append(np.bincount(tokens, of_source * of_target, len(text.values)) < _LOOSE, False)
+        loose = np.bincount(tokens, of_source * of_target, len(text.values) + 1) < _LOOSE
         opens = np.zeros(len(loose), bool)
         opens[text.offsets] = True
         here = tokens.take(strong).astype(np.int64)
         found.append(keys.take(strong[loose.take(here - 1) & ~opens.take(here)]) - step)
         found.append(keys.take(strong[loose.take(here + 1) & ~opens.take(here + 1)]) + step)
     packed = np.sort(np.concatenate(found))
-    packed = packed.take(np.flatnonzero(np.diff(packed >> 31, append=-1)))
+    packed = packed[:-1][packed[:-1] >> 31 != packed[1:] >> 31]
     return Cells((packed >> 47).astype(np.uint16), (packed >> 31).astype(np.uint16)), (packed & 0x7FFFFFFF) - 1
 
 
@@ -146,7 +147,7 @@ def word_features(words: Sequence[str], forms: Forms, counts: WordCounts) -> Flo
         forms.punctuation,
         np.log(np.array(list(map(len, words)), np.float32)) / 2,
     ]
-    return np.stack(columns, axis=1)
+    return np.array(columns).T.copy()
 
 
 def describe(

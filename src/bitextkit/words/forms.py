@@ -69,7 +69,11 @@ class Language:
 
     def describe(self, words: Sequence[str]) -> Forms:
         """Return the forms of any words, known or not."""
-        return self.forms if words == self.words else self._describe(words, look_up)
+        return self._describe(words, look_up)
+
+    def positions(self, words: Sequence[str]) -> Ints:
+        """Return each word's place in `self.words`, or -1."""
+        return look_up(words, self._levels[-1])
 
     def _describe(self, words: Sequence[str], identify: Callable[[Iterable[str], dict[str, int]], Ints]) -> Forms:
         bare = list(map(without_accents, words))
@@ -79,7 +83,7 @@ class Language:
         levels = [stems([key[::-1] for key in bare], 4), stems(bare, 3), stems(bare, 5), words]
         for level, (keys, known) in enumerate(zip(levels, self._levels, strict=True), 1):
             ids[:, level] = identify(keys, known)
-        ids += (ids >= 0) * np.cumsum([0, len(class_ids), *map(len, self._levels[:-1])], dtype=np.int32)
+        ids += (ids >= 0) * np.array([0, len(class_ids), *map(len, self._levels[:-1])]).cumsum(dtype=np.int32)
         search_stems = identify(stems(bare, _SEARCH_LETTERS), self._search_ids)
         return Forms(ids, search_stems, spell(bare), np.array([not is_word(word) for word in words], np.float32))
 

@@ -68,12 +68,9 @@ class Table:
             for language, words in zip(self._languages, self._words, strict=True)
         ]
 
-    def word_counts(self, forms: tuple[Forms, Forms]) -> tuple[WordCounts, WordCounts]:
-        source, target = (
-            WordCounts.of(language.form_frequencies.take(known.ids), linked.take(known.ids), self._total)
-            for language, linked, known in zip(self._languages, self._linked, forms, strict=True)
-        )
-        return source, target
+    def word_counts(self, side: int, forms: Forms) -> WordCounts:
+        frequencies = self._languages[side].form_frequencies.take(forms.ids)
+        return WordCounts.of(frequencies, self._linked[side].take(forms.ids), self._total)
 
     def _likeness(self, forms: tuple[Forms, Forms], source: Ints, target: Ints) -> Floats:
         likeness = similarity(forms[0].spellings, forms[1].spellings, source, target)

@@ -108,7 +108,7 @@ def train(blocks: list[Block], start: Counts, rounds: int) -> tuple[Counts, list
     for number in range(rounds):
         if number:
             table.fill(counts)
-        words = table.word_counts(forms)
+        words = table.word_counts(0, source.forms), table.word_counts(1, target.forms)
         first, second = (
             Direction(forms[side].classes.copy(), words[side].nulls, Jumps.from_counts(jump_counts[side], longest))
             for side in (0, 1)

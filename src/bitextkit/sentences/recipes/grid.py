@@ -50,7 +50,7 @@ class Lattice:
     @cached_property
     def _guide(self) -> Guide:
         cognates = Knowledge.none(self.sides)._replace(pairs=find_cognates(self.sides))
-        return max((guide for _, guide in first_guides(self.sides, cognates.sure())), key=lambda guide: len(guide[0]))
+        return first_guides(self.sides, cognates.sure())[0][1]
 
     def _candidates(self, band: Band, shapes: Iterable[Shape]) -> Iterable[tuple[Ints, Candidates]]:
         rows, j = band.points()

@@ -18,6 +18,7 @@ _STEPS = 240
 DISTANCES = np.linspace(-1, 1, _STEPS + 1)
 _IBM2_TIED_STEPS = 6
 _TENSIONS = np.linspace(0.1, 14, 140)
+_USUAL_LENGTH = 50
 _FIRST_TENSION = 4.0
 _TENSION_STEP = 0.15
 _FAST_ALIGN_NULL = 0.2
@@ -36,7 +37,8 @@ def _expect(
     for pair in range(len(emitted_offsets) - 1):
         first, height = emitted_offsets[pair], emitted_offsets[pair + 1] - emitted_offsets[pair]
         width = np.uint64(given_offsets[pair + 1] - given_offsets[pair])
-        share = null_share if null_share else 1 / (width + 1)
+        # In a very long pair a fixed share would outweigh every single position.
+        share = null_share * min(1, _USUAL_LENGTH / width) if null_share else 1 / (width + 1)
         for row in range(height):
             stride = half / np.float32(width)
             origin = half * np.float32(1 - (row + 1) / height) + stride + np.float32(0.5)
