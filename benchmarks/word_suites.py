@@ -195,9 +195,10 @@ def reuse(options):
             "`words --model` on the same pairs",
             f"{cost.seconds:.1f} s; {'the same' if trained == read_lines(data.outputs[0]) else 'OTHER'} links",
         )
+        bk.train_words([("a", "b")]).align("a", "b")
         start = time.perf_counter()
         model = bk.load_model(path)
-        yield "`load_model`", f"{time.perf_counter() - start:.2f} s"
+        yield "`load_model`, once numba is loaded", f"{time.perf_counter() - start:.2f} s"
         new = list(zip(*(read_lines(file)[-2000:] for file in large), strict=True))
         yield "`model.align` on a new raw pair, median", _milliseconds(model.align, new)
         _, cost = data.ours("--model", path, "--store", store)

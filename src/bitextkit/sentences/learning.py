@@ -16,7 +16,7 @@ from bitextkit.words.word_pairs import WordPairs
 
 _LEAST_CONFIDENCE = 0.2
 _LEAST_LINK = 0.05
-_LARGE = 100_000  # From this many tokens on, two rounds of training are enough.
+_LARGE = 200_000  # Tokens.
 _LONGEST_BEAD = 400
 _MOST_TOKENS = 1_000_000
 
@@ -35,7 +35,7 @@ def learn_links(
     start = Counts.none(languages[0], languages[1])
     start.listed = listed
     with show_progress(False):
-        _, parts = train(cut_blocks(texts[0], texts[1]), start, 2 if len(texts[0].values) > _LARGE else 3)
+        _, parts = train(cut_blocks(texts[0], texts[1]), start, large=len(texts[0].values) > _LARGE)
     counts = np.concatenate([part.counts for part in parts])
     kept = np.flatnonzero(counts > _LEAST_LINK)
     units: list[Ints] = []

@@ -24,7 +24,7 @@ from bitextkit.words.table import Table, stem_pairs
 from bitextkit.words.training import Counts, train
 from bitextkit.words.word_pairs import WordPairs
 
-_LARGE_CORPUS_TOKENS = 500_000  # From here on two rounds are as good as three.
+_LARGE_CORPUS_TOKENS = 500_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -88,8 +88,8 @@ class AutoEngine:
         blocks = cut_blocks(source.ids, target.ids)
         word_hashes = [_word_hashes(source.words), _word_hashes(target.words)]
         hashes = [_pair_hashes(block, word_hashes) for block in blocks] + ([earlier._trained_pairs] if earlier else [])
-        rounds = 2 if len(source.ids.values) > _LARGE_CORPUS_TOKENS else 3
-        return cls(train(blocks, start, rounds)[0], np.sort(np.concatenate(hashes)))
+        counts, _ = train(blocks, start, large=len(source.ids.values) > _LARGE_CORPUS_TOKENS)
+        return cls(counts, np.sort(np.concatenate(hashes)))
 
     def _hand_on(self, start: Counts) -> None:
         old = self._counts

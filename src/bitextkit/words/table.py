@@ -32,12 +32,19 @@ def stem_pairs(source: Language, target: Language, linked: WordPairs, listed: Wo
 
 
 class Table:
-    def __init__(self, source: Language, target: Language, pairs: WordPairs, listed: WordPairs) -> None:
-        """`pairs` are the linked word pairs and `listed` those of the user's dictionary."""
+    def __init__(
+        self, source: Language, target: Language, pairs: WordPairs, listed: WordPairs, searchable: bool = True
+    ) -> None:
+        """`pairs` are the linked word pairs and `listed` those of the user's dictionary.
+
+        Only `look_up` needs the table to be `searchable`, which takes much memory.
+        """
         self._languages, self._words = (source, target), (pairs.source, pairs.target)
 
         def index_level(level: int) -> tuple[PairIndex, Ints]:
             index = PairIndex()
+            if level == LEVELS - 1 and not searchable:
+                return index, np.arange(len(pairs.counts), dtype=np.int32)
             first, second = source.forms.ids[:, level].copy(), target.forms.ids[:, level].copy()
             # Adding in parts keeps the index no larger than the distinct pairs need.
             parts = [
@@ -56,7 +63,7 @@ class Table:
 
     def fill(self, counts: Floats) -> None:
         """Give the word pairs new counts."""
-        counts = counts.astype(np.float64)
+        counts = counts.astype(np.float64, copy=False)
         self._total = max(float(counts.sum()), 1.0)
         # A last 0 stands for the unknown pair, -1.
         self._sums = [
@@ -89,7 +96,10 @@ class Table:
 
     def own_counts(self) -> Floats:
         """Return the table's word pairs by levels."""
-        return np.stack([sums.take(slots) for sums, slots in zip(self._sums, self._slots, strict=True)], axis=1)
+        counts = np.empty((len(self._words[0]), LEVELS), np.float32)
+        for level, (sums, slots) in enumerate(zip(self._sums, self._slots, strict=True)):
+            counts[:, level] = sums.take(slots)
+        return counts
 
     def look_up(self, forms: tuple[Forms, Forms], source: Ints, target: Ints) -> PairCounts:
         """Return what is known of any pairs of the words that `forms` describes."""

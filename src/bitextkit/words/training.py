@@ -72,14 +72,20 @@ def _update(known: _Round, part: Part) -> tuple[Floats, Floats]:
     return jump_counts
 
 
-def _first_guess(blocks: list[Block], start: Counts, rounds: int) -> tuple[list[Part], PairIndex]:
+def _first_guess(blocks: list[Block], start: Counts, rounds: int, least: float) -> tuple[list[Part], PairIndex]:
     source, target = start.source, start.target
     associations = learn_associations(
         blocks, source, target, stem_pairs(source, target, start.linked, start.listed), rounds
     )
     index = PairIndex()
     index.add(start.linked.source, start.linked.target)
-    found = parallel_map(partial(associations.candidates, forms=(source.forms, target.forms)), blocks)
+
+    def candidates(block: Block) -> tuple[Cells, Floats]:
+        cells, guesses = associations.candidates(block, (source.forms, target.forms))
+        kept = np.flatnonzero(guesses >= least)
+        return cells.take(kept), guesses.take(kept)
+
+    found = parallel_map(candidates, blocks)
     guesses = track(zip(blocks, found, strict=True), "Finding candidate words", len(blocks))
     return [Part(block, cells, index.add(*cells.words(block)), guess) for block, (cells, guess) in guesses], index
 
@@ -92,17 +98,18 @@ def _summed(parts: list[Part], start: Counts, pair_count: int) -> Floats:
     return counts
 
 
-def train(blocks: list[Block], start: Counts, rounds: int) -> tuple[Counts, list[Part]]:
+def train(blocks: list[Block], start: Counts, large: bool) -> tuple[Counts, list[Part]]:
     """Return `start` plus what the blocks teach, and the blocks' own links.
 
-    Model 1 and the HMMs each get `rounds`. The languages of `start` must already hold the blocks' words.
+    A `large` corpus needs fewer rounds and fewer candidates. The languages of `start` must already hold the blocks' words.
     """
     source, target = start.source, start.target
     forms = source.forms, target.forms
-    parts, index = _first_guess(blocks, start, rounds)
+    rounds, least_guess = (2, 0.03) if large else (3, 0.012)
+    parts, index = _first_guess(blocks, start, rounds, least_guess)
     pairs = WordPairs(index.first, index.second, _summed(parts, start, len(index)))
     del index
-    table = Table(source, target, pairs, start.listed)
+    table = Table(source, target, pairs, start.listed, searchable=False)
     likeness, jump_counts, counts = table.own_likeness(), start.jumps, pairs.counts
     longest = max(int(side.lengths.max(initial=0)) for block in blocks for side in block)
     for number in range(rounds):
@@ -117,6 +124,7 @@ def train(blocks: list[Block], start: Counts, rounds: int) -> tuple[Counts, list
         jump_counts = start.jumps
         for new in track(parallel_map(update, parts), f"Learning words, round {number + 1} of {rounds}", len(parts)):
             jump_counts = jump_counts[0] + new[0], jump_counts[1] + new[1]
+        del update  # Its counts are as large as the table.
         counts = _summed(parts, start, len(counts))
     kept = np.flatnonzero(counts >= _RAREST_KEPT)
     linked = WordPairs(pairs.source[kept], pairs.target[kept], counts[kept].astype(np.float32))
