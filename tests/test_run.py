@@ -50,6 +50,7 @@ def test_a_second_run_gives_the_same_bytes_and_keeps_other_files(cli, folders, w
     write("out/notes.txt", "mine"), write("english/.DS_Store", bytes(9)), write("english/~$clinic.txt", bytes(9))
     first = contents(tmp_path / "out")
     assert cli("run", *folders, "-o", "out", "--threads", 3).code == 0
+    assert "also an input" in cli("run", *folders, "-o", "out", "--dictionary", "out/lexicon.tsv").error
     assert contents(tmp_path / "out") == first
 
 

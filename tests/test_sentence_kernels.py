@@ -11,12 +11,13 @@ from made_up import ragged, sentence_pairs, sides
 import bitextkit as bk
 from bitextkit.sentences.anchors import best_chain
 from bitextkit.sentences.band import SHAPES, Band
+from bitextkit.sentences.bead_scores import Words
 from bitextkit.sentences.engine import passes, shipped_weights
 from bitextkit.sentences.habits import SHORT
 from bitextkit.sentences.knowledge import Knowledge
 from bitextkit.sentences.layout import Layout
 from bitextkit.sentences.recipes.overlap import Overlap
-from bitextkit.sentences.scores import Scorer, Words
+from bitextkit.sentences.scores import Scorer
 from bitextkit.sentences.search import best_path, posteriors
 
 SEEDS = st.integers(0, 10**6)

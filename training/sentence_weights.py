@@ -20,9 +20,10 @@ from sentence_variants import variants
 
 from bitextkit.sentences import confidence
 from bitextkit.sentences.band import SHAPES, Band
+from bitextkit.sentences.bead_scores import Words
 from bitextkit.sentences.engine import WEIGHTS_FILE, passes, shipped_weights
 from bitextkit.sentences.knowledge import Knowledge
-from bitextkit.sentences.scores import Scorer, Words
+from bitextkit.sentences.scores import Scorer
 from bitextkit.sentences.search import posteriors
 
 # The news sets' gold is incomplete, so their one-sided beads would mislead.

@@ -2,9 +2,10 @@
 
 import logging
 from argparse import Namespace
+from pathlib import Path
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command
+from bitextkit.cli.options import Commands, add_command, input_paths
 from bitextkit.cli.sentence_options import add_sentence_options, aligning_options, reading_options
 from bitextkit.core.errors import counted
 
@@ -29,6 +30,12 @@ def register(commands: Commands) -> None:
 
 
 def _run(arguments: Namespace) -> None:
+    from bitextkit.formats.files import check_output
+    from bitextkit.runs.chain import FILES
+
+    for path in (Path(arguments.output, name) for name in FILES):
+        if path.exists():  # An earlier run's dictionary or model may be an input now.
+            check_output(path, input_paths(arguments))
     done = bk.run(
         arguments.source,
         arguments.target,

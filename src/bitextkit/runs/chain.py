@@ -23,7 +23,7 @@ from bitextkit.views.report import report_lines
 from bitextkit.words.model import WordModel, train_words
 
 _VERSION = 1
-_FILES = (
+FILES = (
     "corpus.tsv",
     "corpus.tmx",
     "leftover.tsv",
@@ -43,7 +43,7 @@ def _check_folder(folder: Path, inputs: tuple[PathLike, PathLike]) -> None:
                 f"{folder} lies in {given}, so a later run would read it. Write to a folder outside it."
             )
     if folder.exists():
-        for name in _FILES:
+        for name in FILES:
             check_output(folder / name, inputs)
 
 

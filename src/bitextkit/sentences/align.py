@@ -13,7 +13,7 @@ from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
 from bitextkit.sentences.engine import MOST_PASSES, align_part, passes, shipped_weights
-from bitextkit.sentences.knowledge import Knowledge, from_dictionary, from_model
+from bitextkit.sentences.knowledge import Knowledge, from_dictionary, from_glosses, from_model
 from bitextkit.sentences.layout import Layout
 from bitextkit.sentences.methods import AutoSentences, Moore, SentenceMethod, sentence_method
 from bitextkit.sentences.recipes.classic import align_classic
@@ -111,24 +111,19 @@ def align_sentences(
         method, dictionary=dictionary, parallel=parallel, model=model, translation=translated, reordered=reordered
     )
     layout = Layout(pairs)
+    glosses = layout.translations()
     height, width = layout.corners[-1]
     if not height or not width:
         steps = np.arange(height + width)[:, None] + [0, 1, 0, 1]
         return layout.bitext(Spans(steps * np.repeat([height > 0, width > 0], 2), np.zeros(height + width)))
     with use_threads(threads):
-        sides, models = layout.sides(), [model] if model else []
-        models += [train_words(parallel)] if parallel else []
-        glosses = (
-            layout.of_source_sentences([pair.source.translation or [""] * len(pair.source) for pair in pairs])
-            if translated
-            else []
-        )
+        models = [*([model] if model else []), *([train_words(parallel)] if parallel else [])]
         if isinstance(method, AutoSentences):
-            if glosses:
-                originals = layout.of_source_sentences([pair.source for pair in pairs])
-                models.append(train_words([pair for pair in zip(originals, glosses, strict=True) if pair[1].strip()]))
-            beads = _auto(sides, _knowledge(sides, dictionary, models), reordered)
+            sides = layout.sides(glosses)
+            known = _knowledge(sides, dictionary, models)
+            beads = _auto(sides, known.plus(from_glosses(sides, glosses)) if glosses else known, reordered)
         else:
+            sides = layout.sides()
             beads = align_classic(method, sides, _knowledge(sides, dictionary, models).pairs, glosses)
     bitext = layout.bitext(beads.completed(sides, in_runs=isinstance(method, Moore)))
     if isinstance(method, AutoSentences):

@@ -13,6 +13,7 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.sentences.anchors import best_chain, find_seeds
 from bitextkit.sentences.band import Band
+from bitextkit.sentences.bead_scores import Words, evidence_along
 from bitextkit.sentences.cognates import find_cognates
 from bitextkit.sentences.confidence import confidence
 from bitextkit.sentences.guides import Guide, first_guides, guide_after
@@ -22,7 +23,7 @@ from bitextkit.sentences.learning import learn_links
 from bitextkit.sentences.lexicon import Lexicon
 from bitextkit.sentences.passes import align_once
 from bitextkit.sentences.path import Path
-from bitextkit.sentences.scores import Scorer, Weights, Words, evidence_along
+from bitextkit.sentences.scores import Scorer, Weights
 from bitextkit.sentences.search import best_path, posteriors
 from bitextkit.sentences.sides import Sides
 from bitextkit.words.forms import Language
@@ -31,7 +32,7 @@ from bitextkit.words.word_pairs import WordPairs
 WEIGHTS_FILE = pathlib.Path(__file__).with_name("weights.json")
 MOST_PASSES = 6
 # The share of points that may change in the last pass. A long text gives a good lexicon from a rougher pass.
-_SETTLED, _SETTLED_IF_LONG, _LONG = 0.02, 0.08, 10_000
+_SETTLED, _SETTLED_IF_LONG, _LONG = 0.005, 0.08, 10_000
 _HOPELESS = 0.2
 _BEAD_COST, _DOUBT_COST = np.float32(0.55), np.float32(0.15)
 

@@ -10,7 +10,8 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ragged
 from bitextkit.sentences.sides import Side, Sides, units_of
 from bitextkit.text.dictionary import Dictionary, check_dictionary
-from bitextkit.text.vocabulary import look_up, positions
+from bitextkit.text.tokens import tokenize_all
+from bitextkit.text.vocabulary import encode, look_up, positions
 from bitextkit.words.corpus import number_dictionary
 from bitextkit.words.model import WordModel
 from bitextkit.words.word_pairs import WordPairs
@@ -81,11 +82,23 @@ def from_dictionary(sides: Sides, dictionary: Dictionary) -> Knowledge:
     )
 
 
-def from_model(sides: Sides, model: WordModel) -> Knowledge:
-    pairs, frequencies = model.engine.link_counts()
-    units = list(map(as_units, model.engine.words, sides))
+def _from_counts(
+    sides: Sides, words: Sequence[Sequence[str]], pairs: WordPairs, frequencies: Sequence[Floats]
+) -> Knowledge:
+    units = list(map(as_units, words, sides))
     occurrences = [
         np.bincount(of_word.values + 1, counts[of_word.rows], len(side.units) + 1)[1:]
         for of_word, counts, side in zip(units, frequencies, sides, strict=True)
     ]
     return _knowledge(sides, _in_units(pairs, units), occurrences)
+
+
+def from_model(sides: Sides, model: WordModel) -> Knowledge:
+    return _from_counts(sides, model.engine.words, *model.engine.link_counts())
+
+
+def from_glosses(sides: Sides, glosses: Sequence[str]) -> Knowledge:
+    """The source side holds the words of its translation, and each of those stands for itself."""
+    text = encode(tokenize_all(glosses))
+    each, counts = np.arange(len(text.words), dtype=np.int32), np.full(len(text.words), _ENTRY_COUNT)
+    return _from_counts(sides, [text.words] * 2, WordPairs(each, each, counts), [counts] * 2)

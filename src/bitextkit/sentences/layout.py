@@ -71,14 +71,18 @@ class Layout:
         self.corners = np.cumsum([(0, 0), *((len(a.numbers), len(b.numbers)) for a, b in self.lines)], axis=0)
         """The point at which each pair starts, and then the last point."""
 
-    def sides(self) -> Sides:
+    def sides(self, glosses: Sequence[str] = ()) -> Sides:
+        """`glosses` translate the source's sentences."""
         sentences = [[sentence for both in self.lines for sentence in both[side].sentences] for side in (0, 1)]
         marks = [self._marks(side) for side in (0, 1)]
         sections = [np.arange(len(side.section_offsets) - 1).repeat(np.diff(side.section_offsets)) for side in marks]
         labels = shared_labels(
             [[label for both in self.lines for label in both[side].labels] for side in (0, 1)], sections
         )
-        source, target = (Side.of(sentences[side], marks[side]._replace(labels=labels[side])) for side in (0, 1))
+        source, target = (
+            Side.of(sentences[side], marks[side]._replace(labels=labels[side]), () if side else glosses)
+            for side in (0, 1)
+        )
         return source, target
 
     def _marks(self, side: int) -> Marks:
@@ -93,9 +97,11 @@ class Layout:
         times = np.concatenate([both[side].times for both in self.lines])
         return Marks(np.array(cuts), np.array(barriers, np.int64), np.concatenate(paragraph_ends), np.empty(0), times)
 
-    def of_source_sentences(self, texts: Sequence[Sequence[str]]) -> list[str]:
-        """Given a text for each line of each source document, return those of the lines that are aligned."""
-        return [text[number] for text, (lines, _) in zip(texts, self.lines, strict=True) for number in lines.numbers]
+    def translations(self) -> list[str]:
+        """Return the given translation of each source sentence, or nothing if no document has any."""
+        texts = [pair.source.translation for pair in self.pairs]
+        rows = zip(texts, self.lines, strict=True) if any(texts) else ()
+        return [text[number] if text else "" for text, (lines, _) in rows for number in lines.numbers]
 
     def _rows(
         self, number: int, beads: list[list[int]], scores: list[float]

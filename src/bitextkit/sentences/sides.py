@@ -85,20 +85,25 @@ class Side:
     """Each sentence's start and end in seconds, or NaN."""
 
     @classmethod
-    def of(cls, sentences: Sequence[str], marks: Marks) -> Side:
-        """The sentences must be stripped, and not empty."""
-        encoded = encode(tokenize_all(sentences))
+    def of(cls, sentences: Sequence[str], marks: Marks, glosses: Sequence[str] = ()) -> Side:
+        """The sentences must be stripped, and not empty. The words of `glosses` count as theirs too."""
+        encoded = encode(
+            tokenize_all(
+                [text for pair in zip(sentences, glosses, strict=True) for text in pair] if glosses else sentences
+            )
+        )
+        step = 2 if glosses else 1
         units, units_of_word = units_of(encoded.words)
         # Measured on the matching keys, so that invisible characters and normal forms make no difference.
         letters = offsets_of(np.array(list(map(len, encoded.words)), np.int32).take(encoded.ids.values))
-        lengths = np.diff(letters[encoded.ids.offsets]) + 1.0
+        lengths = np.diff(letters[encoded.ids.offsets])[::step] + 1.0
         barred = np.zeros(len(sentences) + 1, bool)
         barred[marks.section_offsets] = barred[marks.barriers] = True
         return cls(
             encoded.words,
             units,
             units_of_word,
-            encoded.ids.expanded(units_of_word),
+            Ragged(encoded.ids.values, encoded.ids.offsets[::step].copy()).expanded(units_of_word),
             lengths,
             np.array(list(map(_ending, sentences)), np.int32),
             np.array(list(map(_opening, sentences)), np.int32),

@@ -101,7 +101,8 @@ def _summed(parts: list[Part], start: Counts, pair_count: int) -> Floats:
 def train(blocks: list[Block], start: Counts, large: bool) -> tuple[Counts, list[Part]]:
     """Return `start` plus what the blocks teach, and the blocks' own links.
 
-    A `large` corpus needs fewer rounds and fewer candidates. The languages of `start` must already hold the blocks' words.
+    The languages of `start` must already hold the blocks' words. A `large` corpus needs fewer rounds and
+    fewer candidates.
     """
     source, target = start.source, start.target
     forms = source.forms, target.forms

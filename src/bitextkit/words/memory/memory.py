@@ -111,9 +111,8 @@ class AlignmentMemory:
 
         A new link of a word that neither the memory nor the `dictionary` holds is recorded as inferred.
         """
-        listed = [
-            {matching_key(entry[side]) for entry in entries} for entries in [entries_of(dictionary)] for side in (0, 1)
-        ]
+        entries = entries_of(dictionary)
+        listed = [{matching_key(entry[side]) for entry in entries} for side in (0, 1)]
         results, inferred = [], Counter[tuple[str, str]]()
 
         def is_unknown(side: int, word: str) -> bool:
