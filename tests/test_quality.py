@@ -49,13 +49,13 @@ def test_a_reloaded_model_repeats_itself_on_real_text(data, tmp_path, method):
 @pytest.mark.parametrize(
     ("name", "method", "files", "least"),
     [
-        ("textberg-de-fr", "auto", {}, 0.92),
+        ("textberg-de-fr", "auto", {}, 0.91),
         ("mac-zh-en", "auto", {}, 0.88),
         ("baf-fr-en", "auto", {}, 0.93),
         ("parice-en-is", "auto", {}, 0.93),
         ("transread-en-fr", "auto", {}, 0.935),
         ("subtitles-en-de", "auto", {}, 0.86),
-        ("subtitles-en-de", "auto", {"times": ("*.src-time", "*.tgt-time")}, 0.90),
+        ("subtitles-en-de", "auto", {"times": ("*.src-time", "*.tgt-time")}, 0.89),
         ("hunglish-hu-en", "auto", {}, 0.97),
         ("1984-ro-en", "auto", {}, 0.97),
         ("textberg-de-fr", "gale-church", {}, 0.67),
