@@ -22,6 +22,7 @@ SUITES = {
     "word-reuse": word_suites.reuse,
     "word-classics": word_suites.classics,
     "sentences": sentence_suites.accuracy,
+    "sentence-evidence": sentence_suites.evidence,
     "sentence-scores": sentence_suites.calibration,
     "sentence-low-resource": sentence_suites.low_resource,
     "sentence-speed": sentence_suites.speed,

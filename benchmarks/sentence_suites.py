@@ -64,6 +64,8 @@ def accuracy(options):
 
     table("Sentences: strict test F1", ["Set", *aligners], rows())
 
+
+def evidence(options):
     def with_more():
         for name, arguments, figure in [
             ("subtitles-en-de", ("--times", "*.src-time", "*.tgt-time"), "f1"),

@@ -114,7 +114,7 @@ def classics(options):
     # Thot's HMM and Model 3 would take an hour on the whole sets.
     sets = [data for data in _sets(options, most=2000) if data.name != "hansards-en-fr"]
     (options.scratch / "large").mkdir(exist_ok=True)
-    large = WordSet(options.data / "words/hansards-en-fr", options.scratch / "large", most=25_000)
+    large = WordSet(options.data / "words/hansards-en-fr", options.scratch / "large", most=20_000)
 
     def rows():
         for method in CLASSICS:
@@ -134,7 +134,7 @@ def classics(options):
 
     theirs = ["Peer's AER", "Our worst set, less the peer", "Peer's seconds", "Peer's MB", "Time over ours"]
     table(
-        "Classic word models: mean test AER, and the cost of 25,000 Hansards pairs",
+        "Classic word models: mean test AER, and the cost of 20,000 Hansards pairs",
         ["Method", "AER", "Seconds", "Peak MB", *theirs * options.peers],
         rows(),
     )

@@ -50,7 +50,7 @@ def test_the_first_run_says_that_it_compiles(tmp_path):
     def messages():
         environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
         return subprocess.run(
-            [*COMMAND, "split", "-", "--words"], input=b"Hi.", env=environment, capture_output=True, check=True
+            [*COMMAND, "split", "-", "--words"], input=b"Hi. Bye.", env=environment, capture_output=True, check=True
         ).stderr
 
     assert (messages().count(b"Compiling"), messages()) == (1, b"")

@@ -99,8 +99,7 @@ def test_unrelated_text_gives_an_empty_corpus_and_no_stale_model(cli, folders, w
         "run",
         write("a.txt", sides(sentence_pairs(200))[0]),
         write("b.txt", sides(sentence_pairs(200, 1))[1]),
-        "-o",
-        "out",
+        *("-o", "out", "--threshold", 0.9),
     )
     assert "corpus is empty" in result.err and sorted(contents(tmp_path / "out")) == FILES[:-1]
 

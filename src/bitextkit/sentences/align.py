@@ -13,7 +13,7 @@ from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
 from bitextkit.sentences.engine import MOST_PASSES, align_part, passes, shipped_weights
-from bitextkit.sentences.knowledge import Knowledge, from_dictionary, from_glosses, from_model
+from bitextkit.sentences.knowledge import SHORT_TEXT, Knowledge, from_dictionary, from_glosses, from_model
 from bitextkit.sentences.layout import Layout
 from bitextkit.sentences.methods import AutoSentences, Moore, SentenceMethod, sentence_method
 from bitextkit.sentences.recipes.classic import align_classic
@@ -119,6 +119,11 @@ def align_sentences(
     with use_threads(threads):
         models = [*([model] if model else []), *([train_words(parallel)] if parallel else [])]
         if isinstance(method, AutoSentences):
+            if len(glosses) > SHORT_TEXT:  # Enough to learn a lexicon from; in less, its words stand in directly.
+                models.append(
+                    train_words([pair for pair in zip(layout.sentences(0), glosses, strict=True) if pair[1].strip()])
+                )
+                glosses = []
             sides = layout.sides(glosses)
             known = _knowledge(sides, dictionary, models)
             beads = _auto(sides, known.plus(from_glosses(sides, glosses)) if glosses else known, reordered)

@@ -17,6 +17,8 @@ from bitextkit.words.model import WordModel
 from bitextkit.words.word_pairs import WordPairs
 
 _ENTRY_COUNT = 3.0
+SHORT_TEXT = 100  # Sentences.
+_LEAST_WEIGHT = 0.1
 
 
 class Knowledge(NamedTuple):
@@ -58,15 +60,17 @@ def _in_units(pairs: WordPairs, units: Sequence[Ragged]) -> WordPairs:
 def _knowledge(sides: Sides, pairs: WordPairs, occurrences: Sequence[Floats]) -> Knowledge:
     """`pairs` may hold -1 for units that the documents lack."""
     present = WordPairs.merged(pairs.take(np.flatnonzero((pairs.source >= 0) & (pairs.target >= 0))))
-    elsewhere = []
+    # A long text soon has a better lexicon of its own, and outside counts would push free translations into gaps.
+    weight, elsewhere = max(min(1, SHORT_TEXT / len(sides[0])), _LEAST_WEIGHT), []
     for n, side in enumerate(sides):
         all_links = np.bincount(pairs[n] + 1, pairs.counts, len(side.units) + 1)[1:]
         found = np.bincount(present[n], present.counts, len(side.units)) > 0.1 * all_links
         absent = (all_links > 0) & ~found
         # The more of the known translations do occur, the more it means when one does not.
         reliability = found.sum() / max(found.sum() + absent.sum(), 1)
-        elsewhere.append(absent * reliability * np.minimum(all_links / (occurrences[n] + 0.5), 1))
-    return Knowledge(present, (occurrences[0], occurrences[1]), (elsewhere[0], elsewhere[1]))
+        elsewhere.append(weight * absent * reliability * np.minimum(all_links / (occurrences[n] + 0.5), 1))
+    present = present._replace(counts=weight * present.counts)
+    return Knowledge(present, (weight * occurrences[0], weight * occurrences[1]), (elsewhere[0], elsewhere[1]))
 
 
 def from_dictionary(sides: Sides, dictionary: Dictionary) -> Knowledge:

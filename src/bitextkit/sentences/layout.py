@@ -71,16 +71,18 @@ class Layout:
         self.corners = np.cumsum([(0, 0), *((len(a.numbers), len(b.numbers)) for a, b in self.lines)], axis=0)
         """The point at which each pair starts, and then the last point."""
 
+    def sentences(self, side: int) -> list[str]:
+        return [sentence for both in self.lines for sentence in both[side].sentences]
+
     def sides(self, glosses: Sequence[str] = ()) -> Sides:
         """`glosses` translate the source's sentences."""
-        sentences = [[sentence for both in self.lines for sentence in both[side].sentences] for side in (0, 1)]
         marks = [self._marks(side) for side in (0, 1)]
         sections = [np.arange(len(side.section_offsets) - 1).repeat(np.diff(side.section_offsets)) for side in marks]
         labels = shared_labels(
             [[label for both in self.lines for label in both[side].labels] for side in (0, 1)], sections
         )
         source, target = (
-            Side.of(sentences[side], marks[side]._replace(labels=labels[side]), () if side else glosses)
+            Side.of(self.sentences(side), marks[side]._replace(labels=labels[side]), () if side else glosses)
             for side in (0, 1)
         )
         return source, target
