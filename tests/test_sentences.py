@@ -132,12 +132,10 @@ def alike(count, word):
     return [f"{word} {word} {word}."] * count
 
 
-GAP_IN_THE_MIDDLE = [([n], [] if n == 14 else [n - (n > 14)]) for n in range(30)]
-
-
-def test_verse_numbers_and_labels_place_a_gap():
-    source, target, kept_numbers = alike(30, "Lorem"), alike(29, "Текст"), [n for n in range(30) if n != 14]
-    assert numbers(bk.align_sentences(source, target)) != GAP_IN_THE_MIDDLE
+@pytest.mark.parametrize("missing", [8, 20])
+def test_verse_numbers_and_labels_place_a_gap(missing):
+    source, target, kept_numbers = alike(30, "Lorem"), alike(29, "Текст"), [n for n in range(30) if n != missing]
+    expected = [([n], [] if n == missing else [n - (n > missing)]) for n in range(30)]
     burmese = str.maketrans("0123456789", "၀၁၂၃၄၅၆၇၈၉")
     numbered = (
         [f"{n} {text}" for n, text in enumerate(source)],
@@ -149,7 +147,7 @@ def test_verse_numbers_and_labels_place_a_gap():
     )
     for documents in (numbered, labelled):
         found = numbers(bk.align_sentences(*documents))
-        assert found[:13] + found[-14:] == GAP_IN_THE_MIDDLE[:13] + GAP_IN_THE_MIDDLE[-14:]
+        assert found[: missing - 1] + found[missing - 28 :] == expected[: missing - 1] + expected[missing - 28 :]
 
 
 @pytest.mark.parametrize("starts", [[0, 3, 5, 8], [0, 4, 6, 8]])

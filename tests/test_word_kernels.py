@@ -11,7 +11,7 @@ from made_up import ragged, sentence_pairs, sides
 
 import bitextkit as bk
 from bitextkit.core.index import PairIndex, group_by
-from bitextkit.text.keys import skeleton
+from bitextkit.text.keys import skeletons
 from bitextkit.text.vocabulary import encode
 from bitextkit.words import hmm
 from bitextkit.words.candidates import Associations, StemPairs
@@ -55,7 +55,7 @@ def test_spelling(first, second):
         return 2 * common(a, b) / (len(a + b) + handicap) * enough
 
     zero = np.zeros(1, np.int32)
-    expected = max(share(first, second, 0), share(skeleton(first), skeleton(second), 1.5))
+    expected = max(share(first, second, 0), share(*skeletons([first, second]), 1.5))
     assert similarity(spell([first]), spell([second]), zero, zero)[0] == pytest.approx(expected)
 
 

@@ -46,7 +46,7 @@ def examples(folder, extra_pairs, included, flipped):
     remaining, features, grades = iter(gold), [], []
     for block in cut_blocks(source.ids, target.ids):
         cells, described = describe(block)
-        features.append(described)
+        features += described
         positions = positions_by_pair(block, cells)
         for row, (sure, possible) in zip(range(len(positions)), remaining, strict=False):
             links = [(j, i) if flipped else (i, j) for i, j in positions[row].tolist()]

@@ -2,27 +2,50 @@
 
 import numpy as np
 
-from bitextkit.core.arrays import Ints, Ragged, offsets_of
-from bitextkit.core.kernel import kernel
+from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
+from bitextkit.core.kernel import inline, kernel
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
+@inline
+def _slot_of(slots: Ints, known: Ints, first: int, second: int) -> tuple[np.uint64, np.int64]:
+    """Return where a pair is or would go, by linear probing, and its key. `slots` holds positions in `known`."""
+    key, mask = np.int64(first) << 32 | np.uint32(second), np.uint64(len(slots) - 1)
+    slot = (np.uint64(key) * _GOLDEN_RATIO >> np.uint64(32)) & mask
+    while slots[slot] >= 0 and known[np.uint64(slots[slot])] != key:
+        slot = (slot + np.uint64(1)) & mask
+    return slot, key
+
+
 @kernel
-def _probe(slots: Ints, known: Ints, size: int, keys: Ints, add: bool, ids: Ints) -> int:
-    """Look up `keys` by linear probing; `slots` holds positions in `known`. Return the new size."""
-    mask = np.uint64(len(slots) - 1)
-    for n in range(len(keys)):
-        key = keys[n]
-        slot = (np.uint64(key) * _GOLDEN_RATIO >> np.uint64(32)) & mask
-        while slots[slot] >= 0 and known[slots[slot]] != key:
-            slot = (slot + np.uint64(1)) & mask
+def _probe(slots: Ints, known: Ints, size: int, firsts: Ints, seconds: Ints, add: bool, ids: Ints) -> int:
+    """Return the new size."""
+    for n in range(len(ids)):
+        slot, key = _slot_of(slots, known, firsts[n], seconds[n])
         if add and slots[slot] < 0:
             slots[slot] = size
             known[size] = key
             size += 1
         ids[n] = slots[slot]
     return size
+
+
+@kernel
+def _gather(
+    slots: Ints,
+    known: Ints,
+    values: Floats,
+    firsts: Ints,
+    first_rows: Ints,
+    seconds: Ints,
+    second_rows: Ints,
+    out: Floats,
+) -> None:
+    for n in range(len(out)):
+        first, second = np.uint64(first_rows[n]), np.uint64(second_rows[n])
+        for column in range(out.shape[1]):
+            out[n, column] = values[slots[_slot_of(slots, known, firsts[first, column], seconds[second, column])[0]]]
 
 
 class PairIndex:
@@ -47,21 +70,28 @@ class PairIndex:
     def add(self, first: Ints, second: Ints) -> Ints:
         """Return the number of each pair, giving new numbers to new pairs."""
         if self._size + len(first) > len(self._keys):
-            keys = self._keys[: self._size]
+            firsts, seconds = self.first, self.second
             capacity = 1 << (self._size + len(first)).bit_length()
             self._slots = np.full(2 * capacity, -1, np.int32)
             self._keys = np.empty(capacity, np.int64)
-            _probe(self._slots, self._keys, 0, keys, True, np.empty(len(keys), np.int32))
+            self._size = 0
+            self._look_up(firsts, seconds, add=True)
         return self._look_up(first, second, add=True)
 
     def find(self, first: Ints, second: Ints) -> Ints:
         """Return the number of each pair, or -1. Threads may share an index that they only read."""
         return self._look_up(first, second, add=False)
 
+    def gather(self, values: Floats, firsts: Ints, first_rows: Ints, seconds: Ints, second_rows: Ints) -> Floats:
+        """Return `values[find(firsts[first_rows], seconds[second_rows])]` for two tables of equal width."""
+        out = np.empty((len(first_rows), firsts.shape[1]), np.float32)
+        _gather(self._slots, self._keys, values, firsts, first_rows, seconds, second_rows, out)
+        return out
+
     def _look_up(self, first: Ints, second: Ints, add: bool) -> Ints:
-        keys = first.astype(np.int64) << 32 | second
-        ids = np.empty(len(keys), np.int32)
-        self._size = _probe(self._slots, self._keys, self._size, keys, add, ids)
+        first, second = np.ascontiguousarray(first, np.int32), np.ascontiguousarray(second, np.int32)
+        ids = np.empty(len(first), np.int32)
+        self._size = _probe(self._slots, self._keys, self._size, first, second, add, ids)
         return ids
 
 

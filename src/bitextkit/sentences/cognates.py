@@ -7,7 +7,7 @@ import numpy as np
 from bitextkit.core.arrays import Ints
 from bitextkit.core.index import group_by
 from bitextkit.sentences.sides import Side, Sides
-from bitextkit.text.keys import romanized, skeleton, without_accents
+from bitextkit.text.keys import romanized, skeletons, without_accents
 from bitextkit.text.vocabulary import look_up, number
 from bitextkit.words.word_pairs import WordPairs
 
@@ -35,7 +35,7 @@ def _keys(side: Side) -> list[tuple[list[str], Ints]]:
     romans = [roman if roman.isascii() and roman.isalpha() else "" for roman in romans]
     first_units = side.units_of_word.values[side.units_of_word.offsets[:-1]]
     prefixes = [roman[:4].translate(_SIMILAR_LETTERS) if len(roman) > 3 else "" for roman in romans]
-    sounds = [short[:5] if len(short) > 2 else "" for short in map(skeleton, romans)]
+    sounds = [short[:5] if len(short) > 2 else "" for short in skeletons(romans)]
     marks = [unit if unit.isalnum() else romanized(unit) for unit in side.units]
     return [(marks, all_units), (prefixes, first_units), (sounds, first_units)]
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.text.keys import matching_key, romanized, skeleton, sound_key
+from bitextkit.text.keys import matching_key, romanized, skeletons, sound_key
 
 _NUMBER = re.compile(r"[(\[]?(\d{1,3}(?:[:.]\d{1,3}){0,2})[.)\]:။۔]?\s|[^\s\d]{1,12} ?(\d{1,3}) ?[^\s\d]{0,2}$")
 _SPEAKER = re.compile(r"[-–— ]*([^\W\d_]{2,20}(?:\.? [^\W\d_]{2,20})?) ?[:：]\s*\S")
@@ -23,7 +23,7 @@ def label_in(sentence: str) -> str:
         return matching_key(match[1] or match[2])
     if match := _SPEAKER.match(sentence):
         roman = romanized(matching_key(match[1].rpartition(" ")[2]))
-        return sound_key(roman, skeleton(roman))
+        return sound_key(roman, *skeletons([roman]))
     return ""
 
 

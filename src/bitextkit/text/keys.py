@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from anyascii import anyascii
 
@@ -32,7 +33,7 @@ _SYLLABLE_SIGNS = re.compile(f"[{HAN}{KANA}{HANGUL}]")
 _HAN = re.compile(f"[{HAN}]")
 _DOUBLED = re.compile(r"([a-z])(?=\1)")
 _CONSONANTS = bytes.maketrans(b"cqxzvfgj", b"kkssbpkk")
-_SILENT = bytes(set(range(128)) - set(b"bcdfgjklmnpqrstvxz0123456789"))
+_SILENT = bytes(set(range(128)) - set(b"bcdfgjklmnpqrstvxz0123456789 "))
 
 
 def matching_key(token: str) -> str:
@@ -67,12 +68,14 @@ def romanized(key: str) -> str:
     return anyascii(key).lower().replace("'", "").replace("`", "") or key
 
 
-def skeleton(roman: str) -> str:
-    """Return the consonants of a romanised key, with similar ones merged.
+def skeletons(romans: Sequence[str]) -> list[str]:
+    """Return the consonants of romanised keys, with similar ones merged.
 
     Names keep these across languages, and scripts such as Urdu's write little else.
     """
-    return _DOUBLED.sub("", roman.encode("ascii", "ignore").translate(_CONSONANTS, _SILENT).decode())
+    consonants = " ".join([*romans, ""]).encode("ascii", "ignore").translate(_CONSONANTS, _SILENT).decode()
+    rows = _DOUBLED.sub("", consonants).split(" ")[:-1]
+    return rows if len(rows) == len(romans) else skeletons([roman.replace(" ", "") for roman in romans])
 
 
 def sound_key(roman: str, consonants: str) -> str:

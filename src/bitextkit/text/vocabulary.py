@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -31,7 +31,7 @@ def positions(keys: Sequence[str]) -> dict[str, int]:
 
 def look_up(keys: Iterable[str], ids: dict[str, int]) -> Ints:
     """Return each key's number in `ids`, or -1."""
-    return np.array([ids.get(key, -1) for key in keys], np.int32)
+    return np.fromiter(map(ids.get, keys, repeat(-1)), np.int32)
 
 
 @dataclass(frozen=True)

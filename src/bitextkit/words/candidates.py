@@ -14,38 +14,42 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
 from bitextkit.core.kernel import inline, kernel
-from bitextkit.words.cells import Block, Cells
+from bitextkit.words.cells import MAX_TOKENS, Block, Cells
 from bitextkit.words.forms import Forms
 
 _DIAGONAL = 2.0
 _FLOOR = np.float32(1e-4)  # The association of stems that were never seen together.
 _COPY = np.float32(0.3)  # Added for words that sound alike.
 _CUT = 0.02  # A candidate has at least this share of its token's best score.
+_USUAL_LENGTH = 100  # In a longer pair every guess is lower, and so is the bar for it.
 _ROOM = 6  # Slots for each entry; fewer would lose more to collisions.
 
 
-class _Tokens(NamedTuple):
-    """One side of a block, with a value for each token."""
+class _Side(NamedTuple):
+    """One side of a block."""
 
     offsets: Ints
+    words: Ints
     stems: Ints
+    """For each word, like `sounds`."""
     sounds: Ints
-    slant: Floats
     scales: Floats
-    """Filled with 1 / sqrt(the sum of the token's scores)."""
-    best: Ints
-    """Filled with the token's four best cells as (score, position), 16 bits each."""
+    """Filled, for each token, with 1 / sqrt(the sum of its scores)."""
+
+
+@inline
+def _slant_sentence(length: int, slant: Floats, start: int) -> None:
+    step = np.exp(_DIAGONAL / max(length, 1))
+    value = np.sqrt(step)
+    for token in range(start, start + length):
+        slant[token] = value
+        value *= step
 
 
 @kernel
 def _fill_slant(offsets: Ints, slant: Floats) -> None:
     for sentence in range(len(offsets) - 1):
-        start, stop = offsets[sentence], offsets[sentence + 1]
-        step = np.exp(_DIAGONAL / max(stop - start, 1))
-        value = np.sqrt(step)
-        for token in range(start, stop):
-            slant[token] = value
-            value *= step
+        _slant_sentence(offsets[sentence + 1] - offsets[sentence], slant, offsets[sentence])
 
 
 def slant_of(text: Ragged) -> Floats:
@@ -75,10 +79,13 @@ def _fetch(slots: Ints, places: Ints, target_stems: Ints, out: Floats) -> None:
 
 
 @inline
-def _keep_best(
-    scores: Floats, start: int, step: int, count: int, scales: Floats, first: int, best: Ints, owner: int
+def _mark_best(
+    scores: Floats, start: int, step: int, count: int, scales: Floats, first: int, marks: Ints, origin: int, stride: int
 ) -> None:
-    """Rank one row or column of a pair's scores, without branches. Positive floats sort as their bits do."""
+    """Mark the best four of a row or column of a pair's scores. Its cell n is bit `origin + n * stride`.
+
+    Positive floats sort as their bits do, so a score and its place are ranked together, without branches.
+    """
     a = b = c = d = np.uint32(0)
     for n in range(count):
         score = scores[np.uint64(start + n * step)] * scales[np.uint64(first + n)]
@@ -87,51 +94,61 @@ def _keep_best(
         b, new = max(b, new), min(b, new)
         c, new = max(c, new), min(c, new)
         d = max(d, new)
-    best[owner, 0], best[owner, 1], best[owner, 2], best[owner, 3] = a, b, c, d
+    least = np.uint32(a & 0xFFFF0000).view(np.float32) * _CUT
+    for best in (a, b, c, d):
+        bit = np.uint64(origin + (best & 0xFFFF) * stride)
+        near = np.uint32(best & 0xFFFF0000).view(np.float32) > least
+        marks[bit >> np.uint64(5)] |= np.uint32(near) << (bit & np.uint64(31))
 
 
 @kernel
-def _score_pairs(slots: Ints, rows: Ints, source: _Tokens, target: _Tokens, scores: Floats, rank: bool) -> None:
-    """Fill both sides' `scales`, and their `best` if asked to rank. `rows[stem]` is a table's start and mask."""
+def _score_pairs(
+    slots: Ints, rows: Ints, source: _Side, target: _Side, scores: Floats, keys: Ints, slants: Floats, marks: Ints,
+    least: float, cells: Ints, guesses: Floats,
+) -> int:  # fmt: skip
+    """Fill both sides' `scales`. If there is room in `cells`, list the best there and return their number.
+
+    `rows[stem]` is a table's start and mask. `marks` has a bit for each cell of a pair, and is zero before and after.
+    """
+    count = 0
     for pair in range(len(source.offsets) - 1):
         top, left = source.offsets[pair], target.offsets[pair]
         height, width = source.offsets[pair + 1] - top, target.offsets[pair + 1] - left
+        _slant_sentence(width, slants, 0)
+        _slant_sentence(height, slants, width)
+        for j in range(width):
+            word = target.words[left + j]
+            keys[0, j], keys[1, j], target.scales[left + j] = target.stems[word], target.sounds[word], 0
         for i in range(height):
-            stem, sound, slant = source.stems[top + i], source.sounds[top + i], source.slant[top + i]
-            start, mask = rows[stem, 0], rows[stem, 1]
+            word, slant = source.words[top + i], slants[width + i]
+            start, mask, sound = rows[source.stems[word], 0], rows[source.stems[word], 1], source.sounds[word]
             total = np.float32(0)
             for j in range(width):
-                token = np.uint64(left + j)
-                other, other_slant = target.stems[token], target.slant[token]
-                score = _strength_in(slots[np.uint64(start + (other & mask))], other) + _FLOOR
-                score += _COPY * np.float32(sound == target.sounds[token])
-                score *= min(slant, other_slant) / max(slant, other_slant)
+                score = _strength_in(slots[np.uint64(start + (keys[0, j] & mask))], keys[0, j]) + _FLOOR
+                score += _COPY * np.float32(sound == keys[1, j])
+                score *= min(slant, slants[j]) / max(slant, slants[j])
                 scores[np.uint64(i * width + j)] = score
-                target.scales[token] += score
+                target.scales[np.uint64(left + j)] += score
                 total += score
             source.scales[top + i] = np.float32(1) / np.sqrt(total)
         for j in range(width):
             target.scales[left + j] = np.float32(1) / np.sqrt(target.scales[left + j])
-        if rank:
-            for i in range(height):
-                _keep_best(scores, i * width, 1, width, target.scales, left, source.best, top + i)
-            for j in range(width):
-                _keep_best(scores, j, width, height, source.scales, top, target.best, left + j)
-
-
-@kernel
-def _list_cells(side: _Tokens, other_offsets: Ints, shift: int, cells: Ints) -> int:
-    """List the cells near each token's best as (source token, target token, posterior), 16 bits each."""
-    count = 0
-    for pair in range(len(other_offsets) - 1):
-        for token in range(side.offsets[pair], side.offsets[pair + 1]):
-            least = np.uint32(side.best[token, 0] & 0xFFFF0000).view(np.float32) * _CUT
-            for rank in range(4):
-                score = np.uint32(side.best[token, rank] & 0xFFFF0000).view(np.float32)
-                other = other_offsets[pair] + (side.best[token, rank] & 0xFFFF)
-                posterior = np.float32(score * side.scales[token]).view(np.uint32) >> 16
-                cells[count] = token << shift | other << (48 - shift) | posterior
-                count += int(score > least)
+        if not len(guesses):
+            continue
+        spans, bar = (width + 31) // 32, least * min(1, _USUAL_LENGTH / max(height, width, 1))
+        for i in range(height):
+            _mark_best(scores, i * width, 1, width, target.scales, left, marks, 32 * spans * i, 1)
+        for j in range(width):
+            _mark_best(scores, j, width, height, source.scales, top, marks, j, 32 * spans)
+        for i in range(height):
+            for span in range(spans):
+                bits, marks[i * spans + span] = np.int64(marks[i * spans + span]), 0
+                while bits:
+                    j = 32 * span + int(np.float32(bits & -bits).view(np.int32) >> 23) - 127  # The lowest bit.
+                    bits &= bits - 1
+                    cells[0, count], cells[1, count] = top + i, left + j
+                    guesses[count] = scores[i * width + j] * source.scales[top + i] * target.scales[left + j]
+                    count += guesses[count] >= bar
     return count
 
 
@@ -165,38 +182,36 @@ class Associations:
         _fetch(self._slots, self._places(source_stems, target_stems), target_stems, found)
         return found + _FLOOR
 
-    def _score(self, block: Block, forms: tuple[Forms, Forms], rank: bool) -> tuple[_Tokens, _Tokens]:
+    def _score(
+        self, block: Block, forms: tuple[Forms, Forms], room: int, least: float
+    ) -> tuple[_Side, _Side, Cells, Floats]:
         source, target = (
-            _Tokens(
+            _Side(
                 text.offsets,
-                known.search_stems.take(text.values),
-                known.spellings.sounds.take(text.values),
-                slant_of(text),
-                np.zeros(len(text.values), np.float32),
-                np.empty((len(text.values), 4), np.uint32),
+                text.values,
+                known.search_stems,
+                known.spellings.sounds,
+                np.empty(len(text.values), np.float32),
             )
             for text, known in zip(block, forms, strict=True)
         )
-        scores = np.empty((block.source.lengths * block.target.lengths).max(initial=0), np.float32)
-        _score_pairs(self._slots, self._rows, source, target, scores, rank)
-        return source, target
+        height, width = min(len(source.words), MAX_TOKENS), min(len(target.words), MAX_TOKENS)
+        size = int(block.source.lengths @ block.target.lengths)
+        cells, guesses = np.empty((2, room), np.uint16), np.empty(room, np.float32)
+        count = _score_pairs(
+            self._slots, self._rows, source, target, np.empty(size, np.float32), np.empty((2, width), np.uint32),
+            np.empty(height + width, np.float32), np.zeros(size // 32 + height, np.uint32), least, cells, guesses,
+        )  # fmt: skip
+        return source, target, Cells(cells[0, :count], cells[1, :count]), guesses[:count]
 
     def scales(self, block: Block, forms: tuple[Forms, Forms]) -> tuple[Floats, Floats]:
         """Return a factor for each source and each target token; the two make a cell's score a posterior."""
-        source, target = self._score(block, forms, rank=False)
+        source, target, _, _ = self._score(block, forms, room=0, least=0.0)
         return source.scales, target.scales
 
-    def candidates(self, block: Block, forms: tuple[Forms, Forms]) -> tuple[Cells, Floats]:
-        """Return the best cells of each row and column, with a first guess at their probabilities."""
-        source, target = self._score(block, forms, rank=True)
-        packed = np.empty(source.best.size + target.best.size + 2, np.int64)
-        packed[0] = -1
-        count = 1 + _list_cells(source, target.offsets, 32, packed[1:])
-        count += _list_cells(target, source.offsets, 16, packed[count:])
-        packed = np.sort(packed[:count])
-        packed = packed[1:].take(np.flatnonzero(packed[1:] >> 16 != packed[:-1] >> 16))
-        cells = Cells((packed >> 32).astype(np.uint16), (packed >> 16).astype(np.uint16))
-        return cells, (packed << 16).astype(np.uint32).view(np.float32)
+    def candidates(self, block: Block, forms: tuple[Forms, Forms], least: float = 0.0) -> tuple[Cells, Floats]:
+        """Return the best cells of each row and column, with a guess at their probabilities of `least` or more."""
+        return self._score(block, forms, 4 * (len(block.source.values) + len(block.target.values)), least)[2:]
 
 
 def strength(counts: Floats, source_frequencies: Floats, target_frequencies: Floats) -> Floats:

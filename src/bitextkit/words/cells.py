@@ -37,9 +37,11 @@ class Cells(NamedTuple):
 
 
 def cut_blocks(source: Ragged, target: Ragged) -> list[Block]:
+    if len(source) <= 1:
+        return [Block(source, target)]
     # Long pairs count for more, so that a block's cells are bounded as well as its tokens.
     sizes = np.maximum(source.lengths + target.lengths, source.lengths * target.lengths // 32)
-    return [Block(source.section(*run), target.section(*run)) for run in batches(sizes, _BLOCK_TOKENS) or [(0, 0)]]
+    return [Block(source.section(*run), target.section(*run)) for run in batches(sizes, _BLOCK_TOKENS)]
 
 
 def positions_by_pair(block: Block, cells: Cells) -> Ragged:

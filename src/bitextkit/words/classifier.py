@@ -3,19 +3,19 @@
 Its weights come from training/link_classifier.py.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats
+from bitextkit.core.kernel import kernel
 
 WEIGHTS_FILE = Path(__file__).with_name("link_classifier.npz")
 # Every product has this many rows, so a cell gets the same rounding alone as in a batch, and BLAS
 # finds the product too small to start threads of its own.
 _TILE = 32
-_TILES_AT_ONCE = 64
 
 
 @cache
@@ -24,17 +24,24 @@ def _layers() -> Sequence[tuple[Floats, Floats]]:
         return [(arrays[f"weights{n}"], arrays[f"bias{n}"]) for n in range(len(arrays) // 2)]
 
 
-def link_probabilities(features: Floats) -> Floats:
+@kernel
+def _rectify(values: Floats, bias: Floats) -> None:
+    for tile in range(len(values)):
+        for row in range(_TILE):
+            for unit in range(len(bias)):
+                values[tile, row, unit] = max(values[tile, row, unit] + bias[unit], np.float32(0))
+
+
+def link_probabilities(features: Iterable[Floats]) -> Floats:
+    """The features come in parts, each cells by features."""
     *hidden_layers, (last_weights, last_bias) = _layers()
     logits: list[Floats] = [np.empty(0, np.float32)]
-    for start in range(0, len(features), _TILE * _TILES_AT_ONCE):
-        rows = features[start : start + _TILE * _TILES_AT_ONCE]
-        if len(rows) % _TILE:
-            rows = np.concatenate([rows, np.zeros((-len(rows) % _TILE, rows.shape[1]), np.float32)])
-        values = rows.reshape(-1, _TILE, rows.shape[1])
+    for rows in features:
+        count, width = rows.shape
+        values = np.concatenate([rows, np.zeros((-count % _TILE, width), np.float32)]) if count % _TILE else rows
+        values = values.reshape(-1, _TILE, width)
         for weights, bias in hidden_layers:
             values = values @ weights
-            values += bias
-            np.maximum(values, 0, out=values)
-        logits.append((values @ last_weights + last_bias).ravel())
-    return (1 + np.tanh(np.concatenate(logits)[: len(features)] / 2)) / 2
+            _rectify(values, bias)
+        logits.append((values @ last_weights).ravel()[:count])
+    return 0.5 + 0.5 * np.tanh(0.5 * (np.concatenate(logits) + last_bias))

@@ -60,7 +60,7 @@ def _tokens(text: Ragged, language: Language) -> Array:
 class _Counter:
     def __init__(self, corpus: Block, source: Language, target: Language) -> None:
         self._frequencies = source.search_frequencies, target.search_frequencies
-        self.tokens = _tokens(corpus.source, source), _tokens(corpus.target, target)
+        self.tokens = list(parallel_map(lambda side: _tokens(corpus[side], (source, target)[side]), (0, 1)))
         self._pair_of_token = corpus.source.rows
         self._target_spans = np.stack([corpus.target.offsets[:-1], corpus.target.offsets[1:]], axis=1)
         stems, widths = self.tokens[0]["stem"], corpus.target.lengths.repeat(corpus.source.lengths)

@@ -22,13 +22,28 @@ _UNLIKE = np.float32(0.4)  # Likeness of spelling up to this is chance.
 _COGNATE_RATIO = np.float32(4000)
 
 
+@kernel
+def _weigh_words(
+    frequencies: Floats, linked: Floats, total: np.float32, weights: Floats, shares: Floats, nulls: Floats
+) -> None:
+    for word in range(len(nulls)):
+        rate = 0.25
+        for level in range(LEVELS):
+            frequency, links = frequencies[word, level], linked[word, level]
+            shares[word] = max(frequency, 1) / total
+            weights[word, level], weights[word, LEVELS + level] = 1 / shares[word], 1 / (links + _SMOOTHING[level])
+            if level == 0 or level >= LONG_STEM:
+                rate = (max(frequency - links, 0) + _NULL_SMOOTHING * rate) / (frequency + _NULL_SMOOTHING)
+        nulls[word] = _NULL_WEIGHT * (rate + 1e-3)
+
+
 class WordCounts(NamedTuple):
     """What the counts say of each word in a list."""
 
     shares: Floats
-    """Words by levels: the form's frequency, over the number of links."""
+    """The word's frequency, over the number of links."""
     weights: Floats
-    """Words by twice the levels: 1 / share, then 1 / (the form's links + smoothing)."""
+    """Words by twice the levels: 1 / the form's share, then 1 / (the form's links + smoothing)."""
     nulls: Floats
     """The emission ratio of NULL."""
     long_stem_frequencies: Floats
@@ -36,14 +51,12 @@ class WordCounts(NamedTuple):
     @classmethod
     def of(cls, frequencies: Floats, linked: Floats, total: float) -> WordCounts:
         """Both arrays are words by levels: how often a form occurs, and how often it is linked."""
-        shares = np.maximum(frequencies, 1) / np.float32(total)
-        unlinked = np.maximum(frequencies - linked, 0)
-        rates: Floats = np.full(len(frequencies), 0.25, np.float32)
-        chances = frequencies + _NULL_SMOOTHING
-        for level in (0, LONG_STEM, LEVELS - 1):
-            rates = (unlinked[:, level] + _NULL_SMOOTHING * rates) / chances[:, level]
-        weights = 1 / np.concatenate([shares, linked + _SMOOTHING], axis=1)
-        return cls(shares, weights, _NULL_WEIGHT * (rates + np.float32(1e-3)), frequencies[:, LONG_STEM])
+        weights, (shares, nulls) = (
+            np.empty((len(linked), 2 * LEVELS), np.float32),
+            np.empty((2, len(linked)), np.float32),
+        )
+        _weigh_words(frequencies, linked, np.float32(total), weights, shares, nulls)
+        return cls(shares, weights, nulls, frequencies[:, LONG_STEM])
 
 
 class PairCounts(NamedTuple):

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
-from zlib import crc32
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from bitextkit.words.candidates import Associations
 from bitextkit.words.cells import MAX_TOKENS, SIDES, Block, Cells, cut_blocks
 from bitextkit.words.classifier import link_probabilities
 from bitextkit.words.emissions import WordCounts, emissions
+from bitextkit.words.fingerprints import pair_hashes, recognized, word_hashes
 from bitextkit.words.forms import Forms, Language
 from bitextkit.words.hmm import Jumps, no_jump_counts
 from bitextkit.words.table import Table, stem_pairs
@@ -25,23 +25,7 @@ from bitextkit.words.training import Counts, train
 from bitextkit.words.word_pairs import WordPairs
 
 _LARGE_CORPUS_TOKENS = 500_000
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-
-
-def _word_hashes(words: Sequence[str]) -> Ints:
-    return np.array([crc32(word.encode()) for word in words], np.uint64)
-
-
-def _pair_hashes(block: Block, word_hashes: Sequence[Ints]) -> Ints:
-    """Return 64 bits for each sentence pair. Model files hold them, so the formula must not change."""
-    total = np.zeros(len(block.source), np.uint64)
-    for text, hashes in zip(block, word_hashes, strict=True):
-        positions = np.arange(1, len(text.values) + 1) - text.offsets[:-1].repeat(text.lengths)
-        mixed = (hashes.take(text.values) | positions.astype(np.uint64) << np.uint64(32)) * _MIXER
-        sums = np.zeros(len(mixed) + 1, np.uint64)
-        np.cumsum((mixed ^ mixed >> np.uint64(31)) * _MIXER, out=sums[1:])
-        total = total * _MIXER + sums[text.offsets[1:]] - sums[text.offsets[:-1]]
-    return total
+_LEAST_GUESS = 0.012
 
 
 class _Words(NamedTuple):
@@ -59,7 +43,7 @@ class AutoEngine:
 
     def __init__(self, counts: Counts, trained_pairs: Ints) -> None:
         """`trained_pairs` holds the sorted hashes of the sentence pairs that `counts` came from."""
-        self._counts, self._trained_pairs = counts, trained_pairs if len(trained_pairs) else np.zeros(1, np.uint64)
+        self._counts, self._trained_pairs = counts, trained_pairs
         source, target = counts.source, counts.target
         self._table = Table(source, target, counts.linked, counts.listed)
         stems = stem_pairs(source, target, counts.linked, counts.listed)
@@ -86,8 +70,8 @@ class AutoEngine:
         if earlier:
             earlier._hand_on(start)
         blocks = cut_blocks(source.ids, target.ids)
-        word_hashes = [_word_hashes(source.words), _word_hashes(target.words)]
-        hashes = [_pair_hashes(block, word_hashes) for block in blocks] + ([earlier._trained_pairs] if earlier else [])
+        of_words = word_hashes(source.words), word_hashes(target.words)
+        hashes = [pair_hashes(block, of_words) for block in blocks] + ([earlier._trained_pairs] if earlier else [])
         counts, _ = train(blocks, start, large=len(source.ids.values) > _LARGE_CORPUS_TOKENS)
         return cls(counts, np.sort(np.concatenate(hashes)))
 
@@ -134,12 +118,12 @@ class AutoEngine:
             arrays["source_jumps"].reshape(no_jump_counts(len(source.classes)).shape),
             arrays["target_jumps"].reshape(no_jump_counts(len(target.classes)).shape),
         )
-        return cls(Counts(source, target, linked, listed, jumps), arrays["trained_pairs"])
+        return cls(Counts(source, target, linked, listed, jumps), arrays["trained_pairs"].astype(np.uint64).ravel())
 
     def _study(self, side: int, words: Sequence[str], forms: Forms) -> _Words:
         counts = self._table.word_counts(side, forms)
         direction = Direction(forms.classes.copy(), counts.nulls, self._jumps[side])
-        return _Words(forms, counts, direction, features.word_features(words, forms, counts), _word_hashes(words))
+        return _Words(forms, counts, direction, features.word_features(words, forms, counts), word_hashes(words))
 
     def _know(self, side: int, words: Sequence[str]) -> tuple[_Words, Ints]:
         """Return what is known of some words, and each one's row in it. Only new words need studying."""
@@ -148,25 +132,26 @@ class AutoEngine:
             return self._own_words[side], rows
         return self._study(side, words, self._languages[side].describe(words)), np.arange(len(words), dtype=np.int32)
 
-    def _describe(self, known: Sequence[tuple[_Words, Ints]], block: Block) -> tuple[Cells, Floats]:
+    def _describe(self, known: Sequence[tuple[_Words, Ints]], block: Block) -> tuple[Cells, Iterator[Floats]]:
         (source, source_rows), (target, target_rows) = known
         block, forms = (
             Block(block.source.mapped(source_rows), block.target.mapped(target_rows)),
             (source.forms, target.forms),
         )
-        cells, guesses = self._associations.candidates(block, forms)
+        cells, guesses = self._associations.candidates(block, forms, _LEAST_GUESS)
         words = cells.words(block)
         pairs = self._table.look_up(forms, *words)
         # A training pair is in the counts, and leaves one link out so that it cannot confirm itself.
-        hashes = _pair_hashes(block, (source.hashes, target.hashes))
-        trained = self._trained_pairs.take(self._trained_pairs.searchsorted(hashes), mode="clip") == hashes
-        own = np.minimum(pairs.counts[:, -1], trained.repeat(block.source.lengths).take(cells.source))
+        trained = recognized(block, (source.hashes, target.hashes), self._trained_pairs)
+        own = np.minimum(pairs.counts[:, -1], trained.take(cells.source))
         ratios = emissions(words, np.arange(len(own), dtype=np.int32), own, pairs, (source.counts, target.counts))
-        beliefs = believe(block, cells, ratios, (source.direction, target.direction))
-        evidence = [*ratios, pairs.likeness, pairs.counts[:, -1] - own, guesses]
+        beliefs = believe(block, cells, ratios, (source.direction, target.direction), count_jumps=False)
+        evidence = features.Evidence(ratios, pairs.likeness, pairs.counts[:, -1] - own, guesses)
         return features.describe(block, cells, beliefs, evidence, (source.features, target.features))
 
-    def describer(self, words: tuple[Sequence[str], Sequence[str]]) -> Callable[[Block], tuple[Cells, Floats]]:
+    def describer(
+        self, words: tuple[Sequence[str], Sequence[str]]
+    ) -> Callable[[Block], tuple[Cells, Iterator[Floats]]]:
         """Return a function that gives the possible links of a block over `words`, with their features."""
         return partial(self._describe, [self._know(side, words[side]) for side in (0, 1)])
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,54 +22,109 @@ _WORD_FEATURES = 5
 _TOKEN_FEATURES = _WORD_FEATURES + 4
 _WINDOW = 25
 _NOWHERE = -1
-_LAST = np.array([np.iinfo(np.int64).max])
 _SIDE = 3 * _TOKEN_FEATURES + 8
 FEATURES = _CELL_FEATURES + _WINDOW + 2 * _SIDE
+_LOG_SHIFTS = np.array([[1], [1], [1], [0.003], [0.003]], np.float32)
+_CELLS_AT_ONCE = 1024  # Their features stay in the processor's cache on their way through the network.
 
 
-def _doubtful_cells(block: Block, cells: Cells, of_source: Floats, of_target: Floats) -> tuple[Cells, Ints]:
-    """Return the cells worth judging, and each one's place in `cells` or -1.
+class Evidence(NamedTuple):
+    """What is known of each cell, apart from the HMMs."""
+
+    ratios: Floats
+    """The two rows of `emissions`."""
+    likeness: Floats
+    counts: Floats
+    guesses: Floats
+
+
+@inline
+def _insert(targets: Ints, start: int, stop: int, target: np.int64) -> int:
+    """Add a token to the sorted set `targets[start:stop]`, and return its new end."""
+    at = stop
+    while at > start and targets[at - 1] > target:
+        at -= 1
+    if at > start and targets[at - 1] == target:
+        return stop
+    for n in range(stop, at, -1):
+        targets[n] = targets[n - 1]
+    targets[at] = target
+    return stop + 1
+
+
+@kernel
+def _choose(
+    source_offsets: Ints, target_offsets: Ints, sources: Ints, targets: Ints, of_source: Floats, of_target: Floats,
+    ratios: Floats, likeness: Floats, counts: Floats, guesses: Floats, linked: Floats, judged: Ints, own: Floats,
+) -> int:  # fmt: skip
+    """List the cells worth judging, with their `own` evidence, and return their number.
 
     Besides those that an HMM believes in, these are the cells that would attach a loose word to a
-    link of its neighbour: the HMMs rarely give a word two partners.
+    link of its neighbour: the HMMs rarely give a word two partners. They have no evidence of their own.
     """
-    mean = (of_source + of_target) / 2
-    # Sorting (source token, target token, place + 1) puts a cell's known place last.
-    keys = cells.source.astype(np.int64) << 47 | cells.target.astype(np.int64) << 31
-    believed, strong = (mean > _BELIEVED).nonzero()[0], (mean > _STRONG).nonzero()[0]
-    found = [keys.take(believed) | believed + 1, _LAST]
-    for text, tokens, step in zip(block, cells, (1 << 47, 1 << 31), strict=True):
-        loose = np.bincount(tokens, of_source * of_target, len(text.values) + 1) < _LOOSE
-        opens = np.zeros(len(loose), bool)
-        opens[text.offsets] = True
-        here = tokens.take(strong).astype(np.int64)
-        found.append(keys.take(strong[loose.take(here - 1) & ~opens.take(here)]) - step)
-        found.append(keys.take(strong[loose.take(here + 1) & ~opens.take(here + 1)]) + step)
-    packed = np.sort(np.concatenate(found))
-    packed = packed[:-1][packed[:-1] >> 31 != packed[1:] >> 31]
-    return Cells((packed >> 47).astype(np.uint16), (packed >> 31).astype(np.uint16)), (packed & 0x7FFFFFFF) - 1
+    for cell in range(len(sources)):
+        linked[0, sources[cell]] += of_source[cell] * of_target[cell]
+        linked[1, targets[cell]] += of_source[cell] * of_target[cell]
+    count = above = here = 0
+    chosen = judged[1]
+    for pair in range(len(source_offsets) - 1):
+        top, bottom = source_offsets[pair], source_offsets[pair + 1]
+        left, right = target_offsets[pair], target_offsets[pair + 1]
+        above = here
+        for i in range(top, bottom):
+            start, below = count, here
+            while below < len(sources) and sources[below] == i:
+                mean, j = (of_source[below] + of_target[below]) / 2, np.int64(targets[below])
+                if mean > _STRONG and j > left and linked[1, j - 1] < _LOOSE:
+                    count = _insert(chosen, start, count, j - 1)
+                if mean > _BELIEVED:
+                    count = _insert(chosen, start, count, j)
+                if mean > _STRONG and j + 1 < right and linked[1, j + 1] < _LOOSE:
+                    count = _insert(chosen, start, count, j + 1)
+                below += 1
+            cell = above
+            while linked[0, i] < _LOOSE and cell < len(sources) and sources[cell] < min(i + 2, bottom):
+                if (of_source[cell] + of_target[cell]) / 2 > _STRONG:
+                    count = _insert(chosen, start, count, np.int64(targets[cell]))
+                cell += 1
+            cell = here
+            for n in range(start, count):
+                while cell < below - 1 and targets[cell] < chosen[n]:
+                    cell += 1
+                judged[0, n] = i
+                for feature in range(_CELL_FEATURES - 1):
+                    own[feature, n] = 0
+                if cell < below and targets[cell] == chosen[n] and (of_source[cell] + of_target[cell]) / 2 > _BELIEVED:
+                    own[0, n], own[1, n], own[2, n], own[3, n] = (
+                        of_source[cell],
+                        of_target[cell],
+                        likeness[cell],
+                        guesses[cell],
+                    )
+                    own[4, n], own[5, n], own[6, n] = ratios[0, cell], ratios[1, cell], counts[cell]
+                    own[7, n], own[8, n] = of_source[cell], of_target[cell]
+            above, here = here, below
+    return count
 
 
 @kernel
 def _summarise(
-    tokens: Ints,
-    others: Ints,
-    emitted: Floats,
-    given: Floats,
-    offsets: Ints,
-    other_offsets: Ints,
-    out: Floats,
-    anchors: Ints,
-) -> None:
-    """Add each token's sums to `out`. Its `anchors` are the partners of the linked tokens before and
-    after it, and its own best partner."""
-    for cell in range(len(tokens)):
-        token, mean = tokens[cell], (emitted[cell] + given[cell]) * np.float32(0.5)
-        out[token, _WORD_FEATURES] += emitted[cell]
-        out[token, _WORD_FEATURES + 1] += given[cell]
-        out[token, _WORD_FEATURES + 2] += emitted[cell] * given[cell]
-        if mean > out[token, _WORD_FEATURES + 3]:
-            out[token, _WORD_FEATURES + 3], anchors[token, 2] = mean, others[cell]
+    offsets: Ints, other_offsets: Ints, words: Ints, known: Floats, judged: Ints, own: Floats, count: int, side: int,
+    out: Floats, anchors: Ints,
+) -> None:  # fmt: skip
+    """Fill in one side's token features. A token's `anchors` are the partners of the linked tokens before
+    and after it, and its own best partner."""
+    for token in range(len(words)):
+        anchors[token, 2] = _NOWHERE
+        for n in range(_TOKEN_FEATURES):
+            out[token, n] = known[words[token], n] if n < _WORD_FEATURES else 0
+    for cell in range(count):
+        token, emitted, given = judged[side, cell], own[side, cell], own[1 - side, cell]
+        out[token, _WORD_FEATURES] += emitted
+        out[token, _WORD_FEATURES + 1] += given
+        out[token, _WORD_FEATURES + 2] += emitted * given
+        if (emitted + given) / 2 > out[token, _WORD_FEATURES + 3]:
+            out[token, _WORD_FEATURES + 3], anchors[token, 2] = (emitted + given) / 2, judged[1 - side, cell]
     for pair in range(len(offsets) - 1):
         start, stop = offsets[pair], offsets[pair + 1]
         before, after = other_offsets[pair] - 1, other_offsets[pair + 1]
@@ -109,12 +165,16 @@ def _describe_token(
 
 @kernel
 def _describe(
-    source_offsets: Ints, target_offsets: Ints, sources: Ints, targets: Ints, own: Floats,
+    source_offsets: Ints, target_offsets: Ints, sources: Ints, targets: Ints, own: Floats, first: int,
     source_tokens: Floats, source_anchors: Ints, target_tokens: Floats, target_anchors: Ints, out: Floats,
 ) -> None:  # fmt: skip
-    pair = near = 0
-    for cell in range(len(sources)):
-        i, j = np.int64(sources[cell]), np.int64(targets[cell])
+    """Fill `out`, which starts as zeros, for the cells from `first` on."""
+    pair, near = 0, first
+    while near and sources[near - 1] + 2 >= sources[first]:
+        near -= 1
+    for cell in range(len(out)):
+        at = first + cell
+        i, j = np.int64(sources[at]), np.int64(targets[at])
         while source_offsets[pair + 1] <= i:
             pair += 1
         top, bottom, left, right = (
@@ -123,8 +183,9 @@ def _describe(
             target_offsets[pair],
             target_offsets[pair + 1],
         )
-        for n in range(_CELL_FEATURES - 1):
-            out[cell, n] = own[n, cell]
+        out[cell, 0], out[cell, 1], out[cell, 2], out[cell, 3] = own[0, at], own[1, at], own[4, at] / 4, own[5, at] / 4
+        out[cell, 4], out[cell, 5], out[cell, 6] = own[2, at], own[6, at] / 3, np.sqrt(own[3, at])
+        out[cell, 7], out[cell, 8] = own[7, at] / 3, own[8, at] / 3
         out[cell, _CELL_FEATURES - 1] = abs((i - top + 0.5) / (bottom - top) - (j - left + 0.5) / (right - left))
         while sources[near] < max(top, i - 2):
             near += 1
@@ -141,7 +202,7 @@ def _describe(
 def word_features(words: Sequence[str], forms: Forms, counts: WordCounts) -> Floats:
     """Return words by features. Like the cells', they are scaled to lie near 0 to 1."""
     columns = [
-        np.log(counts.shares[:, -1] + np.float32(1e-4)) / 3 + 2,
+        np.log(counts.shares + np.float32(1e-4)) / 3 + 2,
         1 / np.sqrt(counts.long_stem_frequencies + 1),
         counts.nulls * 2.5,
         forms.punctuation,
@@ -151,36 +212,23 @@ def word_features(words: Sequence[str], forms: Forms, counts: WordCounts) -> Flo
 
 
 def describe(
-    block: Block, cells: Cells, beliefs: Beliefs, evidence: Sequence[Floats], words: Sequence[Floats]
-) -> tuple[Cells, Floats]:
-    """Return the cells worth judging, and their features.
-
-    `evidence` holds, for each of `cells`: the source's and the target's emission, the likeness of
-    spelling, the count and the first guess. `words` holds each side's `word_features`.
-    """
-    judged, places = _doubtful_cells(block, cells, beliefs.of_source, beliefs.of_target)
-    own = np.zeros((_CELL_FEATURES - 1, len(cells.source) + 1), np.float32)
-    own[:7, :-1] = [beliefs.of_source, beliefs.of_target, *evidence]
-    own = own.take(places, axis=1)
-    own[7:] = np.log(own[:2] + np.float32(0.003)) / 3
-    own[2:4] = np.log1p(own[2:4]) / 4
-    own[5], own[6] = np.log1p(own[5]) / 3, np.sqrt(own[6])
+    block: Block, cells: Cells, beliefs: Beliefs, evidence: Evidence, words: Sequence[Floats]
+) -> tuple[Cells, Iterator[Floats]]:
+    """Return the cells worth judging, and their features in parts. `words` holds each side's `word_features`."""
+    offsets, tokens = (block.source.offsets, block.target.offsets), len(block.source.values) + len(block.target.values)
+    room = len(cells.source) + 5 * tokens  # The posteriors allow 1.25 strong cells a token, with four neighbours each.
+    listed, own = np.empty((2, room), np.uint16), np.empty((_CELL_FEATURES - 1, room), np.float32)
+    count = _choose(*offsets, *cells, *beliefs[:2], *evidence, np.zeros((2, tokens), np.float32), listed, own)
+    np.log(own[4:, :count] + _LOG_SHIFTS, out=own[4:, :count])
     sides: list[Array] = []
-    for side, other in ((0, 1), (1, 0)):
-        tokens = np.zeros((len(block[side].values), _TOKEN_FEATURES), np.float32)
-        tokens[:, :_WORD_FEATURES] = words[side].take(block[side].values, axis=0)
-        anchors = np.full((len(tokens), 3), _NOWHERE, np.int32)
-        _summarise(
-            judged[side],
-            judged[other],
-            own[side],
-            own[other],
-            block[side].offsets,
-            block[other].offsets,
-            tokens,
-            anchors,
-        )
-        sides += [tokens, anchors]
-    out = np.zeros((len(places), FEATURES), np.float32)
-    _describe(block.source.offsets, block.target.offsets, *judged, own, sides[0], sides[1], sides[2], sides[3], out)
-    return judged, out
+    for side, text in enumerate(block):
+        sides += [np.empty((len(text.values), _TOKEN_FEATURES), np.float32), np.empty((len(text.values), 3), np.int32)]
+        _summarise(text.offsets, offsets[1 - side], text.values, words[side], listed, own, count, side, *sides[-2:])
+    judged = Cells(listed[0, :count], listed[1, :count])
+
+    def part(first: int) -> Floats:
+        out = np.zeros((min(count - first, _CELLS_AT_ONCE), FEATURES), np.float32)
+        _describe(*offsets, *judged, own, first, sides[0], sides[1], sides[2], sides[3], out)
+        return out
+
+    return judged, map(part, range(0, count, _CELLS_AT_ONCE))

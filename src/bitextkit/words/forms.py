@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -78,12 +79,11 @@ class Language:
     def _describe(self, words: Sequence[str], identify: Callable[[Iterable[str], dict[str, int]], Ints]) -> Forms:
         bare = list(map(without_accents, words))
         class_ids = self._class_ids
-        ids = np.empty((len(words), LEVELS), np.int32)
-        ids[:, 0] = [class_ids.get(word) or class_ids.get(_ending(word), 0) for word in words]
+        classes = [class_ids.get(word) or class_ids.get(_ending(word), 0) for word in words]
         levels = [stems([key[::-1] for key in bare], 4), stems(bare, 3), stems(bare, 5), words]
-        for level, (keys, known) in enumerate(zip(levels, self._levels, strict=True), 1):
-            ids[:, level] = identify(keys, known)
-        ids += (ids >= 0) * np.array([0, len(class_ids), *map(len, self._levels[:-1])]).cumsum(dtype=np.int32)
+        ids = np.array([classes, *map(identify, levels, self._levels)], np.int32).T.copy()
+        starts = np.fromiter(accumulate([0, len(class_ids), *map(len, self._levels[:-1])]), np.int32)
+        np.add(ids, starts, out=ids, where=ids >= 0)
         search_stems = identify(stems(bare, _SEARCH_LETTERS), self._search_ids)
         return Forms(ids, search_stems, spell(bare), np.array([not is_word(word) for word in words], np.float32))
 

@@ -76,7 +76,7 @@ def _forward_backward(
     step n of a pair are `state_offsets[n:n + 2]`, with their `positions`, `forward` probabilities and
     those divided by the weight of all jumps `leaving` them. `dense` is zero before and after.
     """
-    centre, reach = weights.shape[1] // 2, (jump_counts.shape[1] - 1) // 2
+    centre, reach = weights.shape[1] // 2, REACH if len(jump_counts) else -1
     for pair in range(len(emitted_offsets) - 1):
         first, steps = emitted_offsets[pair], emitted_offsets[pair + 1] - emitted_offsets[pair]
         origin, length = given_offsets[pair] - 1, given_offsets[pair + 1] - given_offsets[pair]
@@ -164,12 +164,14 @@ def posteriors(
     emissions: Floats,
     jumps: Jumps,
     beam: float = _BEAM,
+    count_jumps: bool = True,
 ) -> Posteriors:
     """`emitted` holds each token's class. `cells` has a row of given tokens for each emitted token."""
-    steps, length = int(emitted.lengths.max(initial=0)), jumps.weights.shape[1] // 2
+    length = min(int(given_offsets[-1]), jumps.weights.shape[1] // 2)
+    steps = min(len(nulls), jumps.weights.shape[1] // 2)
     room = len(emissions) + _MOST_CARRIED * steps + 2
     factors = np.empty(len(nulls) + len(emitted), np.float32)
-    found = Posteriors(np.empty(len(emissions), np.float32), no_jump_counts(len(jumps.weights)), factors)
+    found = Posteriors(np.empty(len(emissions), np.float32), no_jump_counts(len(jumps.weights) * count_jumps), factors)
     _forward_backward(
         emitted.offsets, given_offsets, emitted.values, nulls, cells.offsets.view(np.uint64), cells.values,
         emissions, *jumps,

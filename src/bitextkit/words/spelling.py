@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, offsets_of
 from bitextkit.core.kernel import inline, kernel
-from bitextkit.text.keys import romanized, skeleton, sound_key
+from bitextkit.text.keys import romanized, skeletons, sound_key
 
 _LONGEST = 63  # A word's positions must fit the bits of one integer.
 _SLOTS = 4096
@@ -28,10 +29,10 @@ class Spellings(NamedTuple):
 
 def spell(bare_keys: Sequence[str]) -> Spellings:
     romans = [romanized(key)[:_LONGEST] for key in bare_keys]
-    skeletons = list(map(skeleton, romans))
-    rows = [row for pair in zip(romans, skeletons, strict=True) for row in pair]
+    consonants = skeletons(romans)
+    rows = list(chain.from_iterable(zip(romans, consonants, strict=True)))
     letters = np.frombuffer("".join(rows).encode("utf-32-le"), np.uint32) % _SLOTS
-    sounds = [crc32(sound.encode()) for sound in map(sound_key, romans, skeletons)]
+    sounds = list(map(crc32, map(str.encode, map(sound_key, romans, consonants))))
     return Spellings(
         letters.astype(np.uint16),
         offsets_of(list(map(len, rows))),

@@ -41,18 +41,14 @@ class Table:
         """
         self._languages, self._words = (source, target), (pairs.source, pairs.target)
 
-        def index_level(level: int) -> tuple[PairIndex, Ints]:
-            index = PairIndex()
-            if level == LEVELS - 1 and not searchable:
-                return index, np.arange(len(pairs.counts), dtype=np.int32)
+        # All levels' forms are numbered in one sequence, so one index serves. Adding in parts keeps it small.
+        self._index, self._slots = PairIndex(), list[Ints]()
+        for level in range(LEVELS if searchable else LEVELS - 1):
             first, second = source.forms.ids[:, level].copy(), target.forms.ids[:, level].copy()
-            # Adding in parts keeps the index no larger than the distinct pairs need.
-            parts = [
-                index.add(first.take(pairs.source[part]), second.take(pairs.target[part])) for part in self._parts()
-            ]
-            return index, np.concatenate(parts)
-
-        self._indexes, self._slots = zip(*parallel_map(index_level, range(LEVELS)), strict=True)
+            parts = ((first.take(pairs.source[part]), second.take(pairs.target[part])) for part in self._parts())
+            self._slots.append(np.concatenate([self._index.add(*part) for part in parts]))
+        if not searchable:
+            self._slots.append(np.arange(len(pairs.counts), dtype=np.int32) + len(self._index))
         self._listed = PairIndex()
         for level in _LISTED_LIKENESS:
             self._listed.add(source.forms.ids[listed.source, level], target.forms.ids[listed.target, level])
@@ -66,10 +62,10 @@ class Table:
         counts = counts.astype(np.float64, copy=False)
         self._total = max(float(counts.sum()), 1.0)
         # A last 0 stands for the unknown pair, -1.
-        self._sums = [
-            np.bincount(slots, counts, len(index) + 1).astype(np.float32)
-            for index, slots in zip(self._indexes, self._slots, strict=True)
-        ]
+        self._sums = np.zeros(int(self._slots[-1].max(initial=0)) + 2, np.float32)
+        for slots in self._slots:
+            sums = np.bincount(slots, counts)
+            self._sums[: len(sums)] += sums
         self._linked = [
             language.sum_by_form(np.bincount(words, counts, len(language.words)))
             for language, words in zip(self._languages, self._words, strict=True)
@@ -97,14 +93,11 @@ class Table:
     def own_counts(self) -> Floats:
         """Return the table's word pairs by levels."""
         counts = np.empty((len(self._words[0]), LEVELS), np.float32)
-        for level, (sums, slots) in enumerate(zip(self._sums, self._slots, strict=True)):
-            counts[:, level] = sums.take(slots)
+        for level, slots in enumerate(self._slots):
+            counts[:, level] = self._sums.take(slots)
         return counts
 
     def look_up(self, forms: tuple[Forms, Forms], source: Ints, target: Ints) -> PairCounts:
         """Return what is known of any pairs of the words that `forms` describes."""
-        first, second = forms[0].ids.take(source, axis=0), forms[1].ids.take(target, axis=0)
-        counts = np.empty((len(source), LEVELS), np.float32)
-        for level, (index, sums) in enumerate(zip(self._indexes, self._sums, strict=True)):
-            counts[:, level] = sums.take(index.find(first[:, level], second[:, level]))
+        counts = self._index.gather(self._sums, forms[0].ids, source, forms[1].ids, target)
         return PairCounts(counts, self._likeness(forms, source, target))

@@ -62,7 +62,7 @@ class _Round(NamedTuple):
 
 def _update(known: _Round, part: Part) -> tuple[Floats, Floats]:
     ratios = emissions(part.cells.words(part.block), part.pairs, part.counts, known.pairs, known.words)
-    of_source, of_target, jump_counts = believe(part.block, part.cells, ratios, known.directions)
+    of_source, of_target, jump_counts = believe(part.block, part.cells, ratios, known.directions, count_jumps=True)
     keep = np.flatnonzero(of_source + of_target > _PRUNED)
     part.cells, part.pairs, part.counts = (
         part.cells.take(keep),
@@ -81,9 +81,8 @@ def _first_guess(blocks: list[Block], start: Counts, rounds: int, least: float) 
     index.add(start.linked.source, start.linked.target)
 
     def candidates(block: Block) -> tuple[Cells, Floats]:
-        cells, guesses = associations.candidates(block, (source.forms, target.forms))
-        kept = np.flatnonzero(guesses >= least)
-        return cells.take(kept), guesses.take(kept)
+        cells, guesses = associations.candidates(block, (source.forms, target.forms), least)
+        return Cells(cells.source.copy(), cells.target.copy()), guesses.copy()  # Frees the room to spare.
 
     found = parallel_map(candidates, blocks)
     guesses = track(zip(blocks, found, strict=True), "Finding candidate words", len(blocks))

@@ -16,7 +16,8 @@ from bitextkit.words.classic.markov import Markov
 
 FLOOR = np.float32(1e-9)
 _DIRICHLET = 0.01
-_HMM_UNSEEN = 10.0  # Kept back for unseen words, so that rare ones do not collect their neighbours (Moore 2004).
+# Counts kept back for unseen words, so that rare ones do not collect their neighbours (Moore 2004).
+_UNSEEN = {"ibm2": 30.0, "ibm3": 30.0, "hmm": 10.0}
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def _normalise(counts: Floats, groups: Ints, stage: str) -> Floats:
     """Turn counts into probabilities within each group: by variational Bayes for fast_align, else plainly."""
     if sparse_prior := stage == "fast-align":
         counts = counts + np.float32(_DIRICHLET)
-    totals = np.bincount(groups, counts) + (_HMM_UNSEEN if stage == "hmm" else 1e-20)
+    totals = np.bincount(groups, counts) + _UNSEEN.get(stage, 1e-20)
     if sparse_prior:
         counts, totals = _exp_digamma(counts), _exp_digamma(totals) + 1e-30
     return np.maximum(counts / totals.take(groups), FLOOR, dtype=np.float32)
