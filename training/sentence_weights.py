@@ -29,7 +29,8 @@ from bitextkit.sentences.search import posteriors
 # The news sets' gold is incomplete, so their one-sided beads would mislead.
 SETS = ["textberg-de-fr", "mac-zh-en", "transread-en-fr", "hunglish-hu-en", "subtitles-en-de", "subtitles-en-es"]
 GAP = "gap: continues"
-PENALTY = 3.0
+# Chosen by leaving each set out in turn: a lighter penalty fits the dev sets better, and other languages worse.
+PENALTY, SHAPE_PENALTY = 120.0, 3.0
 
 
 def agrees_with_gold(corpus, band):
@@ -87,10 +88,11 @@ class Lattice:
 
 def fit_field(lattices, weights):
     gap = list(weights).index(GAP)
+    penalties = np.array([SHAPE_PENALTY if name[-1].isdigit() or name == GAP else PENALTY for name in weights])
 
     def loss(vector):
         total = sum(lattice.loss(vector, gap) for lattice in lattices)
-        return total[0] + PENALTY * vector @ vector / 2, total[1:] + PENALTY * vector
+        return total[0] + penalties * vector @ vector / 2, total[1:] + penalties * vector
 
     # Scaling by each feature's size makes the problem well conditioned.
     scale = 1 / (0.3 + np.sqrt(np.mean([(lattice.features**2).mean(0) for lattice in lattices], axis=0)))

@@ -10,7 +10,7 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.kernel import inline, kernel
 from bitextkit.sentences.band import GAP_SHAPES, SHAPES, Band
 from bitextkit.sentences.habits import SHORT
-from bitextkit.sentences.lexicon import Lexicon, word_evidence
+from bitextkit.sentences.lexicon import Evidence, Lexicon, word_evidence
 from bitextkit.sentences.sides import Sides
 
 
@@ -34,18 +34,12 @@ class Runs(NamedTuple):
 class Words(NamedTuple):
     """The words' evidence in a band, for sentence pairs in rows by source and by target."""
 
-    by_source: Band
-    given_source: Floats
-    by_target: Band
-    given_target: Floats
+    given_source: Evidence
+    given_target: Evidence
 
     @classmethod
     def of(cls, band: Band, sides: Sides, lexicon: Lexicon) -> Words:
-        by_source, by_target = band.sentence_pairs()
-        given_source = word_evidence(by_source, sides[0], sides[1], lexicon.explainers[0])
-        return cls(
-            by_source, given_source, by_target, word_evidence(by_target, sides[1], sides[0], lexicon.explainers[1])
-        )
+        return cls(*map(word_evidence, band.sentence_pairs(), sides, sides[::-1], lexicon.explainers))
 
 
 @inline
@@ -78,25 +72,40 @@ def _timing(source: Floats, start: int, stop: int, target: Floats, begin: int, e
 
 
 @inline
-def _sum_words(pairs: Band, evidence: Floats, last: int, run: int, stop: int, count: int) -> np.float32:
+def _sum_words(evidence: Evidence, last: int, run: int, stop: int, count: int) -> np.float32:
+    pairs, runs, _ = evidence
     row = np.uint64(last - pairs.top)
     total, end = np.float32(0), pairs.offsets[row] + stop - pairs.first[row]
     for cell in range(np.uint64(end - count), np.uint64(end)):
-        total += evidence[cell, np.uint64(run - 1)]
+        total += runs[0, cell, np.uint64(run - 1)]
     return total
+
+
+@inline
+def _crossing(evidence: Evidence, given: int, explained: int, edge: int) -> np.float32:
+    pairs, _, crossings = evidence
+    row = given - pairs.top
+    if 0 <= row < len(pairs.first) and pairs.first[row] <= explained < pairs.stop[row]:
+        return crossings[0, pairs.offsets[row] + explained - pairs.first[row], edge]
+    return np.float32(0)
 
 
 @kernel
 def fill_scores(
     band: Band, source: Runs, target: Runs, words: Words, shapes: Floats, closing: Floats, opening: Floats,
-    mismatch: Floats, labels: Floats, timing: Floats, variance: float, out: Floats,
+    mismatch: Floats, labels: Floats, timing: Floats, variance: float, borders: Floats, out: Floats,
 ) -> None:  # fmt: skip
     """`mismatch[shape]` weighs the difference in length: with a heavy tail, a lighter one, in words and in marks.
 
-    `labels` scores a bead whose sides open with no label, one, different ones and the same one.
+    `labels` scores a bead whose sides open with no label, one, different ones and the same one. The words'
+    evidence is already weighed, into one array of each kind. `borders` is filled with the scores of starting and
+    of ending a bead at each cell.
     """
     for row in range(len(band.first)):
         i = band.top + row
+        for j in range(band.first[row], band.stop[row]):
+            for edge in range(2):
+                borders[band.offsets[row] + j - band.first[row], edge] = _crossing(words.given_source, i - edge, j - edge, edge) + _crossing(words.given_target, j - edge, i - edge, edge)
         for shape in range(len(SHAPES)):
             a, b = SHAPES[shape, 0], SHAPES[shape, 1]
             if a > row:
@@ -112,6 +121,7 @@ def fill_scores(
                 source.counts[i, 0] - source.counts[i - a, 0],
                 source.counts[i, 1] - source.counts[i - a, 1],
             )
+            origin = band.offsets[row - a] - band.first[row - a] - b
             label = source.labels[i - a]
             section, last, first = source.sections[i - 1], source.closings[i - 1], source.openings[i - a]
             for j in range(start, stop):
@@ -131,8 +141,10 @@ def fill_scores(
                     + opening[first, target.openings[begin]]
                     + labels[int(label > 0) + int(target.labels[begin] > 0) + int(0 < label == target.labels[begin])]
                     + _timing(source.times, i - a, i, target.times, j - b, j, timing)
-                    + _sum_words(words.by_source, words.given_source, i - 1, a, j, b)
-                    + _sum_words(words.by_target, words.given_target, j - 1, b, i, a)
+                    + borders[np.uint64(origin + j), 0]
+                    + borders[np.uint64(cell + j), 1]
+                    + _sum_words(words.given_source, i - 1, a, j, b)
+                    + _sum_words(words.given_target, j - 1, b, i, a)
                 )
 
 
@@ -142,12 +154,12 @@ def _sum_along(words: Words, points: Ints, out: Floats) -> None:
         i, j = points[bead + 1, 0], points[bead + 1, 1]
         a, b = i - points[bead, 0], j - points[bead, 1]
         if a and b:
-            out[bead] = _sum_words(words.by_source, words.given_source, i - 1, a, j, b)
-            out[bead] += _sum_words(words.by_target, words.given_target, j - 1, b, i, a)
+            out[bead] = _sum_words(words.given_source, i - 1, a, j, b)
+            out[bead] += _sum_words(words.given_target, j - 1, b, i, a)
 
 
 def evidence_along(words: Words, points: Ints) -> Floats:
     """Return the log-likelihood ratio of the words in each bead of a path."""
     out = np.zeros(len(points) - 1, np.float32)
-    _sum_along(words._replace(given_source=words.given_source[0], given_target=words.given_target[0]), points, out)
+    _sum_along(words, points, out)
     return out

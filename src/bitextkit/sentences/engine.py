@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import pathlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from bitextkit.sentences.band import Band
 from bitextkit.sentences.bead_scores import Words, evidence_along
 from bitextkit.sentences.cognates import find_cognates
 from bitextkit.sentences.confidence import confidence
-from bitextkit.sentences.guides import Guide, first_guides, guide_after
+from bitextkit.sentences.guides import Guide, excerpt_guides, first_guides, guide_after
 from bitextkit.sentences.habits import Habits
 from bitextkit.sentences.knowledge import Knowledge
 from bitextkit.sentences.learning import learn_links
@@ -34,6 +34,7 @@ MOST_PASSES = 6
 # The share of points that may change in the last pass. A long text gives a good lexicon from a rougher pass.
 _SETTLED, _SETTLED_IF_LONG, _LONG = 0.005, 0.08, 10_000
 _HOPELESS = 0.2
+_LOPSIDED, _MOSTLY_FOUND = 2, 0.8
 _BEAD_COST, _DOUBT_COST = np.float32(0.55), np.float32(0.15)
 
 AllWeights = Mapping[str, Weights]
@@ -79,14 +80,27 @@ def _pass(sides: Sides, lexicon: Lexicon, habits: Habits, guide: Guide, weights:
     return Pass(lexicon, habits, path, confidence(sides, path, weights[f"{stage} confidence"]))
 
 
+def _merit(found: Pass) -> float:
+    """The words are the fairer judge, as they know nothing of lengths; where they are silent, confidence decides."""
+    return float(found.path.evidence.sum() + found.confidence @ found.path.sizes.sum(1) / 2)
+
+
+def _first_pass(sides: Sides, lexicon: Lexicon, weights: AllWeights) -> Pass:
+    def attempts(guides: Iterable[tuple[float, Guide]]) -> list[Pass]:
+        return [_pass(sides, lexicon, Habits.guess(sides, ratio), guide, weights, "first") for ratio, guide in guides]
+
+    best = max(attempts(first_guides(sides, lexicon.sure)), key=_merit)
+    shorter, longer = sorted(map(len, sides))
+    if longer > _LOPSIDED * shorter and best.confidence.sum() < _MOSTLY_FOUND * shorter:
+        return max([best, *attempts(excerpt_guides(sides))], key=lambda found: found.confidence.sum())
+    return best
+
+
 def passes(sides: Sides, given: Knowledge, weights: AllWeights) -> Iterator[Pass]:
     """Yield better and better alignments, until little changes. Neither side may be empty."""
     prior = given._replace(pairs=WordPairs.merged(find_cognates(sides), given.pairs))
     lexicon = Lexicon.of(sides, prior)
-    guides = first_guides(sides, lexicon.sure)
-    attempts = [_pass(sides, lexicon, Habits.guess(sides, ratio), guide, weights, "first") for ratio, guide in guides]
-    # The words are the fairer judge, as they know nothing of lengths; where they are silent, confidence decides.
-    last = max(attempts, key=lambda found: found.path.evidence.sum() + found.confidence @ found.path.sizes.sum(1) / 2)
+    last = _first_pass(sides, lexicon, weights)
     yield last
     languages = [Language(side.units, np.bincount(side.text.values, minlength=len(side.units)) * 1.0) for side in sides]
     settled = _SETTLED_IF_LONG if len(sides[0]) > _LONG else _SETTLED

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, Ragged
+from bitextkit.core.arrays import Bools, Floats, Ints, Ragged
 from bitextkit.core.index import PairIndex, group_by
 from bitextkit.core.kernel import inline, kernel
 from bitextkit.core.threads import parallel_map
@@ -25,6 +25,7 @@ _DISCOUNT = 0.3  # Taken off each pair's links, since a rare one may be an accid
 _WEAKEST = 0.01
 _UNEVEN = 1.6
 _RING = 8
+_MOST_CROSSING = 8.0
 
 
 class Links(NamedTuple):
@@ -89,9 +90,8 @@ def _explainer(
     capped = np.minimum(covered, 1) / covered
     ratios = shares * (_TRUST * len(given.bags.values) * capped[units] / given.frequencies[given_units])
     own_counts = links.units.counts * discounts[link_pairs]
-    bag_keys = explained.bags.rows.astype(np.int64) << 32 | explained.bags.values
-    items = bag_keys.searchsorted(links.sentences[1 - side].astype(np.int64) << 32 | links.units[1 - side])
-    own_cover = np.bincount(items, own_counts * shares[link_pairs], len(bag_keys))
+    items = explained.items_of(links.sentences[1 - side], links.units[1 - side])
+    own_cover = np.bincount(items, own_counts * shares[link_pairs], len(explained.bags.values))
     cover = (covered.take(explained.bags.values) - own_cover) * capped.take(explained.bags.values)
     cover = cover.clip(known.elsewhere[1 - side].take(explained.bags.values), 1)
     return Explainer(
@@ -135,10 +135,17 @@ def _spread(rows: Rows, row: int, sign: np.float32, ring: Floats, slot: np.uint6
         ring[rows.units[n], slot] = (ring[rows.units[n], slot] + sign * rows.amounts[n]) * (sign != 0)
 
 
+@inline
+def _note_crossing(staying: float, crossing: float, out: Floats, cell: int, edge: int) -> None:
+    if crossing > 1:
+        out[0, cell, edge] = min(np.log(crossing), _MOST_CROSSING)
+        out[1, cell, edge] = min(np.log(max(crossing / staying, 1.0)), _MOST_CROSSING)
+
+
 @kernel
 def _weigh(
-    pairs: Band, given_offsets: Ints, given: Ints, offsets: Ints, units: Ints, translations: Rows, own: Rows,
-    unexplained: Floats, ring: Floats, scales: Floats, products: Floats, out: Floats,
+    pairs: Band, given_offsets: Ints, given: Ints, offsets: Ints, units: Ints, edges: Bools, translations: Rows,
+    own: Rows, unexplained: Floats, ring: Floats, scales: Floats, products: Floats, out: Floats, crossings: Floats,
 ) -> None:  # fmt: skip
     """`ring[unit]` holds how well each of the last few given sentences explains the unit."""
     one, zero = np.float32(1), np.float32(0)
@@ -155,12 +162,17 @@ def _weigh(
             scales[1, run] = 1 / (given_offsets[start + 1] - given_offsets[start] + 4)
         for other in range(pairs.first[row], pairs.stop[row]):
             cell = pairs.offsets[row] + other - pairs.first[row]
+            head = tail = head_before = tail_before = 1.0
             # Products of up to 40 ratios fit a double, and spare a logarithm for each word.
             for start in range(offsets[other], offsets[other + 1], 40):
                 for run in range(LONGEST_RUN):
                     products[0, run] = products[1, run] = 1.0
                 for item in range(np.uint64(start), np.uint64(min(start + 40, offsets[other + 1]))):
                     unit, floor = units[item], unexplained[item]
+                    here = floor + max(ring[unit, np.uint64(row % _RING)], zero) * scales[1, 0]
+                    before = floor + max(ring[unit, np.uint64((row - 1) % _RING)], zero) * scales[1, 1]
+                    head, head_before = head * (here if edges[item, 0] else one), head_before * (before if edges[item, 0] else one)
+                    tail, tail_before = tail * (here if edges[item, 1] else one), tail_before * (before if edges[item, 1] else one)
                     total = best = zero
                     for run in range(LONGEST_RUN):
                         ratio = max(ring[unit, np.uint64((row - run) % _RING)], zero)
@@ -171,16 +183,32 @@ def _weigh(
                 for run in range(LONGEST_RUN):
                     for kind in range(2):
                         out[kind, cell, run] += np.log(min(products[kind, run], 1e300))
+            if row:
+                _note_crossing(head, head_before, crossings, cell, 0)
+                if pairs.first[row - 1] <= other < pairs.stop[row - 1]:
+                    _note_crossing(tail_before, tail, crossings, pairs.offsets[row - 1] + other - pairs.first[row - 1], 1)
 
 
-def word_evidence(pairs: Band, given: Side, explained: Side, explainer: Explainer) -> Floats:
-    """Return two arrays of cells by runs: how well the run that ends in a cell's row explains its sentence.
+class Evidence(NamedTuple):
+    """How well the given sentence in a cell's row, and those near it, explain the cell's other sentence."""
+
+    pairs: Band
+    runs: Floats
+    """Two arrays of cells by the size of the run that ends in the row.
 
     The first is Model 1's log-likelihood ratio. In the second each word picks the run's best sentence, so
     a longer run can only gain, and gains just where words cross a sentence border.
     """
-    out = np.zeros((2, pairs.size, LONGEST_RUN), np.float32)
+    crossings: Floats
+    """Two arrays of cells by (the sentence's start given the row before, its end given the row after).
+
+    The first is the log-likelihood ratio, if positive. The second is its excess over that of the cell's own row.
+    """
+
+
+def word_evidence(pairs: Band, given: Side, explained: Side, explainer: Explainer) -> Evidence:
+    found = Evidence(pairs, np.zeros((2, pairs.size, LONGEST_RUN), np.float32), np.zeros((2, pairs.size, 2), np.float32))
     ring = np.zeros((len(explained.units), _RING), np.float32)
-    bags = given.bags.offsets, given.bags.values, explained.bags.offsets, explained.bags.values
-    _weigh(pairs, *bags, *explainer, ring, np.empty((2, LONGEST_RUN), np.float32), np.empty((2, LONGEST_RUN)), out)
-    return out
+    bags = given.bags.offsets, given.bags.values, explained.bags.offsets, explained.bags.values, explained.edges
+    _weigh(pairs, *bags, *explainer, ring, np.empty((2, LONGEST_RUN), np.float32), np.empty((2, LONGEST_RUN)), *found[1:])
+    return found

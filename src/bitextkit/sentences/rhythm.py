@@ -69,28 +69,28 @@ def _log_lengths(lengths: Floats) -> Floats:
     return np.log([sums[3:] - sums[3 - run : -run] + 10 for run in (1, 2, 3)], dtype=np.float32)
 
 
-def _seeds(source: Floats, target: Floats) -> Ints:
+def _seeds(source: Floats, target: Floats, doubt: float) -> Ints:
     """Return the sentence pairs that end a long enough run."""
     logs = _log_lengths(source), _log_lengths(target)
     # Both a right bead's difference and a random one's are taken to have a Laplace distribution.
     chance = max(float(np.abs(logs[0][0] - np.resize(logs[1][0][::-1], len(source))).mean()), 2 * _MATCH_SPREAD)
     best, slope = np.float32(np.log(chance / _MATCH_SPREAD) - 0.1), np.float32(1 / _MATCH_SPREAD - 1 / chance)
     reach = _REACH + abs(len(source) - len(target))
-    enough = np.float32(np.log(len(source) * min(len(target), 2 * reach)) + 1)
+    enough = np.float32(doubt * (np.log(len(source) * min(len(target), 2 * reach)) + 1))
     found = np.full(len(source), -1)
     _best_runs(*logs, reach, best, slope, enough, np.zeros((4, len(target) + 3), np.float32), found)
     rows = np.flatnonzero(found >= 0)
     return np.stack([rows, found[rows]], axis=1)
 
 
-def rhythm_seeds(sides: Sides, guide: Ints, ratio: float) -> tuple[Ints, Floats]:
-    """Return points and their weights, for the long steps of a guide."""
+def rhythm_seeds(sides: Sides, guide: Ints, ratio: float, doubt: float = 1.0) -> tuple[Ints, Floats]:
+    """Return points and their weights, for the long steps of a guide. Less `doubt` lets shorter runs count."""
 
     def within(step: int) -> Ints:
         (top, left), (bottom, right) = guide[step : step + 2]
         source, target = sides[0].lengths[top:bottom] * np.sqrt(ratio), sides[1].lengths[left:right] / np.sqrt(ratio)
         # A run shows only after it has gone on for a while, so its start is found from the other end.
-        forward, backward = _seeds(source, target), _seeds(source[::-1], target[::-1])
+        forward, backward = _seeds(source, target, doubt), _seeds(source[::-1], target[::-1], doubt)
         return np.concatenate([guide[step] + forward + 1, guide[step + 1] - backward - 1])
 
     steps = np.flatnonzero(np.diff(guide, axis=0).min(axis=1) >= _SHORTEST_STEP).tolist()

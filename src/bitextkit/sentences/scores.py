@@ -14,6 +14,7 @@ from bitextkit.core.arrays import Floats
 from bitextkit.sentences.band import LONGEST_RUN, SHAPES, Band
 from bitextkit.sentences.bead_scores import Runs, Words, fill_scores
 from bitextkit.sentences.habits import Habits, borders, closings
+from bitextkit.sentences.lexicon import Evidence
 from bitextkit.sentences.sides import (
     COLON,
     ENDINGS,
@@ -121,9 +122,9 @@ class Scorer:
             axis=1,
         ).astype(np.float32)
 
-    def _weighed(self, evidence: Floats) -> Floats:
+    def _weighed(self, evidence: Evidence) -> Evidence:
         """The first signs that a sentence belongs, or does not, say more than further ones."""
-        pooled, best = evidence
+        pooled, best = evidence.runs
         features = {
             "words: first signs": pooled.clip(-2, 2),
             "words: clear signs": np.tanh(pooled / 25) * 25,
@@ -133,26 +134,19 @@ class Scorer:
             "words: best sentence": best,
             "words: best sentence, first signs": best.clip(-4, 4),
         }
-        return reduce(np.add, (values * np.float32(self.weights[name]) for name, values in features.items()))
+        crossings = dict(zip(("words: cross a border", "words: cross rather than stay"), evidence.crossings, strict=True))
+        runs, crossed = (
+            reduce(np.add, (values * np.float32(self.weights[name]) for name, values in group.items()))[None]
+            for group in (features, crossings)
+        )
+        return Evidence(evidence.pairs, runs, crossed)
 
     def scores(self, band: Band, words: Words) -> Floats:
         """Return cells by shapes, as `search` takes them."""
         out = np.full((band.size, len(SHAPES)), -np.inf, np.float32)
-        words = words._replace(
-            given_source=self._weighed(words.given_source), given_target=self._weighed(words.given_target)
-        )
         fill_scores(
-            band,
-            self._runs[0],
-            self._runs[1],
-            words,
-            self._shapes,
-            self._closing,
-            self._opening,
-            self._mismatch,
-            self._labels,
-            self._timing,
-            self._variance,
-            out,
-        )
+            band, self._runs[0], self._runs[1], Words(*map(self._weighed, words)), self._shapes, self._closing,
+            self._opening, self._mismatch, self._labels, self._timing, self._variance,
+            np.empty((band.size, 2), np.float32), out,
+        )  # fmt: skip
         return out

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of
+from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of, ranges
 from bitextkit.sentences.structure import spoken_times
 from bitextkit.text.keys import is_word, stems, without_accents
 from bitextkit.text.scripts import HAN
@@ -19,6 +19,9 @@ from bitextkit.text.vocabulary import encode, number_rows
 
 _STEM_LETTERS = 4
 _HAN = re.compile(f"[{HAN}]{{2,}}")
+_PARTS = re.compile(r"\d+|[^\d\-'.:,_]+")
+_IN_NUMBER = re.compile(r"(?<=\d)[.,](?=\d)")
+_EDGE_UNITS = 8
 _QUOTES = "\"'“”‘’«»‹›„「」『』"
 # How a sentence ends. The mark's class is doubled, and 1 is added if a quotation mark follows it.
 FULL_STOP, QUESTION, EXCLAMATION, ELLIPSIS, COLON, PAUSE, OPEN = range(7)
@@ -46,11 +49,21 @@ def _opening(sentence: str) -> int:
     return QUOTE if first in _QUOTES else DASH if first in "-–—" else SYMBOL
 
 
+def _units(key: str, stem: str) -> Sequence[str]:
+    if key[0] > "\u3000" and _HAN.fullmatch(key):
+        return (*key, key)
+    if key.isalpha():
+        return (stem,)
+    return stems(_PARTS.findall(_IN_NUMBER.sub("", key)), _STEM_LETTERS) or (stem,)
+
+
 def units_of(words: Sequence[str]) -> tuple[list[str], Ragged]:
-    """Return the units that the lexicon is made of, and each word's: its stem, or each Han character and the whole."""
+    """Return the units that the lexicon is made of, and each word's.
+
+    They are the stems of its parts (J.Hartog, l'arête, mag-aral), or each Han character and the whole.
+    """
     bare = list(map(without_accents, words))
-    pairs = zip(bare, stems(bare, _STEM_LETTERS), strict=True)
-    return number_rows([(*key, key) if key[0] > "\u3000" and _HAN.fullmatch(key) else (stem,) for key, stem in pairs])
+    return number_rows(list(map(_units, bare, stems(bare, _STEM_LETTERS))))
 
 
 class Marks(NamedTuple):
@@ -140,9 +153,24 @@ class Side:
     @cached_property
     def bags(self) -> Ragged:
         """Each sentence's distinct units, sorted."""
-        keys = np.sort(self.text.rows.astype(np.int64) << 32 | self.text.values)
-        keys = keys[np.diff(keys, prepend=-1) > 0]
-        return Ragged(keys.astype(np.uint32), keys.searchsorted(np.arange(len(self) + 1) << 32))
+        text = self.text.sorted()
+        bags = text.where((np.diff(text.values, prepend=-1) != 0) | (np.diff(text.rows, prepend=-1) != 0))
+        return Ragged(bags.values.view(np.uint32), bags.offsets)
+
+    def items_of(self, sentences: Ints, units: Ints) -> Ints:
+        """Return the places in `bags` of some sentences' units."""
+        keys = self.bags.rows.astype(np.int64) << 32 | self.bags.values
+        return keys.searchsorted(sentences.astype(np.int64) << 32 | units)
+
+    @cached_property
+    def edges(self) -> Bools:
+        """Items of `bags` by (whether it stands in the first third of its sentence, whether in the last)."""
+        text, edges = self.text, np.zeros((len(self.bags.values), 2), bool)
+        counts = np.minimum((text.lengths + 2) // 3, _EDGE_UNITS)
+        with_mark = np.minimum(counts + 1, text.lengths)
+        for edge, (starts, sizes) in enumerate([(text.offsets[:-1], counts), (text.offsets[1:] - with_mark, with_mark)]):
+            edges[self.items_of(np.arange(len(self)).repeat(sizes), text.values[ranges(starts, sizes)]), edge] = True
+        return edges
 
     @cached_property
     def makeup(self) -> Floats:

@@ -75,7 +75,7 @@ def _two_passes(lattice: Lattice, priors: Mapping[Shape, float], known: WordPair
 
     def scorer(band: Band) -> Score:
         by_source, _ = band.sentence_pairs()
-        evidence = word_evidence(by_source, *sides, explainer)[0]
+        evidence = word_evidence(by_source, *sides, explainer).runs[0]
         return lambda beads: (
             length(beads) + beads._replace(a=min(beads.a, 1)).over_pairs(by_source, evidence[:, beads.a - 1])
         )
