@@ -45,18 +45,22 @@ def ours(*arguments, env=None):
 
 
 @cache
-def peer_folder():
-    """Return the bin folder of the peers' own environment, installing it on first use."""
+def peer_folder(requirements="requirements-peers.txt"):
+    """Return the bin folder of the peers' own environment, installing the `requirements` on first use."""
     root = HERE / ".peers"
-    if not (root / "ready").exists():
-        venv.create(root, with_pip=True, clear=True)
-        subprocess.run([root / "bin/pip", "install", "-q", "-r", HERE / "requirements-peers.txt"], check=True)
-        (root / "ready").touch()
+    if not (root / requirements).exists():
+        venv.create(root, with_pip=True)
+        subprocess.run([root / "bin/pip", "install", "-q", "-r", HERE / requirements], check=True)
+        (root / requirements).touch()
     return root / "bin"
 
 
-def peer(script, *arguments):
-    return measure(peer_folder() / "python", HERE / "peers" / script, *arguments)
+def peer(script, *arguments, python=None):
+    return measure(python or peer_folder() / "python", HERE / "peers" / script, *arguments)
+
+
+def neural_peer(script, *arguments):
+    return peer(script, *arguments, python=peer_folder("requirements-neural-peers.txt") / "python")
 
 
 def table(title, headings, rows):

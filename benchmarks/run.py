@@ -6,11 +6,13 @@ docs/benchmarks.md describes the data. The peers are installed into benchmarks/.
 """
 
 import argparse
+import os
 import tempfile
 from pathlib import Path
 
 import chain_suites
 import sentence_suites
+import vector_suites
 import word_suites
 from measure import ours
 
@@ -18,6 +20,7 @@ SUITES = {
     "start-up": chain_suites.start_up,
     "books": chain_suites.books,
     "words": word_suites.accuracy,
+    "word-speed": word_suites.speed,
     "word-scores": word_suites.calibration,
     "word-reuse": word_suites.reuse,
     "word-classics": word_suites.classics,
@@ -26,6 +29,13 @@ SUITES = {
     "sentence-scores": sentence_suites.calibration,
     "sentence-low-resource": sentence_suites.low_resource,
     "sentence-speed": sentence_suites.speed,
+    "encoder": vector_suites.encoder,
+    "encoder-precision": vector_suites.precision,
+    "encoder-words": vector_suites.words,
+    "encoder-sample": vector_suites.sample,
+    "encoder-sentences": vector_suites.sentences,
+    "simalign": vector_suites.simalign,
+    "static-vectors": vector_suites.static,
 }
 
 
@@ -44,9 +54,11 @@ def main():
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: all)")
     parser.add_argument("--no-peers", dest="peers", action="store_false", help="measure bitextkit alone")
     parser.add_argument("--hunalign", type=Path, help="a hunalign binary, which has no package")
+    parser.add_argument("--bertalign", type=Path, help="a Python 3.12+ that has the bertalign package")
     options = parser.parse_intermixed_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")
+    os.environ["BITEXTKIT_CACHE_MB"] = "0"  # Every run encodes its text anew.
     with tempfile.TemporaryDirectory() as scratch:
         options.scratch = Path(scratch)
         compile_kernels(options.scratch)

@@ -25,16 +25,16 @@ def _fresh(options, name="beads"):
     return options.scratch / name
 
 
-def _test_folder(options, name):
+def gold_folder(options, name):
     return options.data / "sentences" / name / "test"
 
 
-def _ours(options, folder, *arguments):
+def align_ours(options, folder, *arguments):
     return ours("sentences", folder, folder, *GLOBS, "--to", "beads", "-o", _fresh(options), *arguments)
 
 
-def _peer(options, name, folder):
-    return peer("run_sentences.py", name, folder, _fresh(options))
+def align_peer(options, name, folder, python=None):
+    return peer("run_sentences.py", name, folder, _fresh(options), python=python)
 
 
 def _hunalign(options, folder, *arguments):
@@ -44,23 +44,23 @@ def _hunalign(options, folder, *arguments):
     return measure(options.hunalign, "-utf", *arguments, "-batch", *files)
 
 
-def _score(options, folder, figure="f1"):
+def score_beads(options, folder, figure="f1"):
     """Score the beads that the last aligner wrote."""
     return f"{bk.evaluate_sentences(options.scratch / 'beads', folder)['strict'][figure]:.3f}"
 
 
 def accuracy(options):
-    aligners = {"auto": lambda folder: _ours(options, folder)}
-    aligners |= {name: lambda folder, name=name: _ours(options, folder, "--method", name) for name in CLASSICS}
+    aligners = {"auto": lambda folder: align_ours(options, folder)}
+    aligners |= {name: lambda folder, name=name: align_ours(options, folder, "--method", name) for name in CLASSICS}
     if options.peers:
-        aligners["galechurch package"] = lambda folder: _peer(options, "galechurch", folder)
+        aligners["galechurch package"] = lambda folder: align_peer(options, "galechurch", folder)
     if options.hunalign:
         aligners["hunalign -realign"] = lambda folder: _hunalign(options, folder, "-realign")
 
     def rows():
         for name in SETS:
-            folder = _test_folder(options, name)
-            yield name, *(align(folder) and _score(options, folder) for align in aligners.values())
+            folder = gold_folder(options, name)
+            yield name, *(align(folder) and score_beads(options, folder) for align in aligners.values())
 
     table("Sentences: strict test F1", ["Set", *aligners], rows())
 
@@ -76,12 +76,12 @@ def evidence(options):
             ("news-si-en", (), "recall"),
             ("news-ta-en", (), "recall"),
         ]:
-            _ours(options, _test_folder(options, name), *arguments)
+            align_ours(options, gold_folder(options, name), *arguments)
             shown = " ".join(argument for argument in arguments if "*" not in argument)
             yield (
                 name,
                 f"`{shown}`" if shown else "",
-                f"{_score(options, _test_folder(options, name), figure)} ({figure})",
+                f"{score_beads(options, gold_folder(options, name), figure)} ({figure})",
             )
 
     table("Sentences: more evidence, and comparable news", ["Set", "Options", "Strict score"], with_more())
@@ -90,8 +90,8 @@ def evidence(options):
 def calibration(options):
     scores, right = [], []
     for name in SETS:
-        folder = _test_folder(options, name)
-        _ours(options, folder)
+        folder = gold_folder(options, name)
+        align_ours(options, folder)
         for path in folder.glob("*.gold"):
             gold = {bead[:2] for bead in bk.read_beads(path)}
             for bead in bk.read_beads(options.scratch / "beads" / f"{path.stem}.beads"):
@@ -175,19 +175,19 @@ def _all_lines(folder, suffixes):
 
 
 def speed(options):
-    baf, mac = _test_folder(options, "baf-fr-en"), _test_folder(options, "mac-zh-en")
+    baf, mac = gold_folder(options, "baf-fr-en"), gold_folder(options, "mac-zh-en")
     joined = _joined(options, _all_lines(baf, ("src", "tgt")), "joined")
     translated = _joined(options, _all_lines(mac, ("src", "tgt", "src-mt")), "translated")
     hansards = _corpus(options, "hansards-en-fr")
 
     def rows():
-        reference = _ours(options, joined)
+        reference = align_ours(options, joined)
         yield "baf-fr-en as one document", "auto", *cost_cells(reference, reference)
         if options.peers:
             yield (
                 "baf-fr-en, 11 documents",
                 "galechurch package",
-                *cost_cells(package := _peer(options, "galechurch", baf), reference),
+                *cost_cells(package := align_peer(options, "galechurch", baf), reference),
             )
         for arguments in [(), ("-realign",)] if options.hunalign else []:
             yield (
@@ -199,7 +199,7 @@ def speed(options):
             yield (
                 "baf-fr-en, 11 documents",
                 method,
-                *cost_cells(cost := _ours(options, baf, "--method", method), reference),
+                *cost_cells(cost := align_ours(options, baf, "--method", method), reference),
             )
         if options.peers:
             yield (
@@ -209,20 +209,20 @@ def speed(options):
                 "",
                 f"{package.seconds / cost.seconds:.1f}",
             )
-        reference = _ours(options, translated, "--method", "bleualign", *TRANSLATION)
+        reference = align_ours(options, translated, "--method", "bleualign", *TRANSLATION)
         yield "mac-zh-en as one document", "bleualign", *cost_cells(reference, reference)
         if options.peers:
             yield (
                 "mac-zh-en as one document",
                 "Bleualign package",
-                *cost_cells(_peer(options, "bleualign", translated), reference),
+                *cost_cells(align_peer(options, "bleualign", translated), reference),
             )
         for size in (10_000, 100_000):
             sides, _ = _disturbed(zip(hansards[0][: size * 11 // 10], hansards[1], strict=False), random.Random(0))
             yield (
                 f"Hansards, {len(sides[0]):,} sentences",
                 "auto",
-                *cost_cells(_ours(options, _joined(options, sides, "large"))),
+                *cost_cells(align_ours(options, _joined(options, sides, "large"))),
                 "",
             )
 

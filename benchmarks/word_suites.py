@@ -81,7 +81,7 @@ def _sets(options, most=None):
     return [WordSet(gold.parent, options.scratch, most) for gold in sorted(options.data.glob("words/*/test.gold"))]
 
 
-def _with_mean(rows):
+def with_mean(rows):
     seen = []
     for name, *values in rows:
         seen.append(values)
@@ -91,23 +91,26 @@ def _with_mean(rows):
 
 def accuracy(options):
     stems = ("--source-prefix", "4", "--target-prefix", "4")
-    sets, hansards = _sets(options), []
 
     def rows():
-        for data in sets:
+        for data in _sets(options):
             results = [
                 data.ours(),
                 *([data.eflomal(), data.eflomal(*stems), data.classic_peer("fast-align")] if options.peers else []),
             ]
-            hansards.extend(results if data.name == "hansards-en-fr" else [])
             yield data.name, *(aer for aer, _ in results)
 
     names = ["bitextkit", *(["eflomal", "eflomal, stems", "fast_align"] if options.peers else [])]
-    table("Words: test AER in percent", ["Set", *names], _with_mean(rows()))
-    costs = [[name, *cost_cells(cost, hansards[0][1])] for name, (_, cost) in zip(names, hansards, strict=True)]
-    table(
-        "Words: the cost of hansards-en-fr, 100,484 pairs", ["Aligner", "Seconds", "Peak MB", "Time over ours"], costs
-    )
+    table("Words: test AER in percent", ["Set", *names], with_mean(rows()))
+
+
+def speed(options):
+    data = WordSet(options.data / "words/hansards-en-fr", options.scratch)
+    costs = {"bitextkit": sorted(data.ours()[1] for _ in range(3))[1]}
+    if options.peers:
+        costs |= {"eflomal": data.eflomal()[1], "fast_align": data.classic_peer("fast-align")[1]}
+    rows = [[name, *cost_cells(cost, costs["bitextkit"])] for name, cost in costs.items()]
+    table("Words: the cost of hansards-en-fr, 100,484 pairs", ["Aligner", "Seconds", "Peak MB", "Time over ours"], rows)
 
 
 def classics(options):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from tiny_model import write_model
 
 from bitextkit.cli.main import execute
 
@@ -31,6 +32,18 @@ class Outcome(NamedTuple):
         """The one message of a command that failed and wrote nothing."""
         assert (self.code, self.out, self.err.count("error: ")) == (1, "", 1), self.err
         return self.err
+
+
+@pytest.fixture(autouse=True)
+def vector_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("BITEXTKIT_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.delenv("BITEXTKIT_CACHE_MB", raising=False)
+    return tmp_path / "cache/vectors-1.db"
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    return write_model(tmp_path_factory.mktemp("model"))
 
 
 @pytest.fixture

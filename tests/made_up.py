@@ -33,3 +33,21 @@ def sides(pairs):
 
 def ragged(rows, dtype=np.int32):
     return Ragged(np.array([value for row in rows for value in row], dtype), offsets_of(list(map(len, rows))))
+
+
+class Oracle:
+    """An encoder that knows both languages: a word and its translation get nearly one vector, a text their sum."""
+
+    def __init__(self, knows_target=True):
+        rng = np.random.default_rng(0)
+        meanings, others = rng.normal(size=(2, len(WORDS[0]), 64))
+        target = meanings + 0.4 * others if knows_target else others
+        self.vectors = dict(zip(WORDS[0] + WORDS[1], np.vstack([meanings, target]), strict=True))
+        self.seen = []
+
+    def encode(self, texts):
+        self.seen += texts
+        return [
+            sum((self.vectors.get(word.strip("."), 0.1) for word in text.lower().split()), np.zeros(64))
+            for text in texts
+        ]

@@ -163,3 +163,20 @@ def test_tmx_characters(cli, cases):
     segments = [segment.text for segment in ElementTree.fromstring(result.out).iter("seg")]
     assert segments[::2] == [line.replace("\x0b", " ").replace("\x02", "") for line in lines(files[0])]
     assert len(segments) == 6 and result.err.count("warning") == 1
+
+
+def test_embedding_file(cli, cases):
+    folder = cases / "embedding-file"
+    assert bk.read_vectors(folder / "vectors.npy", 4).shape == (4, 8)
+    assert (bk.read_vectors(folder / "vectors.npy", 4) == bk.read_vectors(folder / "vectors.f32", 4)).all()
+
+    def align(name):
+        texts = folder / "lines.txt", folder / "lines.txt"
+        return cli(
+            "sentences", *texts, "--presplit", "--to", "beads", "--vectors", folder / "vectors.npy", folder / name
+        )
+
+    found = align("vectors.f32")
+    assert without_scores(found.lines) == [f"[{n}]:[{n}]" for n in range(4)] and "warning" not in found.err
+    assert "vectors.txt holds numbers as text" in align("vectors.txt").error
+    assert "short.npy has 3 vectors but there are 4 sentences" in align("short.npy").error

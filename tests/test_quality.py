@@ -49,13 +49,13 @@ def test_a_reloaded_model_repeats_itself_on_real_text(data, tmp_path, method):
 @pytest.mark.parametrize(
     ("name", "method", "files", "least"),
     [
-        ("textberg-de-fr", "auto", {}, 0.91),
+        ("textberg-de-fr", "auto", {}, 0.92),
         ("mac-zh-en", "auto", {}, 0.88),
         ("baf-fr-en", "auto", {}, 0.93),
         ("parice-en-is", "auto", {}, 0.93),
         ("transread-en-fr", "auto", {}, 0.935),
         ("subtitles-en-de", "auto", {}, 0.86),
-        ("subtitles-en-de", "auto", {"times": ("*.src-time", "*.tgt-time")}, 0.89),
+        ("subtitles-en-de", "auto", {"times": ("*.src-time", "*.tgt-time")}, 0.90),
         ("hunglish-hu-en", "auto", {}, 0.97),
         ("1984-ro-en", "auto", {}, 0.97),
         ("textberg-de-fr", "gale-church", {}, 0.67),
@@ -83,3 +83,10 @@ def test_the_declaration_of_human_rights_stays_within_its_articles(data, languag
     kept = bk.align_sentences(*documents).above(0.5)
     right = sum(articles[0][bead.source_indices[0]] == articles[1][bead.target_indices[0]] for bead in kept)
     assert right >= 85 and right >= len(kept) - 2
+
+
+@pytest.mark.parametrize("name", ["bible-eng-mya", "umc005-urd-eng"])
+def test_a_translation_of_the_last_tenth_in_another_script(data, name):
+    source, target = (read_lines(data / "corpora" / name / f"train.{side}.gz")[:2000] for side in ("src", "tgt"))
+    kept = bk.align_sentences(source, target[1800:]).above(0.5)
+    assert sum(bead.source_indices[0] == 1800 + bead.target_indices[0] for bead in kept) >= 160

@@ -3,6 +3,7 @@
 import random
 import re
 import string
+from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from bitextkit.formats.readers import read_beads
 from bitextkit.formats.subtitles import read_times
 from bitextkit.sentences.band import SHAPES
 from bitextkit.sentences.layout import Layout
+from bitextkit.sentences.vectors import sentence_vectors
 
 
 class Block(NamedTuple):
@@ -27,15 +29,19 @@ class Block(NamedTuple):
 class Line(NamedTuple):
     text: str
     time: tuple | None
+    vector: np.ndarray | None
+    """Of the text as it was read, whatever a variant does to it."""
 
 
-def read_side(path):
+def read_side(path, encoder):
     texts, times = read_lines(path), path.with_name(f"{path.name}-time")
-    return list(map(Line, texts, read_times(times) if times.exists() else [None] * len(texts)))
+    nothing = [None] * len(texts)
+    vectors = encoder.encode(texts) if encoder else nothing
+    return list(map(Line, texts, read_times(times) if times.exists() else nothing, vectors))
 
 
-def read_blocks(source_path):
-    source, target = read_side(source_path), read_side(source_path.with_suffix(".tgt"))
+def read_blocks(source_path, encoder):
+    source, target = read_side(source_path, encoder), read_side(source_path.with_suffix(".tgt"), encoder)
     gold = read_beads(source_path.with_suffix(".gold"))
     beads = {(bead.source, bead.target) for bead in gold}
     nulls = [{n for bead in gold if not bead[1 - side] for n in bead[side]} for side in (0, 1)]
@@ -100,6 +106,19 @@ def without_punctuation(blocks):
     return [Block(list(map(bare, source)), list(map(bare, target)), known) for source, target, known in blocks]
 
 
+def scrambled(blocks, rng, count):
+    """Return unrelated text of any length, made of the commonest words in random order."""
+    sides = []
+    for side in (0, 1):
+        lines = [line for block in blocks for line in block[side]]
+        words, counts = zip(
+            *Counter(word for line in lines for word in line.text.split()).most_common(500), strict=True
+        )
+        texts = (" ".join(rng.choices(words, counts, k=int(rng.lognormvariate(2.5, 0.6)) + 2)) for _ in range(count))
+        sides.append([rng.choice(lines)._replace(text=text) for text in texts])
+    return unrelated(*([Block(*sides)],) * 2)
+
+
 def with_labels(blocks, rng):
     """Open some beads with a verse number or a speaker, now and then on one side only."""
     speakers = ["ANA:", "BERTO:", "CARLOS:", "DALISAY:"] if rng.random() < 0.5 else None
@@ -114,6 +133,16 @@ def with_labels(blocks, rng):
         ]
         out.append(Block(*sides, block.known))
     return out
+
+
+def retimed(blocks, rng, error):
+    """Give the target another subtitler's times: each cue is off by about `error` seconds."""
+    times = sorted({moment for block in blocks for line in block.target for moment in line.time})
+    moved = dict(zip(times, sorted(moment + rng.gauss(0, error) * rng.expovariate(1) for moment in times), strict=True))
+    return [
+        block._replace(target=[line._replace(time=tuple(map(moved.get, line.time))) for line in block.target])
+        for block in blocks
+    ]
 
 
 def excerpts(documents, rng, count):
@@ -147,7 +176,10 @@ def corpus(documents, rng=None, timed=False, weight=1.0):
             ]
             starts = [n for n, (_, opens) in enumerate(lines) if opens or (rng and rng.random() < 0.03)]
             times = [line.time for line, _ in lines] if timed else ()
-            sides.append(Document([line.text for line, _ in lines], paragraph_starts=starts, times=times))
+            vectors = np.array([line.vector for line, _ in lines]) if lines and lines[0][0].vector is not None else None
+            sides.append(
+                Document([line.text for line, _ in lines], paragraph_starts=starts, times=times, vectors=vectors)
+            )
         pairs.append(DocumentPair(*sides))
     blocks = [block for document in documents for block in document]
     points = np.cumsum([(0, 0), *((len(block.source), len(block.target)) for block in blocks)], axis=0)
@@ -155,15 +187,19 @@ def corpus(documents, rng=None, timed=False, weight=1.0):
         return None
     # Unrelated pairs are there for the confidence model; they would teach the bead scores that gaps are free.
     related = any(block.source and block.target for block in blocks)
+    layout = Layout(pairs)
     return Corpus(
-        Layout(pairs).sides(), points, np.array([block.known for block in blocks]), weight if related else 0.01
+        layout.sides(vectors=sentence_vectors(layout, None)),
+        points,
+        np.array([block.known for block in blocks]),
+        weight if related else 0.01,
     )
 
 
-def variants(folder, seed):
+def variants(folder, seed, encoder=None):
     """Yield corpora made from the gold documents in `folder`, the unchanged one first."""
     rng = random.Random(f"{seed} {folder.parent.name}")
-    documents = [read_blocks(path) for path in sorted(folder.glob("*.src"))]
+    documents = [read_blocks(path, encoder) for path in sorted(folder.glob("*.src"))]
     yield corpus(documents, weight=4)
     yield corpus([[Block(b.target, b.source, b.known) for b in with_omissions(blocks, rng)] for blocks in documents])
     yield corpus([without_cognates(blocks) for blocks in documents], rng)
@@ -171,7 +207,8 @@ def variants(folder, seed):
     yield corpus([with_labels(without_cognates(blocks), rng) for blocks in excerpts(documents, rng, 8)])
     if any(folder.glob("*-time")):
         yield corpus(documents, timed=True, weight=4)
-        yield corpus([without_cognates(blocks) for blocks in documents], timed=True, weight=4)
+        for error in (0.2, 0.4, 0.8):
+            yield corpus([retimed(without_cognates(blocks), rng, error) for blocks in documents], timed=True, weight=2)
     strangers = [unrelated(a, b) for a, b in pairwise(excerpts(documents, rng, 3))]
     yield corpus([*(blocks[: len(blocks) // 2] for blocks in documents), *strangers])
     for number, blocks in enumerate(excerpts(documents, rng, 16)):
@@ -198,3 +235,6 @@ def variants(folder, seed):
         pair = unrelated(*(rng.sample(plain, min(size, len(plain))) for _ in "st"))
         yield corpus([without_cognates(without_punctuation(pair))])
         yield corpus([without_cognates(without_punctuation(plain[:size]))])
+    # Much text of few words is where a wrong alignment can best teach itself a lexicon.
+    if all(" " in line.text for line in plain[0].source + plain[0].target):
+        yield corpus([without_cognates(without_punctuation(scrambled(plain, rng, 700)))])

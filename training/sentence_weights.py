@@ -2,6 +2,7 @@
 
     pip install -e ".[training]"
     python training/sentence_weights.py DATA/sentences
+    python training/sentence_weights.py DATA/sentences --encoder labse     # then those for use with vectors
 
 The bead scores are a conditional random field; beads whose gold the lattice cannot express are left
 free. The engine's lexicon depends on its own weights, so aligning and fitting take turns, starting
@@ -10,6 +11,7 @@ from the shipped weights. The confidence models are logistic regressions on the 
 
 import argparse
 import json
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -23,14 +25,17 @@ from bitextkit.sentences.band import SHAPES, Band
 from bitextkit.sentences.bead_scores import Words
 from bitextkit.sentences.engine import WEIGHTS_FILE, passes, shipped_weights
 from bitextkit.sentences.knowledge import Knowledge
+from bitextkit.sentences.meaning import Meanings
 from bitextkit.sentences.scores import Scorer
 from bitextkit.sentences.search import posteriors
+from bitextkit.vectors.encoder import Encoder
 
 # The news sets' gold is incomplete, so their one-sided beads would mislead.
 SETS = ["textberg-de-fr", "mac-zh-en", "transread-en-fr", "hunglish-hu-en", "subtitles-en-de", "subtitles-en-es"]
 GAP = "gap: continues"
 # Chosen by leaving each set out in turn: a lighter penalty fits the dev sets better, and other languages worse.
-PENALTY, SHAPE_PENALTY = 120.0, 3.0
+PENALTY = 120.0
+LIGHTER = {r"shape: \d|gap: continues": 3.0, r"time|silen|cue|paragraph|label": 20.0}
 
 
 def agrees_with_gold(corpus, band):
@@ -61,9 +66,10 @@ class Lattice:
     def __init__(self, corpus, state, weights):
         self.band = band = Band.around(corpus.points, 3 if len(corpus.points) > 150 else 40, 6)
         words = Words.of(band, corpus.sides, state.lexicon)
+        meanings = Meanings.of(band, corpus.sides) if state.habits.vectors.trust else None
 
         def scores(weights):
-            return Scorer(corpus.sides, state.habits, weights).scores(band, words)
+            return Scorer(corpus.sides, state.habits, weights).scores(band, words, meanings)
 
         current, allowed = scores(weights), agrees_with_gold(corpus, band)
         likely = posteriors(band, current / 2, weights[GAP] / 2)[0] > 1e-5
@@ -88,7 +94,9 @@ class Lattice:
 
 def fit_field(lattices, weights):
     gap = list(weights).index(GAP)
-    penalties = np.array([SHAPE_PENALTY if name[-1].isdigit() or name == GAP else PENALTY for name in weights])
+    penalties = np.array(
+        [next((LIGHTER[kind] for kind in LIGHTER if re.search(kind, name)), PENALTY) for name in weights]
+    )
 
     def loss(vector):
         total = sum(lattice.loss(vector, gap) for lattice in lattices)
@@ -121,7 +129,7 @@ def correctness(corpus, path):
 def fit_confidence(states):
     rows, labels = [], []
     for corpus, state in states:
-        features = confidence.features(corpus.sides, state.path)
+        features = confidence.features(corpus.sides, state.path, state.habits.vectors)
         right, told = correctness(corpus, state.path)
         rows.append(np.stack(list(features.values()), axis=1)[told])
         labels.append(right[told])
@@ -138,8 +146,14 @@ def fit_confidence(states):
 def align(corpora, weights):
     runs = [(corpus, list(passes(corpus.sides, Knowledge.none(corpus.sides), weights))) for corpus in corpora]
     stages = {"first": [(corpus, run[0]) for corpus, run in runs], "later": [(corpus, run[-1]) for corpus, run in runs]}
+    if corpora[0].sides[0].vectors.size:  # The first pass does not weigh them.
+        stages = {
+            "later, with vectors": [
+                (corpus, state) for corpus, state in stages["later"] if state.habits.vectors.trust > 0.5
+            ]
+        }
     for stage, states in stages.items():
-        weights[f"{stage} confidence"] = fit_confidence(states)
+        weights[re.sub(r"^\w+", r"\g<0> confidence", stage)] = fit_confidence(states)
         right = sum(correctness(corpus, state.path)[0].sum() for corpus, state in states)
         found = sum(state.path.two_sided.sum() for _, state in states)
         gold = sum((np.diff(corpus.points, axis=0) > 0).all(1).sum() for corpus, _ in states)
@@ -151,14 +165,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of sentence alignment sets")
     parser.add_argument("--turns", type=int, default=2)
+    parser.add_argument("--encoder", type=Encoder, help="fit the weights for use with vectors, on this encoder's")
     arguments = parser.parse_args()
-    corpora = [corpus for name in SETS for corpus in variants(arguments.data / name / "dev", seed=0) if corpus]
+    corpora = [
+        corpus for name in SETS for corpus in variants(arguments.data / name / "dev", 0, arguments.encoder) if corpus
+    ]
     weights = shipped_weights()
     for _ in range(arguments.turns):
         for stage, states in align(corpora, weights).items():
             weights[stage] = fit_field([Lattice(*state, weights[stage]) for state in states], weights[stage])
     align(corpora, weights)
-    WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n")
+    # The two kinds of run may go side by side, so each writes only its own weights.
+    fitted = {name: values for name, values in weights.items() if ("vectors" in name) == bool(arguments.encoder)}
+    WEIGHTS_FILE.write_text(json.dumps(json.loads(WEIGHTS_FILE.read_text()) | fitted, indent=2) + "\n")
 
 
 if __name__ == "__main__":

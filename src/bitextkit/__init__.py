@@ -23,17 +23,22 @@ _NAMES = {
     "evaluation.words": "evaluate_words",
     "formats.documents": "read_document read_documents",
     "formats.readers": "read_beads read_bitext",
+    "formats.vector_files": "read_vectors",
     "formats.word_lists": "read_dictionary read_stop_words",
     "phrases.lexicon": "build_lexicon",
     "runs.chain": "run",
     "sentences.align": "align_sentences",
-    "sentences.methods": "AutoSentences Bleualign GaleChurch Gargantua Hunalign Moore",
+    "sentences.methods": "AutoSentences Bleualign GaleChurch Gargantua Hunalign Moore Vecalign",
     "sentences.placing": "beads_to_text text_to_beads",
+    "text.preprocessing": "preprocess",
     "text.sentences": "split_sentences",
     "text.tokens": "tokenize tokenize_all",
+    "vectors.encoder": "Encoder",
+    "vectors.mapping": "map_vectors nearest_words",
+    "vectors.static": "WordVectors read_word_vectors train_word_vectors",
     "words.given": "read_links",
     "words.memory.memory": "AlignmentMemory",
-    "words.methods": "HMM IBM1 IBM2 IBM3 Auto FastAlign",
+    "words.methods": "HMM IBM1 IBM2 IBM3 Argmax Auto FastAlign Itermax Match",
     "words.model": "WordModel load_model train_words",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
@@ -55,6 +60,7 @@ if TYPE_CHECKING:
     from bitextkit.evaluation.words import evaluate_words as evaluate_words
     from bitextkit.formats.documents import read_document as read_document, read_documents as read_documents
     from bitextkit.formats.readers import read_beads as read_beads, read_bitext as read_bitext
+    from bitextkit.formats.vector_files import read_vectors as read_vectors
     from bitextkit.formats.word_lists import read_dictionary as read_dictionary, read_stop_words as read_stop_words
     from bitextkit.phrases.lexicon import build_lexicon as build_lexicon
     from bitextkit.runs.chain import run as run
@@ -66,10 +72,19 @@ if TYPE_CHECKING:
         Gargantua as Gargantua,
         Hunalign as Hunalign,
         Moore as Moore,
+        Vecalign as Vecalign,
     )
     from bitextkit.sentences.placing import beads_to_text as beads_to_text, text_to_beads as text_to_beads
+    from bitextkit.text.preprocessing import preprocess as preprocess
     from bitextkit.text.sentences import split_sentences as split_sentences
     from bitextkit.text.tokens import tokenize as tokenize, tokenize_all as tokenize_all
+    from bitextkit.vectors.encoder import Encoder as Encoder
+    from bitextkit.vectors.mapping import map_vectors as map_vectors, nearest_words as nearest_words
+    from bitextkit.vectors.static import (
+        WordVectors as WordVectors,
+        read_word_vectors as read_word_vectors,
+        train_word_vectors as train_word_vectors,
+    )
     from bitextkit.words.given import read_links as read_links
     from bitextkit.words.memory.memory import AlignmentMemory as AlignmentMemory
     from bitextkit.words.methods import (
@@ -77,8 +92,11 @@ if TYPE_CHECKING:
         IBM1 as IBM1,
         IBM2 as IBM2,
         IBM3 as IBM3,
+        Argmax as Argmax,
         Auto as Auto,
         FastAlign as FastAlign,
+        Itermax as Itermax,
+        Match as Match,
     )
     from bitextkit.words.model import WordModel as WordModel, load_model as load_model, train_words as train_words
 else:

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 import bitextkit as bk
 from bitextkit.cli.options import Commands, add_command, add_corpus, add_output, checked_format, read_corpus
-from bitextkit.cli.word_options import add_word_options, align_words
+from bitextkit.cli.word_options import ALIGNING, add_word_options, align_words
 
 
 def register(commands: Commands) -> None:
@@ -20,17 +20,7 @@ def register(commands: Commands) -> None:
 
 def _lexicon(arguments: Namespace) -> None:
     format = checked_format(arguments, bk.Lexicon)
-    if arguments.links and any(
-        (
-            arguments.method,
-            arguments.model,
-            arguments.save_model,
-            arguments.store,
-            arguments.dictionary,
-            arguments.parallel,
-            arguments.stop_words,
-        )
-    ):
+    if arguments.links and any(getattr(arguments, name) for name in ALIGNING):
         raise bk.BitextkitError("With --links nothing is aligned. Leave out the options for aligning words.")
     bitext = read_corpus(arguments)
     links = (

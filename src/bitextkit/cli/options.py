@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter, _SubParsersAction
-from collections.abc import Callable, Sequence
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter, _ActionsContainer, _SubParsersAction
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import bitextkit as bk
@@ -106,6 +106,39 @@ def read_evidence(arguments: Namespace) -> dict[str, Any]:
     }
 
 
+def add_encoder(group: _ActionsContainer) -> None:
+    group.add_argument(
+        "--encoder", metavar="NAME", help="labse, mbert, xlmr, a hub id or a folder; needs bitextkit[neural]"
+    )
+    group.add_argument(
+        "--precision", choices=("int8", "float32"), help="of the encoder (default: int8 for the three named ones)"
+    )
+
+
+def read_encoder(arguments: Namespace) -> bk.Encoder | None:
+    if arguments.encoder is not None:
+        return bk.Encoder(arguments.encoder, precision=arguments.precision)
+    if arguments.precision:
+        raise bk.BitextkitError("--precision is for an encoder. Add one, such as --encoder labse.")
+    return None
+
+
+def add_preprocessing(group: _ActionsContainer) -> None:
+    group.add_argument("--lowercase", action="store_true", default=None, help="put the words in lower case")
+    group.add_argument(
+        "--letters-only", action="store_true", default=None, help="drop punctuation, digits and special characters"
+    )
+    group.add_argument("--bpe", type=int, metavar="N", help="learn N byte-pair merges, and cut words by them")
+
+
+PREPROCESSING = ("lowercase", "letters_only", "bpe")
+
+
+def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """Return those of the options that the user gave."""
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
 _INPUTS = """source target corpus file predicted gold compare domains dictionary stop_words links translation model
     store""".split()
 
@@ -114,7 +147,7 @@ def input_paths(arguments: Namespace, but: str = "") -> list[PathLike]:
     paths = [getattr(arguments, name, None) for name in _INPUTS if name != but]
     couples = [
         *getattr(arguments, "parallel", ()),
-        *(getattr(arguments, name, None) or () for name in ("times", "labels", "documents")),
+        *(getattr(arguments, name, None) or () for name in ("times", "labels", "documents", "vectors")),
     ]
     return [*filter(None, paths), *(path for couple in couples for path in couple)]
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import bitextkit as bk
-from bitextkit.cli.options import add_evidence, add_languages, read_evidence
+from bitextkit.cli.options import add_encoder, add_evidence, add_languages, read_encoder, read_evidence
 from bitextkit.sentences.methods import SENTENCE_METHODS
 
 
@@ -27,6 +27,7 @@ def add_sentence_options(parser: ArgumentParser) -> None:
     parser.add_argument("--reordered", action="store_true", help="allow moved blocks")
     add_evidence(parser)
     parser.add_argument("--model", metavar="FILE", help="a saved word model, as more evidence")
+    add_encoder(parser)
     beside = parser.add_argument_group(
         "files with a line for each sentence",
         "For folders, give a folder or a pattern such as '*.mt'; files match by stem.",
@@ -34,16 +35,17 @@ def add_sentence_options(parser: ArgumentParser) -> None:
     beside.add_argument("--translation", metavar="FILE", help="a machine translation of the source")
     beside.add_argument("--times", nargs=2, metavar=("SRC", "TGT"), help="start and end in seconds")
     beside.add_argument("--labels", nargs=2, metavar=("SRC", "TGT"), help="a speaker, verse or article id")
+    beside.add_argument("--vectors", nargs=2, metavar=("SRC", "TGT"), help="sentence vectors: .npy or raw float32")
 
 
 def reading_options(arguments: Namespace) -> dict[str, Any]:
     """Return the arguments of `read_pairs`."""
-    names = ("presplit", "source_glob", "target_glob", "encoding", "translation", "times", "labels")
+    names = ("presplit", "source_glob", "target_glob", "encoding", "translation", "times", "labels", "vectors")
     languages = {"source_language": arguments.source_lang, "target_language": arguments.target_lang}
     return {name: getattr(arguments, name) for name in names} | languages
 
 
 def aligning_options(arguments: Namespace) -> dict[str, Any]:
     """Return the arguments of `align_sentences`."""
-    model = bk.load_model(arguments.model) if arguments.model else None
-    return {"method": arguments.method, "reordered": arguments.reordered, "model": model, **read_evidence(arguments)}
+    helpers = {"model": bk.load_model(arguments.model) if arguments.model else None, "encoder": read_encoder(arguments)}
+    return {"method": arguments.method, "reordered": arguments.reordered, **helpers, **read_evidence(arguments)}

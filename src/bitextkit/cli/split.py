@@ -3,7 +3,15 @@
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command, add_output, checked_format
+from bitextkit.cli.options import (
+    PREPROCESSING,
+    Commands,
+    add_command,
+    add_output,
+    add_preprocessing,
+    checked_format,
+    given,
+)
 
 
 def register(commands: Commands) -> None:
@@ -14,6 +22,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--presplit", action="store_true", help="each line is a sentence already")
     parser.add_argument("--source-lang", "--lang", metavar="CODE", help="the text's BCP 47 code (optional)")
     add_output(parser, "text, or jsonl with offsets")
+    add_preprocessing(parser.add_argument_group("preprocessing", "Each of these also tokenises, and gives no offsets."))
 
 
 def _split(arguments: Namespace) -> None:
@@ -21,4 +30,7 @@ def _split(arguments: Namespace) -> None:
     document = bk.read_document(
         arguments.file, presplit=arguments.presplit, language=arguments.source_lang, encoding=arguments.encoding
     )
-    (bk.tokenize_all(document.sentences) if arguments.words else document).write(arguments.output, format)
+    if steps := given(arguments, PREPROCESSING):
+        bk.preprocess(document.sentences, **steps).write(arguments.output, format)
+    else:
+        (bk.tokenize_all(document.sentences) if arguments.words else document).write(arguments.output, format)

@@ -11,6 +11,7 @@ def register(commands: Commands) -> None:
     examples = [
         "words corpus.en corpus.fil --tokenized -o links.txt",
         "words new.tsv --model out/words.model --to jsonl",
+        "words corpus.tsv --encoder labse",
     ]
     parser = add_command(commands, "words", "link the words of sentence pairs", examples, _words)
     add_corpus(parser)

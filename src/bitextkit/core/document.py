@@ -1,9 +1,12 @@
 """Documents, and pairs of documents that translate each other."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
+from bitextkit.core.arrays import Floats
 from bitextkit.core.errors import BitextkitError, counted
 from bitextkit.core.result import Result
 
@@ -27,6 +30,8 @@ class Document(Result[str]):
     """Each sentence's speaker, verse or article, named alike in both languages."""
     translation: Sequence[str] = ()
     """A machine translation of each sentence into the other language."""
+    vectors: Floats | None = field(default=None, compare=False)
+    """A row for each sentence, from a multilingual encoder."""
 
     noun = "sentence"
 
@@ -37,6 +42,13 @@ class Document(Result[str]):
                     f"{self.path or 'The document'} has {counted(len(self), 'sentence')} but there are {count:,} "
                     f'lines of {what}. Give one for each sentence, as "bitextkit split" or --presplit cuts them.'
                 )
+        if self.vectors is not None and (
+            np.ndim(self.vectors) != 2 or len(self.vectors) != len(self) or not np.isfinite(self.vectors).all()
+        ):
+            raise BitextkitError(
+                f"{self.path or 'The document'} has {counted(len(self), 'sentence')} but its vectors have the shape "
+                f"{np.shape(self.vectors)}. Give a row of finite numbers for each sentence."
+            )
 
     def __len__(self) -> int:
         return len(self.sentences)

@@ -1,4 +1,4 @@
-"""Files that go with a document line by line: its times, labels or machine translation."""
+"""Files that go with a document line by line: its times, labels, vectors or machine translation."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -11,6 +11,7 @@ from bitextkit.core.result import PathLike
 from bitextkit.formats.documents import list_files
 from bitextkit.formats.files import read_lines, stem
 from bitextkit.formats.subtitles import read_times
+from bitextkit.formats.vector_files import read_vectors
 
 _READERS: dict[str, Callable[[PathLike, str | None], Sequence[Any]]] = {
     "times": read_times,
@@ -39,7 +40,8 @@ def with_companions(
     """
     sides = [list(documents) for documents in zip(*pairing, strict=True)]
     for number, file in enumerate(_files(sides[side], given, origin)):
-        if not (lines := _READERS[what](file, encoding)) and sides[side][number]:
+        lines = read_vectors(file, len(sides[side][number])) if what == "vectors" else _READERS[what](file, encoding)
+        if not len(lines) and sides[side][number]:
             raise BitextkitError(f"{file} is empty. It needs a line for each sentence of {sides[side][number].path}.")
         fields: dict[str, Any] = {what: lines}
         sides[side][number] = replace(sides[side][number], **fields)

@@ -24,12 +24,13 @@ def read_pairs(
     translation: PathLike | None = None,
     times: Sequence[PathLike] | None = None,
     labels: Sequence[PathLike] | None = None,
+    vectors: Sequence[PathLike] | None = None,
     on_error: Callable[[BitextkitError], None] | None = None,
 ) -> Pairing:
     """Read two files as one pair, or two folders as the pairs that their file names imply.
 
-    `translation` (of the source), `times` and `labels` (for both sides) name files with a line for each
-    sentence. For folders they name folders, or patterns such as "*.mt".
+    `translation` (of the source), `times`, `labels` and `vectors` (for both sides) name files with a row for
+    each sentence. For folders they name folders, or patterns such as "*.mt".
     """
     folders = Path(source).is_dir(), Path(target).is_dir()
     if folders[0] != folders[1] and Path(source).exists() and Path(target).exists():
@@ -56,7 +57,8 @@ def read_pairs(
             raise BitextkitError(
                 f"There is no text in {listed([document.path for document in documents], 3)}. Check the path."
             )
-    for what, files in (("translation", [translation] if translation else None), ("times", times), ("labels", labels)):
+    companions = {"translation": translation and [translation], "times": times, "labels": labels, "vectors": vectors}
+    for what, files in companions.items():
         for side, given in enumerate(files or ()):
             pairing = with_companions(pairing, side, what, given, (source, target)[side], encoding)
     if alone := [document.path for document in (*pairing.unpaired_source, *pairing.unpaired_target)]:

@@ -45,21 +45,38 @@ def stem(path: PathLike) -> str:
     return _without_compression(path).with_suffix("").as_posix()
 
 
-def read_bytes(path: PathLike) -> bytes:
-    """Read a file, a pipe or "-", and undo any compression."""
+@contextmanager
+def open_input(path: PathLike) -> Iterator[BinaryIO]:
+    """Open a file, a pipe or "-", and undo any compression."""
     if Path(path).is_dir():
         raise BitextkitError(f"{path} is a folder. Give a file.")
     try:
-        raw = sys.stdin.buffer.read() if os.fspath(path) == STANDARD_STREAM else Path(path).read_bytes()
+        raw = io.BytesIO(sys.stdin.buffer.read()) if os.fspath(path) == STANDARD_STREAM else Path(path).open("rb")  # noqa: SIM115
+        if not raw.seekable():
+            with raw:
+                raw = io.BytesIO(raw.read())
     except OSError as error:
         raise BitextkitError(f"Cannot read {label(path)}: {error.strerror}. Check the path.") from None
     try:
-        with xopen(io.BytesIO(raw), "rb", threads=0) as stream:
-            return stream.read()
+        # Without its name, a file is judged by its content alone.
+        with (
+            raw,
+            xopen(
+                raw if isinstance(raw, io.BytesIO) else open(raw.fileno(), "rb", closefd=False), "rb", threads=0
+            ) as stream,
+        ):
+            yield stream
+    except (BitextkitError, MemoryError):
+        raise
     except Exception as error:  # Each decompressor raises classes of its own.
         raise BitextkitError(
             f"{label(path)} is compressed, but damaged or cut short ({error}). Copy it again."
         ) from None
+
+
+def read_bytes(path: PathLike) -> bytes:
+    with open_input(path) as stream:
+        return stream.read()
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:

@@ -19,6 +19,7 @@ from bitextkit.runs.summary import Run
 from bitextkit.sentences.align import align_sentences
 from bitextkit.sentences.methods import SentenceMethod
 from bitextkit.text.dictionary import Dictionary, entries_of
+from bitextkit.vectors.encoding import EncoderLike, as_encoder
 from bitextkit.views.report import report_lines
 from bitextkit.words.model import WordModel, train_words
 
@@ -58,6 +59,7 @@ def run(
     dictionary: Dictionary = (),
     parallel: BitextLike | None = None,
     model: WordModel | None = None,
+    encoder: EncoderLike | None = None,
     threads: int | None = None,
     **reading: Any,
 ) -> Run:
@@ -73,11 +75,18 @@ def run(
     errors: list[BitextkitError] = []
     pairing = read_pairs(source, target, on_error=errors.append, **reading)
     dictionary, parallel = entries_of(dictionary), as_bitext(parallel) if parallel else None
+    encoder = None if encoder is None else as_encoder(encoder)
     for error in errors:
         warn(str(error))
     with use_threads(threads), open_output_folder(folder) as draft:
         aligned = align_sentences(
-            pairing, method=method, reordered=reordered, dictionary=dictionary, parallel=parallel, model=model
+            pairing,
+            method=method,
+            reordered=reordered,
+            dictionary=dictionary,
+            parallel=parallel,
+            model=model,
+            encoder=encoder,
         )
         corpus, leftovers = select(pairing, aligned, threshold)
         corpus.write(draft / "corpus.tsv")
@@ -90,7 +99,7 @@ def run(
                 model.learn(corpus, parallel=parallel, dictionary=dictionary)
                 if model
                 else train_words(corpus, parallel=parallel, dictionary=dictionary)
-            )
+            ).with_encoder(encoder)
             links = model.align_all(corpus)
             lexicon = build_lexicon(corpus, links)
             model.save(draft / "words.model")

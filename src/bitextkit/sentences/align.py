@@ -12,16 +12,19 @@ from bitextkit.core.document import DocumentPair
 from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
-from bitextkit.sentences.engine import MOST_PASSES, align_part, passes, shipped_weights
-from bitextkit.sentences.knowledge import SHORT_TEXT, Knowledge, from_dictionary, from_glosses, from_model
+from bitextkit.sentences.engine import MOST_PASSES, Pass, align_part, passes, shipped_weights
+from bitextkit.sentences.excerpt import best_window
+from bitextkit.sentences.knowledge import Knowledge, gather, use_translation
 from bitextkit.sentences.layout import Layout
-from bitextkit.sentences.methods import AutoSentences, Moore, SentenceMethod, sentence_method
+from bitextkit.sentences.methods import AutoSentences, Moore, SentenceMethod, Vecalign, sentence_method
 from bitextkit.sentences.recipes.classic import align_classic
 from bitextkit.sentences.reorder import crossing, further_blocks, rearranged
 from bitextkit.sentences.sides import Sides
 from bitextkit.sentences.spans import Spans
+from bitextkit.sentences.vectors import sentence_vectors
 from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.text.sentences import DocumentLike, as_document
+from bitextkit.vectors.encoding import EncoderLike
 from bitextkit.words.model import WordModel, train_words
 
 _UNRELATED = 0.25
@@ -59,19 +62,10 @@ def _check_evidence(method: SentenceMethod, **given: object) -> None:
             )
 
 
-def _knowledge(sides: Sides, dictionary: Dictionary, models: Iterable[WordModel]) -> Knowledge:
-    parts = [from_model(sides, model) for model in models] + (
-        [from_dictionary(sides, dictionary)] if dictionary else []
-    )
-    return reduce(Knowledge.plus, parts, Knowledge.none(sides))
-
-
-def _auto(sides: Sides, known: Knowledge, reordered: bool) -> Spans:
-    """Return the two-sided beads."""
-    weights = shipped_weights()
-    (last,) = deque(track(passes(sides, known, weights), "Aligning sentences", MOST_PASSES), maxlen=1)
+def _with_moved(sides: Sides, last: Pass, reordered: bool) -> Spans:
+    """Return the two-sided beads of a pass, and either add the moved blocks or warn of them."""
     paired = Spans(last.path.spans, last.confidence).take(last.path.two_sided)
-    rounds = further_blocks(sides, last.path, last.confidence, partial(align_part, sides, last, weights))
+    rounds = further_blocks(sides, last.path, last.confidence, partial(align_part, sides, last, shipped_weights()))
     if not (first := next(rounds, None)):
         return paired
     if reordered:
@@ -83,6 +77,15 @@ def _auto(sides: Sides, known: Knowledge, reordered: bool) -> Spans:
     return paired
 
 
+def _auto(sides: Sides, known: Knowledge, reordered: bool) -> Spans:
+    """Return the two-sided beads."""
+    align = partial(passes, given=known, weights=shipped_weights())
+    (whole,) = deque(track(align(sides), "Aligning sentences", MOST_PASSES), maxlen=1)
+    origin, sides, last = best_window(sides, whole, align)
+    found = _with_moved(sides, last, reordered)
+    return found._replace(bounds=found.bounds + origin.repeat(2))
+
+
 def align_sentences(
     source: Iterable[tuple[DocumentLike, DocumentLike]] | DocumentLike,
     target: DocumentLike | None = None,
@@ -92,14 +95,16 @@ def align_sentences(
     parallel: BitextLike | None = None,
     model: WordModel | None = None,
     translation: Sequence[str] = (),
+    encoder: EncoderLike | None = None,
     reordered: bool = False,
     threads: int | None = None,
 ) -> Bitext:
     """Align two documents, or a list of document pairs, which then learn from each other.
 
     A document may be a list of sentences, or one string of running text. Every sentence ends up in
-    exactly one bead. A `dictionary`, more `parallel` text, a word `model` and a machine `translation`
-    of the source's sentences each add evidence. With `reordered`, blocks may have moved.
+    exactly one bead. A `dictionary`, more `parallel` text, a word `model`, a machine `translation`
+    of the source's sentences, and an `encoder` or the documents' own vectors each add evidence.
+    With `reordered`, blocks may have moved.
     """
     method, pairs, dictionary = sentence_method(method), _as_pairs(source, target), entries_of(dictionary)
     if translation:
@@ -107,9 +112,21 @@ def align_sentences(
             raise BitextkitError("With several documents, give each source Document its own translation.")
         pairs = [pairs[0]._replace(source=replace(pairs[0].source, translation=translation))]
     translated = any(pair.source.translation for pair in pairs)
+    given = {
+        "encoder": encoder is not None,
+        "vectors": any(side.vectors is not None for pair in pairs for side in pair),
+    }
     _check_evidence(
-        method, dictionary=dictionary, parallel=parallel, model=model, translation=translated, reordered=reordered
+        method,
+        dictionary=dictionary,
+        parallel=parallel,
+        model=model,
+        translation=translated,
+        reordered=reordered,
+        **given,
     )
+    if isinstance(method, Vecalign) and not any(given.values()):
+        raise BitextkitError("The method vecalign needs an encoder (--encoder labse) or vectors (--vectors SRC TGT).")
     layout = Layout(pairs)
     glosses = layout.translations()
     height, width = layout.corners[-1]
@@ -117,19 +134,15 @@ def align_sentences(
         steps = np.arange(height + width)[:, None] + [0, 1, 0, 1]
         return layout.bitext(Spans(steps * np.repeat([height > 0, width > 0], 2), np.zeros(height + width)))
     with use_threads(threads):
+        vectors = sentence_vectors(layout, encoder)
         models = [*([model] if model else []), *([train_words(parallel)] if parallel else [])]
         if isinstance(method, AutoSentences):
-            if len(glosses) > SHORT_TEXT:  # Enough to learn a lexicon from; in less, its words stand in directly.
-                models.append(
-                    train_words([pair for pair in zip(layout.sentences(0), glosses, strict=True) if pair[1].strip()])
-                )
-                glosses = []
-            sides = layout.sides(glosses)
-            known = _knowledge(sides, dictionary, models)
-            beads = _auto(sides, known.plus(from_glosses(sides, glosses)) if glosses else known, reordered)
+            short, learnt = use_translation(layout.sentences(0), glosses)
+            sides = layout.sides(short, vectors)
+            beads = _auto(sides, gather(sides, dictionary, [*models, *learnt], short), reordered)
         else:
-            sides = layout.sides()
-            beads = align_classic(method, sides, _knowledge(sides, dictionary, models).pairs, glosses)
+            sides = layout.sides(vectors=vectors)
+            beads = align_classic(method, sides, gather(sides, dictionary, models).pairs, glosses)
     bitext = layout.bitext(beads.completed(sides, in_runs=isinstance(method, Moore)))
     if isinstance(method, AutoSentences):
         _warn_of_unrelated(bitext, np.diff(layout.corners, axis=0).min(axis=1).tolist())

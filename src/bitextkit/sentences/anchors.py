@@ -10,6 +10,7 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.index import group_by
 from bitextkit.core.kernel import kernel
 from bitextkit.sentences.sides import Sides
+from bitextkit.sentences.vectors import vector_seeds
 from bitextkit.words.word_pairs import WordPairs
 
 _COMMONEST = 40  # A word in more sentences of a section makes no seeds.
@@ -55,7 +56,7 @@ def _find_seeds(
 
 
 def find_seeds(sides: Sides, sure: WordPairs) -> tuple[Ints, Floats]:
-    """Return the points after each source sentence and its likeliest partner, and their weights."""
+    """Return the points after each source sentence and its likeliest partner by words or vectors, with weights."""
     source, target = sides
     translations = group_by(sure.source, len(source.units)).mapped(sure.target)
     postings = group_by(target.bags.values, len(target.units)).mapped(target.bags.rows)
@@ -66,7 +67,9 @@ def find_seeds(sides: Sides, sure: WordPairs) -> tuple[Ints, Floats]:
         np.full(len(target), -1), best, margins,
     )  # fmt: skip
     found = np.flatnonzero(margins > 1)
-    return np.stack([found, best[found]], axis=1) + 1, np.minimum(margins[found] / _SEED_SCALE, 2)
+    by_words = np.stack([found, best[found]], axis=1) + 1, np.minimum(margins[found] / _SEED_SCALE, 2)
+    points, weights = map(np.concatenate, zip(by_words, vector_seeds(sides), strict=True))
+    return points, weights
 
 
 @kernel

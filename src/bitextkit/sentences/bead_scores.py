@@ -60,15 +60,20 @@ def _mismatch(first: float, second: float, spread: float) -> np.float32:
 
 
 @inline
-def _timing(source: Floats, start: int, stop: int, target: Floats, begin: int, end: int, weights: Floats) -> float:
+def _timing(
+    source: Floats, start: int, stop: int, target: Floats, begin: int, end: int, weights: Floats, sharpness: float
+) -> float:
     """Weigh having times at all, and how far apart the two sides' starts, ends and middles are."""
     if np.isnan(source[start, 0]):
         return 0.0
     starts, ends = abs(source[start, 0] - target[begin, 0]), abs(source[stop - 1, 1] - target[end - 1, 1])
     middle = (source[stop, 2] - source[start, 2]) / (source[stop, 3] - source[start, 3])
     middles = abs(middle - (target[end, 2] - target[begin, 2]) / (target[end, 3] - target[begin, 3]))
-    edges = weights[1] * _log(1 + 2 * min(starts, 2.0)) + weights[2] * _log(1 + 2 * min(ends, 2.0))
-    return weights[0] + edges + weights[3] * _log(1 + 2 * middles) + weights[4] * _log(1 + middles * middles / 4)
+    edges = weights[1] * _log(1 + 2 * min(starts * sharpness, 2.0)) + weights[2] * _log(
+        1 + 2 * min(ends * sharpness, 2.0)
+    )
+    known = weights[0] + weights[5] * _log(sharpness)
+    return known + edges + weights[3] * _log(1 + 2 * middles * sharpness) + weights[4] * _log(1 + middles * middles / 4)
 
 
 @inline
@@ -93,7 +98,7 @@ def _crossing(evidence: Evidence, given: int, explained: int, edge: int) -> np.f
 @kernel
 def fill_scores(
     band: Band, source: Runs, target: Runs, words: Words, shapes: Floats, closing: Floats, opening: Floats,
-    mismatch: Floats, labels: Floats, timing: Floats, variance: float, borders: Floats, out: Floats,
+    mismatch: Floats, labels: Floats, timing: Floats, sharpness: Floats, variance: float, borders: Floats, out: Floats,
 ) -> None:  # fmt: skip
     """`mismatch[shape]` weighs the difference in length: with a heavy tail, a lighter one, in words and in marks.
 
@@ -105,7 +110,9 @@ def fill_scores(
         i = band.top + row
         for j in range(band.first[row], band.stop[row]):
             for edge in range(2):
-                borders[band.offsets[row] + j - band.first[row], edge] = _crossing(words.given_source, i - edge, j - edge, edge) + _crossing(words.given_target, j - edge, i - edge, edge)
+                borders[band.offsets[row] + j - band.first[row], edge] = _crossing(
+                    words.given_source, i - edge, j - edge, edge
+                ) + _crossing(words.given_target, j - edge, i - edge, edge)
         for shape in range(len(SHAPES)):
             a, b = SHAPES[shape, 0], SHAPES[shape, 1]
             if a > row:
@@ -140,7 +147,7 @@ def fill_scores(
                     + closing[last, target.closings[np.uint64(j - 1)]]
                     + opening[first, target.openings[begin]]
                     + labels[int(label > 0) + int(target.labels[begin] > 0) + int(0 < label == target.labels[begin])]
-                    + _timing(source.times, i - a, i, target.times, j - b, j, timing)
+                    + _timing(source.times, i - a, i, target.times, j - b, j, timing, sharpness[i - 1])
                     + borders[np.uint64(origin + j), 0]
                     + borders[np.uint64(cell + j), 1]
                     + _sum_words(words.given_source, i - 1, a, j, b)

@@ -9,8 +9,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
+from bitextkit.sentences.meaning import bead_cosines
 from bitextkit.sentences.path import Path
 from bitextkit.sentences.sides import Sides
+from bitextkit.sentences.vectors import Fit
 
 _NEIGHBOURS = 8
 _STRETCH = 60
@@ -21,7 +23,7 @@ def _sections(sides: Sides, path: Path) -> Ints:
     return np.where(path.sizes[:, 0] > 0, sides[0].sections[last[:, 0]], sides[1].sections[last[:, 1]])
 
 
-def features(sides: Sides, path: Path) -> dict[str, Floats]:
+def features(sides: Sides, path: Path, fit: Fit) -> dict[str, Floats]:
     """Return each feature's value for the two-sided beads."""
     paired = path.two_sided
     sections, posteriors = (
@@ -48,15 +50,21 @@ def features(sides: Sides, path: Path) -> dict[str, Floats]:
             f"words {where}, against": np.minimum(said, 0),
             f"words {where}, too quiet": np.minimum(said - 0.45, 0) * expected,
         }
+    if fit.trust:
+        alike = fit.scale * bead_cosines(sides, path)
+        found |= {"vectors": alike, "vectors, low": np.minimum(alike - 0.35, 0)}
+        for where, (start, end) in (("nearby", near), ("in section", (first, stop))):
+            around = mean(alike, start, end, 0.45)
+            found |= {f"vectors {where}": around, f"vectors {where}, low": np.minimum(around - 0.4, 0)}
     # A few doubtful beads may be right, but a long stretch of them is no translation.
     start, end = np.maximum(beads - _STRETCH, first), np.minimum(beads + _STRETCH + 1, stop)
     doubt = np.minimum(mean(posteriors, start, end, 0.8) - 0.68, 0) * np.sqrt(end - start)
     return found | {"long doubt": doubt, "long doubt, words quiet": doubt * (mean(words, start, end, 0.2) < 0.25)}
 
 
-def confidence(sides: Sides, path: Path, weights: Mapping[str, float]) -> Floats:
+def confidence(sides: Sides, path: Path, fit: Fit, weights: Mapping[str, float]) -> Floats:
     """Return a probability for each bead, and 0 for the one-sided ones."""
-    logits = sum(weights[name] * values for name, values in features(sides, path).items())
+    logits = sum(weights[name] * values for name, values in features(sides, path, fit).items())
     out = np.zeros(len(path.posteriors))
     out[path.two_sided] = (1 + np.tanh(logits / 2)) / 2
     return out

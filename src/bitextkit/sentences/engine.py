@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import pathlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -16,11 +16,12 @@ from bitextkit.sentences.band import Band
 from bitextkit.sentences.bead_scores import Words, evidence_along
 from bitextkit.sentences.cognates import find_cognates
 from bitextkit.sentences.confidence import confidence
-from bitextkit.sentences.guides import Guide, excerpt_guides, first_guides, guide_after
+from bitextkit.sentences.guides import Guide, first_guides, guide_after
 from bitextkit.sentences.habits import Habits
 from bitextkit.sentences.knowledge import Knowledge
 from bitextkit.sentences.learning import learn_links
 from bitextkit.sentences.lexicon import Lexicon
+from bitextkit.sentences.meaning import Meanings
 from bitextkit.sentences.passes import align_once
 from bitextkit.sentences.path import Path
 from bitextkit.sentences.scores import Scorer, Weights
@@ -34,7 +35,6 @@ MOST_PASSES = 6
 # The share of points that may change in the last pass. A long text gives a good lexicon from a rougher pass.
 _SETTLED, _SETTLED_IF_LONG, _LONG = 0.005, 0.08, 10_000
 _HOPELESS = 0.2
-_LOPSIDED, _MOSTLY_FOUND = 2, 0.8
 _BEAD_COST, _DOUBT_COST = np.float32(0.55), np.float32(0.15)
 
 AllWeights = Mapping[str, Weights]
@@ -59,9 +59,9 @@ def _changed_share(before: Path, after: Path) -> float:
     return 1 - float(np.isin(after.points @ width, before.points @ width).mean())
 
 
-def _search(sides: Sides, lexicon: Lexicon, scorer: Scorer, band: Band) -> Path:
+def _search(sides: Sides, lexicon: Lexicon, scorer: Scorer, with_vectors: bool, band: Band) -> Path:
     words = Words.of(band, sides, lexicon)
-    scores = scorer.scores(band, words)
+    scores = scorer.scores(band, words, Meanings.of(band, sides) if with_vectors else None)
     probabilities, _, _ = posteriors(band, scores, scorer.weights["gap: continues"])
     # The path with the most right beads and the fewest wrong ones, rather than the likeliest path.
     # The last term keeps it from hiding a doubtful stretch in one large bead that cannot be right.
@@ -73,34 +73,31 @@ def _search(sides: Sides, lexicon: Lexicon, scorer: Scorer, band: Band) -> Path:
     return Path(points, probabilities[band.cells(points[1:]), shapes], evidence_along(words, points))
 
 
+def _blend(weights: AllWeights, name: str, trust: float) -> Weights:
+    """Go from the weights for no vectors to those for good ones, as far as the vectors deserve."""
+    if not trust:
+        return weights[name]
+    aided = weights[f"{name}, with vectors"]
+    return {feature: trust * value + (1 - trust) * weights[name].get(feature, 0) for feature, value in aided.items()}
+
+
 def _pass(sides: Sides, lexicon: Lexicon, habits: Habits, guide: Guide, weights: AllWeights, stage: str) -> Pass:
-    path = align_once(
-        partial(_search, sides, lexicon, Scorer(sides, habits, weights[stage])), *guide, blind=stage == "first"
+    trust = habits.vectors.trust
+    search = partial(_search, sides, lexicon, Scorer(sides, habits, _blend(weights, stage, trust)), trust > 0)
+    path = align_once(search, *guide, blind=stage == "first")
+    return Pass(
+        lexicon, habits, path, confidence(sides, path, habits.vectors, _blend(weights, f"{stage} confidence", trust))
     )
-    return Pass(lexicon, habits, path, confidence(sides, path, weights[f"{stage} confidence"]))
-
-
-def _merit(found: Pass) -> float:
-    """The words are the fairer judge, as they know nothing of lengths; where they are silent, confidence decides."""
-    return float(found.path.evidence.sum() + found.confidence @ found.path.sizes.sum(1) / 2)
-
-
-def _first_pass(sides: Sides, lexicon: Lexicon, weights: AllWeights) -> Pass:
-    def attempts(guides: Iterable[tuple[float, Guide]]) -> list[Pass]:
-        return [_pass(sides, lexicon, Habits.guess(sides, ratio), guide, weights, "first") for ratio, guide in guides]
-
-    best = max(attempts(first_guides(sides, lexicon.sure)), key=_merit)
-    shorter, longer = sorted(map(len, sides))
-    if longer > _LOPSIDED * shorter and best.confidence.sum() < _MOSTLY_FOUND * shorter:
-        return max([best, *attempts(excerpt_guides(sides))], key=lambda found: found.confidence.sum())
-    return best
 
 
 def passes(sides: Sides, given: Knowledge, weights: AllWeights) -> Iterator[Pass]:
     """Yield better and better alignments, until little changes. Neither side may be empty."""
     prior = given._replace(pairs=WordPairs.merged(find_cognates(sides), given.pairs))
     lexicon = Lexicon.of(sides, prior)
-    last = _first_pass(sides, lexicon, weights)
+    guides = first_guides(sides, lexicon.sure)
+    attempts = [_pass(sides, lexicon, Habits.guess(sides, ratio), guide, weights, "first") for ratio, guide in guides]
+    # The words are the fairer judge, as they know nothing of lengths; where they are silent, confidence decides.
+    last = max(attempts, key=lambda found: found.path.evidence.sum() + found.confidence @ found.path.sizes.sum(1) / 2)
     yield last
     languages = [Language(side.units, np.bincount(side.text.values, minlength=len(side.units)) * 1.0) for side in sides]
     settled = _SETTLED_IF_LONG if len(sides[0]) > _LONG else _SETTLED
@@ -122,6 +119,6 @@ def align_part(sides: Sides, last: Pass, weights: AllWeights, source: Ints, targ
     """Align some of the sentences alone, with what the last pass knew."""
     part, lexicon = (sides[0].take(source), sides[1].take(target)), last.lexicon.take(sides, source, target)
     # The times of a moved block do not follow those around it.
-    habits = last.habits._replace(source_times=np.full((len(source), 2), np.nan))
+    habits = last.habits._replace(source_times=np.full((len(source), 3), np.nan))
     found = _pass(part, lexicon, habits, best_chain(part, *find_seeds(part, lexicon.sure)), weights, "later")
     return found.path, found.confidence

@@ -11,6 +11,7 @@ from bitextkit.sentences.band import LONGEST_RUN, SHAPES
 from bitextkit.sentences.path import Path
 from bitextkit.sentences.sides import ENDINGS, LOWER_CASE, OPENINGS, Side, Sides
 from bitextkit.sentences.structure import on_target_clock
+from bitextkit.sentences.vectors import Fit
 
 # Until there is a count, each extra sentence makes a shape five times rarer.
 _USUAL_SHAPES = np.where(SHAPES.all(1), 0.2 ** (SHAPES.sum(1) - 2.0), 0.03)
@@ -60,7 +61,8 @@ class Habits(NamedTuple):
     closings: Floats
     openings: Floats
     source_times: Floats
-    """On the target's clock, or NaN."""
+    """Start and end on the target's clock, and their usual error; or NaN."""
+    vectors: Fit
 
     @classmethod
     def guess(cls, sides: Sides, ratio: float) -> Habits:
@@ -72,7 +74,8 @@ class Habits(NamedTuple):
             _USUAL_VARIANCE,
             np.zeros(len(SHAPES)),
             *tables,
-            np.full_like(sides[0].times, np.nan),
+            np.full((len(sides[0]), 3), np.nan),
+            Fit(0.0, 1.0),
         )
 
     def learn(self, sides: Sides, path: Path, confidence: Floats) -> Habits:
@@ -95,5 +98,8 @@ class Habits(NamedTuple):
             np.array([_inside_odds(side, path.points[:, n], confidence) for n, side in enumerate(sides)]),
             _association(closings(sides[0])[lasts[:, 0]], closings(sides[1])[lasts[:, 1]], 2 * ENDINGS, weights),
             _association(sides[0].openings[starts[:, 0]], sides[1].openings[starts[:, 1]], OPENINGS, weights),
-            on_target_clock(sides[0].times, sides[1].times, sides[0].section_offsets, starts[weights > 0.7]),
+            on_target_clock(
+                sides[0].times, sides[1].times, sides[0].section_offsets, starts[weights > 0.7], lasts[weights > 0.7]
+            ),
+            Fit.learn(sides, path, confidence),
         )

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ragged
+from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.sentences.sides import Side, Sides, units_of
 from bitextkit.text.dictionary import Dictionary, check_dictionary
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode, look_up, positions
 from bitextkit.words.corpus import number_dictionary
-from bitextkit.words.model import WordModel
+from bitextkit.words.model import WordModel, train_words
 from bitextkit.words.word_pairs import WordPairs
 
 _ENTRY_COUNT = 3.0
-SHORT_TEXT = 100  # Sentences.
+_SHORT_TEXT = 100  # Sentences.
 _LEAST_WEIGHT = 0.1
 
 
@@ -50,6 +51,11 @@ def as_units(words: Sequence[str], side: Side) -> Ragged:
     return of_word.mapped(look_up(units, positions(side.units)))
 
 
+def _by_unit(side: Side, units: Ints, amounts: Floats) -> Floats:
+    """Add up the amounts of each unit, passing over -1."""
+    return np.bincount(units + 1, amounts, len(side.units) + 1)[1:].astype(np.float64)
+
+
 def _in_units(pairs: WordPairs, units: Sequence[Ragged]) -> WordPairs:
     """Pair each unit of one word with each of the other's."""
     sources = units[0].take(pairs.source)
@@ -61,9 +67,9 @@ def _knowledge(sides: Sides, pairs: WordPairs, occurrences: Sequence[Floats]) ->
     """`pairs` may hold -1 for units that the documents lack."""
     present = WordPairs.merged(pairs.take(np.flatnonzero((pairs.source >= 0) & (pairs.target >= 0))))
     # A long text soon has a better lexicon of its own, and outside counts would push free translations into gaps.
-    weight, elsewhere = max(min(1, SHORT_TEXT / len(sides[0])), _LEAST_WEIGHT), []
+    weight, elsewhere = max(min(1, _SHORT_TEXT / len(sides[0])), _LEAST_WEIGHT), []
     for n, side in enumerate(sides):
-        all_links = np.bincount(pairs[n] + 1, pairs.counts, len(side.units) + 1)[1:]
+        all_links = _by_unit(side, pairs[n], pairs.counts)
         found = np.bincount(present[n], present.counts, len(side.units)) > 0.1 * all_links
         absent = (all_links > 0) & ~found
         # The more of the known translations do occur, the more it means when one does not.
@@ -73,7 +79,7 @@ def _knowledge(sides: Sides, pairs: WordPairs, occurrences: Sequence[Floats]) ->
     return Knowledge(present, (weight * occurrences[0], weight * occurrences[1]), (elsewhere[0], elsewhere[1]))
 
 
-def from_dictionary(sides: Sides, dictionary: Dictionary) -> Knowledge:
+def _from_dictionary(sides: Sides, dictionary: Dictionary) -> Knowledge:
     entries = check_dictionary(dictionary, set(sides[0].words), set(sides[1].words))
     ids: list[dict[str, int]] = [{}, {}]
     words = number_dictionary(entries, ids)
@@ -81,9 +87,7 @@ def from_dictionary(sides: Sides, dictionary: Dictionary) -> Knowledge:
     pairs = pairs._replace(counts=np.minimum(pairs.counts, 1) * _ENTRY_COUNT)
     # Only the translations that the documents hold share a word's probability.
     usable = pairs.counts * (pairs.source >= 0) * (pairs.target >= 0)
-    return _knowledge(
-        sides, pairs, [np.bincount(pairs[n] + 1, usable, len(side.units) + 1)[1:] * 1.0 for n, side in enumerate(sides)]
-    )
+    return _knowledge(sides, pairs, [_by_unit(side, pairs[n], usable) for n, side in enumerate(sides)])
 
 
 def _from_counts(
@@ -91,18 +95,31 @@ def _from_counts(
 ) -> Knowledge:
     units = list(map(as_units, words, sides))
     occurrences = [
-        np.bincount(of_word.values + 1, counts[of_word.rows], len(side.units) + 1)[1:]
+        _by_unit(side, of_word.values, counts[of_word.rows])
         for of_word, counts, side in zip(units, frequencies, sides, strict=True)
     ]
     return _knowledge(sides, _in_units(pairs, units), occurrences)
 
 
-def from_model(sides: Sides, model: WordModel) -> Knowledge:
-    return _from_counts(sides, model.engine.words, *model.engine.link_counts())
-
-
-def from_glosses(sides: Sides, glosses: Sequence[str]) -> Knowledge:
+def _from_glosses(sides: Sides, glosses: Sequence[str]) -> Knowledge:
     """The source side holds the words of its translation, and each of those stands for itself."""
     text = encode(tokenize_all(glosses))
     each, counts = np.arange(len(text.words), dtype=np.int32), np.full(len(text.words), _ENTRY_COUNT)
     return _from_counts(sides, [text.words] * 2, WordPairs(each, each, counts), [counts] * 2)
+
+
+def use_translation(sentences: Sequence[str], translation: Sequence[str]) -> tuple[Sequence[str], list[WordModel]]:
+    """Return the glosses and the models that a translation gives.
+
+    A long one is enough to learn a lexicon from. The words of a short one stand in for the source's directly.
+    """
+    if len(translation) <= _SHORT_TEXT:
+        return translation, []
+    return (), [train_words([pair for pair in zip(sentences, translation, strict=True) if pair[1].strip()])]
+
+
+def gather(sides: Sides, dictionary: Dictionary, models: Sequence[WordModel], glosses: Sequence[str] = ()) -> Knowledge:
+    parts = [_from_counts(sides, model.counted.words, *model.counted.link_counts()) for model in models]
+    parts += [_from_dictionary(sides, dictionary)] if dictionary else []
+    parts += [_from_glosses(sides, glosses)] if glosses else []
+    return reduce(Knowledge.plus, parts, Knowledge.none(sides))

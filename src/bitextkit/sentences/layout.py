@@ -6,6 +6,7 @@ Blank lines and the markers `<p>` and `.EOA` are not aligned, but every one of t
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -74,18 +75,17 @@ class Layout:
     def sentences(self, side: int) -> list[str]:
         return [sentence for both in self.lines for sentence in both[side].sentences]
 
-    def sides(self, glosses: Sequence[str] = ()) -> Sides:
+    def sides(self, glosses: Sequence[str] = (), vectors: tuple[Floats, Floats] | None = None) -> Sides:
         """`glosses` translate the source's sentences."""
         marks = [self._marks(side) for side in (0, 1)]
-        sections = [np.arange(len(side.section_offsets) - 1).repeat(np.diff(side.section_offsets)) for side in marks]
         labels = shared_labels(
-            [[label for both in self.lines for label in both[side].labels] for side in (0, 1)], sections
+            [[label for both in self.lines for label in both[side].labels] for side in (0, 1)],
+            [side.section_offsets for side in marks],
         )
-        source, target = (
-            Side.of(self.sentences(side), marks[side]._replace(labels=labels[side]), () if side else glosses)
-            for side in (0, 1)
+        source, target = (Side.of(self.sentences(n), marks[n], labels[n], () if n else glosses) for n in (0, 1))
+        return (
+            (replace(source, vectors=vectors[0]), replace(target, vectors=vectors[1])) if vectors else (source, target)
         )
-        return source, target
 
     def _marks(self, side: int) -> Marks:
         paragraph_ends, cuts, barriers = [], [0], []
@@ -97,7 +97,7 @@ class Layout:
             cuts.append(start + len(lines.numbers))
             barriers += [start + place for places in lines.markers.values() for place in places]
         times = np.concatenate([both[side].times for both in self.lines])
-        return Marks(np.array(cuts), np.array(barriers, np.int64), np.concatenate(paragraph_ends), np.empty(0), times)
+        return Marks(np.array(cuts), np.array(barriers, np.int64), np.concatenate(paragraph_ends), times)
 
     def translations(self) -> list[str]:
         """Return the given translation of each source sentence, or nothing if no document has any."""

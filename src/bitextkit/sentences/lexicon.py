@@ -171,8 +171,14 @@ def _weigh(
                     unit, floor = units[item], unexplained[item]
                     here = floor + max(ring[unit, np.uint64(row % _RING)], zero) * scales[1, 0]
                     before = floor + max(ring[unit, np.uint64((row - 1) % _RING)], zero) * scales[1, 1]
-                    head, head_before = head * (here if edges[item, 0] else one), head_before * (before if edges[item, 0] else one)
-                    tail, tail_before = tail * (here if edges[item, 1] else one), tail_before * (before if edges[item, 1] else one)
+                    head, head_before = (
+                        head * (here if edges[item, 0] else 1.0),
+                        head_before * (before if edges[item, 0] else 1.0),
+                    )
+                    tail, tail_before = (
+                        tail * (here if edges[item, 1] else 1.0),
+                        tail_before * (before if edges[item, 1] else 1.0),
+                    )
                     total = best = zero
                     for run in range(LONGEST_RUN):
                         ratio = max(ring[unit, np.uint64((row - run) % _RING)], zero)
@@ -186,7 +192,9 @@ def _weigh(
             if row:
                 _note_crossing(head, head_before, crossings, cell, 0)
                 if pairs.first[row - 1] <= other < pairs.stop[row - 1]:
-                    _note_crossing(tail_before, tail, crossings, pairs.offsets[row - 1] + other - pairs.first[row - 1], 1)
+                    _note_crossing(
+                        tail_before, tail, crossings, pairs.offsets[row - 1] + other - pairs.first[row - 1], 1
+                    )
 
 
 class Evidence(NamedTuple):
@@ -207,8 +215,12 @@ class Evidence(NamedTuple):
 
 
 def word_evidence(pairs: Band, given: Side, explained: Side, explainer: Explainer) -> Evidence:
-    found = Evidence(pairs, np.zeros((2, pairs.size, LONGEST_RUN), np.float32), np.zeros((2, pairs.size, 2), np.float32))
+    found = Evidence(
+        pairs, np.zeros((2, pairs.size, LONGEST_RUN), np.float32), np.zeros((2, pairs.size, 2), np.float32)
+    )
     ring = np.zeros((len(explained.units), _RING), np.float32)
     bags = given.bags.offsets, given.bags.values, explained.bags.offsets, explained.bags.values, explained.edges
-    _weigh(pairs, *bags, *explainer, ring, np.empty((2, LONGEST_RUN), np.float32), np.empty((2, LONGEST_RUN)), *found[1:])
+    _weigh(
+        pairs, *bags, *explainer, ring, np.empty((2, LONGEST_RUN), np.float32), np.empty((2, LONGEST_RUN)), *found[1:]
+    )
     return found

@@ -11,7 +11,15 @@ class AutoSentences:
     """bitextkit's own engine."""
 
     name: ClassVar[str] = "auto"
-    uses: ClassVar[tuple[str, ...]] = ("dictionary", "parallel", "model", "translation", "reordered")
+    uses: ClassVar[tuple[str, ...]] = (
+        "dictionary",
+        "parallel",
+        "model",
+        "translation",
+        "reordered",
+        "encoder",
+        "vectors",
+    )
 
 
 @dataclass(frozen=True)
@@ -68,9 +76,27 @@ class Bleualign:
     uses: ClassVar[tuple[str, ...]] = ("dictionary", "parallel", "model", "translation")
 
 
-SentenceMethod = AutoSentences | GaleChurch | Moore | Hunalign | Gargantua | Bleualign
+@dataclass(frozen=True)
+class Vecalign:
+    """The cosine of sentence vectors (Thompson and Koehn 2019)."""
+
+    longest_bead: int = 6
+    """The most sentences in a bead, on both sides together."""
+    gap_percentile: float = 0.01
+    """An unpaired sentence costs as much as a random pair that beats all but this share of random pairs."""
+
+    name: ClassVar[str] = "vecalign"
+    uses: ClassVar[tuple[str, ...]] = ("encoder", "vectors")
+
+    def __post_init__(self) -> None:
+        check_probability(self.gap_percentile, "gap percentile")
+        if not 2 <= self.longest_bead <= 6:
+            raise BitextkitError(f"The longest bead must have 2 to 6 sentences, not {self.longest_bead}.")
+
+
+SentenceMethod = AutoSentences | GaleChurch | Moore | Hunalign | Gargantua | Bleualign | Vecalign
 SENTENCE_METHODS: dict[str, type[SentenceMethod]] = {
-    kind.name: kind for kind in (AutoSentences, GaleChurch, Moore, Hunalign, Gargantua, Bleualign)
+    kind.name: kind for kind in (AutoSentences, GaleChurch, Moore, Hunalign, Gargantua, Bleualign, Vecalign)
 }
 
 

@@ -15,6 +15,7 @@ from bitextkit.sentences.band import LONGEST_RUN, SHAPES, Band
 from bitextkit.sentences.bead_scores import Runs, Words, fill_scores
 from bitextkit.sentences.habits import Habits, borders, closings
 from bitextkit.sentences.lexicon import Evidence
+from bitextkit.sentences.meaning import FEATURES, Meanings
 from bitextkit.sentences.sides import (
     COLON,
     ENDINGS,
@@ -30,11 +31,14 @@ from bitextkit.sentences.structure import unanswered
 Weights = Mapping[str, float]
 
 _UNEVEN = 1.5  # Where one side has more sentences by this factor, a part of it is probably untranslated.
+_TIMING = ("known", "starts apart", "ends apart", "middles apart", "far apart", "sharp")
+_SHARPNESS, _LEAST_ERROR = 0.25, 0.15  # Seconds. Differences in time are counted in units of the usual error.
 
 
 def _runs(side: Side, times: Floats, alone: Floats, mean_length: float, inside_odds: Floats, weights: Weights) -> Runs:
     marks, size = side.endings // 2, np.log(side.lengths / mean_length + 0.03)
     pauses = np.maximum(np.append(times[1:, 0], np.nan) - times[:, 1], 0)
+    nearest = np.fmin(pauses, np.roll(pauses, 1))
     inside = (
         weights["inside: learnt"] * inside_odds[borders(side)]
         + weights["inside: colon"] * (marks == COLON)
@@ -45,6 +49,7 @@ def _runs(side: Side, times: Floats, alone: Floats, mean_length: float, inside_o
         + weights["inside: paragraph ends"] * side.paragraph_ends
         + weights["inside: label follows"] * np.append(side.labels[1:] > 0, False)
         + weights["inside: silence"] * np.nan_to_num(np.log(pauses + 0.3).clip(max=2))
+        + weights["inside: repeated"] * side.repeated
         + weights["inside: same cue"] * (pauses < 0.01)
         + weights["inside: timed"] * np.isfinite(pauses)
     )
@@ -58,6 +63,9 @@ def _runs(side: Side, times: Floats, alone: Floats, mean_length: float, inside_o
         + weights["gap: paragraph ends"] * side.paragraph_ends
         + weights["gap: other side is silent"] * alone
         + weights["gap: other side is silent, length"] * alone * size
+        + weights["gap: repeated"] * (side.repeated | np.roll(side.repeated, 1))
+        + weights["gap: shares a cue"] * (nearest < 0.01)
+        + weights["gap: silence around"] * np.nan_to_num(np.log(nearest + 0.3).clip(max=2))
         + weights["gap: timed"] * np.isfinite(times[:, 0])
         + weights["gap: label"] * (side.labels > 0)
     )
@@ -91,10 +99,10 @@ def _closing_scores(habits: Habits, weights: Weights) -> Floats:
 
 class Scorer:
     def __init__(self, sides: Sides, habits: Habits, weights: Weights) -> None:
-        self.weights, self._variance = weights, habits.variance
+        self.weights, self._variance, self._fit = weights, habits.variance, habits.vectors
         # A section has times on both sides or on neither.
         timed = np.isin(sides[1].sections, sides[0].sections[np.isfinite(habits.source_times[:, 0])])
-        times = habits.source_times, np.where(timed[:, None], sides[1].times, np.nan)
+        times = habits.source_times[:, :2], np.where(timed[:, None], sides[1].times, np.nan)
         alone = [unanswered(times[n], sides[n].sections, times[1 - n], sides[1 - n].sections) for n in (0, 1)]
         self._runs = [
             _runs(sides[n], times[n], alone[n], habits.mean_lengths[n], habits.inside[n], weights) for n in (0, 1)
@@ -104,9 +112,8 @@ class Scorer:
             surplus = np.log(sizes[n] / sizes[1 - n] / _UNEVEN).clip(0, 1)
             runs.scores[1:, 0] += weights["gap: on the far longer side"] * surplus[sides[n].sections]
         self._labels = np.array([0, weights["label: on one side"], weights["label: differs"], weights["label: same"]])
-        self._timing = np.array(
-            [weights[f"time: {name}"] for name in ("known", "starts apart", "ends apart", "middles apart", "far apart")]
-        )
+        self._timing = np.array([weights[f"time: {name}"] for name in _TIMING])
+        self._sharpness = _SHARPNESS / (habits.source_times[:, 2] + _LEAST_ERROR)
         paired, extra = SHAPES.all(1), SHAPES.sum(1) - 2
         self._shapes = (
             np.array([weights[f"shape: {min(shape)}-{max(shape)}"] for shape in SHAPES])
@@ -134,19 +141,25 @@ class Scorer:
             "words: best sentence": best,
             "words: best sentence, first signs": best.clip(-4, 4),
         }
-        crossings = dict(zip(("words: cross a border", "words: cross rather than stay"), evidence.crossings, strict=True))
+        crossings = dict(
+            zip(("words: cross a border", "words: cross rather than stay"), evidence.crossings, strict=True)
+        )
         runs, crossed = (
             reduce(np.add, (values * np.float32(self.weights[name]) for name, values in group.items()))[None]
             for group in (features, crossings)
         )
         return Evidence(evidence.pairs, runs, crossed)
 
-    def scores(self, band: Band, words: Words) -> Floats:
+    def scores(self, band: Band, words: Words, meanings: Meanings | None = None) -> Floats:
         """Return cells by shapes, as `search` takes them."""
         out = np.full((band.size, len(SHAPES)), -np.inf, np.float32)
         fill_scores(
             band, self._runs[0], self._runs[1], Words(*map(self._weighed, words)), self._shapes, self._closing,
-            self._opening, self._mismatch, self._labels, self._timing, self._variance,
+            self._opening, self._mismatch, self._labels, self._timing, self._sharpness, self._variance,
             np.empty((band.size, 2), np.float32), out,
         )  # fmt: skip
+        if meanings:
+            meanings.add_scores(
+                band, np.array([self.weights[f"vectors: {name}"] for name in FEATURES]), self._fit.scale, out
+            )
         return out

@@ -72,7 +72,6 @@ class Marks(NamedTuple):
     section_offsets: Ints
     barriers: Ints
     paragraph_ends: Bools
-    labels: Ints
     times: Floats
 
 
@@ -96,9 +95,11 @@ class Side:
     """The same number for sentences that open with the same verse number or speaker; otherwise 0."""
     times: Floats
     """Each sentence's start and end in seconds, or NaN."""
+    vectors: Floats
+    """A unit vector for each sentence; they have no columns if there is no encoder."""
 
     @classmethod
-    def of(cls, sentences: Sequence[str], marks: Marks, glosses: Sequence[str] = ()) -> Side:
+    def of(cls, sentences: Sequence[str], marks: Marks, labels: Ints, glosses: Sequence[str] = ()) -> Side:
         """The sentences must be stripped, and not empty. The words of `glosses` count as theirs too."""
         encoded = encode(
             tokenize_all(
@@ -123,13 +124,14 @@ class Side:
             marks.paragraph_ends,
             marks.section_offsets,
             barred,
-            marks.labels,
+            labels,
             spoken_times(marks.times, lengths),
+            np.empty((len(sentences), 0), np.float32),
         )
 
     def take(self, rows: Ints) -> Side:
         """Return some of the sentences, in order. No bead may span a place where others were left out."""
-        columns = ("lengths", "endings", "openings", "paragraph_ends", "labels", "times")
+        columns = ("lengths", "endings", "openings", "paragraph_ends", "labels", "times", "vectors")
         return replace(
             self,
             text=self.text.take(rows),
@@ -168,9 +170,18 @@ class Side:
         text, edges = self.text, np.zeros((len(self.bags.values), 2), bool)
         counts = np.minimum((text.lengths + 2) // 3, _EDGE_UNITS)
         with_mark = np.minimum(counts + 1, text.lengths)
-        for edge, (starts, sizes) in enumerate([(text.offsets[:-1], counts), (text.offsets[1:] - with_mark, with_mark)]):
+        for edge, (starts, sizes) in enumerate(
+            [(text.offsets[:-1], counts), (text.offsets[1:] - with_mark, with_mark)]
+        ):
             edges[self.items_of(np.arange(len(self)).repeat(sizes), text.values[ranges(starts, sizes)]), edge] = True
         return edges
+
+    @cached_property
+    def repeated(self) -> Bools:
+        """Whether the next sentence is the same again."""
+        text, lengths = self.text, self.text.lengths
+        again = text.values.take(np.arange(len(text.values)) + lengths.repeat(lengths), mode="clip")
+        return (text.where(text.values != again).lengths == 0) & np.append(lengths[1:] == lengths[:-1], False)
 
     @cached_property
     def makeup(self) -> Floats:
@@ -180,8 +191,8 @@ class Side:
 
     @cached_property
     def frequencies(self) -> Floats:
-        """In how many sentences each unit occurs."""
-        return np.bincount(self.bags.values, minlength=len(self.units)).astype(np.float64)
+        """In how many sentences each unit occurs, and next to none for a unit that `take` left out."""
+        return np.maximum(np.bincount(self.bags.values, minlength=len(self.units)), 1e-3)
 
 
 Sides = tuple[Side, Side]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 
 import numpy as np
@@ -27,11 +28,11 @@ def label_in(sentence: str) -> str:
     return ""
 
 
-def shared_labels(sides: Sequence[Sequence[str]], sections: Sequence[Ints]) -> list[Ints]:
+def shared_labels(sides: Sequence[Sequence[str]], section_offsets: Sequence[Ints]) -> list[Ints]:
     """Number the labels that both sides of a section use. All other sentences get 0."""
     found = [
-        [(n, (int(section[n]), label)) for n, label in enumerate(side) if label]
-        for side, section in zip(sides, sections, strict=True)
+        [(n, (bisect_right(offsets, n), label)) for n, label in enumerate(side) if label]
+        for side, offsets in zip(sides, section_offsets, strict=True)
     ]
     shared = sorted({key for _, key in found[0]} & {key for _, key in found[1]})
     ids = {key: number for number, key in enumerate(shared, 1)}
@@ -75,25 +76,29 @@ def _running_median(values: Floats) -> Floats:
     return np.median(np.lib.stride_tricks.sliding_window_view(padded, 2 * _NEIGHBOURS + 1), axis=1)
 
 
-def on_target_clock(source: Floats, target: Floats, section_offsets: Ints, starts: Ints) -> Floats:
-    """Return the source's times as the target's clock shows them, or NaN where the two do not compare.
+def on_target_clock(source: Floats, target: Floats, section_offsets: Ints, starts: Ints, lasts: Ints) -> Floats:
+    """Return each source sentence's start and end on the target's clock, and how far off these usually are.
 
-    `starts` are the points at which sure beads begin. Their running offset follows any drift or cut.
+    All are NaN where the two sides' times do not compare. `starts` and `lasts` are the first and last sentences
+    of sure beads. Their running offset follows any drift or cut.
     """
-    moved = np.full_like(source, np.nan)
-    offsets = target[starts[:, 1], 0] - source[starts[:, 0], 0]
-    starts, offsets = starts[np.isfinite(offsets), 0], offsets[np.isfinite(offsets)]
-    bounds = starts.searchsorted(section_offsets)
+    moved = np.full((len(source), 3), np.nan)
+    timed = np.isfinite(target[starts[:, 1], 0] - source[starts[:, 0], 0])
+    starts, lasts = starts[timed], lasts[timed]
+    bounds = starts[:, 0].searchsorted(section_offsets)
     for section in np.flatnonzero(np.diff(bounds) >= 3):
-        known, own = slice(*bounds[section : section + 2]), slice(*section_offsets[section : section + 2])
-        clock, steps = source[starts[known], 0], len(offsets[known]) // 2
+        known, own = slice(*bounds[section : section + 2]), np.arange(*section_offsets[section : section + 2])
+        clock = source[starts[known, 0], 0]
+        offsets, steps = target[starts[known, 1], 0] - clock, len(clock) // 2
         # The drift is taken out first, so that the median sees only noise and cuts.
         spans = clock[steps : 2 * steps] - clock[:steps]
-        drift = np.median((offsets[known][steps : 2 * steps] - offsets[known][:steps]) / np.maximum(spans, 1))
-        rest = offsets[known] - drift * clock
+        drift = np.median((offsets[steps : 2 * steps] - offsets[:steps]) / np.maximum(spans, 1))
+        rest = offsets - drift * clock
         smooth = _running_median(rest)
         if np.median(np.abs(rest - smooth)) <= _LARGEST_ERROR:
-            moved[own] = (
-                source[own] * (1 + drift) + np.interp(np.arange(own.start, own.stop), starts[known], smooth)[:, None]
-            )
+            moved[own, :2] = source[own] * (1 + drift) + np.interp(own, starts[known, 0], smooth)[:, None]
+            # Some subtitlers leave their lines up for longer than others.
+            lingering = target[lasts[known, 1], 1] - moved[lasts[known, 0], 1]
+            moved[own, 1] = np.maximum(moved[own, 1] + np.median(lingering), moved[own, 0])
+            moved[own, 2] = np.median(np.abs(np.append(rest - smooth, lingering - np.median(lingering))))
     return moved

@@ -7,7 +7,6 @@ KANA = "\u3040-\u30ff\uff66-\uff9f"
 HANGUL = "\uac00-\ud7a3"
 MYANMAR = "\u1000-\u109f"
 THAI_AND_LAO = "\u0e00-\u0eff"
-KHMER = "\u1780-\u17ff"
 CJK_PUNCTUATION = "\u3001-\u303f\uff01-\uff65"
 
 _WRITTEN_WITHOUT_BLANKS = re.compile(f"[{HAN}{KANA}{CJK_PUNCTUATION}]")

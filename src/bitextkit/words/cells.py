@@ -36,12 +36,12 @@ class Cells(NamedTuple):
         return block.source.values.take(self.source), block.target.values.take(self.target)
 
 
-def cut_blocks(source: Ragged, target: Ragged) -> list[Block]:
+def cut_blocks(source: Ragged, target: Ragged, most_tokens: int = _BLOCK_TOKENS) -> list[Block]:
     if len(source) <= 1:
         return [Block(source, target)]
     # Long pairs count for more, so that a block's cells are bounded as well as its tokens.
     sizes = np.maximum(source.lengths + target.lengths, source.lengths * target.lengths // 32)
-    return [Block(source.section(*run), target.section(*run)) for run in batches(sizes, _BLOCK_TOKENS)]
+    return [Block(source.section(*run), target.section(*run)) for run in batches(sizes, most_tokens)]
 
 
 def positions_by_pair(block: Block, cells: Cells) -> Ragged:

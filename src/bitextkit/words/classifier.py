@@ -13,14 +13,16 @@ from bitextkit.core.arrays import Floats
 from bitextkit.core.kernel import kernel
 
 WEIGHTS_FILE = Path(__file__).with_name("link_classifier.npz")
+GUIDED_WEIGHTS_FILE = WEIGHTS_FILE.with_name("guided_link_classifier.npz")
+"""For cells that also have an encoder's features."""
 # Every product has this many rows, so a cell gets the same rounding alone as in a batch, and BLAS
 # finds the product too small to start threads of its own.
 _TILE = 32
 
 
 @cache
-def _layers() -> Sequence[tuple[Floats, Floats]]:
-    with np.load(WEIGHTS_FILE) as arrays:
+def _layers(path: Path) -> Sequence[tuple[Floats, Floats]]:
+    with np.load(path) as arrays:
         return [(arrays[f"weights{n}"], arrays[f"bias{n}"]) for n in range(len(arrays) // 2)]
 
 
@@ -32,9 +34,9 @@ def _rectify(values: Floats, bias: Floats) -> None:
                 values[tile, row, unit] = max(values[tile, row, unit] + bias[unit], np.float32(0))
 
 
-def link_probabilities(features: Iterable[Floats]) -> Floats:
+def link_probabilities(features: Iterable[Floats], path: Path = WEIGHTS_FILE) -> Floats:
     """The features come in parts, each cells by features."""
-    *hidden_layers, (last_weights, last_bias) = _layers()
+    *hidden_layers, (last_weights, last_bias) = _layers(path)
     logits: list[Floats] = [np.empty(0, np.float32)]
     for rows in features:
         count, width = rows.shape

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,17 +14,21 @@ from bitextkit.words import features
 from bitextkit.words.agreement import Direction, believe
 from bitextkit.words.candidates import Associations
 from bitextkit.words.cells import MAX_TOKENS, SIDES, Block, Cells, cut_blocks
-from bitextkit.words.classifier import link_probabilities
+from bitextkit.words.classifier import GUIDED_WEIGHTS_FILE, WEIGHTS_FILE, link_probabilities
 from bitextkit.words.emissions import WordCounts, emissions
 from bitextkit.words.fingerprints import pair_hashes, recognized, word_hashes
 from bitextkit.words.forms import Forms, Language
+from bitextkit.words.guidance import Guidance
 from bitextkit.words.hmm import Jumps, no_jump_counts
+from bitextkit.words.similarity import Embedded
 from bitextkit.words.table import Table, stem_pairs
 from bitextkit.words.training import Counts, train
 from bitextkit.words.word_pairs import WordPairs
 
 _LARGE_CORPUS_TOKENS = 500_000
 _LEAST_GUESS = 0.012
+
+Vectors = Sequence[tuple[Embedded, Embedded]]
 
 
 class _Words(NamedTuple):
@@ -58,10 +61,17 @@ class AutoEngine:
 
     @classmethod
     def train(
-        cls, source: EncodedText, target: EncodedText, listed: WordPairs, earlier: AutoEngine | None = None
+        cls,
+        source: EncodedText,
+        target: EncodedText,
+        listed: WordPairs,
+        earlier: AutoEngine | None = None,
+        taught: WordPairs | None = None,
     ) -> AutoEngine:
-        """The texts' words must start with those of `earlier`."""
+        """The texts' words must start with those of `earlier`. `taught` links count as if more text held them."""
         frequencies = [text.frequencies.astype(np.float64) for text in (source, target)]
+        if taught:
+            frequencies = [own + np.bincount(taught[n], taught.counts, len(own)) for n, own in enumerate(frequencies)]
         if earlier:
             for new, old in zip(frequencies, (earlier._counts.source, earlier._counts.target), strict=True):
                 new[: len(old.words)] += old.frequencies
@@ -69,6 +79,8 @@ class AutoEngine:
         start.listed = listed
         if earlier:
             earlier._hand_on(start)
+        if taught:
+            start.linked = WordPairs.merged(start.linked, taught)
         blocks = cut_blocks(source.ids, target.ids)
         of_words = word_hashes(source.words), word_hashes(target.words)
         hashes = [pair_hashes(block, of_words) for block in blocks] + ([earlier._trained_pairs] if earlier else [])
@@ -132,35 +144,61 @@ class AutoEngine:
             return self._own_words[side], rows
         return self._study(side, words, self._languages[side].describe(words)), np.arange(len(words), dtype=np.int32)
 
-    def _describe(self, known: Sequence[tuple[_Words, Ints]], block: Block) -> tuple[Cells, Iterator[Floats]]:
+    def _describe(
+        self, known: Sequence[tuple[_Words, Ints]], block: Block, guidance: Guidance | None = None
+    ) -> tuple[Cells, Iterator[Floats]]:
         (source, source_rows), (target, target_rows) = known
         block, forms = (
             Block(block.source.mapped(source_rows), block.target.mapped(target_rows)),
             (source.forms, target.forms),
         )
         cells, guesses = self._associations.candidates(block, forms, _LEAST_GUESS)
+        if guidance:
+            cells, guesses = guidance.widen(cells, guesses)
         words = cells.words(block)
         pairs = self._table.look_up(forms, *words)
         # A training pair is in the counts, and leaves one link out so that it cannot confirm itself.
         trained = recognized(block, (source.hashes, target.hashes), self._trained_pairs)
         own = np.minimum(pairs.counts[:, -1], trained.take(cells.source))
         ratios = emissions(words, np.arange(len(own), dtype=np.int32), own, pairs, (source.counts, target.counts))
-        beliefs = believe(block, cells, ratios, (source.direction, target.direction), count_jumps=False)
-        evidence = features.Evidence(ratios, pairs.likeness, pairs.counts[:, -1] - own, guesses)
+        aided = ratios * guidance.prior(cells) if guidance else ratios
+        beliefs = believe(block, cells, aided, (source.direction, target.direction), count_jumps=False)
+        favoured = guidance.favoured(cells) if guidance else np.zeros(len(own), bool)
+        evidence = features.Evidence(ratios, pairs.likeness, pairs.counts[:, -1] - own, guesses, favoured)
         return features.describe(block, cells, beliefs, evidence, (source.features, target.features))
 
-    def describer(
-        self, words: tuple[Sequence[str], Sequence[str]]
-    ) -> Callable[[Block], tuple[Cells, Iterator[Floats]]]:
-        """Return a function that gives the possible links of a block over `words`, with their features."""
-        return partial(self._describe, [self._know(side, words[side]) for side in (0, 1)])
+    def describer(self, words: tuple[Sequence[str], Sequence[str]]) -> Callable[..., tuple[Cells, Iterator[Floats]]]:
+        """Return a function that gives the possible links of a block over `words`, with their features.
 
-    def linker(self, words: tuple[Sequence[str], Sequence[str]]) -> Callable[[Block], tuple[Cells, Floats]]:
-        """Return a function that gives the possible links of a block over `words`, with their probabilities."""
+        Given the block's vectors too, it judges the block unaided first, and then again with their guidance.
+        """
+        known = [self._know(side, words[side]) for side in (0, 1)]
+
+        def describe(block: Block, vectors: Vectors | None = None) -> tuple[Cells, Iterator[Floats]]:
+            cells, described = self._describe(known, block)
+            if vectors is None:
+                return cells, described
+            guidance = Guidance(block, vectors, cells, link_probabilities(described))
+            cells, described = self._describe(known, block, guidance)
+            return cells, iter(
+                [
+                    np.hstack(
+                        [
+                            np.vstack([np.empty((0, features.FEATURES), np.float32), *described]),
+                            guidance.features(cells),
+                        ]
+                    )
+                ]
+            )
+
+        return describe
+
+    def linker(self, words: tuple[Sequence[str], Sequence[str]]) -> Callable[..., tuple[Cells, Floats]]:
+        """Like `describer`, but its function gives the links' probabilities."""
         describe = self.describer(words)
 
-        def link(block: Block) -> tuple[Cells, Floats]:
-            cells, described = describe(block)
-            return cells, link_probabilities(described)
+        def link(block: Block, vectors: Vectors | None = None) -> tuple[Cells, Floats]:
+            cells, described = describe(block, vectors)
+            return cells, link_probabilities(described, WEIGHTS_FILE if vectors is None else GUIDED_WEIGHTS_FILE)
 
         return link

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Array, Floats, Ints
+from bitextkit.core.arrays import Array, Bools, Floats, Ints
 from bitextkit.core.kernel import inline, kernel
 from bitextkit.words.agreement import Beliefs
 from bitextkit.words.cells import Block, Cells
@@ -36,6 +36,8 @@ class Evidence(NamedTuple):
     likeness: Floats
     counts: Floats
     guesses: Floats
+    favoured: Bools
+    """Whether to judge it even if neither HMM believes in it."""
 
 
 @inline
@@ -55,7 +57,8 @@ def _insert(targets: Ints, start: int, stop: int, target: np.int64) -> int:
 @kernel
 def _choose(
     source_offsets: Ints, target_offsets: Ints, sources: Ints, targets: Ints, of_source: Floats, of_target: Floats,
-    ratios: Floats, likeness: Floats, counts: Floats, guesses: Floats, linked: Floats, judged: Ints, own: Floats,
+    ratios: Floats, likeness: Floats, counts: Floats, guesses: Floats, favoured: Bools, linked: Floats,
+    judged: Ints, own: Floats,
 ) -> int:  # fmt: skip
     """List the cells worth judging, with their `own` evidence, and return their number.
 
@@ -77,7 +80,7 @@ def _choose(
                 mean, j = (of_source[below] + of_target[below]) / 2, np.int64(targets[below])
                 if mean > _STRONG and j > left and linked[1, j - 1] < _LOOSE:
                     count = _insert(chosen, start, count, j - 1)
-                if mean > _BELIEVED:
+                if mean > _BELIEVED or favoured[below]:
                     count = _insert(chosen, start, count, j)
                 if mean > _STRONG and j + 1 < right and linked[1, j + 1] < _LOOSE:
                     count = _insert(chosen, start, count, j + 1)
@@ -94,7 +97,8 @@ def _choose(
                 judged[0, n] = i
                 for feature in range(_CELL_FEATURES - 1):
                     own[feature, n] = 0
-                if cell < below and targets[cell] == chosen[n] and (of_source[cell] + of_target[cell]) / 2 > _BELIEVED:
+                known = cell < below and targets[cell] == chosen[n]
+                if known and ((of_source[cell] + of_target[cell]) / 2 > _BELIEVED or favoured[cell]):
                     own[0, n], own[1, n], own[2, n], own[3, n] = (
                         of_source[cell],
                         of_target[cell],

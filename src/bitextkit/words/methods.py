@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from bitextkit.core.errors import BitextkitError, check_choice
+from bitextkit.core.errors import BitextkitError, check_choice, check_probability
 
 SYMMETRIZATIONS = (
     "forward",
@@ -14,6 +14,8 @@ SYMMETRIZATIONS = (
     "grow-diag-final",
     "grow-diag-final-and",
 )
+LEVELS = ("subword", "word")
+MAPPINGS = ("unsupervised", "identical", "none")
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,57 @@ class FastAlign(Classic):
     name, stages = "fast-align", ("fast-align",)
 
 
-WordMethod = Auto | Classic
-WORD_METHODS: dict[str, type[WordMethod]] = {kind.name: kind for kind in (Auto, IBM1, IBM2, IBM3, HMM, FastAlign)}
+@dataclass(frozen=True)
+class SimAlign:
+    """What the methods of SimAlign (Jalili Sabet et al. 2020) share. They link by the similarity of vectors."""
+
+    layer: int | str | None = None
+    """Of the encoder: a number, "all" for all layers side by side, or None for the model's best."""
+    level: str = "subword"
+    """With "subword", two words are linked if any of their subwords are linked; "word" averages the subwords first."""
+    distortion: float = 0.0
+    """From 0 to 1: how much the diagonal is preferred."""
+    null: float = 1.0
+    """The share of links to keep. Those go whose words are least decided, among all the pairs aligned together."""
+    mapping: str | None = None
+    """For static vectors without a dictionary: "unsupervised" (the default), "identical" or "none"."""
+    lowercase: bool = False
+    letters_only: bool = False
+    """Whether to drop punctuation, digits and special characters."""
+    bpe: int = 0
+    """The number of byte-pair merges to learn from the text, or 0 to leave words whole."""
+
+    name: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        check_choice(self.level, LEVELS, "level")
+        check_choice(self.mapping or MAPPINGS[0], MAPPINGS, "mapping")
+        check_probability(self.distortion, "distortion")
+        check_probability(self.null, "share of links to keep")
+
+
+class Argmax(SimAlign):
+    """Words that are each other's most similar."""
+
+    name = "argmax"
+
+
+class Itermax(SimAlign):
+    """Argmax, then argmax again for the words left over."""
+
+    name = "itermax"
+
+
+class Match(SimAlign):
+    """The best one-to-one matching."""
+
+    name = "match"
+
+
+WordMethod = Auto | Classic | SimAlign
+WORD_METHODS: dict[str, type[WordMethod]] = {
+    kind.name: kind for kind in (Auto, IBM1, IBM2, IBM3, HMM, FastAlign, Argmax, Itermax, Match)
+}
 
 
 def word_method(method: str | WordMethod) -> WordMethod:

@@ -5,27 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 
-import numpy as np
-
-from bitextkit.core.arrays import Floats, Ints, Ragged
-from bitextkit.core.bitext import BitextLike, as_bitext
+from bitextkit.core.arrays import Ragged
+from bitextkit.core.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.core.errors import BitextkitError, check_probability
 from bitextkit.core.links import Alignment, Links
-from bitextkit.core.progress import track
 from bitextkit.core.result import PathLike
-from bitextkit.core.threads import parallel_map, use_threads
+from bitextkit.core.threads import use_threads
 from bitextkit.formats.archive import read_archive, write_archive
-from bitextkit.text.dictionary import Dictionary, check_dictionary
+from bitextkit.text.dictionary import Dictionary, check_dictionary, entries_of
 from bitextkit.text.keys import matching_key
 from bitextkit.text.vocabulary import EncodedText, positions
-from bitextkit.words.cells import Block, cut_blocks, positions_by_pair
+from bitextkit.vectors.encoding import EncoderLike, as_encoder
 from bitextkit.words.classic.engine import ClassicEngine
 from bitextkit.words.corpus import Tokenized, alignable, number_dictionary, tokenize_bitext, tokenize_sides
 from bitextkit.words.engine import AutoEngine
-from bitextkit.words.methods import WORD_METHODS, Classic, WordMethod, word_method
+from bitextkit.words.linking import Engine, link_words
+from bitextkit.words.methods import WORD_METHODS, Auto, Classic, SimAlign, WordMethod, word_method
+from bitextkit.words.simalign import SimAligner, VectorsLike
+from bitextkit.words.similarity import Embedder
+from bitextkit.words.teaching import taught_pairs
 
 _KIND, _VERSION = "word model", 1
-_SCORE_DECIMALS = 4
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -33,12 +33,26 @@ class WordModel:
     """Make one with `train_words` or `load_model`. It never changes, and threads may share it."""
 
     method: WordMethod
-    engine: AutoEngine | ClassicEngine
+    engine: Engine
     stop_words: frozenset[str]
     tokenized: bool
     """Whether it was trained on text that was already tokenised."""
+    embedder: Embedder | None = None
+    """The encoder that guides the default engine."""
+
+    @property
+    def counted(self) -> AutoEngine | ClassicEngine:
+        """The engine, if it is one that has learnt counts."""
+        if isinstance(self.engine, SimAligner):
+            raise BitextkitError(
+                f"The method {self.method.name} learns no word model, so there is none to save, add to or pass on. "
+                "Use the default method for that."
+            )
+        return self.engine
 
     def __repr__(self) -> str:
+        if isinstance(self.engine, SimAligner):
+            return f"WordModel({self.method.name})"
         source, target = self.engine.words
         return f"WordModel({self.method.name}, {len(source):,} source words, {len(target):,} target words)"
 
@@ -54,24 +68,7 @@ class WordModel:
     def _align(self, sides: Tokenized, threshold: float | None) -> Links:
         least = self.engine.threshold if threshold is None else threshold
         check_probability(least, "threshold")
-        (source, source_places), (target, target_places) = alignable(sides, self.stop_words)
-        link = self.engine.linker((source.words, target.words))
-
-        def align_block(block: Block) -> tuple[Ragged, Floats]:
-            cells, scores = link(block)
-            scores = scores.astype(np.float64).round(_SCORE_DECIMALS)
-            kept = np.flatnonzero(scores >= least)
-            return positions_by_pair(block, cells.take(kept)), scores.take(kept)
-
-        blocks = cut_blocks(source.ids, target.ids)
-        parts, scores = zip(*track(parallel_map(align_block, blocks), "Aligning words", len(blocks)), strict=True)
-        cells = Ragged.join(parts)
-        for column, (text, places) in enumerate([(source, source_places), (target, target_places)]):
-            if places is not None:
-                _restore_positions(
-                    cells.values[:, column], cells.rows, text.ids.offsets, places, sides[column].ids.offsets
-                )
-        return Links(*sides, cells, np.concatenate(scores))
+        return link_words(self.engine, sides, self.stop_words, least, self.embedder)
 
     def learn(
         self,
@@ -82,7 +79,9 @@ class WordModel:
         threads: int | None = None,
     ) -> WordModel:
         """Return a model that knows these pairs too. The first corpus is not needed."""
-        return _train(self.method, [bitext, parallel], dictionary, self.stop_words, threads, self)
+        with use_threads(threads):
+            engine = _train(self.method, _corpora(bitext, parallel), dictionary, self.stop_words, self.counted)
+        return replace(self, engine=engine)
 
     def symmetrized(self, how: str) -> WordModel:
         """Return this classic model with another way of joining its two directions."""
@@ -91,60 +90,74 @@ class WordModel:
                 "Only the classic methods are symmetrised. Use a threshold to get fewer or more links."
             )
         method = replace(self.method, symmetrize=how)
-        return replace(self, method=method, engine=ClassicEngine.restore(method, self.engine.stored()))
+        return replace(self, method=method, engine=ClassicEngine.restore(method, self.counted.stored()))
+
+    def with_encoder(self, encoder: EncoderLike | None) -> WordModel:
+        """Return this model with an encoder that helps with every pair that it aligns, or with none."""
+        return replace(self, embedder=_embedder(self.method, encoder))
 
     def save(self, path: PathLike) -> None:
+        """The file does not hold the encoder: give it again, with `with_encoder`, to get the same links."""
         header = {
             "method": self.method.name,
             "settings": asdict(self.method),
             "stop_words": sorted(self.stop_words),
             "tokenized": self.tokenized,
         }
-        write_archive(path, _KIND, _VERSION, header, self.engine.stored())
+        write_archive(path, _KIND, _VERSION, header, self.counted.stored())
 
 
-def _restore_positions(positions: Ints, pairs: Ints, offsets: Ints, places: Ints, original_offsets: Ints) -> None:
-    """Make positions among the aligned tokens count all the tokens of their sentence again."""
-    positions[:] = places[offsets[pairs] + positions] - original_offsets[pairs]
+def _embedder(method: WordMethod, encoder: EncoderLike | None) -> Embedder | None:
+    if encoder is None:
+        return None
+    if not isinstance(method, Auto):
+        raise BitextkitError(
+            f"The method {method.name} has no use for an encoder. Leave it out, or use the default method."
+        )
+    both = as_encoder(encoder)
+    return Embedder((both, both))
 
 
 def load_model(path: PathLike) -> WordModel:
-    """Load a saved word model. It aligns exactly as it did before it was saved."""
+    """Load a saved word model. It aligns exactly as it did before it was saved, but holds no encoder."""
     with read_archive(path, _KIND, _VERSION) as (header, arrays):
         method = WORD_METHODS[header["method"]](**header["settings"])
         engine = ClassicEngine.restore(method, arrays) if isinstance(method, Classic) else AutoEngine.restore(arrays)
         return WordModel(method, engine, frozenset(header["stop_words"]), header["tokenized"])
 
 
+def _corpora(bitext: BitextLike, parallel: BitextLike | None) -> list[Bitext]:
+    return [as_bitext(corpus) for corpus in (bitext, parallel) if corpus is not None]
+
+
 def _train(
     method: WordMethod,
-    corpora: Sequence[BitextLike | None],
+    corpora: Sequence[Bitext],
     dictionary: Dictionary,
     stop_words: frozenset[str],
-    threads: int | None,
-    earlier: WordModel | None = None,
-) -> WordModel:
-    bitexts = [as_bitext(corpus) for corpus in corpora if corpus is not None]
-    old = earlier.engine if earlier else None
-    ids = [positions(words) for words in (old.words if old else ((), ()))]
-    with use_threads(threads):
-        texts = [alignable(tokenize_bitext(bitext), stop_words) for bitext in bitexts]
-        numbered = [Ragged.join([text[side][0].renumbered(ids[side]) for text in texts]) for side in (0, 1)]
-        entries = check_dictionary(dictionary, ids[0], ids[1])
-        listed = number_dictionary(entries, ids)
-        if not ids[0]:
-            raise BitextkitError(
-                "There is no pair with words on both sides, so there is nothing to learn from. Check the input."
-            )
-        source, target = (EncodedText(list(words), text) for words, text in zip(ids, numbered, strict=True))
-        engine: AutoEngine | ClassicEngine
-        if isinstance(method, Classic):
-            engine = ClassicEngine.train(
-                method, source, target, listed, old if isinstance(old, ClassicEngine) else None
-            )
-        else:
-            engine = AutoEngine.train(source, target, listed, old if isinstance(old, AutoEngine) else None)
-    return WordModel(method, engine, stop_words, earlier.tokenized if earlier else bitexts[0].tokenized)
+    earlier: AutoEngine | ClassicEngine | None = None,
+    teacher: tuple[Embedder, int] | None = None,
+) -> AutoEngine | ClassicEngine:
+    """A `teacher` is an encoder and the number of pairs that it may see."""
+    ids = [positions(words) for words in (earlier.words if earlier else ((), ()))]
+    texts = [alignable(tokenize_bitext(bitext), stop_words) for bitext in corpora]
+    numbered = [Ragged.join([text[side][0].renumbered(ids[side]) for text in texts]) for side in (0, 1)]
+    listed = number_dictionary(check_dictionary(dictionary, ids[0], ids[1]), ids)
+    if not ids[0]:
+        raise BitextkitError(
+            "There is no pair with words on both sides, so there is nothing to learn from. Check the input."
+        )
+    source, target = (EncodedText(list(words), text) for words, text in zip(ids, numbered, strict=True))
+    if isinstance(method, Classic):
+        return ClassicEngine.train(
+            method, source, target, listed, earlier if isinstance(earlier, ClassicEngine) else None
+        )
+    engine = AutoEngine.train(source, target, listed, earlier if isinstance(earlier, AutoEngine) else None)
+    if teacher:
+        return AutoEngine.train(
+            source, target, listed, taught=taught_pairs(engine, corpora[0], *teacher, stop_words, ids)
+        )
+    return engine
 
 
 def train_words(
@@ -154,12 +167,30 @@ def train_words(
     parallel: BitextLike | None = None,
     dictionary: Dictionary = (),
     stop_words: Iterable[str] = (),
+    encoder: EncoderLike | None = None,
+    encoder_sample: int | None = None,
+    vectors: VectorsLike | None = None,
     threads: int | None = None,
 ) -> WordModel:
     """Learn a word model from sentence pairs, and from any more `parallel` text and word pairs.
 
-    `stop_words` are never linked, on either side.
+    `stop_words` are never linked, on either side. An `encoder` helps with every pair that the model aligns;
+    with `encoder_sample`, the model learns from that many of the pairs and then aligns without it. The
+    similarity methods need an `encoder` or static `vectors`: one for each side, or "train".
     """
-    return _train(
-        word_method(method), [bitext, parallel], dictionary, frozenset(map(matching_key, stop_words)), threads
-    )
+    method, corpora, stopped = word_method(method), _corpora(bitext, parallel), frozenset(map(matching_key, stop_words))
+    if encoder_sample is not None and (encoder is None or encoder_sample < 1 or not isinstance(method, Auto)):
+        raise BitextkitError("A sample for the encoder needs an encoder, the default method and at least 1 pair.")
+    with use_threads(threads):
+        if isinstance(method, SimAlign):
+            texts, given = list(map(tokenize_bitext, corpora)), None if encoder is None else as_encoder(encoder)
+            aligner = SimAligner.prepare(method, texts, given, vectors, entries_of(dictionary))
+            return WordModel(method, aligner, stopped, corpora[0].tokenized)
+        if vectors is not None:
+            raise BitextkitError(
+                f"Static vectors are for the methods argmax, itermax and match, not for {method.name}."
+            )
+        embedder = _embedder(method, encoder)
+        teacher = (embedder, encoder_sample) if embedder and encoder_sample else None
+        engine = _train(method, corpora, dictionary, stopped, teacher=teacher)
+    return WordModel(method, engine, stopped, corpora[0].tokenized, None if teacher else embedder)

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from bitextkit.sentences.knowledge import as_units
-from bitextkit.sentences.methods import Bleualign, GaleChurch, Gargantua, Hunalign, Moore
+from bitextkit.sentences.methods import Bleualign, GaleChurch, Gargantua, Hunalign, Moore, Vecalign
 from bitextkit.sentences.recipes.bleualign import bleualign
 from bitextkit.sentences.recipes.gale_church import gale_church
 from bitextkit.sentences.recipes.grid import Lattice
 from bitextkit.sentences.recipes.hunalign import hunalign
 from bitextkit.sentences.recipes.moore import gargantua, moore
+from bitextkit.sentences.recipes.vecalign import vecalign
 from bitextkit.sentences.sides import Sides
 from bitextkit.sentences.spans import Spans
 from bitextkit.text.tokens import tokenize_all
@@ -17,7 +18,7 @@ from bitextkit.words.word_pairs import WordPairs
 
 
 def align_classic(
-    method: GaleChurch | Moore | Hunalign | Gargantua | Bleualign,
+    method: GaleChurch | Moore | Hunalign | Gargantua | Bleualign | Vecalign,
     sides: Sides,
     known: WordPairs,
     translation: Sequence[str],
@@ -33,6 +34,8 @@ def align_classic(
             path = hunalign(lattice, known)
         case Gargantua():
             path = gargantua(lattice, known)
+        case Vecalign():
+            path = vecalign(lattice, method.longest_bead, method.gap_percentile)
         case Bleualign():
             words = encode(tokenize_all(translation))
             path = bleualign(

@@ -1,0 +1,227 @@
+"""Encoders and static vectors, beside sentence-transformers, simalign and Bertalign."""
+
+import time
+import warnings
+from collections import defaultdict
+
+import numpy as np
+from measure import cost_cells, neural_peer, ours, table, write_lines
+from sentence_suites import align_ours, align_peer, gold_folder, score_beads
+from word_suites import with_mean
+
+import bitextkit as bk
+from bitextkit.formats.files import read_lines
+from bitextkit.vectors.checkpoint import Checkpoint
+from bitextkit.vectors.hub import model_folder
+
+SIMILARITY = ("argmax", "itermax", "match")
+LABSE = ("--encoder", "labse")
+SIDES = ("src", "tgt")
+
+
+def encoder(options):
+    lines = [line for side in SIDES for line in read_lines(options.data / f"retrieval/ntrex-fil-eng.{side}")[:1000]]
+    tokens = sum(len(found.ids) for found in Checkpoint(model_folder("labse")).tokenizer().encode_batch(lines))
+    results = {}
+    for precision in ("int8", "float32"):
+        model = bk.Encoder("labse", precision=precision)
+        model.encode(["Ready."])
+        start = time.perf_counter()
+        results[f"bitextkit, {precision}"] = model.encode(lines), time.perf_counter() - start
+    if options.peers:
+        vectors, seconds = options.scratch / "vectors.npy", options.scratch / "seconds"
+        neural_peer("run_sentence_transformers.py", write_lines(options.scratch / "lines", lines), vectors, seconds)
+        results["sentence-transformers"] = np.load(vectors), float(seconds.read_text())
+    (_, fastest), *_, (exact, _) = results.values()
+    rows = [
+        [name, f"{tokens / seconds:,.0f}", f"{seconds / fastest:.1f}", f"{(found * exact).sum(axis=1).mean():.4f}"]
+        for name, (found, seconds) in results.items()
+    ]
+    headings = ["Encoder", "Tokens a second", "Time over ours", "Cosine with the last"]
+    table(f"LaBSE on {len(lines):,} Filipino and English sentences, {tokens:,} tokens", headings, rows)
+
+
+def _folders(options, split="test"):
+    return [gold.parent for gold in sorted(options.data.glob(f"words/*/{split}.gold")) if gold.stat().st_size]
+
+
+def _aer(links, gold):
+    return 100 * bk.evaluate_words(links, gold, gold_base=0, gold_swapped=False)["aer"]
+
+
+def _mean_aer(options, path, golds):
+    """Score links for several sets, one after the other."""
+    lines = iter(read_lines(path))
+    return [
+        _aer(write_lines(options.scratch / "part", [next(lines) for _ in read_lines(gold)]), gold) for gold in golds
+    ]
+
+
+def _joined(options, split, most):
+    """Write the first pairs of every set into one corpus. Return its two files, and each set's gold."""
+    folders = _folders(options, split)
+    files = [
+        write_lines(
+            options.scratch / f"joined.{side}",
+            [line for folder in folders for line in read_lines(folder / f"{split}.{side}")[:most]],
+        )
+        for side in SIDES
+    ]
+    return files, [
+        write_lines(options.scratch / f"{f.name}.gold", read_lines(f / f"{split}.gold")[:most]) for f in folders
+    ]
+
+
+def precision(options):
+    (files, golds), links = _joined(options, "dev", 100), options.scratch / "links"
+
+    def aer(name, precision):
+        ours(
+            "words",
+            *files,
+            "--tokenized",
+            "--method",
+            "argmax",
+            "--encoder",
+            name,
+            "--precision",
+            precision,
+            "-o",
+            links,
+        )
+        return f"{np.mean(_mean_aer(options, links, golds)):.1f}"
+
+    rows = ([name, aer(name, "float32"), aer(name, "int8")] for name in ("labse", "mbert", "xlmr"))
+    table("Argmax: mean AER on the first 100 dev pairs of each set", ["Encoder", "float32", "int8"], rows)
+
+
+def simalign(options):
+    (files, golds), links = _joined(options, "test", 250), options.scratch / "links"
+
+    def rows():
+        for method in SIMILARITY:
+            cost = ours("words", *files, "--tokenized", "--method", method, "--encoder", "mbert", "-o", links)
+            errors = np.array(_mean_aer(options, links, golds))
+            cells = [method, f"{errors.mean():.1f}", *cost_cells(cost)]
+            if options.peers:
+                theirs = neural_peer("run_simalign.py", *files, options.scratch, method)
+                others = np.array(_mean_aer(options, options.scratch / method, golds))
+                cells += [f"{others.mean():.1f}", f"{(errors - others).max():+.1f}", *cost_cells(theirs, cost)]
+            yield cells
+
+    theirs = ["Peer's AER", "Our worst set, less the peer", "Peer's seconds", "Peer's MB", "Time over ours"]
+    table(
+        f"SimAlign with mBERT: mean AER and cost, {len(read_lines(files[0])):,} test pairs",
+        ["Method", "AER", "Seconds", "Peak MB", *theirs * options.peers],
+        rows(),
+    )
+
+
+def _parallel(folder):
+    couples = [[folder / name.format(side) for side in SIDES] for name in ("dev.{}", "train.{}.gz")]
+    return [
+        item for files in couples if files[0].exists() and files[0].stat().st_size for item in ("--parallel", *files)
+    ]
+
+
+def words(options):
+    def aer(folder, *arguments):
+        ours(
+            "words",
+            folder / "test.src",
+            folder / "test.tgt",
+            "--tokenized",
+            "-o",
+            options.scratch / "links",
+            *arguments,
+        )
+        return _aer(options.scratch / "links", folder / "test.gold")
+
+    rows = (
+        [
+            folder.name,
+            aer(folder, *_parallel(folder)),
+            aer(folder, *_parallel(folder), *LABSE),
+            aer(folder, "--method", "argmax", *LABSE),
+        ]
+        for folder in _folders(options)
+    )
+    table("Words with LaBSE: test AER in percent", ["Set", "auto", "auto with LaBSE", "LaBSE alone"], with_mean(rows))
+
+
+def sample(options):
+    """The test pairs are a small part of a corpus, of which the encoder sees a tenth."""
+
+    def rows():
+        for name in ("czenali-en-cs", "kftt-ja-en", "tsinghua-zh-en", "xlwa-en-hu"):
+            folder = options.data / "words" / name
+            test, train = (
+                [read_lines(folder / pattern.format(side)) for side in SIDES] for pattern in ("test.{}", "train.{}.gz")
+            )
+            files = [write_lines(options.scratch / side, a + b) for side, a, b in zip(SIDES, test, train, strict=True)]
+            cells = [name, f"{len(test[0]) + len(train[0]):,}"]
+            for arguments in [(), (*LABSE, "--encoder-sample", (len(test[0]) + len(train[0])) // 10)]:
+                cost = ours("words", *files, "--tokenized", "-o", options.scratch / "links", *arguments)
+                cells += [
+                    f"{_mean_aer(options, options.scratch / 'links', [folder / 'test.gold'])[0]:.1f}",
+                    cost_cells(cost)[0],
+                ]
+            yield cells
+
+    table("Words: learning from an encoded tenth", ["Set", "Pairs", "AER", "Seconds", "AER with it", "Seconds"], rows())
+
+
+def sentences(options):
+    def rows():
+        for name in ("textberg-de-fr", "mac-zh-en", "parice-en-is", "subtitles-en-de"):
+            folder = gold_folder(options, name)
+            reference = align_ours(options, folder, *LABSE)
+            yield name, "auto with LaBSE", score_beads(options, folder), *cost_cells(reference, reference)
+            if name == "textberg-de-fr":
+                cost = align_ours(options, folder, *LABSE, "--method", "vecalign")
+                yield name, "vecalign", score_beads(options, folder), *cost_cells(cost, reference)
+                if options.bertalign:
+                    cost = align_peer(options, "bertalign", folder, options.bertalign)
+                    yield name, "Bertalign", score_beads(options, folder), *cost_cells(cost, reference)
+
+    table("Sentences with LaBSE", ["Set", "Aligner", "Strict F1", "Seconds", "Peak MB", "Time over ours"], rows())
+
+
+def static(options):
+    """Train English vectors on one half of the Hansards and French on the other, so that they share no sentence."""
+    vectors = []
+    for half, side in enumerate(SIDES):
+        lines = read_lines(options.data / f"corpora/hansards-en-fr/train.{side}.gz")
+        middle = len(lines) // 2
+        vectors.append(
+            bk.train_word_vectors(line.lower().split() for line in lines[half * middle : (half + 1) * middle])
+        )
+    known, translations = set(vectors[1].words), defaultdict(set)
+    for english, french in map(str.split, read_lines(options.data / "dictionaries/muse-eng-fra.tsv")):
+        if english != french and french in known:
+            translations[english].add(french)
+    common = [word for word in vectors[0].words if word in translations][:3000]
+    asked, seeds = common[::2], [(word, french) for word in common[1::2] for french in sorted(translations[word])]
+    folder = options.data / "words/hansards-en-fr"
+    test = bk.read_bitext(folder / "test.src", folder / "test.tgt", tokenized=True)
+
+    def rows():
+        starts = {"Unsupervised": {}, "Identical words": {"start": "identical"}, "A dictionary": {"dictionary": seeds}}
+        for name, settings in starts.items():
+            start = time.perf_counter()
+            mapped = bk.map_vectors(*vectors, **settings)
+            seconds = time.perf_counter() - start
+            found = zip(asked, bk.nearest_words(asked, *mapped), strict=True)
+            right = np.mean([french in translations[english] for english, french in found])
+            methods = [kind(mapping="none", lowercase=True) for kind in (bk.Argmax, bk.Itermax, bk.Match)]
+            with warnings.catch_warnings(action="ignore", category=bk.BitextkitWarning):
+                links = [bk.train_words(test, method=method, vectors=mapped).align_all(test) for method in methods]
+            yield (
+                name,
+                f"{100 * right:.1f}",
+                f"{seconds:.0f}",
+                *(f"{_aer(own, folder / 'test.gold'):.1f}" for own in links),
+            )
+
+    headings = ["Start", "Right translations, %", "Seconds", *(f"AER, {method}" for method in SIMILARITY)]
+    table(f"Static vectors, English to French: {len(asked):,} common words, and hansards-en-fr", headings, rows())

@@ -1,0 +1,93 @@
+"""Sentence vectors: getting them, the anchors that they give, and how far they can be trusted."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats, Ints
+from bitextkit.core.errors import BitextkitError
+from bitextkit.sentences.layout import Layout
+from bitextkit.sentences.path import Path
+from bitextkit.sentences.sides import Sides
+from bitextkit.vectors.encoding import EncoderLike, as_encoder, encode_texts
+from bitextkit.vectors.neighbours import nearest, unit
+
+_USUAL_LEVEL = 0.6
+_CENTRING = 10  # With this many sentences, half of their mean is taken off.
+_MOST_QUERIES, _SEED_MARGIN = 2000, 0.15
+_RIVALS = (-4, -3, -2, 2, 3, 4)
+
+
+def centred(vectors: Floats) -> Floats:
+    """Return unit vectors without what all share, which is mostly their language and their topic."""
+    vectors = unit(vectors)
+    return unit(vectors - vectors.sum(axis=0) / (len(vectors) + _CENTRING))
+
+
+def sentence_vectors(layout: Layout, encoder: EncoderLike | None) -> tuple[Floats, Floats] | None:
+    """Return both sides' vectors, from the `encoder` or from the documents, or None if neither has any."""
+    given = [pair[side].vectors for side in (0, 1) for pair in layout.pairs if len(pair[side])]
+    if all(vectors is None for vectors in given):
+        if encoder is None:
+            return None
+        both = encode_texts(as_encoder(encoder), layout.sentences(0) + layout.sentences(1))
+    elif encoder is not None or any(vectors is None for vectors in given):
+        raise BitextkitError("Give either an encoder, or vectors for every document of both sides.")
+    elif len(widths := sorted({np.shape(vectors)[1] for vectors in given if vectors is not None})) > 1:
+        raise BitextkitError(
+            f"Some vectors have {widths[0]:,} numbers and some {widths[-1]:,}. Use one encoder for all, and check "
+            "that each raw file has a vector for each line."
+        )
+    else:
+        rows = [
+            lines[side].numbers
+            for side in (0, 1)
+            for pair, lines in zip(layout.pairs, layout.lines, strict=True)
+            if len(pair[side])
+        ]
+        both = np.concatenate([np.asarray(vectors, np.float32)[own] for vectors, own in zip(given, rows, strict=True)])
+    return centred(both[: layout.corners[-1, 0]]), centred(both[layout.corners[-1, 0] :])
+
+
+def vector_seeds(sides: Sides) -> tuple[Ints, Floats]:
+    """Return the points after sentences and their nearest neighbours, where one stands out, and their weights."""
+    points, weights = [np.empty((0, 2), np.int64)], [np.empty(0)]
+    corners = np.stack([side.section_offsets for side in sides], axis=1)
+    for (top, left), (bottom, right) in pairwise(corners):
+        if sides[0].vectors.size and bottom > top and right - left > 2:
+            rows = np.arange(top, bottom, (bottom - top) // _MOST_QUERIES + 1)  # A sample keeps the time linear.
+            places, cosines = nearest(sides[0].vectors[rows], sides[1].vectors[left:right], 3)
+            margins = (cosines[:, 0] - cosines[:, 1:].mean(axis=1)) / _SEED_MARGIN
+            points.append(np.stack([rows, left + places[:, 0]], axis=1)[margins > 0.5] + 1)
+            weights.append(margins[margins > 0.5].clip(max=2))
+    return np.concatenate(points), np.concatenate(weights)
+
+
+class Fit(NamedTuple):
+    """How well the vectors suit these documents."""
+
+    trust: float
+    """From 0, if they cannot tell a translation from the sentences near it, to 1."""
+    scale: float
+    """The factor that brings the cosines of translations to their usual level."""
+
+    @classmethod
+    def learn(cls, sides: Sides, path: Path, confidence: Floats) -> Fit:
+        if not sides[0].vectors.size:
+            return cls(0.0, 1.0)
+        single = np.flatnonzero((path.sizes == 1).all(axis=1))
+        single = single[:: len(single) // _MOST_QUERIES + 1]
+        (rows, columns), weights = path.points[single].T, confidence[single] ** 2
+        own, *rivals = (
+            np.einsum("ij,ij->i", sides[0].vectors[rows], sides[1].vectors.take(columns + step, axis=0, mode="wrap"))
+            for step in (0, *(step for step in _RIVALS if step % len(sides[1])))
+        )
+        wins = np.mean(own > rivals, axis=0) if rivals else 1.0
+        share, level = (
+            (np.sum(values * weights) + 2 * usual) / (weights.sum() + 2)
+            for values, usual in ((wins, 1), (own, _USUAL_LEVEL))
+        )
+        return cls(float(np.clip((share - 0.65) / 0.3, 0, 1)), _USUAL_LEVEL / max(float(level), _USUAL_LEVEL / 2))

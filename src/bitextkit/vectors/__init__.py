@@ -1,0 +1,1 @@
+"""Vectors for words and sentences: encoders, static vectors and the mapping between languages."""

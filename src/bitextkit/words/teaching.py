@@ -1,0 +1,40 @@
+"""Letting the fast engine learn from an encoder's links for a sample of the corpus."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from bitextkit.core.arrays import Ints
+from bitextkit.core.bitext import Bitext
+from bitextkit.text.vocabulary import encode, look_up
+from bitextkit.words.corpus import Tokenized, tokenize_bitext, tokenize_sides
+from bitextkit.words.engine import AutoEngine
+from bitextkit.words.linking import link_words
+from bitextkit.words.similarity import Embedder
+from bitextkit.words.word_pairs import WordPairs
+
+_WEIGHT = 4.0  # A taught link counts as this many of the engine's own.
+
+
+def _most_telling(sides: Tokenized, size: int) -> Ints:
+    """Choose the pairs with the most words that are rare, but do occur elsewhere."""
+    worth = np.zeros(len(sides[0]))
+    for text in map(encode, sides):
+        gains = (text.frequencies - 1) / np.maximum(text.frequencies, 1) ** 2
+        worth += np.bincount(text.ids.rows, gains[text.ids.values], len(worth)) / (text.ids.lengths + 5)
+    return np.sort(np.argsort(-worth, kind="stable")[:size])
+
+
+def taught_pairs(
+    engine: AutoEngine, bitext: Bitext, embedder: Embedder, size: int, stop_words: Collection[str],
+    ids: Sequence[dict[str, int]],
+) -> WordPairs:  # fmt: skip
+    """Return the word pairs that the encoder helps to link in `size` of the pairs, in the numbers of `ids`."""
+    sample = bitext.select(_most_telling(tokenize_bitext(bitext), size))
+    sides = tokenize_sides(sample.sources, sample.targets, sample.tokenized)
+    links = link_words(engine, sides, stop_words, engine.threshold, embedder)
+    source, target = (
+        look_up(text.words, ids[n])[text.ids.values[text.ids.offsets[links.cells.rows] + links.cells.values[:, n]]]
+        for n, text in enumerate(map(encode, sides))
+    )
+    return WordPairs.merged(WordPairs(source, target, _WEIGHT * links.scores))
