@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import chain_suites
+import mining_suites
 import sentence_suites
 import vector_suites
 import word_suites
@@ -35,7 +36,14 @@ SUITES = {
     "encoder-sample": vector_suites.sample,
     "encoder-sentences": vector_suites.sentences,
     "simalign": vector_suites.simalign,
+    "simalign-speed": vector_suites.simalign_speed,
     "static-vectors": vector_suites.static,
+    "mining": mining_suites.accuracy,
+    "mining-encoder": mining_suites.with_encoder,
+    "mining-methods": mining_suites.methods,
+    "mining-large": mining_suites.large,
+    "pairing": mining_suites.pairing,
+    "pairing-large": mining_suites.many_documents,
 }
 
 
@@ -44,6 +52,7 @@ def compile_kernels(scratch):
     ours("run", *chain_suites.EXAMPLES, "-o", scratch / "warm")
     for method in sentence_suites.CLASSICS:
         ours("sentences", *chain_suites.EXAMPLES, "--method", method)
+    ours("mine", *chain_suites.EXAMPLES)
     for method in word_suites.CLASSICS:
         ours("words", scratch / "warm/corpus.tsv", "--method", method, "--store", scratch / "warm/memory.db")
 

@@ -95,25 +95,44 @@ def precision(options):
     table("Argmax: mean AER on the first 100 dev pairs of each set", ["Encoder", "float32", "int8"], rows)
 
 
+def _similarity(options, files, method):
+    return ours(
+        "words", *files, "--tokenized", "--method", method, "--encoder", "mbert", "-o", options.scratch / "links"
+    )
+
+
 def simalign(options):
-    (files, golds), links = _joined(options, "test", 250), options.scratch / "links"
+    files, golds = _joined(options, "test", 100)
+    if options.peers:
+        neural_peer("run_simalign.py", *files, options.scratch, *SIMILARITY)
 
     def rows():
         for method in SIMILARITY:
-            cost = ours("words", *files, "--tokenized", "--method", method, "--encoder", "mbert", "-o", links)
-            errors = np.array(_mean_aer(options, links, golds))
-            cells = [method, f"{errors.mean():.1f}", *cost_cells(cost)]
-            if options.peers:
-                theirs = neural_peer("run_simalign.py", *files, options.scratch, method)
-                others = np.array(_mean_aer(options, options.scratch / method, golds))
-                cells += [f"{others.mean():.1f}", f"{(errors - others).max():+.1f}", *cost_cells(theirs, cost)]
-            yield cells
+            _similarity(options, files, method)
+            errors = np.array(
+                [_mean_aer(options, options.scratch / name, golds) for name in ["links", *[method] * options.peers]]
+            )
+            yield (
+                method,
+                *(f"{mean:.1f}" for mean in errors.mean(axis=1)),
+                *[f"{(errors[0] - errors[-1]).max():+.1f}"] * options.peers,
+            )
 
-    theirs = ["Peer's AER", "Our worst set, less the peer", "Peer's seconds", "Peer's MB", "Time over ours"]
+    headings = ["Method", "AER", *["simalign's AER", "Our worst set, less simalign"] * options.peers]
+    table("SimAlign with mBERT: mean AER on the first 100 test pairs of each set", headings, rows())
+
+
+def simalign_speed(options):
+    """The package runs its quickest method."""
+    files, _ = _joined(options, "test", 200)
+    costs = {method: _similarity(options, files, method) for method in SIMILARITY}
+    if options.peers:
+        costs["simalign package, argmax"] = neural_peer("run_simalign.py", *files, options.scratch, "argmax")
+    rows = [[name, *cost_cells(cost, costs["argmax"])] for name, cost in costs.items()]
     table(
-        f"SimAlign with mBERT: mean AER and cost, {len(read_lines(files[0])):,} test pairs",
-        ["Method", "AER", "Seconds", "Peak MB", *theirs * options.peers],
-        rows(),
+        f"SimAlign with mBERT: the cost of {len(read_lines(files[0])):,} pairs",
+        ["Aligner", "Seconds", "Peak MB", "Time over ours"],
+        rows,
     )
 
 

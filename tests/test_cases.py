@@ -180,3 +180,11 @@ def test_embedding_file(cli, cases):
     assert without_scores(found.lines) == [f"[{n}]:[{n}]" for n in range(4)] and "warning" not in found.err
     assert "vectors.txt holds numbers as text" in align("vectors.txt").error
     assert "short.npy has 3 vectors but there are 4 sentences" in align("short.npy").error
+
+
+def test_nothing_to_mine(cli, cases):
+    source, target, unrelated = (cases / "nothing-to-mine" / f"{name}.txt" for name in ("fil", "ceb", "ceb-none"))
+    assert cli("mine", source, target, "--presplit", "--to", "bucc").lines == ["2\t3"]
+    ranked = cli("mine", source, target, "--presplit", "--threshold", "0").lines
+    assert ranked[0].startswith("Dumating si Dr. Reyes") and sum("Reyes" in line for line in ranked) == 1
+    assert cli("mine", source, unrelated, "--presplit").lines == []

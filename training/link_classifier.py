@@ -18,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from networks import fit, save
 
 from bitextkit.formats.files import read_lines
 from bitextkit.formats.gold_links import read_gold_links
@@ -42,8 +43,6 @@ GUIDED_CONDITIONS = [
 CIPHER = str.maketrans(string.ascii_letters, "ukpwazbqemrvhtijcfdlynxsogUKPWAZBQEMRVHTIJCFDLYNXSOG")
 HIDDEN = (64, 32)
 EPOCHS = 14
-BATCH = 1024
-TEACHERS = 3
 # A possible link is neither right nor wrong, and says less than a sure one.
 POSSIBLE_LABEL, POSSIBLE_WEIGHT = 0.65, 0.5
 
@@ -81,24 +80,6 @@ def examples(folder, flipped, extra_pairs, included, encoder=None, ciphered=Fals
     return np.vstack(features), np.array(grades), sum(len(sure) for sure, _ in gold)
 
 
-def fit(features, labels, weights, hidden, dropout):
-    layers = [torch.nn.Dropout(dropout)]
-    for inputs, outputs in zip((features.shape[1], *hidden), hidden, strict=False):
-        layers += [torch.nn.Linear(inputs, outputs), torch.nn.ReLU()]
-    network = torch.nn.Sequential(*layers, torch.nn.Linear(hidden[-1], 1), torch.nn.Flatten(0))
-    steps = len(features) // BATCH
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.02)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=EPOCHS * steps)
-    for _ in range(EPOCHS):
-        for rows in torch.randperm(len(features))[: steps * BATCH].view(steps, BATCH):
-            optimizer.zero_grad()
-            logits = network(features[rows])
-            torch.nn.functional.binary_cross_entropy_with_logits(logits, labels[rows], weights[rows]).backward()
-            optimizer.step()
-            schedule.step()
-    return network.eval().requires_grad_(False)
-
-
 def report(network, data, encoder):
     thresholds = (0.3, 0.35, 0.4, 0.45, 0.5)
     print("Dev AER at thresholds", *thresholds)
@@ -127,15 +108,9 @@ def main():
     features = torch.from_numpy(np.vstack([run[0] for run in runs]))
     grades = torch.from_numpy(np.concatenate([run[1] for run in runs]))
     labels, weights = torch.tensor([0, POSSIBLE_LABEL, 1])[grades], torch.tensor([1, POSSIBLE_WEIGHT, 1])[grades]
-    # The shipped network learns from the average of several, which transfers better than the labels.
-    teachers = [fit(features, labels, weights, HIDDEN, dropout=0.1) for _ in range(TEACHERS)]
-    taught = torch.stack([teacher(features).sigmoid() for teacher in teachers]).mean(0)
-    network = fit(features, taught, torch.ones_like(weights), HIDDEN, dropout=0.0)
+    network = fit(features, labels, weights, HIDDEN, EPOCHS)
     report(network, data, "labse" if guided else None)
-    arrays = {}
-    for number, layer in enumerate(layer for layer in network if isinstance(layer, torch.nn.Linear)):
-        arrays[f"weights{number}"], arrays[f"bias{number}"] = layer.weight.numpy().T.copy(), layer.bias.numpy()
-    np.savez(GUIDED_WEIGHTS_FILE if guided else WEIGHTS_FILE, **arrays)
+    save(network, GUIDED_WEIGHTS_FILE if guided else WEIGHTS_FILE)
 
 
 if __name__ == "__main__":

@@ -15,9 +15,10 @@ _NAMES = {
     "core.links": "Alignment Link Links",
     "core.progress": "show_progress",
     "core.tokens": "Token",
-    "documents.inputs": "read_pairs",
-    "documents.names": "pair_documents",
+    "documents.inputs": "join_documents read_pairs read_piles",
+    "documents.pairing": "pair_documents",
     "evaluation.coverage": "evaluate_coverage",
+    "evaluation.pairs": "evaluate_mining evaluate_pairs",
     "evaluation.scores": "Scores",
     "evaluation.sentences": "evaluate_sentences",
     "evaluation.words": "evaluate_words",
@@ -25,6 +26,8 @@ _NAMES = {
     "formats.readers": "read_beads read_bitext",
     "formats.vector_files": "read_vectors",
     "formats.word_lists": "read_dictionary read_stop_words",
+    "mining.methods": "AutoMining Bouamor Chu Gregoire Karimi Leong LEXACC Mahata Margin Munteanu Smith STACC ZNLP",
+    "mining.mine": "mine",
     "phrases.lexicon": "build_lexicon",
     "runs.chain": "run",
     "sentences.align": "align_sentences",
@@ -52,9 +55,14 @@ if TYPE_CHECKING:
     from bitextkit.core.links import Alignment as Alignment, Link as Link, Links as Links
     from bitextkit.core.progress import show_progress as show_progress
     from bitextkit.core.tokens import Token as Token
-    from bitextkit.documents.inputs import read_pairs as read_pairs
-    from bitextkit.documents.names import pair_documents as pair_documents
+    from bitextkit.documents.inputs import (
+        join_documents as join_documents,
+        read_pairs as read_pairs,
+        read_piles as read_piles,
+    )
+    from bitextkit.documents.pairing import pair_documents as pair_documents
     from bitextkit.evaluation.coverage import evaluate_coverage as evaluate_coverage
+    from bitextkit.evaluation.pairs import evaluate_mining as evaluate_mining, evaluate_pairs as evaluate_pairs
     from bitextkit.evaluation.scores import Scores as Scores
     from bitextkit.evaluation.sentences import evaluate_sentences as evaluate_sentences
     from bitextkit.evaluation.words import evaluate_words as evaluate_words
@@ -62,6 +70,22 @@ if TYPE_CHECKING:
     from bitextkit.formats.readers import read_beads as read_beads, read_bitext as read_bitext
     from bitextkit.formats.vector_files import read_vectors as read_vectors
     from bitextkit.formats.word_lists import read_dictionary as read_dictionary, read_stop_words as read_stop_words
+    from bitextkit.mining.methods import (
+        LEXACC as LEXACC,
+        STACC as STACC,
+        ZNLP as ZNLP,
+        AutoMining as AutoMining,
+        Bouamor as Bouamor,
+        Chu as Chu,
+        Gregoire as Gregoire,
+        Karimi as Karimi,
+        Leong as Leong,
+        Mahata as Mahata,
+        Margin as Margin,
+        Munteanu as Munteanu,
+        Smith as Smith,
+    )
+    from bitextkit.mining.mine import mine as mine
     from bitextkit.phrases.lexicon import build_lexicon as build_lexicon
     from bitextkit.runs.chain import run as run
     from bitextkit.sentences.align import align_sentences as align_sentences

@@ -41,7 +41,18 @@ def register(commands: Commands) -> None:
     sentences.add_argument("predicted", metavar="PREDICTED", help="beads, a ladder or TSV, or a folder of beads")
     sentences.add_argument("gold", metavar="GOLD", nargs="?", help="beads or a ladder; in folders, files match by stem")
     add_documents(sentences)
-    for kind in (words, sentences):
+    examples = ["evaluate mining found.tsv test.gold"]
+    mining = add_command(
+        kinds, "mining", "precision, recall, F1 and the best threshold of mined pairs", examples, _mining
+    )
+    examples = ["evaluate pairs pairs.tsv gold.tsv --json"]
+    pairs = add_command(
+        kinds, "pairs", "precision, recall, F1 and the best threshold of document pairs", examples, _pairs
+    )
+    for kind, what in ((mining, "ids or texts"), (pairs, "paths")):
+        kind.add_argument("predicted", metavar="PREDICTED", help=f"two {what} on each line, and perhaps a score")
+        kind.add_argument("gold", metavar="GOLD", help="the right pairs, written alike")
+    for kind in (words, sentences, mining, pairs):
         kind.add_argument("--json", action="store_true", help="write JSON instead of a table")
         kind.add_argument("-o", "--output", metavar="PATH", default="-", help="where to write (default: stdout)")
 
@@ -67,6 +78,14 @@ def _words(arguments: Namespace) -> None:
         gold_swapped=arguments.gold_order == "target-source" if arguments.gold_order else None,
     )
     _write(scores, arguments)
+
+
+def _mining(arguments: Namespace) -> None:
+    _write(bk.evaluate_mining(arguments.predicted, arguments.gold, encoding=arguments.encoding), arguments)
+
+
+def _pairs(arguments: Namespace) -> None:
+    _write(bk.evaluate_pairs(arguments.predicted, arguments.gold, encoding=arguments.encoding), arguments)
 
 
 def _sentences(arguments: Namespace) -> None:

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from bitextkit.cli import convert, evaluate, lexicon, memory, run, sentences, split, words
+from bitextkit.cli import convert, evaluate, lexicon, memory, mine, pair, run, sentences, split, words
 from bitextkit.core.errors import BitextkitError, BitextkitWarning
 from bitextkit.core.progress import show_progress
 from bitextkit.core.threads import use_threads
@@ -26,7 +26,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"bitextkit {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (run, split, sentences, words, lexicon, evaluate, memory, convert):
+    for command in (run, split, pair, sentences, mine, words, lexicon, evaluate, memory, convert):
         command.register(commands)
     return parser
 

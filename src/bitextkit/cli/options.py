@@ -140,14 +140,14 @@ def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 
 _INPUTS = """source target corpus file predicted gold compare domains dictionary stop_words links translation model
-    store""".split()
+    store pairs back_translation""".split()
 
 
 def input_paths(arguments: Namespace, but: str = "") -> list[PathLike]:
     paths = [getattr(arguments, name, None) for name in _INPUTS if name != but]
     couples = [
         *getattr(arguments, "parallel", ()),
-        *(getattr(arguments, name, None) or () for name in ("times", "labels", "documents", "vectors")),
+        *(getattr(arguments, name, None) or () for name in ("times", "labels", "documents", "vectors", "dates")),
     ]
     return [*filter(None, paths), *(path for couple in couples for path in couple)]
 

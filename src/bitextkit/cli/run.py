@@ -5,9 +5,11 @@ from argparse import Namespace
 from pathlib import Path
 
 import bitextkit as bk
+from bitextkit.cli.document_options import helpers
 from bitextkit.cli.options import Commands, add_command, input_paths
-from bitextkit.cli.sentence_options import add_sentence_options, aligning_options, reading_options
+from bitextkit.cli.sentence_options import add_sentence_options, input_options
 from bitextkit.core.errors import counted
+from bitextkit.mining.methods import MINING_METHODS
 
 
 def register(commands: Commands) -> None:
@@ -18,7 +20,12 @@ def register(commands: Commands) -> None:
     parser = add_command(
         commands, "run", "make a corpus, word links and a dictionary from translated documents", examples, _run
     )
-    add_sentence_options(parser)
+    add_sentence_options(parser, MINING_METHODS)
+    parser.add_argument(
+        "--comparable",
+        action="store_true",
+        help="the documents are no translations: mine them, with any method of mine",
+    )
     parser.add_argument("-o", "--output", metavar="DIR", required=True, help="the folder for the results")
     parser.add_argument(
         "--threshold",
@@ -41,8 +48,11 @@ def _run(arguments: Namespace) -> None:
         arguments.target,
         arguments.output,
         threshold=arguments.threshold,
-        **reading_options(arguments),
-        **aligning_options(arguments),
+        method=arguments.method,
+        reordered=arguments.reordered,
+        comparable=arguments.comparable,
+        **input_options(arguments),
+        **helpers(arguments),
     )
     logging.getLogger("bitextkit").info(repr(done))
     if done.unreadable:

@@ -6,8 +6,9 @@ from argparse import Namespace
 from pathlib import Path
 
 import bitextkit as bk
+from bitextkit.cli.document_options import helpers
 from bitextkit.cli.options import Commands, add_command, add_output, checked_format
-from bitextkit.cli.sentence_options import add_sentence_options, aligning_options, reading_options
+from bitextkit.cli.sentence_options import add_sentence_options, input_options
 
 
 def register(commands: Commands) -> None:
@@ -40,17 +41,17 @@ def _sentences(arguments: Namespace) -> None:
         check_output_folder(output)
         arguments.output = "-"
     format = checked_format(arguments, bk.Bitext)
-    options = aligning_options(arguments)
+    method, evidence = arguments.method, helpers(arguments)
     if arguments.threshold is not None:
         if arguments.method != "moore":
             raise bk.BitextkitError(
                 "--threshold is for --method moore. The other methods give every bead, with its score."
             )
-        options["method"] = bk.Moore(arguments.threshold)
-    pairing = bk.read_pairs(arguments.source, arguments.target, **reading_options(arguments))
+        method = bk.Moore(arguments.threshold)
+    pairing = bk.read_pairs(arguments.source, arguments.target, **input_options(arguments), **evidence)
     if not to_folder:
         check_output(output, pairing.paths)
-    bitext = bk.align_sentences(pairing, **options)
+    bitext = bk.align_sentences(pairing, method=method, reordered=arguments.reordered, **evidence)
     if to_folder:
         write_by_document(bitext, output, format, pairing.paths)
     else:

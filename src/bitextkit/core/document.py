@@ -1,5 +1,6 @@
 """Documents, and pairs of documents that translate each other."""
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -32,6 +33,9 @@ class Document(Result[str]):
     """A machine translation of each sentence into the other language."""
     vectors: Floats | None = field(default=None, compare=False)
     """A row for each sentence, from a multilingual encoder."""
+    markup: Sequence[tuple[str, int]] = ()
+    """A page's tags, each with the length of the text after it."""
+    date: datetime.date | None = None
 
     noun = "sentence"
 
@@ -69,17 +73,19 @@ class Pairing(Result[DocumentPair]):
     pairs: Sequence[DocumentPair]
     unpaired_source: Sequence[Document] = ()
     unpaired_target: Sequence[Document] = ()
+    scores: Sequence[float] = ()
+    """From 0 to 1, for each pair; 1 for those that names decided."""
 
     noun = "document pair"
 
     @property
+    def unpaired(self) -> list[Document]:
+        return [*self.unpaired_source, *self.unpaired_target]
+
+    @property
     def paths(self) -> list[str]:
         """The files that all the documents were read from."""
-        return [
-            document.path
-            for documents in (*self.pairs, self.unpaired_source, self.unpaired_target)
-            for document in documents
-        ]
+        return [document.path for documents in (*self.pairs, self.unpaired) for document in documents]
 
     def __len__(self) -> int:
         return len(self.pairs)

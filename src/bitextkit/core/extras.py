@@ -6,12 +6,15 @@ from typing import Any
 from bitextkit.core.errors import BitextkitError
 
 
-def neural(module: str) -> Any:
-    """Import a library that `bitextkit[neural]` brings."""
+def require(module: str, extra: str) -> Any:
     try:
         return import_module(module)
     except ImportError as error:
         raise BitextkitError(
             f"This needs {module.partition('.')[0]}, which cannot be imported ({error}). "
-            'Run: pip install "bitextkit[neural]"'
+            f'Run: pip install "bitextkit[{extra}]"'
         ) from None
+
+
+def neural(module: str) -> Any:
+    return require(module, "neural")

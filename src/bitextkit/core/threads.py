@@ -28,8 +28,8 @@ def use_threads(count: int | None) -> Iterator[None]:
         _limit.reset(token)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def thread_count() -> int:
+    return _limit.get() or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
 def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
@@ -38,7 +38,7 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> I
     Callers cut their work without regard to the thread count and add results up in this order, so
     that the output is the same on any number of threads.
     """
-    threads = min(len(items), _limit.get() or _cores()) if len(items) > 1 else 1
+    threads = min(len(items), thread_count()) if len(items) > 1 else 1
     if threads <= 1:
         yield from map(function, items)
         return

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bitextkit.core.document import Document, DocumentPair, Pairing
+from bitextkit.core.document import Document
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.result import PathLike
 from bitextkit.formats.documents import list_files
@@ -32,17 +32,17 @@ def _files(documents: Sequence[Document], given: PathLike, folder: PathLike) -> 
 
 
 def with_companions(
-    pairing: Pairing, side: int, what: str, given: PathLike, origin: PathLike, encoding: str | None
-) -> Pairing:
-    """Give each paired document of one side, which was read from `origin`, its `what`.
+    documents: Sequence[Document], what: str, given: PathLike, origin: PathLike, encoding: str | None
+) -> list[Document]:
+    """Give each of the documents, which were read from `origin`, its `what`.
 
     `given` is a file for a file. For a folder it is another folder, or a pattern for files in `origin`.
     """
-    sides = [list(documents) for documents in zip(*pairing, strict=True)]
-    for number, file in enumerate(_files(sides[side], given, origin)):
-        lines = read_vectors(file, len(sides[side][number])) if what == "vectors" else _READERS[what](file, encoding)
-        if not len(lines) and sides[side][number]:
-            raise BitextkitError(f"{file} is empty. It needs a line for each sentence of {sides[side][number].path}.")
+    completed = []
+    for document, file in zip(documents, _files(documents, given, origin), strict=True):
+        lines = read_vectors(file, len(document)) if what == "vectors" else _READERS[what](file, encoding)
+        if not len(lines) and document:
+            raise BitextkitError(f"{file} is empty. It needs a line for each sentence of {document.path}.")
         fields: dict[str, Any] = {what: lines}
-        sides[side][number] = replace(sides[side][number], **fields)
-    return replace(pairing, pairs=list(map(DocumentPair, *sides)))
+        completed.append(replace(document, **fields))
+    return completed

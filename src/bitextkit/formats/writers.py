@@ -5,13 +5,13 @@ from typing import Any
 
 from bitextkit.core.beads import Beads
 from bitextkit.core.bitext import Bitext
-from bitextkit.core.document import Document
+from bitextkit.core.document import Document, Pairing
 from bitextkit.core.errors import BitextkitError, check_choice
 from bitextkit.core.lexicon import Lexicon
 from bitextkit.core.links import Links
 from bitextkit.core.result import PathLike
 from bitextkit.core.tokens import TokenizedText
-from bitextkit.formats import giza, jsonl, naacl, pharaoh, plain, tmx, tsv
+from bitextkit.formats import giza, jsonl, naacl, pairs, pharaoh, plain, tmx, tsv
 from bitextkit.formats.beads import bead_lines
 from bitextkit.formats.files import extension, write_lines
 from bitextkit.formats.ladder import ladder_lines
@@ -26,7 +26,10 @@ _WRITERS: dict[type, dict[str, Callable[[Any], Iterable[str]]]] = {
         "jsonl": jsonl.bitext_lines,
         "beads": lambda bitext: bead_lines(bitext.beads()),
         "ladder": lambda bitext: ladder_lines(bitext.beads()),
+        "bucc": pairs.bucc_lines,
+        "bucc-scores": lambda bitext: pairs.bucc_lines(bitext, scored=True),
     },
+    Pairing: {"tsv": pairs.pairing_lines},
     Beads: {"beads": bead_lines, "ladder": ladder_lines},
     Links: {
         "pharaoh": pharaoh.pharaoh_lines,

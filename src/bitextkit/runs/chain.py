@@ -1,10 +1,12 @@
 """The whole chain: documents in, a folder of results out."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bitextkit.core.bitext import BitextLike, as_bitext
+from bitextkit.core.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.core.errors import BitextkitError, check_probability, warn
 from bitextkit.core.lexicon import Lexicon
 from bitextkit.core.result import PathLike
@@ -13,17 +15,19 @@ from bitextkit.core.version import __version__
 from bitextkit.documents.inputs import read_pairs
 from bitextkit.formats.files import check_output, check_output_folder, open_output_folder, write_lines
 from bitextkit.formats.tsv import row
+from bitextkit.mining.methods import Margin, MiningMethod, mining_method
 from bitextkit.phrases.lexicon import build_lexicon
-from bitextkit.runs.selection import select
+from bitextkit.runs.selection import select, with_the_rest
 from bitextkit.runs.summary import Run
 from bitextkit.sentences.align import align_sentences
-from bitextkit.sentences.methods import SentenceMethod
+from bitextkit.sentences.methods import SentenceMethod, sentence_method
 from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.vectors.encoding import EncoderLike, as_encoder
 from bitextkit.views.report import report_lines
 from bitextkit.words.model import WordModel, train_words
 
 _VERSION = 1
+_LEAST_LISTED = 0.1  # Mined pairs under this are left over as single sentences.
 FILES = (
     "corpus.tsv",
     "corpus.tmx",
@@ -48,14 +52,28 @@ def _check_folder(folder: Path, inputs: tuple[PathLike, PathLike]) -> None:
             check_output(folder / name, inputs)
 
 
+def _sentence_step(method: Any, reordered: bool, comparable: bool, threshold: float) -> Callable[..., Bitext]:
+    """Return a function that puts every sentence of some document pairs into one bead."""
+    if not comparable:
+        return partial(align_sentences, method=sentence_method(method), reordered=reordered)
+    from bitextkit.mining.mine import mine
+
+    if reordered:
+        raise BitextkitError("Mining finds pairs in any order. Leave out --reordered.")
+    method = mining_method(method)
+    least = None if isinstance(method, Margin) else min(threshold, _LEAST_LISTED)
+    return lambda pairing, **evidence: with_the_rest(mine(pairing, method=method, threshold=least, **evidence))
+
+
 def run(
     source: PathLike,
     target: PathLike,
     output: PathLike,
     *,
     threshold: float = 0.5,
-    method: str | SentenceMethod = "auto",
+    method: str | SentenceMethod | MiningMethod = "auto",
     reordered: bool = False,
+    comparable: bool = False,
     dictionary: Dictionary = (),
     parallel: BitextLike | None = None,
     model: WordModel | None = None,
@@ -66,29 +84,23 @@ def run(
     """Take two files or two folders through the whole chain, and write the results into the folder `output`.
 
     Pairs that score under `threshold` go to leftover.tsv. Files in a folder that cannot be read do not
-    stop the run; they are listed in its report and in `Run.unreadable`. The other arguments are those of
-    `align_sentences` and `read_pairs`.
+    stop the run; they are listed in its report and in `Run.unreadable`. `comparable` documents are mined, not
+    aligned. The other arguments are those of `align_sentences` or `mine`, and of `read_pairs`.
     """
     check_probability(threshold, "threshold")
     folder = Path(output)
     _check_folder(folder, (source, target))
     errors: list[BitextkitError] = []
-    pairing = read_pairs(source, target, on_error=errors.append, **reading)
     dictionary, parallel = entries_of(dictionary), as_bitext(parallel) if parallel else None
     encoder = None if encoder is None else as_encoder(encoder)
+    evidence: dict[str, Any] = {"dictionary": dictionary, "parallel": parallel, "model": model, "encoder": encoder}
+    pair_sentences = _sentence_step(method, reordered, comparable, threshold)
+    with use_threads(threads):
+        pairing = read_pairs(source, target, on_error=errors.append, **reading, **evidence)
     for error in errors:
         warn(str(error))
     with use_threads(threads), open_output_folder(folder) as draft:
-        aligned = align_sentences(
-            pairing,
-            method=method,
-            reordered=reordered,
-            dictionary=dictionary,
-            parallel=parallel,
-            model=model,
-            encoder=encoder,
-        )
-        corpus, leftovers = select(pairing, aligned, threshold)
+        corpus, leftovers = select(pairing, pair_sentences(pairing, **evidence), threshold)
         corpus.write(draft / "corpus.tsv")
         corpus.write(draft / "corpus.tmx")
         write_lines(

@@ -6,6 +6,7 @@ import numpy as np
 
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.document import Pairing
+from bitextkit.text.sentences import join_sentences
 from bitextkit.text.tokens import tokenize
 from bitextkit.views.report import Leftover
 from bitextkit.words.cells import MAX_TOKENS
@@ -29,6 +30,18 @@ def _unpaired(pairing: Pairing) -> Iterator[Leftover]:
         yield from (Leftover(text, "", 0.0, reason, document.name, "") for text in document if text.strip())
     for document in pairing.unpaired_target:
         yield from (Leftover("", text, 0.0, reason, "", document.name) for text in document if text.strip())
+
+
+def with_the_rest(mined: Bitext) -> Bitext:
+    """Add a one-sided bead for each sentence that was not mined, and put the beads in the source's order."""
+    rows = mined.places.tolist()
+    used = [{(row[0], row[1 + 2 * side]) for row in rows} for side in (0, 1)]
+    for number, (source, target) in enumerate(mined.documents):
+        rows += [(number, n, n + 1, 0, 0) for n in range(len(source)) if (number, n) not in used[0]]
+        rows += [(number, len(source), len(source), n, n + 1) for n in range(len(target)) if (number, n) not in used[1]]
+    places, scores = np.array(rows, np.int32).reshape(-1, 5), np.pad(mined.scores, (0, len(rows) - len(mined)))
+    order = np.lexsort(places.T[::-1])
+    return Bitext.of_documents(mined.documents, places[order], scores[order], join_sentences)
 
 
 def select(pairing: Pairing, aligned: Bitext, threshold: float) -> tuple[Bitext, list[Leftover]]:

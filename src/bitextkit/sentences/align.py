@@ -8,12 +8,12 @@ from functools import partial, reduce
 import numpy as np
 
 from bitextkit.core.bitext import Bitext, BitextLike
-from bitextkit.core.document import DocumentPair
 from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
 from bitextkit.sentences.engine import MOST_PASSES, Pass, align_part, passes, shipped_weights
 from bitextkit.sentences.excerpt import best_window
+from bitextkit.sentences.inputs import as_pairs, check_evidence
 from bitextkit.sentences.knowledge import Knowledge, gather, use_translation
 from bitextkit.sentences.layout import Layout
 from bitextkit.sentences.methods import AutoSentences, Moore, SentenceMethod, Vecalign, sentence_method
@@ -23,21 +23,12 @@ from bitextkit.sentences.sides import Sides
 from bitextkit.sentences.spans import Spans
 from bitextkit.sentences.vectors import sentence_vectors
 from bitextkit.text.dictionary import Dictionary, entries_of
-from bitextkit.text.sentences import DocumentLike, as_document
+from bitextkit.text.sentences import DocumentLike
 from bitextkit.vectors.encoding import EncoderLike
 from bitextkit.words.model import WordModel, train_words
 
 _UNRELATED = 0.25
 _FEWEST_MOVED = 3
-
-
-def _as_pairs(
-    source: Iterable[tuple[DocumentLike, DocumentLike]] | DocumentLike, target: DocumentLike | None
-) -> list[DocumentPair]:
-    pairs = list(source) if target is None else [(source, target)]
-    if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
-        raise BitextkitError("Give two documents, or one list of document pairs such as pair_documents returns.")
-    return [DocumentPair(as_document(pair[0]), as_document(pair[1])) for pair in pairs]  # type: ignore[arg-type]
 
 
 def _warn_of_unrelated(bitext: Bitext, sizes: Sequence[int]) -> None:
@@ -52,14 +43,6 @@ def _warn_of_unrelated(bitext: Bitext, sizes: Sequence[int]) -> None:
             f"These look unrelated, so their pairs have low scores: {listed(names, 5)}. Check that they "
             "translate each other."
         )
-
-
-def _check_evidence(method: SentenceMethod, **given: object) -> None:
-    for name, value in given.items():
-        if value and name not in method.uses:
-            raise BitextkitError(
-                f'The method {method.name} has no use for "{name}". Leave that out, or use the default method.'
-            )
 
 
 def _with_moved(sides: Sides, last: Pass, reordered: bool) -> Spans:
@@ -106,7 +89,7 @@ def align_sentences(
     of the source's sentences, and an `encoder` or the documents' own vectors each add evidence.
     With `reordered`, blocks may have moved.
     """
-    method, pairs, dictionary = sentence_method(method), _as_pairs(source, target), entries_of(dictionary)
+    method, pairs, dictionary = sentence_method(method), as_pairs(source, target), entries_of(dictionary)
     if translation:
         if len(pairs) != 1:
             raise BitextkitError("With several documents, give each source Document its own translation.")
@@ -116,7 +99,7 @@ def align_sentences(
         "encoder": encoder is not None,
         "vectors": any(side.vectors is not None for pair in pairs for side in pair),
     }
-    _check_evidence(
+    check_evidence(
         method,
         dictionary=dictionary,
         parallel=parallel,

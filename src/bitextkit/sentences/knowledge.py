@@ -10,6 +10,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.sentences.sides import Side, Sides, units_of
+from bitextkit.sentences.units import BothUnits
 from bitextkit.text.dictionary import Dictionary, check_dictionary
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode, look_up, positions
@@ -30,7 +31,7 @@ class Knowledge(NamedTuple):
     """For each unit, how likely it is to have been left untranslated, as all its known translations are absent."""
 
     @classmethod
-    def none(cls, sides: Sides) -> Knowledge:
+    def none(cls, sides: BothUnits) -> Knowledge:
         zeros = np.zeros(len(sides[0].units)), np.zeros(len(sides[1].units))
         return cls(WordPairs.none(), zeros, zeros)
 

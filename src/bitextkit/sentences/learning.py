@@ -21,6 +21,23 @@ _LONGEST_BEAD = 400
 _MOST_TOKENS = 1_000_000
 
 
+def links_between(
+    texts: Sequence[Ragged], languages: Sequence[Language], listed: WordPairs, weights: Floats
+) -> tuple[WordPairs, list[Ints]]:
+    """Return the links of sentence pairs that have these `weights`, and each side's linked tokens."""
+    start = Counts.none(languages[0], languages[1])
+    start.listed = listed
+    with show_progress(False):
+        _, parts = train(cut_blocks(texts[0], texts[1]), start, large=len(texts[0].values) > _LARGE)
+    counts, tokens = np.concatenate([part.counts for part in parts]), []
+    kept = np.flatnonzero(counts > _LEAST_LINK)
+    for n in (0, 1):
+        firsts = np.cumsum([0, *(len(part.block[n].values) for part in parts[:-1])])
+        tokens.append(np.concatenate([part.cells[n] + first for part, first in zip(parts, firsts, strict=True)])[kept])
+    source, target = (text.values[own] for text, own in zip(texts, tokens, strict=True))
+    return WordPairs(source, target, counts[kept] * weights[texts[0].rows[tokens[0]]]), tokens
+
+
 def learn_links(
     sides: Sides, languages: Sequence[Language], listed: WordPairs, path: Path, confidence: Floats
 ) -> Links | None:
@@ -32,21 +49,12 @@ def learn_links(
     if not len(beads):
         return None
     texts = [Ragged(side.text.values, starts[n]).take(beads) for n, side in enumerate(sides)]
-    start = Counts.none(languages[0], languages[1])
-    start.listed = listed
-    with show_progress(False):
-        _, parts = train(cut_blocks(texts[0], texts[1]), start, large=len(texts[0].values) > _LARGE)
-    counts = np.concatenate([part.counts for part in parts])
-    kept = np.flatnonzero(counts > _LEAST_LINK)
-    units: list[Ints] = []
-    sentences: list[Ints] = []
-    occurrences: list[Floats] = []
-    for n, (side, text) in enumerate(zip(sides, texts, strict=True)):
-        firsts = np.cumsum([0, *(len(part.block[n].values) for part in parts[:-1])])
-        tokens = np.concatenate([part.cells[n] + first for part, first in zip(parts, firsts, strict=True)])[kept]
-        weights = confidence[beads].repeat(text.lengths)
-        units.append(text.values[tokens])
-        sentences.append(side.text.rows[ranges(starts[n][beads], text.lengths)[tokens]])
-        occurrences.append(np.bincount(text.values, weights, len(side.units)))
-    pairs = WordPairs(units[0], units[1], counts[kept] * weights[tokens])
-    return Links(pairs, (sentences[0], sentences[1]), (occurrences[0], occurrences[1]))
+    pairs, tokens = links_between(texts, languages, listed, confidence[beads])
+    source, target = (
+        side.text.rows[ranges(starts[n][beads], texts[n].lengths)[tokens[n]]] for n, side in enumerate(sides)
+    )
+    first, second = (
+        np.bincount(text.values, confidence[beads].repeat(text.lengths), len(side.units))
+        for side, text in zip(sides, texts, strict=True)
+    )
+    return Links(pairs, (source, target), (first, second))

@@ -17,6 +17,7 @@ from bitextkit.core.threads import parallel_map
 from bitextkit.sentences.band import LONGEST_RUN, Band
 from bitextkit.sentences.knowledge import Knowledge
 from bitextkit.sentences.sides import Side, Sides
+from bitextkit.sentences.units import BothUnits
 from bitextkit.words.word_pairs import WordPairs
 
 _SMOOTHING = 1.5  # Added to the occurrences of the given unit.
@@ -73,7 +74,7 @@ class Explainer(NamedTuple):
 
 
 def _explainer(
-    sides: Sides, side: int, known: Knowledge, links: Links, link_pairs: Ints, discounts: Floats
+    sides: BothUnits, side: int, known: Knowledge, links: Links, link_pairs: Ints, discounts: Floats
 ) -> Explainer:
     given, explained = sides[side], sides[1 - side]
     given_units, units = known.pairs[side], known.pairs[1 - side]
@@ -108,7 +109,7 @@ class Lexicon(NamedTuple):
     """The pairs that are good enough to find anchors by."""
 
     @classmethod
-    def of(cls, sides: Sides, prior: Knowledge, links: Links | None = None) -> Lexicon:
+    def of(cls, sides: BothUnits, prior: Knowledge, links: Links | None = None) -> Lexicon:
         if links is None:
             nowhere = np.empty(0, np.int32)
             links = Links(WordPairs.none(), (nowhere, nowhere), Knowledge.none(sides).occurrences)

@@ -12,6 +12,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of, ranges
 from bitextkit.sentences.structure import spoken_times
+from bitextkit.sentences.units import Units
 from bitextkit.text.keys import is_word, stems, without_accents
 from bitextkit.text.scripts import HAN
 from bitextkit.text.tokens import tokenize_all
@@ -36,7 +37,7 @@ LETTER, LOWER_CASE, QUOTE, DASH, DIGIT, SYMBOL = range(6)
 OPENINGS = 6
 
 
-def _ending(sentence: str) -> int:
+def ending(sentence: str) -> int:
     core = sentence.rstrip(_QUOTES + ")]） ")
     kind = ELLIPSIS if core.endswith("..") else _MARKS.get(core[-1:], OPEN)
     return 2 * kind + bool(sentence[len(core) :].strip(")]） "))
@@ -76,14 +77,9 @@ class Marks(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Side:
+class Side(Units):
     """Sentences are numbered through all sections. Section n of one side translates section n of the other."""
 
-    words: Sequence[str]
-    units: Sequence[str]
-    units_of_word: Ragged
-    text: Ragged
-    """Each sentence's units."""
     lengths: Floats
     endings: Ints
     openings: Ints
@@ -119,7 +115,7 @@ class Side:
             units_of_word,
             Ragged(encoded.ids.values, encoded.ids.offsets[::step].copy()).expanded(units_of_word),
             lengths,
-            np.array(list(map(_ending, sentences)), np.int32),
+            np.array(list(map(ending, sentences)), np.int32),
             np.array(list(map(_opening, sentences)), np.int32),
             marks.paragraph_ends,
             marks.section_offsets,
@@ -140,9 +136,6 @@ class Side:
             **{name: getattr(self, name)[rows] for name in columns},
         )
 
-    def __len__(self) -> int:
-        return len(self.lengths)
-
     @cached_property
     def sections(self) -> Ints:
         """Each sentence's section."""
@@ -151,18 +144,6 @@ class Side:
     @cached_property
     def running_lengths(self) -> Floats:
         return np.append(0, np.cumsum(self.lengths))
-
-    @cached_property
-    def bags(self) -> Ragged:
-        """Each sentence's distinct units, sorted."""
-        text = self.text.sorted()
-        bags = text.where((np.diff(text.values, prepend=-1) != 0) | (np.diff(text.rows, prepend=-1) != 0))
-        return Ragged(bags.values.view(np.uint32), bags.offsets)
-
-    def items_of(self, sentences: Ints, units: Ints) -> Ints:
-        """Return the places in `bags` of some sentences' units."""
-        keys = self.bags.rows.astype(np.int64) << 32 | self.bags.values
-        return keys.searchsorted(sentences.astype(np.int64) << 32 | units)
 
     @cached_property
     def edges(self) -> Bools:
@@ -188,11 +169,6 @@ class Side:
         """Sentences by (words, punctuation marks)."""
         kinds = np.array([not is_word(unit) for unit in self.units], np.int32)
         return np.bincount(2 * self.text.rows + kinds.take(self.text.values), minlength=2 * len(self)).reshape(-1, 2)
-
-    @cached_property
-    def frequencies(self) -> Floats:
-        """In how many sentences each unit occurs, and next to none for a unit that `take` left out."""
-        return np.maximum(np.bincount(self.bags.values, minlength=len(self.units)), 1e-3)
 
 
 Sides = tuple[Side, Side]

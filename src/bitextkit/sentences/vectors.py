@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints
-from bitextkit.core.errors import BitextkitError
+from bitextkit.core.arrays import Floats, Ints, offsets_of
+from bitextkit.sentences.inputs import given_vectors
 from bitextkit.sentences.layout import Layout
 from bitextkit.sentences.path import Path
 from bitextkit.sentences.sides import Sides
@@ -29,26 +29,16 @@ def centred(vectors: Floats) -> Floats:
 
 def sentence_vectors(layout: Layout, encoder: EncoderLike | None) -> tuple[Floats, Floats] | None:
     """Return both sides' vectors, from the `encoder` or from the documents, or None if neither has any."""
-    given = [pair[side].vectors for side in (0, 1) for pair in layout.pairs if len(pair[side])]
-    if all(vectors is None for vectors in given):
-        if encoder is None:
-            return None
-        both = encode_texts(as_encoder(encoder), layout.sentences(0) + layout.sentences(1))
-    elif encoder is not None or any(vectors is None for vectors in given):
-        raise BitextkitError("Give either an encoder, or vectors for every document of both sides.")
-    elif len(widths := sorted({np.shape(vectors)[1] for vectors in given if vectors is not None})) > 1:
-        raise BitextkitError(
-            f"Some vectors have {widths[0]:,} numbers and some {widths[-1]:,}. Use one encoder for all, and check "
-            "that each raw file has a vector for each line."
-        )
-    else:
+    if given := given_vectors(layout.pairs, encoder):
+        starts = [offsets_of([len(pair[side]) for pair in layout.pairs]) for side in (0, 1)]
         rows = [
-            lines[side].numbers
+            [start + n for start, lines in zip(starts[side], layout.lines, strict=False) for n in lines[side].numbers]
             for side in (0, 1)
-            for pair, lines in zip(layout.pairs, layout.lines, strict=True)
-            if len(pair[side])
         ]
-        both = np.concatenate([np.asarray(vectors, np.float32)[own] for vectors, own in zip(given, rows, strict=True)])
+        return centred(given[0][rows[0]]), centred(given[1][rows[1]])
+    if encoder is None:
+        return None
+    both = encode_texts(as_encoder(encoder), layout.sentences(0) + layout.sentences(1))
     return centred(both[: layout.corners[-1, 0]]), centred(both[layout.corners[-1, 0] :])
 
 

@@ -5,11 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
+from bitextkit.core.extras import neural
 from bitextkit.core.kernel import kernel
-from bitextkit.core.threads import parallel_map
+from bitextkit.core.threads import parallel_map, thread_count
 
 _CELLS_AT_ONCE, _FEWEST_ROWS = 500_000, 128
 _CSLS_NEIGHBOURS = 10
+_CLUSTERS_SEARCHED = 24
 
 
 def unit(vectors: Floats) -> Floats:
@@ -42,6 +44,19 @@ def nearest(queries: Floats, items: Floats, count: int) -> tuple[Ints, Floats]:
     shape = len(queries), min(count, len(items))
     places, highest = np.zeros(shape, np.int64), np.full(shape, -np.inf, np.float32)
     _in_blocks(queries, items, lambda rows, block: _keep_highest(block, places[rows], highest[rows]))
+    return places, highest
+
+
+def roughly_nearest(queries: Floats, items: Floats, count: int) -> tuple[Ints, Floats]:
+    """Like `nearest`, but search only the nearest clusters of a Faiss index. A missing neighbour is -1."""
+    faiss, clusters = neural("faiss"), int(2 * len(items) ** 0.5)
+    faiss.omp_set_num_threads(thread_count())
+    index = faiss.index_factory(items.shape[1], f"IVF{clusters},SQ8", faiss.METRIC_INNER_PRODUCT)
+    index.cp.min_points_per_centroid, index.cp.max_points_per_centroid, index.cp.spherical = 1, 50, True
+    index.train(items)
+    index.add(items)
+    index.nprobe = _CLUSTERS_SEARCHED
+    highest, places = index.search(queries, count)
     return places, highest
 
 

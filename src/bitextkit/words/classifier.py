@@ -34,8 +34,8 @@ def _rectify(values: Floats, bias: Floats) -> None:
                 values[tile, row, unit] = max(values[tile, row, unit] + bias[unit], np.float32(0))
 
 
-def link_probabilities(features: Iterable[Floats], path: Path = WEIGHTS_FILE) -> Floats:
-    """The features come in parts, each cells by features."""
+def logits_of(features: Iterable[Floats], path: Path) -> Floats:
+    """Run the network in a file. The features come in parts, each cells by features."""
     *hidden_layers, (last_weights, last_bias) = _layers(path)
     logits: list[Floats] = [np.empty(0, np.float32)]
     for rows in features:
@@ -46,4 +46,8 @@ def link_probabilities(features: Iterable[Floats], path: Path = WEIGHTS_FILE) ->
             values = values @ weights
             _rectify(values, bias)
         logits.append((values @ last_weights).ravel()[:count])
-    return 0.5 + 0.5 * np.tanh(0.5 * (np.concatenate(logits) + last_bias))
+    return np.concatenate(logits) + last_bias
+
+
+def link_probabilities(features: Iterable[Floats], path: Path = WEIGHTS_FILE) -> Floats:
+    return 0.5 + 0.5 * np.tanh(0.5 * logits_of(features, path))

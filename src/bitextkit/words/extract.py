@@ -3,7 +3,6 @@
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.core.extras import neural
 
 _HALF_LINKED = np.float32(0.9)  # The discount for a cell with one of its words already linked.
 
@@ -30,7 +29,9 @@ def itermax(similarities: Floats) -> tuple[Ints, Ints]:
 
 def match(similarities: Floats) -> tuple[Ints, Ints]:
     """The one-to-one links with the highest sum."""
-    return neural("scipy.optimize").linear_sum_assignment(similarities, maximize=True)
+    from scipy.optimize import linear_sum_assignment  # Slow to import, and only this needs it.
+
+    return linear_sum_assignment(similarities, maximize=True)
 
 
 def distorted(similarities: Floats, strength: float) -> Floats:

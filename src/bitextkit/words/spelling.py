@@ -9,12 +9,13 @@ from zlib import crc32
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, offsets_of
+from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
 from bitextkit.core.kernel import inline, kernel
 from bitextkit.text.keys import romanized, skeletons, sound_key
 
 _LONGEST = 63  # A word's positions must fit the bits of one integer.
 _SLOTS = 4096
+TRIGRAMS = 2**18
 _SKELETON_HANDICAP = 1.5  # Skeletons match by chance more often.
 
 
@@ -38,6 +39,18 @@ def spell(bare_keys: Sequence[str]) -> Spellings:
         offsets_of(list(map(len, rows))),
         np.array(sounds, np.uint32),
     )
+
+
+def trigrams(spellings: Spellings) -> Ragged:
+    """Return hashes below `TRIGRAMS` of the runs of three letters in each word of four or more, ends included."""
+    words = Ragged(spellings.letters.astype(np.int64), spellings.offsets).take(
+        np.arange(0, len(spellings.offsets) - 1, 2)
+    )
+    rows, letters = words.rows, words.values
+    before, after = (np.roll(letters, step) * (np.roll(rows, step) == rows) for step in (1, -1))
+    hashes = ((before * 131 + letters) * 131 + after) % (TRIGRAMS - 5)
+    is_word = np.bincount(rows, (letters >= ord("0")) & (letters <= ord("9")), len(words)) == 0
+    return Ragged(hashes, words.offsets).where(((words.lengths > 3) & is_word)[rows])
 
 
 @inline

@@ -1,0 +1,196 @@
+"""Mining sentences and pairing documents."""
+
+import random
+import shutil
+from collections import defaultdict
+
+from measure import cost_cells, ours, table, write_lines
+from word_suites import reliability
+
+import bitextkit as bk
+from bitextkit.formats.files import read_lines
+from bitextkit.formats.pairs import read_scored_pairs
+from bitextkit.mining.recipes.margin import MARGIN_THRESHOLD
+
+SEEDED = ["belopsem-hsb-de", "made-bible-tgl-ceb", "made-bible-eng-mya"]
+SETS = ["belopsem-oci-es", *SEEDED, *(f"made-news-{code}-eng" for code in ("tgl", "urd", "mya"))]
+METHODS = "auto munteanu smith stacc lexacc znlp karimi mahata bouamor gregoire leong chu".split()
+SIDES = ("src", "tgt")
+
+
+def _mine(options, name, *arguments, seed=True, threshold=0.5, env=None):
+    """Return F1 at the default threshold and at the best, and the cost."""
+    folder, output = options.data / "mining" / name, options.scratch / "mined"
+    seeds = [folder / f"seed.{side}.gz" for side in SIDES]
+    cost = ours(
+        "mine", folder / "test.src", folder / "test.tgt", "--from", "bucc", "--to", "bucc-scores", "--threshold", "0",
+        "-o", output, *(("--parallel", *seeds) if seed and seeds[0].exists() else ()), *arguments, env=env,
+    )  # fmt: skip
+    rows = read_scored_pairs(output)
+    own, best = (
+        bk.evaluate_mining(part, folder / "test.gold") for part in ([row for row in rows if row[2] >= threshold], rows)
+    )
+    return f"{own['f1']:.3f} ({best.get('best', best)['f1']:.3f})", cost
+
+
+def accuracy(options):
+    scores, right = [], []
+
+    def rows():
+        for name in SETS:
+            f1, cost = _mine(options, name)
+            gold = {row[:2] for row in read_scored_pairs(options.data / "mining" / name / "test.gold")}
+            for *pair, score in read_scored_pairs(options.scratch / "mined"):
+                scores.append(score)
+                right.append(tuple(pair) in gold)
+            yield name, f1, *cost_cells(cost), _mine(options, name, seed=False)[0] if name in SEEDED else ""
+
+    table(
+        "Mining with no model: test F1 (at the best threshold)",
+        ["Set", "auto", "Seconds", "Peak MB", "Without the seed text"],
+        rows(),
+    )
+    table(
+        "Mining: scores against test gold",
+        ["Score", "Pairs", "Mean score", "Share right"],
+        reliability(scores, right, 0.1),
+    )
+
+
+def with_encoder(options):
+    """The margin run encodes the text, and the other finds its vectors in the cache."""
+    cache = {"BITEXTKIT_CACHE_MB": "2000", "BITEXTKIT_CACHE_DIR": str(options.scratch / "vectors")}
+
+    def rows():
+        for name in SETS:
+            margin, cost = _mine(
+                options,
+                name,
+                "--method",
+                "margin",
+                "--encoder",
+                "labse",
+                seed=False,
+                threshold=MARGIN_THRESHOLD,
+                env=cache,
+            )
+            ratio = cost.seconds / _mine(options, name)[1].seconds
+            yield (
+                name,
+                _mine(options, name, "--encoder", "labse", env=cache)[0],
+                margin,
+                cost_cells(cost)[0],
+                f"{ratio:.1f}",
+            )
+
+    table(
+        "Mining with LaBSE",
+        ["Set", "auto with LaBSE", "margin", "Seconds for margin", "Over auto with no model"],
+        rows(),
+    )
+
+
+def methods(options):
+    def rows():
+        for method in [*METHODS, "bouamor --judge bleu"]:
+            results = [_mine(options, name, "--method", *method.split()) for name in SEEDED]
+            yield f"`{method}`", *(f1 for f1, _ in results), cost_cells(results[0][1])[0]
+
+    table("Mining methods: test F1 (at the best threshold)", ["Method", *SEEDED, "Seconds on the first"], rows())
+
+
+def _hansards(options):
+    return [read_lines(options.data / f"corpora/hansards-en-fr/train.{side}.gz") for side in SIDES]
+
+
+def large(options):
+    english, french = _hansards(options)
+    half, output = len(english) // 2, options.scratch / "mined.tsv"
+
+    def rows():
+        for name, sides in {
+            "Unrelated halves, 20,000 of each": (english[:20_000], french[half : half + 20_000]),
+            "35,000 a side, all parallel": (english[:35_000], french[:35_000]),
+            f"{len(english):,} a side, all parallel": (english, french),
+        }.items():
+            files = [
+                write_lines(options.scratch / side, random.Random(side).sample(own, len(own)))
+                for side, own in zip(SIDES, sides, strict=True)
+            ]
+            cost = ours("mine", *files, "--presplit", "-o", output)
+            found = bk.evaluate_mining(read_scored_pairs(output), zip(english, french, strict=True))
+            yield name, f"{found['predicted']:,}", f"{found['precision']:.3f}", *cost_cells(cost)
+
+    table(
+        "Mining the shuffled Hansards from nothing",
+        ["Piles", "Pairs", "Share that the corpus has", "Seconds", "Peak MB"],
+        rows(),
+    )
+
+
+def _hidden(options, sides, suffix=".txt", leave_out=True):
+    """Write two dicts of documents under meaningless names, each less a twentieth. Return the folders and the gold."""
+    rng, names, folders = random.Random(0), [], [options.scratch / f"{side} documents" for side in SIDES]
+    for folder, documents in zip(folders, sides, strict=True):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        keys = rng.sample(sorted(documents), len(documents) - leave_out * len(documents) // 20)
+        names.append(
+            {key: write_lines(folder / f"{number}{suffix}", documents[key]) for number, key in enumerate(keys)}
+        )
+    return folders, [(names[0][key], names[1][key]) for key in names[0] if key in names[1]]
+
+
+def _pair(options, folders, gold, *arguments):
+    cost = ours("pair", *folders, "-o", options.scratch / "pairs.tsv", *arguments)
+    return f"{bk.evaluate_pairs(options.scratch / 'pairs.tsv', gold)['f1']:.3f}", cost
+
+
+def _collections(options):
+    handbook = options.data / "documents/debian-handbook"
+    for code in ("de-DE", "zh-CN"):
+        pages = [{path.name: read_lines(path) for path in (handbook / side).iterdir()} for side in ("en-US", code)]
+        yield f"debian-handbook, {code}", _hidden(options, pages, ".html", leave_out=False), ()
+    for code in ("fil", "urd", "mya"):
+        articles = defaultdict(list), defaultdict(list)
+        for side, documents in zip(SIDES, articles, strict=True):
+            lines = read_lines(options.data / f"retrieval/ntrex-{code}-eng.{side}")
+            for key, line in zip(read_lines(options.data / "retrieval/ntrex.docids"), lines, strict=True):
+                documents[key].append(line)
+        yield f"NTREX articles, {code}", _hidden(options, articles), ("--presplit",)
+    for name in ("news-si-en", "news-ta-en"):
+        folder = options.data / "sentences" / name / "test"
+        yield (
+            name,
+            _hidden(options, [{path.stem: read_lines(path) for path in folder.glob(f"*.{side}")} for side in SIDES]),
+            ("--presplit",),
+        )
+
+
+def pairing(options):
+    def rows():
+        for name, (folders, gold), arguments in _collections(options):
+            results = [_pair(options, folders, gold, "--by", way, *arguments) for way in ("content", "structure")]
+            yield name, f"{len(gold):,}", *(cell for f1, cost in results for cell in (f1, cost_cells(cost)[0]))
+
+    table(
+        "Pairing with hidden names: F1",
+        ["Documents", "Pairs", "By content", "Seconds", "By structure", "Seconds"],
+        rows(),
+    )
+
+
+def many_documents(options):
+    sides = _hansards(options)
+
+    def rows():
+        for count in (5000, 57_000):
+            folders, gold = _hidden(options, [{n: lines[6 * n : 6 * n + 6] for n in range(count)} for lines in sides])
+            f1, cost = _pair(options, folders, gold, "--by", "content", "--presplit")
+            yield f"{count - count // 20:,}", f1, *cost_cells(cost)
+
+    table(
+        "Pairing Hansards passages of six sentences by content",
+        ["Documents a side", "F1", "Seconds", "Peak MB"],
+        rows(),
+    )

@@ -1,0 +1,82 @@
+"""bitextkit mine"""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+import bitextkit as bk
+from bitextkit.cli.document_options import (
+    add_documents_to_read,
+    add_helpers,
+    add_pairing,
+    helpers,
+    pairing_options,
+    reading_options,
+)
+from bitextkit.cli.options import Commands, add_command, add_output, checked_format, given
+from bitextkit.mining.methods import MINING_METHODS, MiningMethod
+
+
+def register(commands: Commands) -> None:
+    examples = [
+        "mine news.fil news.ceb --presplit -o pairs.tsv",
+        "mine wiki/en wiki/ur --paired --parallel seed.en seed.ur",
+        "mine test.src test.tgt --from bucc --to bucc --encoder labse",
+    ]
+    parser = add_command(
+        commands, "mine", "find translated sentences in text that is merely comparable", examples, _mine
+    )
+    add_documents_to_read(parser, "a file, or a folder whose files make one pile", "the other language's")
+    parser.add_argument(
+        "--from", dest="format", choices=("text", "bucc"), default="text", help="bucc is id<TAB>sentence"
+    )
+    add_output(parser, "tsv, tmx, jsonl, beads, bucc or bucc-scores")
+    parser.add_argument(
+        "--method",
+        choices=MINING_METHODS,
+        default="auto",
+        metavar="NAME",
+        help=f"{', '.join(MINING_METHODS)} (default: auto)",
+    )
+    parser.add_argument("--judge", choices=("svm", "bleu"), help="for bouamor (default: svm)")
+    parser.add_argument("--threshold", type=float, metavar="P", help="the least score (default: 0.5; margin: 1.1)")
+    add_helpers(parser)
+    beside = parser.add_argument_group(
+        "files with a line for each sentence", "For folders, give a folder or a pattern."
+    )
+    beside.add_argument("--translation", metavar="FILE", help="a machine translation of the source")
+    beside.add_argument("--back-translation", metavar="FILE", help="a machine translation of the target")
+    beside.add_argument("--vectors", nargs=2, metavar=("SRC", "TGT"), help="sentence vectors: .npy or raw float32")
+    add_pairing(parser).add_argument(
+        "--paired", action="store_true", help="pair the documents, and mine within each pair"
+    )
+
+
+def _method(arguments: Namespace) -> MiningMethod | str:
+    if arguments.judge and arguments.method != "bouamor":
+        raise bk.BitextkitError("--judge is for --method bouamor.")
+    return bk.Bouamor(judge=arguments.judge) if arguments.judge else arguments.method
+
+
+def _mine(arguments: Namespace) -> None:
+    from bitextkit.formats.files import check_output
+
+    format, method, evidence = checked_format(arguments, bk.Bitext), _method(arguments), helpers(arguments)
+    if format == "ladder":
+        raise bk.BitextkitError("Mined pairs are in no order, so they make no ladder. Use --to beads.")
+    reading = (
+        reading_options(arguments)
+        | {"format": arguments.format}
+        | given(arguments, ("translation", "back_translation", "vectors"))
+    )
+    if (pairing := pairing_options(arguments)) or arguments.paired:
+        documents = bk.read_pairs(arguments.source, arguments.target, **reading, **pairing, **evidence)
+        paths = documents.paths
+    else:
+        sides = bk.read_piles(arguments.source, arguments.target, **reading)
+        documents, paths = (
+            bk.Pairing([bk.DocumentPair(*map(bk.join_documents, sides))]),
+            [document.path for side in sides for document in side],
+        )
+    check_output(arguments.output, paths)
+    bk.mine(documents, method=method, threshold=arguments.threshold, **evidence).write(arguments.output, format)

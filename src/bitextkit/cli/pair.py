@@ -1,0 +1,55 @@
+"""bitextkit pair"""
+
+from argparse import Namespace
+from pathlib import Path
+
+import bitextkit as bk
+from bitextkit.cli.document_options import (
+    add_documents_to_read,
+    add_helpers,
+    add_pairing,
+    helpers,
+    pairing_options,
+    reading_options,
+)
+from bitextkit.cli.options import Commands, add_command, add_output, checked_format, input_paths
+from bitextkit.core.errors import counted, warn
+
+
+def register(commands: Commands) -> None:
+    examples = ["pair site/en site/fil -o pairs.tsv", "pair news/en news/ur --by content --window 3"]
+    parser = add_command(commands, "pair", "find which documents of two folders translate each other", examples, _pair)
+    add_documents_to_read(parser, "a folder of documents", "a folder with their translations")
+    add_output(parser, "tsv: source path, target path, score")
+    parser.add_argument("--unpaired", metavar="FILE", help="list the documents without a partner there")
+    parser.add_argument("--threshold", type=float, default=0.5, metavar="P", help="the least score (default: 0.5)")
+    add_pairing(parser)
+    add_helpers(parser)
+
+
+def _pair(arguments: Namespace) -> None:
+    from bitextkit.formats.files import check_output, write_lines
+    from bitextkit.formats.tsv import one_line
+
+    format = checked_format(arguments, bk.Pairing)
+    if arguments.unpaired:
+        check_output(arguments.unpaired, input_paths(arguments))
+        if Path(arguments.unpaired).resolve() == Path(arguments.output).resolve():
+            raise bk.BitextkitError("-o and --unpaired must name different files.")
+    for folder in (arguments.source, arguments.target):
+        if not Path(folder).is_dir():
+            raise bk.BitextkitError(f"{folder} is not a folder. Give two folders of documents.")
+    errors: list[bk.BitextkitError] = []
+    pairing = bk.read_pairs(
+        arguments.source, arguments.target, on_error=errors.append, allow_none=True, threshold=arguments.threshold,
+        **reading_options(arguments), **pairing_options(arguments), **helpers(arguments),
+    )  # fmt: skip
+    for output in filter(None, (arguments.output, arguments.unpaired)):
+        check_output(output, pairing.paths)
+    pairing.write(arguments.output, format)
+    if arguments.unpaired:
+        write_lines(arguments.unpaired, (one_line(document.path) for document in pairing.unpaired))
+    for error in errors:
+        warn(str(error))
+    if errors:
+        raise bk.BitextkitError(f"{counted(len(errors), 'file')} could not be read; the rest is finished.")

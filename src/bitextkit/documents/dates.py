@@ -1,0 +1,53 @@
+"""When documents were published, for pairing only those that are close in time (Munteanu and Marcu 2005)."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from bitextkit.core.arrays import Ints
+from bitextkit.core.document import Document
+from bitextkit.core.errors import BitextkitError, listed
+from bitextkit.core.result import PathLike
+from bitextkit.documents.names import finder
+from bitextkit.formats.files import label
+from bitextkit.formats.pairs import read_scored_pairs
+
+_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)")
+
+
+def with_dates(documents: Sequence[Document], path: PathLike, encoding: str | None) -> list[Document]:
+    """The file has a document's name, a tab and a date on each line."""
+    find, dated = finder(documents), list(documents)
+    for name, text, _ in read_scored_pairs(path, encoding):
+        if (number := find(name)) is not None:
+            try:
+                dated[number] = replace(dated[number], date=datetime.date.fromisoformat(text[:10]))
+            except ValueError:
+                raise BitextkitError(
+                    f'{label(path)}: the date of {name} is "{text}". Write it as 2026-12-31.'
+                ) from None
+    return dated
+
+
+def _day(document: Document) -> int:
+    if document.date:
+        return document.date.toordinal()
+    for year, _, month, day in _IN_NAME.findall(document.name):
+        with suppress(ValueError):
+            return datetime.date(int(year), int(month), int(day)).toordinal()
+    return 0
+
+
+def days(documents: Sequence[Document]) -> Ints:
+    """Return each document's day: its own date, else one in its name."""
+    found = list(map(_day, documents))
+    if undated := [document.path or document.name for document, day in zip(documents, found, strict=True) if not day]:
+        raise BitextkitError(
+            f"A window of dates needs a date for {listed(undated, 3)}. Put it in the name, as in 2026-12-31, or list "
+            "the dates with --dates SRC TGT."
+        )
+    return np.array(found, np.int64)

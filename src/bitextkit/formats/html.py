@@ -1,0 +1,72 @@
+"""HTML pages: their visible text, their markup and their date."""
+
+import datetime
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+from lxml import etree
+
+from bitextkit.core.document import Document
+from bitextkit.text.paragraphs import unwrap
+from bitextkit.text.sentences import split_sentences
+
+_BLOCKS = frozenset(
+    """address article aside blockquote body br button caption dd details dialog div dl dt fieldset figcaption figure
+    footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table td textarea th
+    title tr ul""".split()
+)
+_UNSEEN = frozenset("script style template rt rp".split())
+_DATE_NAME = re.compile(r"published|\b(pub)?date\b(?!\.modified)", re.IGNORECASE)
+_BLANKS = re.compile(r"[ \t\n\r\f\u2029]+")
+
+
+class _Collector:
+    """A parser target. It builds no tree, so no depth of unclosed tags loses text."""
+
+    def __init__(self) -> None:
+        self.blocks: list[list[str]] = [[]]
+        self.markup: list[tuple[str, int]] = []
+        self.dates: list[str] = []
+        self._unseen = 0
+
+    def _mark(self, tag: str, name: str, step: int) -> None:
+        self._unseen = max(self._unseen + step * (tag in _UNSEEN), 0)
+        self.markup.append((name, 0))
+        if tag in _BLOCKS and self.blocks[-1]:
+            self.blocks.append([])
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._mark(tag, tag, 1)
+        names = " ".join(attributes.get(key, "") for key in ("name", "property", "itemprop"))
+        if tag == "time" or (tag == "meta" and _DATE_NAME.search(names)):
+            self.dates.append(attributes.get("content") or attributes.get("datetime", ""))
+
+    def end(self, tag: str) -> None:
+        self._mark(tag, f"/{tag}", -1)
+
+    def data(self, text: str) -> None:
+        if not self._unseen:
+            self.blocks[-1].append(text)
+            if self.markup:
+                self.markup[-1] = self.markup[-1][0], self.markup[-1][1] + len("".join(text.split()))
+
+    def close(self) -> None:
+        pass
+
+
+def _date(texts: list[str]) -> datetime.date | None:
+    for text in texts:
+        with suppress(ValueError):
+            return datetime.date.fromisoformat(text.strip()[:10])
+    return None
+
+
+def parse_html(text: str, name: str, language: str | None) -> Document:
+    """Each block element is a paragraph."""
+    page = _Collector()
+    if text.strip():
+        etree.fromstring(text.encode(), etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True))
+    paragraphs = (_BLANKS.sub(" ", unwrap("".join(block).strip())) for block in page.blocks)
+    document = split_sentences("\n\n".join(filter(None, paragraphs)), language=language, path=name)
+    return replace(document, spans=(), markup=page.markup, date=_date(page.dates))

@@ -1,0 +1,1 @@
+"""Finding translations in text that is merely comparable."""

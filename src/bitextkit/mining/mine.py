@@ -1,0 +1,112 @@
+"""Mining parallel sentences from two piles, or from paired documents."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats, offsets_of
+from bitextkit.core.bitext import Bitext, BitextLike, as_bitext
+from bitextkit.core.document import Document
+from bitextkit.core.errors import BitextkitError, check_probability
+from bitextkit.core.progress import track
+from bitextkit.core.threads import use_threads
+from bitextkit.mining.candidates import Candidates
+from bitextkit.mining.engine import MOST_ROUNDS, Miner
+from bitextkit.mining.knowledge import Given, gather
+from bitextkit.mining.methods import AutoMining, Margin, MiningMethod, mining_method
+from bitextkit.mining.piles import Pile, Piles
+from bitextkit.mining.recipes.margin import MARGIN_THRESHOLD, margin
+from bitextkit.sentences.inputs import as_pairs, check_evidence, given_vectors
+from bitextkit.sentences.vectors import centred
+from bitextkit.text.dictionary import Dictionary, entries_of
+from bitextkit.text.sentences import DocumentLike, join_sentences
+from bitextkit.vectors.encoding import EncoderLike, as_encoder, encode_texts
+from bitextkit.vectors.neighbours import unit
+from bitextkit.words.model import WordModel
+
+
+def _pile(documents: Sequence[Document]) -> Pile:
+    sentences = [sentence for document in documents for sentence in document.sentences]
+    return Pile.of(sentences, np.arange(len(documents)).repeat(list(map(len, documents))))
+
+
+def _translations(documents: Sequence[Document], pile: Pile) -> list[str]:
+    texts = [text for document in documents for text in document.translation or [""] * len(document)]
+    return [texts[n] for n in pile.origins.tolist()] if any(texts) else []
+
+
+def with_vectors(piles: Piles, encoder: EncoderLike | None, given: Sequence[Floats] = (), raw: bool = False) -> Piles:
+    """Give the piles the `encoder`'s vectors or their own among those `given`, centred unless they are to be `raw`."""
+    if encoder is not None:
+        encodes = as_encoder(encoder)
+        vectors: Iterable[Floats] = (encode_texts(encodes, pile.sentences) for pile in piles)
+    elif given:
+        vectors = (side[pile.origins] for side, pile in zip(given, piles, strict=True))
+    else:
+        return piles
+    source, target = (
+        replace(pile, vectors=(unit if raw else centred)(side)) for pile, side in zip(piles, vectors, strict=True)
+    )
+    return source, target
+
+
+def _auto(piles: Piles, given: Given) -> tuple[Candidates, Floats]:
+    miner = Miner(piles, gather(piles, given.dictionary, given.models(piles)))
+    return deque(track(miner.rounds(), "Mining", MOST_ROUNDS), maxlen=1).pop().chosen()
+
+
+def mine(
+    source: Iterable[tuple[DocumentLike, DocumentLike]] | DocumentLike,
+    target: DocumentLike | None = None,
+    *,
+    method: str | MiningMethod = "auto",
+    threshold: float | None = None,
+    dictionary: Dictionary = (),
+    parallel: BitextLike | None = None,
+    model: WordModel | None = None,
+    encoder: EncoderLike | None = None,
+    threads: int | None = None,
+) -> Bitext:
+    """Find the sentences that translate each other in two piles, or within each of a list of document pairs.
+
+    A sentence is used once, and so is a pair of texts; copies are passed over. The pairs that score at least
+    `threshold` (0.5; for "margin", 1.1) come by document, the best first. A `dictionary`, `parallel` text, a word
+    `model`, an `encoder`, and the documents' own vectors or translations each add evidence.
+    """
+    method, pairs, dictionary = mining_method(method), as_pairs(source, target), entries_of(dictionary)
+    sides, parallel = [[pair[side] for pair in pairs] for side in (0, 1)], as_bitext(parallel) if parallel else None
+    vectors = given_vectors(pairs, encoder)
+    translated = [any(document.translation for document in side) for side in sides]
+    check_evidence(
+        method, dictionary=dictionary, parallel=parallel, model=model, encoder=encoder is not None, vectors=vectors,
+        translation=translated[0], back_translation=translated[1],
+    )  # fmt: skip
+    if not isinstance(method, Margin):
+        check_probability(threshold := 0.5 if threshold is None else threshold, "threshold")
+    elif encoder is None and not vectors:
+        raise BitextkitError("The method margin needs an encoder (--encoder labse) or vectors (--vectors SRC TGT).")
+    piles = _pile(sides[0]), _pile(sides[1])
+    if not all(map(len, piles)):
+        return Bitext.of_documents(pairs, np.empty((0, 5), np.int32), np.empty(0), join_sentences)
+    given = Given(dictionary, parallel, model, list(map(_translations, sides, piles)))
+    with use_threads(threads):
+        piles = with_vectors(piles, encoder, vectors, raw=isinstance(method, Margin))
+        if isinstance(method, AutoMining):
+            found, scores = _auto(piles, given)
+        elif isinstance(method, Margin):
+            found, scores = margin(piles, method.neighbours)
+        else:
+            from bitextkit.mining.recipes.survey import survey  # scikit-learn takes a second to import.
+
+            found, scores = survey(method, piles, given)
+    scores = scores.astype(np.float64).round(4)
+    texts = np.stack([pile.prints[rows] for pile, rows in zip(piles, found, strict=True)])
+    kept = np.sort(np.unique(texts, axis=1, return_index=True)[1])
+    kept = kept[scores[kept] >= (MARGIN_THRESHOLD if threshold is None else threshold)]
+    kept = kept[np.argsort(piles[0].groups[found.source[kept]], kind="stable")]
+    numbers = piles[0].groups[found.source[kept]]
+    i, j = (piles[n].origins[found[n][kept]] - offsets_of(list(map(len, sides[n])))[numbers] for n in (0, 1))
+    places = np.stack([numbers, i, i + 1, j, j + 1], axis=1).astype(np.int32)
+    return Bitext.of_documents(pairs, places, scores[kept], join_sentences)

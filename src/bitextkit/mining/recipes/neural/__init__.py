@@ -1,0 +1,1 @@
+"""The recipes that train neural networks. They need the extra `bitextkit[torch]`."""

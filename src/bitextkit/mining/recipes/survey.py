@@ -1,0 +1,54 @@
+"""From a survey method's settings to its recipe, and from the recipe's verdicts to pairs."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats
+from bitextkit.core.extras import require
+from bitextkit.mining.candidates import Candidates, one_to_one
+from bitextkit.mining.knowledge import Given
+from bitextkit.mining.methods import Survey
+from bitextkit.mining.piles import Piles
+from bitextkit.mining.recipes.averaged import bouamor
+from bitextkit.mining.recipes.judges import Verdicts
+from bitextkit.mining.recipes.lexical import lexacc, munteanu, stacc
+from bitextkit.mining.recipes.smith import smith
+from bitextkit.mining.recipes.task import UNKNOWN, Task
+from bitextkit.mining.recipes.translated import karimi, mahata, znlp
+
+Recipe = Callable[[Task, Any], Verdicts]
+_RECIPES: dict[str, Recipe] = {
+    recipe.__name__: recipe for recipe in (munteanu, smith, stacc, lexacc, znlp, karimi, mahata, bouamor)
+}
+
+
+def _recipe(name: str) -> Recipe:
+    if name in _RECIPES:
+        return _RECIPES[name]
+    require("torch", "torch")
+    return getattr(import_module(f"bitextkit.mining.recipes.neural.{name}"), name)
+
+
+def _for_these_piles(scores: Floats, sentences: int, hidden_share: float) -> Floats:
+    """Move probabilities from the hidden text's share of translations to the piles' own (Saerens et al. 2002)."""
+    odds, share = scores / (1 - scores + 1e-12) * (1 - hidden_share) / hidden_share, hidden_share
+    for _ in range(50):
+        scores = odds * share / (odds * share + 1 - share)
+        share = (scores.sum() + 0.5) / (sentences + 1)
+    return scores
+
+
+def survey(method: Survey, piles: Piles, given: Given) -> tuple[Candidates, Floats]:
+    recipe, task = _recipe(method.name), Task.of(piles, given)
+    found, scores = recipe(task, method)
+    pairs = Candidates(task.places[0][found.source], task.places[1][found.target])
+    own = (np.minimum(*pairs) >= 0) & (piles[0].prints[pairs.source] != piles[1].prints[pairs.target])
+    chosen = np.flatnonzero(own)[one_to_one(pairs.take(own), scores[own])]
+    if (hidden := task.answers[task.answers != UNKNOWN]).size:
+        return pairs.take(chosen), _for_these_piles(
+            scores[chosen], len(piles[0]), task.labelled(found)[1].sum() / len(hidden)
+        )
+    return pairs.take(chosen), scores[chosen]
