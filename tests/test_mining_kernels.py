@@ -7,7 +7,7 @@ from made_up import ragged, sentence_pairs, sides
 from scipy import sparse
 
 import bitextkit as bk
-from bitextkit.mining.candidates import Candidates, one_to_one, rivals
+from bitextkit.core.candidates import Candidates, one_to_one, rivals
 from bitextkit.mining.evidence import COLUMNS, RATIO, Text, explain
 from bitextkit.mining.index import everything, search
 from bitextkit.mining.knowledge import gather

@@ -24,7 +24,7 @@ def _rest(sides: Sequence[Sequence[Document]], matches: Sequence[Match]) -> list
 
 
 def _by_text(
-    sides: Sequence[Sequence[Document]], rest: list[list[int]], by: str, window: int | None, dictionary: Dictionary,
+    sides: Sequence[Sequence[Document]], known: Sequence[Match], by: str, window: int | None, dictionary: Dictionary,
     parallel: BitextLike | None, model: WordModel | None, encoder: EncoderLike | None,
 ) -> Iterator[Match]:  # fmt: skip
     # Most folders pair by name, and need not wait for these to load.
@@ -33,7 +33,7 @@ def _by_text(
     from bitextkit.mining.knowledge import Given
 
     shelves, orders = [], []
-    for documents, numbers in zip(sides, rest, strict=True):
+    for documents, numbers in zip(sides, _rest(sides, known), strict=True):
         dates = np.zeros(len(numbers), np.int64) if window is None else days([documents[n] for n in numbers])
         orders.append(np.array(numbers)[np.argsort(dates, kind="stable")].tolist())
         shelves.append(Shelf([documents[n] for n in orders[-1]], np.sort(dates), window or 0))
@@ -41,7 +41,8 @@ def _by_text(
         (shelves[0], shelves[1]),
         Given(entries_of(dictionary), as_bitext(parallel) if parallel else None, model),
     )
-    for source, target, score in by_structure(both) if by == "structure" else by_content(both, given, encoder):
+    paired = [DocumentPair(sides[0][i], sides[1][j]) for i, j, _ in known]
+    for source, target, score in by_structure(both) if by == "structure" else by_content(both, given, encoder, paired):
         yield orders[0][source], orders[1][target], round(score, 4)
 
 
@@ -77,9 +78,9 @@ def pair_documents(
         if by in ("content", "structure")
         else list(by_names(*sides) if pairs is None else by_list(sides[0], sides[1], pairs))
     )
-    if by != "names" and pairs is None and all(rest := _rest(sides, matches)):
+    if by != "names" and pairs is None and all(_rest(sides, matches)):
         with use_threads(threads):
-            found = _by_text(sides, rest, by, window, dictionary, parallel, model, encoder)
+            found = _by_text(sides, matches, by, window, dictionary, parallel, model, encoder)
             matches += [match for match in found if match[2] >= threshold]
     matches.sort()
     source, target = ([side[n] for n in numbers] for side, numbers in zip(sides, _rest(sides, matches), strict=True))

@@ -1,7 +1,7 @@
 """Pairing documents by their markup: STRAND (Resnik and Smith 2003).
 
 A pair passes if under 20% of the tags differ, and the lengths of the text between them correlate significantly.
-The paper finds candidates by links and URLs; here an index of runs of tags does.
+The paper finds candidates by links and URLs; here an index of runs of tags and of lengths does.
 Plain text has a tag for each sentence.
 """
 
@@ -14,18 +14,19 @@ from rapidfuzz.distance import LCSseq
 from scipy.special import betainc
 
 from bitextkit.core.arrays import Floats, Ints, Ragged
+from bitextkit.core.candidates import Candidates, one_to_one
 from bitextkit.core.document import Document
+from bitextkit.core.matrices import Matrix, matrix, scaled, unit_rows
 from bitextkit.core.progress import track
 from bitextkit.documents.names import Match
 from bitextkit.documents.shelves import Shelves
-from bitextkit.mining.candidates import Candidates, one_to_one
-from bitextkit.mining.index import Matrix, matrix, scaled, search, unit_rows
+from bitextkit.mining.index import search
 from bitextkit.mining.piles import within
 from bitextkit.text.vocabulary import number_rows
 
 _MOST_DIFFERENT, _SIGNIFICANCE = 0.2, 0.05
 _CANDIDATES, _RUNS, _TERMS = 5, (3, 6, 10), 2**22
-_MOST_TAGS = 20_000
+_MOST_TAGS, _OPENING = 20_000, 40
 
 
 def _markup(document: Document) -> Sequence[tuple[str, int]]:
@@ -49,6 +50,15 @@ def _runs(tags: Ragged, lengths: Floats) -> Matrix:
             whole = np.arange(len(marks)) + size <= tags.offsets[tags.rows + 1]
             counts.append(matrix(Ragged(hashes, tags.offsets).where(whole), _TERMS))
     return reduce(add, counts).sqrt()
+
+
+def _opening(lengths: Ragged) -> Matrix:
+    """Documents by the rank of each of their first texts, with whether it is long or short, and by how much."""
+    texts = lengths.where(lengths.values > 0)
+    logs, ranks = np.log(texts.values), np.arange(len(texts.values)) - texts.offsets[texts.rows]
+    logs -= (np.bincount(texts.rows, logs, len(texts)) / np.maximum(texts.lengths, 1))[texts.rows]
+    terms = Ragged(2 * ranks + (logs > 0), texts.offsets).where(ranks < _OPENING)
+    return unit_rows(matrix(terms, 2 * _OPENING, np.abs(logs[ranks < _OPENING])))
 
 
 def _likeness(tags: Sequence[Ints], lengths: Sequence[Floats], trials: int) -> float:
@@ -76,14 +86,14 @@ def by_structure(shelves: Shelves) -> Iterator[Match]:
     lengths = Ragged(np.array([length for markup in markups for _, length in markup], np.float64), tags.offsets)
     runs = _runs(tags, lengths.values)
     runs = unit_rows(scaled(runs, by_column=np.log1p(len(markups) / (np.bincount(runs.indices, minlength=_TERMS) + 1))))
-    sides = [(runs[rows], 3 * np.log1p(tags.lengths[rows])) for rows in (np.s_[:split], np.s_[split:])]
+    halves, sizes = (np.s_[:split], np.s_[split:]), 3 * np.log1p(tags.lengths)
     allowed = [within(shelves[n].days, shelves[1 - n].days, shelves[n].window) for n in (0, 1)]
-    pairs = Candidates.both_ways(
-        *(
-            search(sides[n][0], sides[1 - n][0], _CANDIDATES, allowed[n], sizes=(sides[n][1], sides[1 - n][1]))
-            for n in (0, 1)
-        )
-    )
+    found = [
+        search(terms[own], terms[other], _CANDIDATES, allowed[n], sizes=(sizes[own], sizes[other]))
+        for terms in (runs, _opening(lengths))
+        for n, (own, other) in enumerate((halves, halves[::-1]))
+    ]
+    pairs = Candidates.both_ways(*found)
     rows = track(
         zip(pairs.source.tolist(), (pairs.target + split).tolist(), strict=True), "Comparing markup", len(pairs.source)
     )

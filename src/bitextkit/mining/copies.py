@@ -3,7 +3,7 @@
 import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats
-from bitextkit.mining.candidates import Candidates
+from bitextkit.core.candidates import Candidates
 from bitextkit.mining.piles import PLAIN, Piles
 from bitextkit.text.vocabulary import look_up, positions
 

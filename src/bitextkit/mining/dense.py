@@ -5,9 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from bitextkit.core.arrays import Floats
+from bitextkit.core.candidates import Candidates, Found
 from bitextkit.core.threads import parallel_map
-from bitextkit.mining.candidates import Candidates
-from bitextkit.mining.index import Found
 from bitextkit.mining.piles import Piles
 from bitextkit.vectors.neighbours import nearest, roughly_nearest
 

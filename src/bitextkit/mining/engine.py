@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ragged
+from bitextkit.core.candidates import Candidates, Found, one_to_one
+from bitextkit.core.matrices import Matrix, matrix, scaled
 from bitextkit.mining import dense, features
-from bitextkit.mining.candidates import Candidates, one_to_one
 from bitextkit.mining.copies import Languages
 from bitextkit.mining.evidence import Text, explain
-from bitextkit.mining.index import Found, Matrix, matrix, scaled, search
+from bitextkit.mining.index import search
 from bitextkit.mining.knowledge import by_unit, in_views, with_cognates
 from bitextkit.mining.piles import SPELLING, VIEWS, WORD, Piles
 from bitextkit.sentences.knowledge import Knowledge
@@ -34,13 +35,16 @@ _SETTLED = 0.04
 _MOST_LEARNT = 30_000
 _LONGEST = 400  # Tokens.
 
+Weighted = tuple[Candidates, Floats]
+"""Pairs with their probabilities."""
+
 
 class Round(NamedTuple):
     pairs: Candidates
     features: Floats
     probabilities: Floats
 
-    def chosen(self) -> tuple[Candidates, Floats]:
+    def chosen(self) -> Weighted:
         rows = one_to_one(self.pairs, self.probabilities)
         return self.pairs.take(rows), self.probabilities[rows]
 
@@ -135,9 +139,10 @@ class Miner:
         )
         return Links(in_views(links, views), (source, target), (first, second))
 
-    def _teachers(self, last: Round) -> tuple[Candidates, Floats]:
+    def _teachers(self, pairs: Candidates, weights: Floats) -> Weighted:
         """Return the pairs to learn from, each text once, with their probabilities."""
-        pairs, weights = last.chosen()
+        order = one_to_one(pairs, weights)
+        pairs, weights = pairs.take(order), weights[order]
         firsts = np.unique(self._piles[0].prints[pairs.source], return_index=True)[1]
         short = (
             np.maximum(*(pile.text.ids.lengths[rows] for pile, rows in zip(self._piles, pairs, strict=True)))
@@ -147,13 +152,16 @@ class Miner:
         rows = rows[:: len(rows) // _MOST_LEARNT + 1]
         return pairs.take(rows), weights[rows]
 
-    def rounds(self) -> Iterator[Round]:
-        """Yield better and better verdicts, until little changes."""
-        links, before = None, 0.0
+    def rounds(self, taught: Weighted | None = None) -> Iterator[Round]:
+        """Yield better and better verdicts, until little changes. The `taught` pairs are always learnt from."""
+        links, before = self._learn(*self._teachers(*taught)) if taught else None, 0.0
         for _ in range(MOST_ROUNDS):
             last = self._judge(Lexicon.of(self._units, self._prior, links))
             yield last
-            pairs, weights = self._teachers(last)
+            found = [last.chosen(), *filter(None, [taught])]
+            pairs, weights = self._teachers(
+                Candidates(*np.hstack([own for own, _ in found])), np.hstack([own for _, own in found])
+            )
             expected = float(last.probabilities[last.probabilities > _LEAST_LEARNT].sum())
             if not len(weights) or expected < before * (1 + _SETTLED):
                 return

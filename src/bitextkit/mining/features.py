@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.mining.candidates import Candidates, rivals
+from bitextkit.core.candidates import Candidates, rivals
 from bitextkit.mining.evidence import EXPECTED, FOUND, RATIO
 from bitextkit.mining.piles import Piles
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.bitext import Bitext
-from bitextkit.mining.candidates import Candidates
-from bitextkit.mining.index import everything, matrix, search, unit_rows
+from bitextkit.core.candidates import Candidates
+from bitextkit.core.matrices import matrix, unit_rows
+from bitextkit.mining.index import everything, search
 from bitextkit.mining.piles import SPELLING, VIEWS, Pile, Piles, core, unit_names
 from bitextkit.sentences.cognates import find_cognates
 from bitextkit.sentences.knowledge import Knowledge

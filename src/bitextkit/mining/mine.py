@@ -8,11 +8,11 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, offsets_of
 from bitextkit.core.bitext import Bitext, BitextLike, as_bitext
+from bitextkit.core.candidates import Candidates
 from bitextkit.core.document import Document
 from bitextkit.core.errors import BitextkitError, check_probability
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
-from bitextkit.mining.candidates import Candidates
 from bitextkit.mining.engine import MOST_ROUNDS, Miner
 from bitextkit.mining.knowledge import Given, gather
 from bitextkit.mining.methods import AutoMining, Margin, MiningMethod, mining_method

@@ -9,9 +9,9 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from bitextkit.core.arrays import Floats, Ragged
+from bitextkit.core.candidates import Candidates
+from bitextkit.core.matrices import matrix, scaled, unit_rows
 from bitextkit.mining import dense
-from bitextkit.mining.candidates import Candidates
-from bitextkit.mining.index import matrix, scaled, unit_rows
 from bitextkit.mining.methods import Bouamor
 from bitextkit.mining.recipes import measures
 from bitextkit.mining.recipes.judges import Verdicts, by_measure, check_examples, svm

@@ -11,8 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from bitextkit.core.arrays import Bools, Floats
+from bitextkit.core.candidates import Candidates, rivals
 from bitextkit.core.errors import BitextkitError
-from bitextkit.mining.candidates import Candidates, rivals
 from bitextkit.mining.recipes.task import FEWEST_SEEDS, UNKNOWN, Task
 
 _FEWEST_EXAMPLES = 3

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from bitextkit.core.arrays import Floats, Ragged
-from bitextkit.mining.candidates import Candidates, rivals
-from bitextkit.mining.index import Matrix, matrix, scaled
+from bitextkit.core.candidates import Candidates, rivals
+from bitextkit.core.matrices import Matrix, matrix, scaled
 from bitextkit.mining.methods import Munteanu, Survey
 from bitextkit.mining.piles import MARK, NAME, NUMBER, STEM
 from bitextkit.mining.recipes import measures

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bitextkit.core.arrays import Floats
+from bitextkit.core.candidates import Candidates, one_to_one, rivals
 from bitextkit.mining import dense
-from bitextkit.mining.candidates import Candidates, one_to_one, rivals
 from bitextkit.mining.piles import Piles
 
 MARGIN_THRESHOLD = 1.1

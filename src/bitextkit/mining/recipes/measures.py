@@ -4,10 +4,10 @@ import numpy as np
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from bitextkit.core.arrays import Bools, Floats, Ragged
+from bitextkit.core.candidates import Candidates
 from bitextkit.core.index import PairIndex
+from bitextkit.core.matrices import Matrix, matrix, scaled
 from bitextkit.core.tokens import TokenizedText
-from bitextkit.mining.candidates import Candidates
-from bitextkit.mining.index import Matrix, matrix, scaled
 from bitextkit.mining.piles import NAME, NUMBER
 from bitextkit.mining.recipes.retrievers import paired, present
 from bitextkit.mining.recipes.task import Task

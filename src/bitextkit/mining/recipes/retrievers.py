@@ -6,8 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.mining.candidates import Candidates
-from bitextkit.mining.index import Found, Matrix, scaled, search, unit_rows
+from bitextkit.core.candidates import Candidates, Found
+from bitextkit.core.matrices import Matrix, scaled, unit_rows
+from bitextkit.mining.index import search
 from bitextkit.mining.recipes.task import Task
 
 _PAIRS_AT_ONCE = 20_000

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from bitextkit.core.arrays import Floats
+from bitextkit.core.candidates import Candidates, one_to_one
 from bitextkit.core.extras import require
-from bitextkit.mining.candidates import Candidates, one_to_one
 from bitextkit.mining.knowledge import Given
 from bitextkit.mining.methods import Survey
 from bitextkit.mining.piles import Piles

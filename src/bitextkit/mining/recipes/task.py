@@ -14,9 +14,9 @@ from scipy import sparse
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged
 from bitextkit.core.bitext import Bitext
+from bitextkit.core.candidates import Candidates
 from bitextkit.core.errors import BitextkitError
-from bitextkit.mining.candidates import Candidates
-from bitextkit.mining.index import Matrix, matrix
+from bitextkit.core.matrices import Matrix, matrix
 from bitextkit.mining.knowledge import Given
 from bitextkit.mining.piles import MARK, Pile, Piles
 from bitextkit.text.tokens import tokenize_all

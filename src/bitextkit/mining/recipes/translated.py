@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bitextkit.mining.candidates import Candidates
-from bitextkit.mining.index import unit_rows
+from bitextkit.core.candidates import Candidates
+from bitextkit.core.matrices import unit_rows
 from bitextkit.mining.methods import Survey
 from bitextkit.mining.recipes import measures
 from bitextkit.mining.recipes.judges import Verdicts, by_measure, svm

@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from bitextkit.core.arrays import Floats, Ints, Ragged
-from bitextkit.mining.candidates import Candidates, rivals
+from bitextkit.core.candidates import Candidates, rivals
 from bitextkit.mining.methods import Munteanu
 from bitextkit.mining.recipes.judges import Verdicts, maximum_entropy
 from bitextkit.mining.recipes.lexical import filtered, munteanu_features

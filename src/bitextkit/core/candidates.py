@@ -8,7 +8,14 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints
 from bitextkit.core.kernel import kernel
-from bitextkit.mining.index import Found
+
+
+class Found(NamedTuple):
+    """Pairs of a query and an item, each query's best first."""
+
+    queries: Ints
+    items: Ints
+    scores: Floats
 
 
 class Candidates(NamedTuple):
