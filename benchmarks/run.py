@@ -12,6 +12,7 @@ from pathlib import Path
 
 import chain_suites
 import mining_suites
+import phrase_suites
 import sentence_suites
 import vector_suites
 import word_suites
@@ -44,6 +45,12 @@ SUITES = {
     "mining-large": mining_suites.large,
     "pairing": mining_suites.pairing,
     "pairing-large": mining_suites.many_documents,
+    "lexicon": phrase_suites.lexicon,
+    "phrases": phrase_suites.phrases,
+    "anymalign": phrase_suites.anymalign,
+    "filtering": phrase_suites.filtering,
+    "projection": phrase_suites.projection,
+    "after-links": phrase_suites.costs,
 }
 
 
@@ -64,6 +71,7 @@ def main():
     parser.add_argument("--no-peers", dest="peers", action="store_false", help="measure bitextkit alone")
     parser.add_argument("--hunalign", type=Path, help="a hunalign binary, which has no package")
     parser.add_argument("--bertalign", type=Path, help="a Python 3.12+ that has the bertalign package")
+    parser.add_argument("--anymalign", metavar="COMMAND", help='Anymalign 2.5, as "python2 path/anymalign.py"')
     options = parser.parse_intermixed_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")

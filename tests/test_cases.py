@@ -188,3 +188,41 @@ def test_nothing_to_mine(cli, cases):
     ranked = cli("mine", source, target, "--presplit", "--threshold", "0").lines
     assert ranked[0].startswith("Dumating si Dr. Reyes") and sum("Reyes" in line for line in ranked) == 1
     assert cli("mine", source, unrelated, "--presplit").lines == []
+
+
+def given_links(folder):
+    return folder / "corpus.en", folder / "corpus.fil", "--tokenized", "--links", folder / "links.txt"
+
+
+def test_lexicon(cli, cases, tmp_path):
+    folder = cases / "lexicon"
+    assert cli("lexicon", *given_links(folder), "--to", "moses", "-o", "lex").code == 0
+    for name in ("f2e", "e2f"):
+        assert sorted(lines(tmp_path / f"lex.{name}")) == lines(folder / f"expected.{name}")
+    shortlist = cli("lexicon", *given_links(folder), "--to", "marian").lines
+    assert sorted(shortlist) == [line for line in lines(folder / "expected.f2e") if "NULL" not in line]
+
+
+def test_phrase_table(cli, cases):
+    folder = cases / "phrase-table"
+    assert cli("phrases", *given_links(folder)).lines == [f"{line} ||| |||" for line in lines(folder / "expected.txt")]
+    assert len(cli("phrases", *given_links(folder), "--longest", 1).lines) == 4
+
+
+@pytest.mark.parametrize("saved", [True, False])
+def test_pair_scores(cli, cases, write, saved):
+    folder = cases / "link-scores"
+    cli("words", folder / "train.txt", "--save-model", "model")
+    sides = zip(*(line.split(" ||| ") for line in lines(folder / "train.txt")), strict=True)
+    options = ("--model", "model") if saved else ("--parallel", *map(write, "ab", sides))
+    scores = list(map(float, cli("score", folder / "pairs.txt", *options).lines))
+    assert 1 >= min(scores[::2]) > max(0.9, *scores[1::2]) and 0 <= scores[1] < 0.1
+
+
+def test_span_projection(cli, cases, write):
+    folder = cases / "span-projection"
+    cli("words", folder / "train.txt", "--save-model", "model")
+    rows = list(map(json.loads, cli("project", "spans", folder / "spans.jsonl", "--model", "model").lines))
+    assert len(rows) == 3 and all(row["target_spans"] == row["expected"] for row in rows)
+    source, target, expected = lines(folder / "tags.tsv")[0].split("\t")
+    assert cli("project", "tags", write("a", [source]), write("b", [target]), "--model", "model").lines == [expected]

@@ -110,7 +110,7 @@ def test_unrelated_text_gives_an_empty_corpus_and_no_stale_model(cli, folders, w
         ("english nowhere -o out", "Cannot read nowhere"),
         ("english filipino/clinic.txt -o out", "two files or two folders"),
         ("english english -o out", "paired with itself"),
-        ("english other -o out", "has the name of one in other"),
+        ("english other -o out", "has a partner in other"),
         ("english/clinic.txt other/empty.txt -o out", "no text in other/empty.txt"),
         ("english filipino -o english/out", "outside"),
         ("english filipino -o other/empty.txt/out", "is a file"),

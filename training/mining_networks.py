@@ -2,7 +2,7 @@
 
     pip install -e ".[training]"
     python training/mining_networks.py DATA
-    python training/mining_networks.py DATA --encoder labse     # then the one that also sees vectors
+    python training/mining_networks.py DATA --encoder labse     # then those that also see vectors
 
 The engine's lexicon depends on its own verdicts, so it runs with the shipped networks, and the new ones
 learn from its first and last rounds. Vectors are also blurred, to stand for a language that the encoder hardly knows.
@@ -16,8 +16,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from mining_sets import CIPHER, problems
+from mining_sets import CIPHER, DEV_SETS, dev_set, problems
 from networks import fit, save
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 
 import bitextkit as bk
 from bitextkit.mining.engine import NETWORKS, Miner
@@ -37,7 +39,7 @@ def seed_model(pairs, ciphered):
 
 def mined(problem, encoder, rng):
     """Return the rounds that count, each with which candidates are right, and the smaller pile's size."""
-    piles, keys, blur = [], [], rng.choice([0, 0, 0, 0, 1, 2, 20])
+    piles, keys, blur = [], [], rng.choice([0, 0, 0, 0, 1, 2, 20]) if rng else 0
     for side, lines in enumerate(problem.sides):
         texts = [line.text.translate(CIPHER) if side and problem.ciphered else line.text for line in lines]
         pile = Pile.of(texts, np.array([line.group for line in lines]))
@@ -57,30 +59,42 @@ def mined(problem, encoder, rng):
     return [(found, keys[0][found.pairs.source] == keys[1][found.pairs.target], size) for found in (first, *later[-1:])]
 
 
-def train(runs, with_vectors):
+def train(runs, first, second):
     labels = np.concatenate([right for _, right, _ in runs])
     # Small problems would otherwise not count at all.
     weights = np.concatenate([np.full(len(right), np.clip((500 / size) ** 0.5, 0.7, 4)) for _, right, size in runs])
     network = fit(np.vstack([found.features for found, _, _ in runs]), labels, weights, HIDDEN, EPOCHS)
-    save(network, NETWORKS["by_vectors" if with_vectors else "by_words"])
-    if not with_vectors:
-        rows = [
-            context_features(found.pairs, network(torch.from_numpy(found.features)).numpy(), size)
-            for found, _, size in runs
-        ]
-        save(fit(np.vstack(rows), labels, weights, CONTEXT_HIDDEN, EPOCHS, dropout=0), NETWORKS["by_context"])
+    rows = [
+        context_features(found.pairs, network(torch.from_numpy(found.features)).numpy(), size)
+        for found, _, size in runs
+    ]
+    save(network, first)
+    save(fit(np.vstack(rows), labels, weights, CONTEXT_HIDDEN, EPOCHS, dropout=0), second)
+
+
+def calibrate(data, encoder, path):
+    """The made-up problems are harder than real ones, so shift the odds until they fit the whole dev sets."""
+    runs = [mined(dev_set(data, name), encoder, None)[-1] for name in DEV_SETS]
+    logits = logit(np.concatenate([found.probabilities for found, _, _ in runs]))
+    right, arrays = sum(own.sum() for _, own, _ in runs), dict(np.load(path))
+    shift = brentq(lambda shift: expit(logits + shift).sum() - right, -3, 3)
+    arrays[f"bias{len(CONTEXT_HIDDEN)}"] += shift
+    np.savez(path, **arrays)
+    print(f"The log-odds were shifted by {shift:+.2f}.")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of gold data and corpora")
-    parser.add_argument("--encoder", type=bk.Encoder, help="train the network that also sees this encoder's vectors")
+    parser.add_argument("--encoder", type=bk.Encoder, help="train the networks that also see this encoder's vectors")
     arguments, rng = parser.parse_args(), np.random.default_rng(0)
     warnings.simplefilter("ignore", bk.BitextkitWarning)
     torch.manual_seed(0)
     torch.set_num_threads(1)
     runs = [run for problem in problems(arguments.data) for run in mined(problem, arguments.encoder, rng)]
-    train(runs, bool(arguments.encoder))
+    first, second = NETWORKS["by_vectors" if arguments.encoder else "by_words"]
+    train(runs, first, second)
+    calibrate(arguments.data, arguments.encoder, second)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ class Problem(NamedTuple):
     """Whether the target's spelling is hidden from the engine."""
 
 
-def _parallel(data, stem):
+def parallel_text(data, stem):
     files = [path for side in ("src", "tgt") for path in data.glob(f"{stem}.{side}*")]
     return tuple(zip(*map(read_lines, files), strict=True))
 
@@ -50,7 +50,7 @@ def dev_set(data, name):
         [Line(text, (1, partners[key]) if key in partners else (0, key)) for key, text in rows[0]],
         [Line(text, (1, key)) for key, text in rows[1]],
     )
-    return Problem(name, sides, _parallel(data, f"mining/{name}/seed"))
+    return Problem(name, sides, parallel_text(data, f"mining/{name}/seed"))
 
 
 def _hidden(pairs, rng, share, document):
@@ -79,12 +79,14 @@ def problems(data):
         yield from {whole.seed: whole, (): whole._replace(seed=())}.values()
         yield _thinned(whole, rng, 3000, 0)
         yield _thinned(whole, rng, 2500, 0.02)
+        # In news, a sentence's neighbours are easily taken for its translation.
+        yield from (_thinned(whole, rng, 400, share) for share in (0.05, 0.1, 0.1) if "news" in name)
         for size in (3, 4, 6, 10, 20, 50, 150, 400) * (1 if whole.seed else 2):
             yield _thinned(whole, rng, size, rng.choice([0, 0.1, 0.3, 0.3, 0.6, 0.9]))._replace(
                 seed=whole.seed[: rng.choice([0, 500])]
             )
     for stem in CORPORA:
-        pairs = _parallel(data, stem)
+        pairs = parallel_text(data, stem)
         pool, rest = pairs[: min(POOL, len(pairs) * 2 // 3)], pairs[min(POOL, len(pairs) * 2 // 3) :]
         shapes = [(POOL, share, seed) for share in (0, 0.03, 0.1, 0.4) for seed in (0, 300, 5000)]
         shapes += [(POOL, 0.9, 0), (POOL // 2, 1, 300)]

@@ -13,22 +13,36 @@ _NAMES = {
     "core.errors": "BitextkitError BitextkitWarning",
     "core.lexicon": "Lexicon",
     "core.links": "Alignment Link Links",
+    "core.phrases": "PhraseTable",
     "core.progress": "show_progress",
     "core.tokens": "Token",
+    "core.verdicts": "Verdicts",
     "documents.inputs": "join_documents read_pairs read_piles",
     "documents.pairing": "pair_documents",
     "evaluation.coverage": "evaluate_coverage",
+    "evaluation.lexicon": "evaluate_lexicon",
     "evaluation.pairs": "evaluate_mining evaluate_pairs",
+    "evaluation.phrases": "describe_phrases",
     "evaluation.scores": "Scores",
     "evaluation.sentences": "evaluate_sentences",
+    "evaluation.translation": "evaluate_translation",
     "evaluation.words": "evaluate_words",
     "formats.documents": "read_document read_documents",
+    "formats.phrase_tables": "read_phrases",
     "formats.readers": "read_beads read_bitext",
     "formats.vector_files": "read_vectors",
     "formats.word_lists": "read_dictionary read_stop_words",
     "mining.methods": "AutoMining Bouamor Chu Gregoire Karimi Leong LEXACC Mahata Margin Munteanu Smith STACC ZNLP",
     "mining.mine": "mine",
+    "phrases.association": "k_vec",
+    "phrases.filtering.scoring": "score_pairs",
     "phrases.lexicon": "build_lexicon",
+    "phrases.merging": "merge_phrases",
+    "phrases.projection.markup": "strip_tags",
+    "phrases.projection.spans": "project_labels project_spans",
+    "phrases.projection.tags": "project_tags",
+    "phrases.tables": "build_phrases sample_phrases",
+    "phrases.translation": "translate",
     "runs.chain": "run",
     "sentences.align": "align_sentences",
     "sentences.methods": "AutoSentences Bleualign GaleChurch Gargantua Hunalign Moore Vecalign",
@@ -41,7 +55,7 @@ _NAMES = {
     "vectors.static": "WordVectors read_word_vectors train_word_vectors",
     "words.given": "read_links",
     "words.memory.memory": "AlignmentMemory",
-    "words.methods": "HMM IBM1 IBM2 IBM3 Argmax Auto FastAlign Itermax Match",
+    "words.methods": "HMM IBM1 IBM2 IBM3 Anymalign Argmax Auto FastAlign Itermax Match",
     "words.model": "WordModel load_model train_words",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
@@ -53,8 +67,10 @@ if TYPE_CHECKING:
     from bitextkit.core.errors import BitextkitError as BitextkitError, BitextkitWarning as BitextkitWarning
     from bitextkit.core.lexicon import Lexicon as Lexicon
     from bitextkit.core.links import Alignment as Alignment, Link as Link, Links as Links
+    from bitextkit.core.phrases import PhraseTable as PhraseTable
     from bitextkit.core.progress import show_progress as show_progress
     from bitextkit.core.tokens import Token as Token
+    from bitextkit.core.verdicts import Verdicts as Verdicts
     from bitextkit.documents.inputs import (
         join_documents as join_documents,
         read_pairs as read_pairs,
@@ -62,11 +78,15 @@ if TYPE_CHECKING:
     )
     from bitextkit.documents.pairing import pair_documents as pair_documents
     from bitextkit.evaluation.coverage import evaluate_coverage as evaluate_coverage
+    from bitextkit.evaluation.lexicon import evaluate_lexicon as evaluate_lexicon
     from bitextkit.evaluation.pairs import evaluate_mining as evaluate_mining, evaluate_pairs as evaluate_pairs
+    from bitextkit.evaluation.phrases import describe_phrases as describe_phrases
     from bitextkit.evaluation.scores import Scores as Scores
     from bitextkit.evaluation.sentences import evaluate_sentences as evaluate_sentences
+    from bitextkit.evaluation.translation import evaluate_translation as evaluate_translation
     from bitextkit.evaluation.words import evaluate_words as evaluate_words
     from bitextkit.formats.documents import read_document as read_document, read_documents as read_documents
+    from bitextkit.formats.phrase_tables import read_phrases as read_phrases
     from bitextkit.formats.readers import read_beads as read_beads, read_bitext as read_bitext
     from bitextkit.formats.vector_files import read_vectors as read_vectors
     from bitextkit.formats.word_lists import read_dictionary as read_dictionary, read_stop_words as read_stop_words
@@ -86,7 +106,15 @@ if TYPE_CHECKING:
         Smith as Smith,
     )
     from bitextkit.mining.mine import mine as mine
+    from bitextkit.phrases.association import k_vec as k_vec
+    from bitextkit.phrases.filtering.scoring import score_pairs as score_pairs
     from bitextkit.phrases.lexicon import build_lexicon as build_lexicon
+    from bitextkit.phrases.merging import merge_phrases as merge_phrases
+    from bitextkit.phrases.projection.markup import strip_tags as strip_tags
+    from bitextkit.phrases.projection.spans import project_labels as project_labels, project_spans as project_spans
+    from bitextkit.phrases.projection.tags import project_tags as project_tags
+    from bitextkit.phrases.tables import build_phrases as build_phrases, sample_phrases as sample_phrases
+    from bitextkit.phrases.translation import translate as translate
     from bitextkit.runs.chain import run as run
     from bitextkit.sentences.align import align_sentences as align_sentences
     from bitextkit.sentences.methods import (
@@ -116,6 +144,7 @@ if TYPE_CHECKING:
         IBM1 as IBM1,
         IBM2 as IBM2,
         IBM3 as IBM3,
+        Anymalign as Anymalign,
         Argmax as Argmax,
         Auto as Auto,
         FastAlign as FastAlign,

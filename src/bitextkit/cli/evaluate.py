@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-import json
 from argparse import Namespace
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command, add_documents, input_paths, read_documents
+from bitextkit.cli.options import (
+    Commands,
+    add_command,
+    add_documents,
+    add_family,
+    add_figures_output,
+    read_documents,
+    write_figures,
+)
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "evaluate", help="score a result against gold data", description="Score a result against gold data.",
-        epilog="example: bitextkit evaluate words links.txt gold.txt",
-    )  # fmt: skip
-    kinds = parser.add_subparsers(title="kinds", metavar="KIND", required=True)
+    kinds = add_family(commands, "evaluate", "score a result against gold data", "evaluate words links.txt gold.txt")
     examples = ["evaluate words links.txt gold.txt", "evaluate words links.txt gold.txt --compare other.txt --json"]
     words = add_command(
         kinds, "words", "precision, recall, F1 and alignment error rate of word links", examples, _words
@@ -52,18 +53,35 @@ def register(commands: Commands) -> None:
     for kind, what in ((mining, "ids or texts"), (pairs, "paths")):
         kind.add_argument("predicted", metavar="PREDICTED", help=f"two {what} on each line, and perhaps a score")
         kind.add_argument("gold", metavar="GOLD", help="the right pairs, written alike")
-    for kind in (words, sentences, mining, pairs):
-        kind.add_argument("--json", action="store_true", help="write JSON instead of a table")
-        kind.add_argument("-o", "--output", metavar="PATH", default="-", help="where to write (default: stdout)")
+    examples = ["evaluate lexicon lexicon.tsv gold.tsv"]
+    lexicon = add_command(kinds, "lexicon", "precision at 1 and 5, and coverage, of a dictionary", examples, _lexicon)
+    lexicon.add_argument("predicted", metavar="PREDICTED", help="word pairs, each word's best translation first")
+    lexicon.add_argument("gold", metavar="GOLD", help="right word pairs")
+    lexicon.add_argument("--gold-order", choices=("source-target", "target-source"), help="the gold's columns")
+    examples = ["evaluate translation output.txt reference.txt --metrics bleu,chrf"]
+    translation = add_command(kinds, "translation", "BLEU, chrF, TER, NIST, WER and METEOR", examples, _translation)
+    translation.add_argument("predicted", metavar="PREDICTED", help="a sentence a line")
+    translation.add_argument("more", metavar="GOLD", nargs="+", help="one or more reference translations")
+    translation.add_argument("--metrics", metavar="NAMES", help="only these, with commas between")
+    translation.add_argument("--lowercase", action="store_true", help="ignore case")
+    for kind in (words, sentences, mining, pairs, lexicon, translation):
+        add_figures_output(kind)
 
 
-def _write(scores: Mapping[str, Any], arguments: Namespace) -> None:
-    from bitextkit.formats.files import check_output, write_lines
-
-    check_output(arguments.output, input_paths(arguments))
-    write_lines(
-        arguments.output, [json.dumps(dict(scores), indent=2, ensure_ascii=False) if arguments.json else repr(scores)]
+def _lexicon(arguments: Namespace) -> None:
+    swapped = arguments.gold_order == "target-source"
+    write_figures(
+        bk.evaluate_lexicon(arguments.predicted, arguments.gold, swapped=swapped, encoding=arguments.encoding),
+        arguments,
     )
+
+
+def _translation(arguments: Namespace) -> None:
+    from bitextkit.formats.files import read_lines
+
+    texts = [read_lines(path, arguments.encoding) for path in (arguments.predicted, *arguments.more)]
+    metrics = arguments.metrics and arguments.metrics.lower().split(",")
+    write_figures(bk.evaluate_translation(*texts, metrics=metrics, lowercase=arguments.lowercase), arguments)
 
 
 def _words(arguments: Namespace) -> None:
@@ -77,15 +95,15 @@ def _words(arguments: Namespace) -> None:
         gold_base=arguments.gold_base,
         gold_swapped=arguments.gold_order == "target-source" if arguments.gold_order else None,
     )
-    _write(scores, arguments)
+    write_figures(scores, arguments)
 
 
 def _mining(arguments: Namespace) -> None:
-    _write(bk.evaluate_mining(arguments.predicted, arguments.gold, encoding=arguments.encoding), arguments)
+    write_figures(bk.evaluate_mining(arguments.predicted, arguments.gold, encoding=arguments.encoding), arguments)
 
 
 def _pairs(arguments: Namespace) -> None:
-    _write(bk.evaluate_pairs(arguments.predicted, arguments.gold, encoding=arguments.encoding), arguments)
+    write_figures(bk.evaluate_pairs(arguments.predicted, arguments.gold, encoding=arguments.encoding), arguments)
 
 
 def _sentences(arguments: Namespace) -> None:
@@ -106,4 +124,6 @@ def _sentences(arguments: Namespace) -> None:
     if text is None and (arguments.documents or not arguments.gold):
         raise bk.BitextkitError("Coverage needs the text: give one TSV file, or one file of beads and --documents.")
     scores = dict(bk.evaluate_sentences(predicted, arguments.gold)) if arguments.gold else {}
-    _write(bk.Scores(scores | ({} if text is None else {"coverage": bk.evaluate_coverage(text).figures})), arguments)
+    write_figures(
+        bk.Scores(scores | ({} if text is None else {"coverage": bk.evaluate_coverage(text).figures})), arguments
+    )

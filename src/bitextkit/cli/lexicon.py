@@ -1,31 +1,68 @@
 """bitextkit lexicon"""
 
+from __future__ import annotations
+
 from argparse import Namespace
 
 import bitextkit as bk
 from bitextkit.cli.options import Commands, add_command, add_corpus, add_output, checked_format, read_corpus
-from bitextkit.cli.word_options import ALIGNING, add_word_options, align_words
+from bitextkit.cli.word_options import (
+    add_links,
+    add_word_options,
+    refuse_aligning,
+    sampled_corpus,
+    word_links,
+    word_method,
+)
+from bitextkit.words.methods import ASSOCIATIONS
 
 
 def register(commands: Commands) -> None:
-    examples = ["lexicon out/corpus.tsv -o lexicon.tsv", "lexicon corpus.en corpus.fil --tokenized --links links.txt"]
+    examples = [
+        "lexicon out/corpus.tsv -o lexicon.tsv",
+        "lexicon out/corpus.tsv --terms --to full --confidence 0.3 -o dictionary.tsv",
+        "lexicon corpus.en corpus.fil --tokenized --links links.txt --to moses -o lex",
+    ]
     parser = add_command(
         commands, "lexicon", "make a dictionary: source, target, the share each way, count", examples, _lexicon
     )
     add_corpus(parser)
-    add_output(parser, "tsv")
-    parser.add_argument("--links", metavar="FILE", help="use these links instead of aligning")
-    add_word_options(parser)
+    add_output(parser, "tsv, full (adds a confidence and an example), jsonl, hunalign, moses, f2e, e2f or marian")
+    parser.add_argument("--terms", action="store_true", help="add terms of up to four words")
+    parser.add_argument("--confidence", type=float, metavar="X", help="keep the entries with at least this confidence")
+    parser.add_argument("--pieces", type=int, metavar="K", help="for k-vec (default: the root of the number of tokens)")
+    add_links(parser)
+    add_word_options(parser, ASSOCIATIONS)
+
+
+def _build(arguments: Namespace, verbatim: bool) -> bk.Lexicon:
+    if arguments.links or arguments.method not in (*ASSOCIATIONS, "anymalign"):
+        bitext = read_corpus(arguments)
+        return bk.build_lexicon(bitext, word_links(arguments, bitext), terms=arguments.terms, verbatim=verbatim)
+    if arguments.method == "anymalign":
+        return bk.build_lexicon(
+            sampled_corpus(arguments), method=word_method(arguments), terms=arguments.terms, verbatim=verbatim
+        )
+    refuse_aligning(arguments, f"--method {arguments.method}", but=["method"])
+    if arguments.method != "k-vec" or arguments.terms or verbatim:
+        return bk.build_lexicon(
+            read_corpus(arguments), method=arguments.method, terms=arguments.terms, verbatim=verbatim
+        )
+    if arguments.target:
+        source, target = (
+            bk.read_document(path, encoding=arguments.encoding).sentences
+            for path in (arguments.corpus, arguments.target)
+        )
+    else:
+        source, target = (bitext := read_corpus(arguments)).sources, bitext.targets
+    return bk.k_vec(source, target, pieces=arguments.pieces, tokenized=arguments.tokenized)
 
 
 def _lexicon(arguments: Namespace) -> None:
     format = checked_format(arguments, bk.Lexicon)
-    if arguments.links and any(getattr(arguments, name) for name in ALIGNING):
-        raise bk.BitextkitError("With --links nothing is aligned. Leave out the options for aligning words.")
-    bitext = read_corpus(arguments)
-    links = (
-        bk.read_links(arguments.links, bitext, encoding=arguments.encoding)
-        if arguments.links
-        else align_words(arguments, bitext)
-    )
-    bk.build_lexicon(bitext, links).write(arguments.output, format)
+    verbatim = format in ("moses", "f2e", "e2f", "marian")
+    if verbatim and (arguments.terms or arguments.confidence):
+        raise bk.BitextkitError(f"The format {format} lists every word pair. Leave out --terms and --confidence.")
+    if arguments.pieces is not None and arguments.method != "k-vec":
+        raise bk.BitextkitError("--pieces is for --method k-vec.")
+    _build(arguments, verbatim).above(arguments.confidence or 0).write(arguments.output, format)

@@ -10,7 +10,23 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from bitextkit.cli import convert, evaluate, lexicon, memory, mine, pair, run, sentences, split, words
+from bitextkit.cli import (
+    convert,
+    evaluate,
+    lexicon,
+    memory,
+    mine,
+    pair,
+    phrases,
+    project,
+    run,
+    score,
+    sentences,
+    split,
+    table,
+    translate,
+    words,
+)
 from bitextkit.core.errors import BitextkitError, BitextkitWarning
 from bitextkit.core.progress import show_progress
 from bitextkit.core.threads import use_threads
@@ -26,7 +42,23 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"bitextkit {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (run, split, pair, sentences, mine, words, lexicon, evaluate, memory, convert):
+    for command in (
+        run,
+        split,
+        pair,
+        sentences,
+        mine,
+        words,
+        lexicon,
+        phrases,
+        table,
+        translate,
+        score,
+        project,
+        evaluate,
+        memory,
+        convert,
+    ):
         command.register(commands)
     return parser
 

@@ -4,18 +4,20 @@ from argparse import Namespace
 from pathlib import Path
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command, add_corpus, input_paths, read_corpus
+from bitextkit.cli.options import (
+    Commands,
+    add_command,
+    add_corpus,
+    add_family,
+    add_output_path,
+    input_paths,
+    read_corpus,
+)
 
 
 def register(commands: Commands) -> None:
     summary = "correct an alignment memory, or export its inferred word pairs"
-    parser = commands.add_parser(
-        "memory",
-        help=summary,
-        description=f"{summary.capitalize()}.",
-        epilog="example: bitextkit memory export memory.db",
-    )
-    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    actions = add_family(commands, "memory", summary, "memory export memory.db")
     examples = ["memory correct memory.db checked.tsv --links checked.links"]
     correct = add_command(actions, "correct", "store links that win over the model's", examples, _correct)
     export = add_command(
@@ -29,7 +31,7 @@ def register(commands: Commands) -> None:
         action.add_argument("store", metavar="STORE", help="the file given to words --store")
     add_corpus(correct)
     correct.add_argument("--links", metavar="FILE", required=True, help="the right links, a line for each pair")
-    export.add_argument("-o", "--output", metavar="PATH", default="-", help="where to write (default: stdout)")
+    add_output_path(export)
 
 
 def _correct(arguments: Namespace) -> None:

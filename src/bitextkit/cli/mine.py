@@ -39,7 +39,7 @@ def register(commands: Commands) -> None:
         help=f"{', '.join(MINING_METHODS)} (default: auto)",
     )
     parser.add_argument("--judge", choices=("svm", "bleu"), help="for bouamor (default: svm)")
-    parser.add_argument("--threshold", type=float, metavar="P", help="the least score (default: 0.5; margin: 1.1)")
+    parser.add_argument("--threshold", type=float, metavar="P", help="the least score (default: 0.5; margin: 1.2)")
     add_helpers(parser)
     beside = parser.add_argument_group(
         "files with a line for each sentence", "For folders, give a folder or a pattern."

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter, _ActionsContainer, _SubParsersAction
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import bitextkit as bk
@@ -33,8 +34,33 @@ def add_command(
     return parser
 
 
-def add_output(parser: ArgumentParser, formats: str) -> None:
+def add_family(commands: Commands, name: str, summary: str, example: str) -> Commands:
+    """Add a command that has commands of its own."""
+    description = f"{summary[0].upper()}{summary[1:]}."
+    parser = commands.add_parser(name, help=summary, description=description, epilog=f"example: bitextkit {example}")
+    return parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+
+def add_output_path(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="PATH", default="-", help="where to write (default: stdout)")
+
+
+def add_figures_output(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="write JSON instead of a table")
+    add_output_path(parser)
+
+
+def write_figures(scores: Mapping[str, Any], arguments: Namespace) -> None:
+    from bitextkit.formats.files import check_output, write_lines
+
+    check_output(arguments.output, input_paths(arguments))
+    write_lines(
+        arguments.output, [json.dumps(dict(scores), indent=2, ensure_ascii=False) if arguments.json else repr(scores)]
+    )
+
+
+def add_output(parser: ArgumentParser, formats: str) -> None:
+    add_output_path(parser)
     parser.add_argument(
         "--to", metavar="FORMAT", help=f"{formats}; by default the output's name decides, else the first"
     )
@@ -140,14 +166,17 @@ def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 
 _INPUTS = """source target corpus file predicted gold compare domains dictionary stop_words links translation model
-    store pairs back_translation""".split()
+    store pairs back_translation table bio""".split()
 
 
 def input_paths(arguments: Namespace, but: str = "") -> list[PathLike]:
     paths = [getattr(arguments, name, None) for name in _INPUTS if name != but]
     couples = [
         *getattr(arguments, "parallel", ()),
-        *(getattr(arguments, name, None) or () for name in ("times", "labels", "documents", "vectors", "dates")),
+        *(
+            getattr(arguments, name, None) or ()
+            for name in ("times", "labels", "documents", "vectors", "dates", "more")
+        ),
     ]
     return [*filter(None, paths), *(path for couple in couples for path in couple)]
 
@@ -155,7 +184,9 @@ def input_paths(arguments: Namespace, but: str = "") -> list[PathLike]:
 def checked_format(arguments: Namespace, kind: type) -> str:
     """Return the output's format, and fail now if the output could not be written later."""
     from bitextkit.formats.files import check_output
-    from bitextkit.formats.writers import choose_format
+    from bitextkit.formats.writers import choose_format, files_for
 
-    check_output(arguments.output, input_paths(arguments))
-    return choose_format(kind, arguments.output, arguments.to)
+    format = choose_format(kind, arguments.output, arguments.to)
+    for path, _ in files_for(kind, arguments.output, format):
+        check_output(path, input_paths(arguments))
+    return format

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +16,28 @@ from bitextkit.cli.options import (
     add_preprocessing,
     given,
     input_paths,
+    read_corpus,
     read_encoder,
     read_evidence,
 )
 from bitextkit.core.errors import BitextkitError, check_probability, warn
-from bitextkit.words.methods import LEVELS, MAPPINGS, SYMMETRIZATIONS, WORD_METHODS, Auto, Classic, SimAlign, WordMethod
+from bitextkit.words.methods import (
+    LEVELS,
+    MAPPINGS,
+    SYMMETRIZATIONS,
+    WORD_METHODS,
+    Anymalign,
+    Auto,
+    Classic,
+    SimAlign,
+    WordMethod,
+)
 
 _CLASSIC = ("iterations", "symmetrize")
 _SIMILARITY = ("layer", "level", "distortion", "null", "mapping", *PREPROCESSING)
-_TRAINING = ("stop_words", "iterations", "encoder_sample", "vectors", "train_vectors", *_SIMILARITY)
-ALIGNING = ("method", "model", "save_model", "store", "dictionary", "parallel", "encoder", *_TRAINING)
+_SAMPLING = ("samples", "seconds", "seed")
+_TRAINING = (*_SAMPLING, "stop_words", "iterations", "encoder_sample", "vectors", "train_vectors", *_SIMILARITY)
+_ALIGNING = ("method", "model", "save_model", "store", "dictionary", "parallel", "encoder", *_TRAINING)
 _MANY_PAIRS = 20_000
 
 
@@ -32,20 +45,27 @@ def _layer(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
 
 
-def add_word_options(parser: ArgumentParser) -> None:
+def add_links(parser: ArgumentParser) -> None:
+    parser.add_argument("--links", metavar="FILE", help="use these links instead of aligning")
+
+
+def add_word_options(parser: ArgumentParser, more_methods: Sequence[str] = ()) -> None:
     parser.add_argument(
-        "--method", choices=WORD_METHODS, metavar="NAME", help=f"{', '.join(WORD_METHODS)} (default: auto)"
+        "--threshold", type=float, metavar="P", help="keep the links that score at least P (auto: 0.4, classic: 0)"
     )
-    parser.add_argument(
-        "--threshold", type=float, metavar="P", help="keep the links that score at least P (auto: 0.4, others: 0)"
-    )
+    parser.add_argument("--store", metavar="FILE", help="reuse and add to an alignment memory (SQLite)")
+    add_model_options(parser, more_methods)
+
+
+def add_model_options(parser: ArgumentParser, more_methods: Sequence[str] = ()) -> None:
+    methods = [*WORD_METHODS, *more_methods]
+    parser.add_argument("--method", choices=methods, metavar="NAME", help=f"{', '.join(methods)} (default: auto)")
     add_evidence(parser)
     parser.add_argument("--stop-words", metavar="FILE", help="words to leave unlinked; positions still count them")
     parser.add_argument("--save-model", metavar="FILE", help="save the word model")
     parser.add_argument(
         "--model", metavar="FILE", help="use a saved model; it learns only from --parallel and --dictionary"
     )
-    parser.add_argument("--store", metavar="FILE", help="reuse and add to an alignment memory (SQLite)")
     encoder = parser.add_argument_group("an encoder, as more evidence")
     add_encoder(encoder)
     encoder.add_argument(
@@ -72,21 +92,28 @@ def add_word_options(parser: ArgumentParser) -> None:
     classic.add_argument(
         "--symmetrize", choices=SYMMETRIZATIONS, metavar="HOW", help=f"{', '.join(SYMMETRIZATIONS)} (default: the last)"
     )
+    sampling = parser.add_argument_group("anymalign", "Ctrl-C ends the sampling, and gives the result so far.")
+    sampling.add_argument("--samples", type=int, metavar="N", help="draw N subcorpora (default: five for each line)")
+    sampling.add_argument("--seconds", type=float, metavar="N", help="sample for so long")
+    sampling.add_argument(
+        "--seed", type=int, metavar="N", help="give runs that will be merged different ones (default: 0)"
+    )
 
 
 def _flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def _method(arguments: Namespace) -> WordMethod:
+def word_method(arguments: Namespace) -> WordMethod:
     kind = WORD_METHODS[arguments.method or "auto"]
     for family, names, remedy in (
         (Classic, _CLASSIC, "the classic methods. Add one, such as --method hmm"),
         (SimAlign, _SIMILARITY, "argmax, itermax and match. Add one, such as --method itermax"),
+        (Anymalign, _SAMPLING, "--method anymalign"),
     ):
         if (settings := given(arguments, names)) and not issubclass(kind, family):
             raise BitextkitError(f"{_flag(next(iter(settings)))} is for {remedy}.")
-    return kind(**given(arguments, _CLASSIC + _SIMILARITY))
+    return kind(**given(arguments, _CLASSIC + _SIMILARITY + _SAMPLING))
 
 
 def _saved_model(arguments: Namespace) -> bk.WordModel:
@@ -102,7 +129,7 @@ def _saved_model(arguments: Namespace) -> bk.WordModel:
 
 
 def _trained_model(arguments: Namespace, bitext: bk.Bitext, evidence: dict[str, Any]) -> bk.WordModel:
-    method, encoder = _method(arguments), read_encoder(arguments)
+    method, encoder = word_method(arguments), read_encoder(arguments)
     if encoder and isinstance(method, Auto) and len(bitext) > _MANY_PAIRS and arguments.encoder_sample is None:
         logging.getLogger("bitextkit").info(
             f"Encoding {len(bitext):,} pairs takes long. With --encoder-sample 5000, the fast model learns from a "
@@ -121,38 +148,62 @@ def _trained_model(arguments: Namespace, bitext: bk.Bitext, evidence: dict[str, 
     )
 
 
-def _check(arguments: Namespace) -> None:
+def check_outputs(arguments: Namespace) -> None:
     from bitextkit.formats.files import check_output
 
-    if arguments.threshold is not None:
-        check_probability(arguments.threshold, "threshold")
-    outputs = list(filter(None, (arguments.output, arguments.save_model, arguments.store)))
-    if len({Path(path).resolve() for path in outputs}) < len(outputs):
-        raise BitextkitError("-o, --save-model and --store must name different files.")
+    names = [name for name in ("output", "save_model", "store", "kept", "rejected") if getattr(arguments, name, None)]
+    if len({Path(getattr(arguments, name)).resolve() for name in names}) < len(names):
+        raise BitextkitError(f"{', '.join(map(_flag, names))} must name different files.")
     if arguments.save_model:
-        if issubclass(WORD_METHODS[arguments.method or "auto"], SimAlign):
+        if issubclass(WORD_METHODS[arguments.method or "auto"], SimAlign | Anymalign):
             raise BitextkitError(f"The method {arguments.method} learns no word model. Leave out --save-model.")
         check_output(arguments.save_model, input_paths(arguments))
-    if arguments.store:
+    if "store" in names:
         check_output(arguments.store, input_paths(arguments, but="store"))
         bk.AlignmentMemory(arguments.store).close()
 
 
-def align_words(arguments: Namespace, bitext: bk.Bitext) -> bk.Links:
-    _check(arguments)
-    evidence = read_evidence(arguments)
+def word_model(arguments: Namespace, bitext: bk.Bitext, evidence: dict[str, Any]) -> bk.WordModel:
     if arguments.model:
         model = _saved_model(arguments)
         if any(evidence.values()):
             model = model.learn(evidence["parallel"] or [], dictionary=evidence["dictionary"])
     else:
         model = _trained_model(arguments, bitext, evidence)
-    links = model.align_all(bitext, threshold=arguments.threshold)
     if arguments.save_model:
         model.save(arguments.save_model)
         if model.embedder:
             logging.getLogger("bitextkit").info("The saved model gives the same links only with the same --encoder.")
+    return model
+
+
+def align_words(arguments: Namespace, bitext: bk.Bitext) -> bk.Links:
+    if arguments.threshold is not None:
+        check_probability(arguments.threshold, "threshold")
+    check_outputs(arguments)
+    model = word_model(arguments, bitext, evidence := read_evidence(arguments))
+    links = model.align_all(bitext, threshold=arguments.threshold)
     if not arguments.store:
         return links
     with bk.AlignmentMemory(arguments.store) as memory:
         return memory.align(links, dictionary=evidence["dictionary"], stop_words=model.stop_words)
+
+
+def refuse_aligning(arguments: Namespace, because: str, but: Sequence[str] = ()) -> None:
+    for name in _ALIGNING:
+        if name not in but and getattr(arguments, name, None):
+            raise BitextkitError(f"With {because} nothing is aligned. Leave out {_flag(name)}.")
+
+
+def word_links(arguments: Namespace, bitext: bk.Bitext) -> bk.Links:
+    """Read the --links, or else align."""
+    if not arguments.links:
+        return align_words(arguments, bitext)
+    refuse_aligning(arguments, "--links")
+    return bk.read_links(arguments.links, bitext, encoding=arguments.encoding)
+
+
+def sampled_corpus(arguments: Namespace) -> bk.Bitext:
+    """Read the corpus for Anymalign's own table."""
+    refuse_aligning(arguments, "Anymalign's own table", but=["method", *_SAMPLING])
+    return read_corpus(arguments)

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from bitextkit.core.result import Result
 
+NULL = "NULL"
+"""In a verbatim lexicon, the partner of an unlinked word."""
+
 
 class Entry(NamedTuple):
     source: str
@@ -16,6 +19,10 @@ class Entry(NamedTuple):
     backward: float
     """The share of the target word's links that go to the source word."""
     links: int
+    confidence: float = 0.0
+    """From 0 to 1, and low for rare words; or an association measure."""
+    source_example: str = ""
+    target_example: str = ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,4 +51,7 @@ class Lexicon(Result[Entry]):
 
     def translations(self, word: str) -> list[Entry]:
         """Return the entries of a source word, best first."""
-        return list(self._by_source.get(word.lower(), ()))
+        return list(self._by_source.get(word) or self._by_source.get(word.lower(), []))
+
+    def above(self, confidence: float) -> "Lexicon":
+        return Lexicon([entry for entry in self.entries if entry.confidence >= confidence])

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ragged, offsets_of
+from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
 from bitextkit.core.result import Result
 from bitextkit.core.tokens import Token, TokenizedText
 
@@ -64,6 +64,11 @@ class Links(Result[Alignment]):
 
     def __len__(self) -> int:
         return len(self.cells)
+
+    def tokens(self) -> list[Ints]:
+        """Return each side's token of each link, numbered through all sentences."""
+        sides = enumerate((self.source, self.target))
+        return [text.ids.offsets[:-1].repeat(self.cells.lengths) + self.cells.values[:, n] for n, text in sides]
 
     def scored_cells(self, pair: int) -> list[tuple[int, int, float]]:
         """Return (source position, target position, score) for each link of a pair."""

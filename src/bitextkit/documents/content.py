@@ -27,7 +27,7 @@ from bitextkit.words.word_pairs import WordPairs
 
 _SENTENCES, _FEWEST_EACH, _MOST_EACH = 200_000, 5, 200
 _BOILERPLATE = 3  # A sentence that stands in so many documents says nothing of any.
-_COPY_VOTE = 0.5
+_COPY_VOTE = 0.3
 _DOUBT = 0.2
 _ENOUGH, _MOST_PAIRS_NEEDED = 0.7, 500
 _RETRIES, _PROGRESS, _PLAUSIBLE = 5, 1.1, 0.05

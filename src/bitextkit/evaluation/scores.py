@@ -19,6 +19,8 @@ def f1(precision: Floats, recall: Floats) -> Floats:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, str):
+        return value
     if isinstance(value, list):
         return " to ".join(map(_text, value))
     return f"{value:.4f}" if isinstance(value, float) else f"{value:,}"
@@ -35,7 +37,7 @@ def _lines(figures: Mapping[str, Any], indent: str) -> Iterator[str]:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Scores(Mapping[str, Any]):
-    """Figures by name, some of them in named groups. Rates run from 0 to 1."""
+    """Figures by name, some of them in named groups. Rates run from 0 to 1, but for translation scores."""
 
     figures: Mapping[str, Any]
 

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import itertools
 import os
 import secrets
 import shutil
@@ -19,6 +20,7 @@ from bitextkit.core.result import PathLike
 from bitextkit.text.zawgyi import warn_of_zawgyi
 
 STANDARD_STREAM = "-"
+_BLOCK = 1 << 23
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 # Without this list the detector names code pages that nobody saves text in today.
 _ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
@@ -66,7 +68,7 @@ def open_input(path: PathLike) -> Iterator[BinaryIO]:
             ) as stream,
         ):
             yield stream
-    except (BitextkitError, MemoryError):
+    except (BitextkitError, MemoryError, Warning):
         raise
     except Exception as error:  # Each decompressor raises classes of its own.
         raise BitextkitError(
@@ -79,35 +81,55 @@ def read_bytes(path: PathLike) -> bytes:
         return stream.read()
 
 
+def _text_blocks(path: PathLike, encoding: str | None) -> Iterator[str]:
+    with open_input(path) as stream:
+        data, lines = stream.read(_BLOCK), 0
+        named = encoding or chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
+        used = "utf-8" if named is None or named == "ascii" else named  # The detector reads only the start.
+        try:
+            b"\0".decode(used, "ignore")
+        except LookupError:
+            raise BitextkitError(f'"{used}" is not a known encoding. Try utf-8, utf-16 or cp1252.') from None
+        decoder = codecs.getincrementaldecoder(used)()
+        for number in itertools.count():
+            following = stream.read(_BLOCK)
+            try:
+                text = decoder.decode(data, final=not following)
+            except UnicodeError as error:
+                line = lines + data[: getattr(error, "start", 0)].decode(used, "replace").count("\n") + 1
+                raise BitextkitError(
+                    f"{label(path)}, line {line}: this is not {used} text. Save it as plain text in UTF-8, "
+                    "or name its encoding with --encoding."
+                ) from None
+            if "\0\0" in text:
+                raise BitextkitError(f"{label(path)} is not a text file. Save it as plain text in UTF-8.")
+            if not number:
+                if not encoding and not codecs.lookup(used).name.startswith("utf"):
+                    warn(f"{label(path)} is not UTF-8, and was read as {used}. If that is wrong, use --encoding.")
+                warn_of_zawgyi(text := text.removeprefix("\ufeff"), label(path))
+            yield text
+            if not following:
+                return
+            data, lines = following, lines + text.count("\n")
+
+
 def read_text(path: PathLike, encoding: str | None = None) -> str:
-    data = read_bytes(path)
-    named = encoding or chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
-    used = "utf-8" if named is None or named == "ascii" else named  # The detector reads only the start.
-    try:
-        text = data.decode(used)
-    except LookupError:
-        raise BitextkitError(f'"{used}" is not a known encoding. Try utf-8, utf-16 or cp1252.') from None
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(used, "replace").count("\n") + 1
-        raise BitextkitError(
-            f"{label(path)}, line {line}: this is not {used} text. Save it as plain text in UTF-8, "
-            "or name its encoding with --encoding."
-        ) from None
-    if "\0\0" in text:
-        raise BitextkitError(f"{label(path)} is not a text file. Save it as plain text in UTF-8.")
-    if not encoding and not codecs.lookup(used).name.startswith("utf"):
-        warn(f"{label(path)} is not UTF-8, and was read as {used}. If that is wrong, use --encoding.")
-    warn_of_zawgyi(text, label(path))
-    return text.removeprefix("\ufeff")
+    return "".join(_text_blocks(path, encoding))
+
+
+def read_line_blocks(path: PathLike, encoding: str | None = None) -> Iterator[list[str]]:
+    """Yield the lines, many at a time. They end at LF and nowhere else (or at CR, in a file without any LF)."""
+    rest, any_feed = "", False
+    for text in _text_blocks(path, encoding):
+        *lines, rest = (text := rest + text).split("\n")
+        any_feed |= bool(lines)
+        yield [line.rstrip("\r") for line in lines] if "\r" in text else lines
+    if rest:
+        yield [rest.rstrip("\r")] if any_feed else rest.removesuffix("\r").split("\r")
 
 
 def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
-    """Return the lines, which end at LF and nowhere else (or at CR, in a file without any LF)."""
-    text = read_text(path, encoding)
-    lines = text.split("\n" if "\n" in text else "\r")
-    if not lines[-1]:
-        lines.pop()
-    return [line.rstrip("\r") for line in lines] if "\r" in text else lines
+    return list(itertools.chain.from_iterable(read_line_blocks(path, encoding)))
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
@@ -194,6 +216,7 @@ def open_output_folder(path: PathLike) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def write_lines(path: PathLike, lines: Iterable[str]) -> None:
+def write_lines(path: PathLike, lines: Iterable[str | memoryview]) -> None:
+    """Bytes are whole lines already."""
     with open_output(path) as stream:
-        stream.writelines(f"{line}\n".encode() for line in lines)
+        stream.writelines(f"{line}\n".encode() if isinstance(line, str) else line for line in lines)

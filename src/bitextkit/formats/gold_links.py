@@ -3,10 +3,15 @@
 import re
 from typing import NamedTuple
 
+import numpy as np
+
+from bitextkit.core.arrays import Ragged
 from bitextkit.core.errors import BitextkitError
+from bitextkit.core.index import group_by
 from bitextkit.core.result import PathLike
 from bitextkit.formats.files import label, read_lines
 from bitextkit.formats.naacl import LINE as NAACL_LINE, parse_naacl
+from bitextkit.text.runs import number_runs
 
 _LINK = re.compile(r"(\d{1,9})([-?pP])(\d{1,9})")
 
@@ -18,40 +23,43 @@ class GoldLinks(NamedTuple):
     possible: set[tuple[int, int]]
     """Includes the sure ones."""
 
-    def add(self, link: tuple[int, int], sure: bool) -> None:
-        self.possible.add(link)
-        if sure:
-            self.sure.add(link)
 
-
-def _from_naacl(lines: list[str], name: str, count: int | None) -> list[GoldLinks]:
+def _from_naacl(lines: list[str], name: str, count: int | None) -> Ragged:
     links = list(parse_naacl(lines, name))
     numbers = [link[0] for link in links] or [1]
     # Pair numbers are line numbers, unless they are too high for that.
     first = 1 if min(numbers) > 0 and max(numbers) <= (count or max(numbers)) else min(numbers)
-    pairs = [GoldLinks(set(), set()) for _ in range(max(max(numbers) - first + 1, count or 0))]
-    for number, source, target, sure in links:
-        pairs[number - first].add((source, target), sure)
-    return pairs
+    table = np.array(links, np.int64).reshape(-1, 4)
+    rows = group_by(table[:, 0] - first, max(max(numbers) - first + 1, count or 0))
+    return Ragged(table[rows.values, 1:], rows.offsets)
 
 
-def read_gold_links(path: PathLike, encoding: str | None = None, pairs: int | None = None) -> list[GoldLinks]:
-    """Read a line for each sentence pair: `0-1` is a sure link, and `0?1` or `0p1` a possible one.
+def _link(field: str) -> tuple[int, int, bool]:
+    return (int(match[1]), int(match[3]), match[2] == "-") if (match := _LINK.fullmatch(field)) else (-1, -1, False)
 
-    NAACL files are read too. `pairs` says how many to expect, for those and for files with blank lines at the end.
+
+def read_link_rows(path: PathLike, encoding: str | None = None, pairs: int | None = None) -> Ragged:
+    """Return, for each sentence pair, a row of source, target and whether it is sure for each link.
+
+    A line has `0-1` for a sure link, and `0?1` or `0p1` for a possible one. NAACL files are read too. `pairs` says
+    how many to expect, for those and for files with blank lines at the end.
     """
     lines = read_lines(path, encoding)
     if NAACL_LINE.fullmatch(next(filter(str.strip, lines), "")):
         return _from_naacl(lines, label(path), pairs)
     if pairs is not None and not any(map(str.strip, lines[pairs:])):
         del lines[pairs:]
-    found = [GoldLinks(set(), set()) for _ in lines]
-    for number, line in enumerate(lines):
-        for field in line.split():
-            if not (match := _LINK.fullmatch(field)):
-                raise BitextkitError(
-                    f'{label(path)}, line {number + 1}: "{field[:40]}" is not a link. '
-                    "Write 0-1, or 0?1 for a possible one."
-                )
-            found[number].add((int(match[1]), int(match[3])), sure=match[2] == "-")
-    return found
+    fields, rows = number_runs([line if line.isprintable() else " ".join(line.split()) for line in lines])
+    links = np.array(list(map(_link, fields)), np.int32).reshape(-1, 3)
+    for place in np.flatnonzero((links[:, 0] < 0)[rows.values])[:1]:
+        raise BitextkitError(
+            f'{label(path)}, line {rows.rows[place] + 1}: "{fields[rows.values[place]][:40]}" is not a link. '
+            "Write 0-1, or 0?1 for a possible one."
+        )
+    return Ragged(links[rows.values], rows.offsets)
+
+
+def read_gold_links(path: PathLike, encoding: str | None = None, pairs: int | None = None) -> list[GoldLinks]:
+    rows = read_link_rows(path, encoding, pairs)
+    links = (rows[n].tolist() for n in range(len(rows)))
+    return [GoldLinks({(i, j) for i, j, sure in row if sure}, {(i, j) for i, j, _ in row}) for row in links]

@@ -6,11 +6,12 @@ import orjson
 
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.document import Document
+from bitextkit.core.lexicon import Lexicon
 from bitextkit.core.links import Links
 from bitextkit.core.tokens import TokenizedText, find_spans
 
 
-def _line(**fields: object) -> str:
+def json_line(**fields: object) -> str:
     # JSON allows these three raw, but many line readers break at them.
     text = orjson.dumps(fields).decode()
     return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
@@ -18,19 +19,19 @@ def _line(**fields: object) -> str:
 
 def document_lines(document: Document) -> Iterator[str]:
     for number, sentence in enumerate(document):
-        yield _line(text=sentence, span=document.spans[number] if document.spans else None)
+        yield json_line(text=sentence, span=document.spans[number] if document.spans else None)
 
 
 def token_lines(text: TokenizedText) -> Iterator[str]:
     for number, sentence in enumerate(text.sentences):
         pieces = text.pieces(number)
-        yield _line(text=sentence, tokens=pieces, spans=find_spans(sentence, pieces))
+        yield json_line(text=sentence, tokens=pieces, spans=find_spans(sentence, pieces))
 
 
 def bitext_lines(bitext: Bitext) -> Iterator[str]:
     for bead in bitext:
         pair = bitext.documents[bead.document] if bitext.documents else None
-        yield _line(
+        yield json_line(
             source=bead.source,
             target=bead.target,
             score=round(bead.score, 4),
@@ -41,10 +42,14 @@ def bitext_lines(bitext: Bitext) -> Iterator[str]:
         )
 
 
+def lexicon_lines(lexicon: Lexicon) -> Iterator[str]:
+    return (json_line(**entry._asdict()) for entry in lexicon.entries)
+
+
 def link_lines(links: Links) -> Iterator[str]:
     for pair, (source, target) in enumerate(zip(links.source.sentences, links.target.sentences, strict=True)):
         source_tokens, target_tokens = links.source.pieces(pair), links.target.pieces(pair)
-        yield _line(
+        yield json_line(
             source=source,
             target=target,
             source_tokens=source_tokens,

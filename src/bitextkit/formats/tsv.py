@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.lexicon import Lexicon
+from bitextkit.core.verdicts import Verdicts
 from bitextkit.formats.beads import NUMBER
 
 # Besides the tab, everything that some reader takes for the end of a line.
@@ -60,6 +61,13 @@ def bitext_lines(bitext: Bitext) -> Iterator[str]:
         yield f"{one_line(source)}\t{one_line(target)}\t{score:.4f}"
 
 
-def lexicon_lines(lexicon: Lexicon) -> Iterator[str]:
-    for source, target, forward, backward, links in lexicon.entries:
-        yield f"{one_line(source)}\t{one_line(target)}\t{forward:.4g}\t{backward:.4g}\t{links}"
+def verdict_lines(verdicts: Verdicts) -> Iterator[str]:
+    return (
+        row([source, target, f"{score:.4f}", reason, str(line)]) for source, target, score, reason, line in verdicts
+    )
+
+
+def lexicon_lines(lexicon: Lexicon, full: bool = False) -> Iterator[str]:
+    for source, target, forward, backward, links, confidence, *examples in lexicon.entries:
+        line = f"{one_line(source)}\t{one_line(target)}\t{forward:.4g}\t{backward:.4g}\t{links}"
+        yield f"{line}\t{confidence:.4g}\t{row(map(str, examples))}" if full else line

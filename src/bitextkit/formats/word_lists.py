@@ -1,11 +1,13 @@
-"""Reading the user's dictionary and stop words."""
+"""Dictionaries and stop words."""
 
 import re
+from collections.abc import Iterator
 
 from bitextkit.core.errors import BitextkitError
+from bitextkit.core.lexicon import Lexicon
 from bitextkit.core.result import PathLike
 from bitextkit.formats.files import label, read_lines
-from bitextkit.formats.tsv import split_cells
+from bitextkit.formats.tsv import one_line, split_cells
 
 _HUNALIGN = re.compile(r"\s+@\s+")
 
@@ -29,6 +31,10 @@ def read_dictionary(path: PathLike, *, encoding: str | None = None) -> list[tupl
     if not entries:
         raise BitextkitError(f"{label(path)} holds no word pairs. Check the path.")
     return entries
+
+
+def hunalign_lines(lexicon: Lexicon) -> Iterator[str]:
+    return (one_line(f"{entry.target} @ {entry.source}") for entry in lexicon.entries)
 
 
 def read_stop_words(path: PathLike, *, encoding: str | None = None) -> list[str]:

@@ -25,7 +25,10 @@ from bitextkit.words.classifier import logits_of
 from bitextkit.words.forms import Language
 from bitextkit.words.word_pairs import WordPairs
 
-NETWORKS = {name: Path(__file__).with_name(f"{name}.npz") for name in ("by_words", "by_vectors", "by_context")}
+NETWORKS = {
+    kind: [Path(__file__).with_name(f"{name}.npz") for name in (kind, f"{kind}_in_context")]
+    for kind in ("by_words", "by_vectors")
+}
 MOST_ROUNDS = 8
 _RETRIEVED, _NEIGHBOURS = 8, 4
 _BUDGET = 3000
@@ -98,17 +101,18 @@ class Miner:
             sure = np.minimum(*leads)[:, 0].clip(0, 2) ** 3
             trust = (sure @ (np.minimum(*near)[:, 0] > 0) + 0.8) / (sure.sum() + 1)
             kept |= (near[0] + near[1])[:, 0] > -0.06
-            more = [features.vector_features(cosines[kept], [side[kept] for side in near], float(trust))]
+            more = [features.vector_features(cosines[kept], [side[kept] for side in near], float(trust), sure[kept])]
         pairs, evidence, leads = pairs.take(kept), [side[kept] for side in evidence], [side[kept] for side in leads]
         return pairs, np.hstack([features.word_features(piles, pairs, evidence, gaps[kept], rough[kept], leads), *more])
 
     def _judge(self, lexicon: Lexicon) -> Round:
         pairs, described = self._describe(lexicon)
-        logits = logits_of([described], NETWORKS["by_vectors" if self._near else "by_words"])
-        context = features.context_features(pairs, logits, min(map(len, self._piles)))
-        return Round(
-            pairs, described, 1 / (1 + np.exp(-logits_of([context], NETWORKS["by_context"]).astype(np.float64)))
-        )
+        first, second = NETWORKS["by_vectors" if self._near else "by_words"]
+        sentences = min(map(len, self._piles))
+        context = features.context_features(pairs, logits_of([described], first), sentences)
+        # The odds are calibrated on large piles. In tiny ones, a chance likeness has no rival to show it up.
+        logits = logits_of([context], second).astype(np.float64) - sentences**-0.5
+        return Round(pairs, described, 1 / (1 + np.exp(-logits)))
 
     def _learn(self, pairs: Candidates, weights: Floats) -> Links | None:
         """Return the links of these pairs' words, as links of their units."""

@@ -63,15 +63,20 @@ def word_features(
     )
 
 
-def vector_features(cosines: Floats, leads: Sequence[Floats], trust: float) -> Floats:
+def vector_features(cosines: Floats, leads: Sequence[Floats], trust: float, sure: Floats) -> Floats:
+    """A pair is also measured against those that are `sure` by their words, or that lead clearly by their vectors."""
     values = np.hstack([cosines[:, None] - 0.4, *_either_way(*leads)], dtype=np.float32) * 6
-    return np.hstack([values, np.full((len(values), 1), 2 * trust - 1)], dtype=np.float32)
+    weights = (values[:, 1].clip(0, 2) ** 2 + 0.1) * (np.minimum(sure, 2) + values[:, 1].clip(0, 2) ** 2 / 2)
+    usual = (weights @ values + 1) / (weights.sum() + 1)
+    shortfalls = (values - usual)[:, [0, 2]]
+    return np.hstack([values, shortfalls, np.full((len(values), 1), 2 * trust - 1)], dtype=np.float32)
 
 
 def context_features(pairs: Candidates, logits: Floats, sentences: int) -> Floats:
-    """Return the network's verdict, the rivals' verdicts, and how much of the text is parallel."""
+    """Return the network's verdict, the rivals' verdicts, and how much of the text is parallel, and how plainly."""
     others = [rivals(side, logits, 1, -8) for side in pairs]
     leading = logits > np.maximum(*others)[:, 0]
     shares = [np.log(((leading & (logits > least)).sum() + 0.5) / (sentences + 10)) + 3 for least in (0, 3)]
-    columns = [logits[:, None], *_either_way(*others), np.tile([*shares, np.log(sentences) - 6], (len(logits), 1))]
-    return np.hstack(columns, dtype=np.float32) / 3
+    likely = logits[leading & (logits > 0)].clip(max=10)
+    overall = [*shares, (likely.sum() + 3) / (len(likely) + 1) - 3, np.log(sentences) - 6]
+    return np.hstack([logits[:, None], *_either_way(*others), np.tile(overall, (len(logits), 1))], dtype=np.float32) / 3

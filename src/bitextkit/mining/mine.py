@@ -72,7 +72,7 @@ def mine(
     """Find the sentences that translate each other in two piles, or within each of a list of document pairs.
 
     A sentence is used once, and so is a pair of texts; copies are passed over. The pairs that score at least
-    `threshold` (0.5; for "margin", 1.1) come by document, the best first. A `dictionary`, `parallel` text, a word
+    `threshold` (0.5; for "margin", 1.2) come by document, the best first. A `dictionary`, `parallel` text, a word
     `model`, an `encoder`, and the documents' own vectors or translations each add evidence.
     """
     method, pairs, dictionary = mining_method(method), as_pairs(source, target), entries_of(dictionary)

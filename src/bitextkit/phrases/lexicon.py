@@ -1,52 +1,98 @@
-"""A dictionary from word links."""
+"""A dictionary from a bitext."""
 
-import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from bitextkit.core.arrays import Ints
 from bitextkit.core.bitext import BitextLike, as_bitext
-from bitextkit.core.errors import BitextkitError
+from bitextkit.core.errors import BitextkitError, check_choice
 from bitextkit.core.index import PairIndex
 from bitextkit.core.lexicon import Entry, Lexicon
 from bitextkit.core.links import Links
+from bitextkit.core.threads import use_threads
 from bitextkit.core.tokens import TokenizedText
-from bitextkit.text.keys import is_word, matching_key
-from bitextkit.text.vocabulary import look_up, number, positions
-from bitextkit.words.model import train_words
+from bitextkit.phrases.entries import awkwardness, confidence, entries, shares
+from bitextkit.phrases.headwords import MARK, headwords
+from bitextkit.phrases.terms import find_terms
+from bitextkit.phrases.together import as_sets, together
+from bitextkit.phrases.word_table import word_table
+from bitextkit.words.corpus import tokenize_bitext
+from bitextkit.words.methods import ASSOCIATIONS, WORD_METHODS, Anymalign, WordMethod, word_method
+from bitextkit.words.model import links_for
+from bitextkit.words.sampling import sample
+from bitextkit.words.word_pairs import WordPairs
+
+_COST_OF_DOUBT = 40  # In tokens of an example's length.
 
 
-def _headwords(text: TokenizedText) -> tuple[Sequence[str], Ints]:
-    """Return the headwords in order, and each form's. A headword is a word's commonest spelling, in lower case."""
-    word_of_form = number(map(matching_key, text.forms), {})
-    spellings = {}
-    for form in np.argsort(np.bincount(text.ids.values, minlength=len(text.forms)), kind="stable").tolist():
-        spellings[int(word_of_form[form])] = text.forms[form]
-    headwords = [unicodedata.normalize("NFC", spellings[word].lower()) for word in range(len(spellings))]
-    ordered = sorted(filter(is_word, set(headwords)))
-    ranks = positions(ordered)
-    return ordered, look_up(headwords, ranks)[word_of_form]
+def _from_links(links: Links) -> list[Entry]:
+    texts, index = (links.source, links.target), PairIndex()
+    source, target = (text.ids.values[tokens] for text, tokens in zip(texts, links.tokens(), strict=True))
+    words = (source != MARK) & (target != MARK)
+    ids, rows = index.add(source[words], target[words]), links.cells.rows[words]
+    pairs = WordPairs(index.first, index.second, np.bincount(ids))
+    costs = awkwardness(texts)[rows] + (_COST_OF_DOUBT * (1 - links.scores[words])).astype(np.int64)
+    examples = np.full(len(index), np.iinfo(np.int64).max)
+    np.minimum.at(examples, ids, costs << 32 | rows)
+    frequencies = [np.bincount(text.ids.values)[side] for text, side in zip(texts, pairs, strict=False)]
+    scores = confidence(np.bincount(ids, links.scores[words]), *frequencies)
+    return entries(texts, pairs, shares(pairs), scores, examples & 0xFFFFFFFF, pairs.counts)
 
 
-def build_lexicon(bitext: BitextLike, links: Links | None = None) -> Lexicon:
-    """Count the linked words of a bitext, punctuation apart. Without `links`, align it first."""
+def _from_samples(texts: Sequence[TokenizedText], method: Anymalign) -> list[Entry]:
+    if not np.minimum(texts[0].ids.lengths, texts[1].ids.lengths).any():
+        return []
+    _, counts, spans = sample([text.ids for text in texts], method, 1)
+    pairs = WordPairs(texts[0].ids.values[spans[:, 0, 0]], texts[1].ids.values[spans[:, 1, 0]], counts * 1.0)
+    order = np.argsort(-awkwardness(texts), kind="stable")
+    source, target = (as_sets(text.ids.take(order), len(text.forms))[0] for text in texts)
+    (lines, examples), both_ways = together(source, target, pairs.source, pairs.target), shares(pairs)
+    scores = confidence(lines, lines / both_ways[0], lines / both_ways[1])
+    return entries(texts, pairs, both_ways, scores, order[examples], pairs.counts)
+
+
+def build_lexicon(
+    bitext: BitextLike,
+    links: Links | None = None,
+    *,
+    method: str | WordMethod = "auto",
+    terms: bool = False,
+    verbatim: bool = False,
+    threads: int | None = None,
+) -> Lexicon:
+    """Count the linked words of a bitext, in lower case and without punctuation. Without `links`, align it first.
+
+    The `method` is one for word links, or "anymalign", "dice", "mi", "llr" or "k-vec", which need none. `terms`
+    adds phrases. A `verbatim` lexicon, as Moses and Marian need, has every token as written, and NULL for no link.
+    """
     bitext = as_bitext(bitext)
-    links = train_words(bitext).align_all(bitext) if links is None else links
-    if len(links) != len(bitext):
-        raise BitextkitError(
-            f"The bitext has {len(bitext):,} pairs but the links have {len(links):,}. Align this bitext."
-        )
-    headwords, linked = [], []
-    for column, text in enumerate((links.source, links.target)):
-        words, word_of_form = _headwords(text)
-        headwords.append(words)
-        linked.append(word_of_form[text.ids.values[text.ids.offsets[links.cells.rows] + links.cells.values[:, column]]])
-    both_words, index = (linked[0] >= 0) & (linked[1] >= 0), PairIndex()
-    counts = np.bincount(index.add(linked[0][both_words], linked[1][both_words]))
-    sources, targets = index.first, index.second
-    forward, backward = (counts / np.bincount(side, counts)[side] for side in (sources, targets))
-    order = np.lexsort((targets, -backward, -counts, sources))
-    columns = (column[order].tolist() for column in (sources, targets, forward, backward, counts))
-    rows = zip(*columns, strict=True)
-    return Lexicon([Entry(headwords[0][source], headwords[1][target], *scores) for source, target, *scores in rows])
+    if isinstance(method, str):
+        check_choice(method, [*WORD_METHODS, *ASSOCIATIONS], "method for a lexicon")
+    sampled = method if method in ASSOCIATIONS else word_method(method)
+    with use_threads(threads):
+        if links is None and isinstance(sampled, str | Anymalign):
+            if terms or verbatim:
+                raise BitextkitError("Terms, and the tables for Moses and Marian, need word links. Use another method.")
+            texts = list(map(headwords, tokenize_bitext(bitext)))
+            if isinstance(sampled, Anymalign):
+                return Lexicon(
+                    _from_samples(
+                        [replace(text, ids=text.ids.where(text.ids.values != MARK)) for text in texts], sampled
+                    )
+                )
+            from bitextkit.phrases.association import associated, k_vec  # SciPy is slow to import.
+
+            return (
+                k_vec(bitext.sources, bitext.targets, tokenized=bitext.tokenized)
+                if sampled == "k-vec"
+                else associated(texts, sampled)
+            )
+        links = links_for(bitext, links, method)
+        if verbatim:
+            return word_table(links)
+        links = replace(links, source=headwords(links.source), target=headwords(links.target))
+        found = _from_links(links)
+        if terms and found:
+            found = sorted(found + find_terms(links), key=lambda entry: (entry.source, -entry.links))
+        return Lexicon(found)

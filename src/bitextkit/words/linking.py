@@ -8,6 +8,7 @@ from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.core.links import Links
 from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
+from bitextkit.words.anymalign import SampledEngine
 from bitextkit.words.cells import Block, Cells, cut_blocks, positions_by_pair
 from bitextkit.words.classic.engine import ClassicEngine
 from bitextkit.words.corpus import Tokenized, alignable
@@ -15,7 +16,7 @@ from bitextkit.words.engine import AutoEngine, Vectors
 from bitextkit.words.simalign import SimAligner
 from bitextkit.words.similarity import TOKENS_AT_ONCE, Embedder
 
-Engine = AutoEngine | ClassicEngine | SimAligner
+Engine = AutoEngine | ClassicEngine | SimAligner | SampledEngine
 
 _SCORE_DECIMALS = 4
 

@@ -15,6 +15,8 @@ SYMMETRIZATIONS = (
     "grow-diag-final-and",
 )
 LEVELS = ("subword", "word")
+ASSOCIATIONS = ("dice", "mi", "llr", "k-vec")
+"""These make a lexicon, but no links."""
 MAPPINGS = ("unsupervised", "identical", "none")
 
 
@@ -120,9 +122,25 @@ class Match(SimAlign):
     name = "match"
 
 
-WordMethod = Auto | Classic | SimAlign
+@dataclass(frozen=True)
+class Anymalign:
+    """Words that occur in the same lines of many small subcorpora (Lardilleux and Lepage 2009)."""
+
+    samples: int | None = None
+    """The number of subcorpora. With no limit given, it is five for each line and at least 50,000."""
+    seconds: float | None = None
+    seed: int = 0
+
+    name: ClassVar[str] = "anymalign"
+
+    def __post_init__(self) -> None:
+        if any(limit is not None and not limit > 0 for limit in (self.samples, self.seconds)) or self.seed < 0:
+            raise BitextkitError("The number of samples and of seconds must be over 0, and the seed at least 0.")
+
+
+WordMethod = Auto | Classic | SimAlign | Anymalign
 WORD_METHODS: dict[str, type[WordMethod]] = {
-    kind.name: kind for kind in (Auto, IBM1, IBM2, IBM3, HMM, FastAlign, Argmax, Itermax, Match)
+    kind.name: kind for kind in (Auto, IBM1, IBM2, IBM3, HMM, FastAlign, Argmax, Itermax, Match, Anymalign)
 }
 
 

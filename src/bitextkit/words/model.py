@@ -16,11 +16,12 @@ from bitextkit.text.dictionary import Dictionary, check_dictionary, entries_of
 from bitextkit.text.keys import matching_key
 from bitextkit.text.vocabulary import EncodedText, positions
 from bitextkit.vectors.encoding import EncoderLike, as_encoder
+from bitextkit.words.anymalign import SampledEngine
 from bitextkit.words.classic.engine import ClassicEngine
 from bitextkit.words.corpus import Tokenized, alignable, number_dictionary, tokenize_bitext, tokenize_sides
 from bitextkit.words.engine import AutoEngine
 from bitextkit.words.linking import Engine, link_words
-from bitextkit.words.methods import WORD_METHODS, Auto, Classic, SimAlign, WordMethod, word_method
+from bitextkit.words.methods import WORD_METHODS, Anymalign, Auto, Classic, SimAlign, WordMethod, word_method
 from bitextkit.words.simalign import SimAligner, VectorsLike
 from bitextkit.words.similarity import Embedder
 from bitextkit.words.teaching import taught_pairs
@@ -43,7 +44,7 @@ class WordModel:
     @property
     def counted(self) -> AutoEngine | ClassicEngine:
         """The engine, if it is one that has learnt counts."""
-        if isinstance(self.engine, SimAligner):
+        if isinstance(self.engine, SimAligner | SampledEngine):
             raise BitextkitError(
                 f"The method {self.method.name} learns no word model, so there is none to save, add to or pass on. "
                 "Use the default method for that."
@@ -51,7 +52,7 @@ class WordModel:
         return self.engine
 
     def __repr__(self) -> str:
-        if isinstance(self.engine, SimAligner):
+        if isinstance(self.engine, SimAligner | SampledEngine):
             return f"WordModel({self.method.name})"
         source, target = self.engine.words
         return f"WordModel({self.method.name}, {len(source):,} source words, {len(target):,} target words)"
@@ -137,17 +138,19 @@ def _train(
     stop_words: frozenset[str],
     earlier: AutoEngine | ClassicEngine | None = None,
     teacher: tuple[Embedder, int] | None = None,
-) -> AutoEngine | ClassicEngine:
+) -> Engine:
     """A `teacher` is an encoder and the number of pairs that it may see."""
     ids = [positions(words) for words in (earlier.words if earlier else ((), ()))]
     texts = [alignable(tokenize_bitext(bitext), stop_words) for bitext in corpora]
     numbered = [Ragged.join([text[side][0].renumbered(ids[side]) for text in texts]) for side in (0, 1)]
     listed = number_dictionary(check_dictionary(dictionary, ids[0], ids[1]), ids)
-    if not ids[0]:
+    if not ids[0] or (isinstance(method, Anymalign) and not len(numbered[0].values)):
         raise BitextkitError(
             "There is no pair with words on both sides, so there is nothing to learn from. Check the input."
         )
     source, target = (EncodedText(list(words), text) for words, text in zip(ids, numbered, strict=True))
+    if isinstance(method, Anymalign):
+        return SampledEngine(method, source, target, listed)
     if isinstance(method, Classic):
         return ClassicEngine.train(
             method, source, target, listed, earlier if isinstance(earlier, ClassicEngine) else None
@@ -194,3 +197,16 @@ def train_words(
         teacher = (embedder, encoder_sample) if embedder and encoder_sample else None
         engine = _train(method, corpora, dictionary, stopped, teacher=teacher)
     return WordModel(method, engine, stopped, corpora[0].tokenized, None if teacher else embedder)
+
+
+def links_for(bitext: Bitext, links: Links | None, method: str | WordMethod = "auto") -> Links:
+    """Return the given links if they are this bitext's, and if there are none, align it."""
+    if links is None:
+        return train_words(bitext, method=method).align_all(bitext)
+    if len(links) != len(bitext):
+        raise BitextkitError(
+            f"The bitext has {len(bitext):,} pairs but the links have {len(links):,}. Align this bitext."
+        )
+    if method != "auto":
+        raise BitextkitError("With links, nothing is aligned. Leave out the method.")
+    return links

@@ -7,7 +7,7 @@ from bitextkit.core.candidates import Candidates, one_to_one, rivals
 from bitextkit.mining import dense
 from bitextkit.mining.piles import Piles
 
-MARGIN_THRESHOLD = 1.1
+MARGIN_THRESHOLD = 1.2
 
 
 def margin(piles: Piles, neighbours: int) -> tuple[Candidates, Floats]:

@@ -2,8 +2,8 @@
 
 A bead scores the harmonic mean of BLEU over unigrams and bigrams, taken both ways. The paper finds 1-1
 anchors, then tries merges, then fills the gaps by length; here one search weighs BLEU first and length
-second. Without a translation it glosses the source with a lexicon from a Gale-Church pass, in place of
-a phrase-based system trained on that pass.
+second. Without a translation it makes its own, with the pruned phrase table of a Gale-Church pass
+but no language model.
 """
 
 import numpy as np
@@ -13,8 +13,9 @@ from bitextkit.sentences.band import Band
 from bitextkit.sentences.path import Path
 from bitextkit.sentences.recipes.gale_church import PRIORS, gale_church, length_score
 from bitextkit.sentences.recipes.grid import Candidates, Lattice, Score, both_ways
-from bitextkit.sentences.recipes.model_one import gloss, model_one, sure_pairs
+from bitextkit.sentences.recipes.model_one import sure_pairs
 from bitextkit.sentences.recipes.overlap import Overlap
+from bitextkit.sentences.recipes.own_translation import own_translation
 from bitextkit.words.word_pairs import WordPairs
 
 _BLEU_WEIGHT = 60.0
@@ -26,7 +27,7 @@ _PRIORS = PRIORS | both_ways({(3, 1): 0.005})
 def bleualign(lattice: Lattice, known: WordPairs, translation: Ragged | None) -> Path:
     sides = lattice.sides
     if translation is None:
-        translation = gloss(sides, model_one(sides, sure_pairs(gale_church(lattice), 0.5), known))
+        translation = own_translation(sides, sure_pairs(gale_church(lattice), 0.5), known)
     orders, length = [Overlap(translation, sides[1].text, bigrams) for bigrams in (False, True)], length_score(sides)
 
     def scorer(band: Band) -> Score:

@@ -20,12 +20,17 @@ def sure_pairs(path: Path, least: float) -> Ints:
     return path.points[:-1][(path.sizes == 1).all(axis=1) & (path.posteriors >= least)]
 
 
-def model_one(sides: Sides, pairs: Ints, known: WordPairs) -> WordPairs:
-    """Return the expected links of unit pairs, with the target predicted from the source."""
+def training_text(sides: Sides, pairs: Ints) -> list[EncodedText]:
+    """Return the units of a sample of these sentence pairs."""
     lengths = np.array([side.text.lengths[pairs[:, n]] for n, side in enumerate(sides)])
     pairs = pairs[(lengths.min(axis=0) > 0) & (lengths.max(axis=0) <= _LONGEST)]
     pairs = pairs[:: 1 + len(pairs) // _MOST_PAIRS]
-    source, target = (EncodedText(side.units, side.text.take(pairs[:, n])) for n, side in enumerate(sides))
+    return [EncodedText(side.units, side.text.take(pairs[:, n])) for n, side in enumerate(sides)]
+
+
+def model_one(sides: Sides, pairs: Ints, known: WordPairs) -> WordPairs:
+    """Return the expected links of unit pairs, with the target predicted from the source."""
+    source, target = training_text(sides, pairs)
     with show_progress(False):
         index, (_, direction) = start_training(source, target, known._replace(counts=np.outer(known.counts, [1, 1])))
     for _ in range(_ROUNDS):

@@ -1,0 +1,287 @@
+"""Dictionaries, phrase tables, filtering and projection, beside eflomal, NLTK and Anymalign 2.5."""
+
+import random
+import shlex
+import time
+import warnings
+
+import numpy as np
+from measure import cost_cells, measure, ours, peer_folder, table, write_lines
+from nltk.translate.phrase_based import phrase_extraction
+from sklearn.metrics import roc_auc_score
+
+import bitextkit as bk
+from bitextkit.formats.files import read_lines
+from bitextkit.formats.gold_links import read_gold_links
+from bitextkit.phrases.projection.ranges import LEAST_LINK
+
+SIDES = ("src", "tgt")
+# Each corpus's dictionaries, and whether they have the target first.
+GOLD = {
+    "bible-eng-tgl": {"wiktionary-tgl-eng": True, "muse-eng-tgl": False},
+    "bible-eng-mya": {"wiktionary-mya-eng": True},
+    "umc005-urd-eng": {"wiktionary-urd-eng": False, "mturk-urd-eng": False},
+}
+FAULTS = ("shifted", "half", "copy", "wrong language")
+
+
+def _corpus(options, name):
+    return [read_lines(options.data / f"corpora/{name}/train.{side}.gz") for side in SIDES]
+
+
+def _tokenized(options, sides):
+    texts = [bk.tokenize_all([line.lower() for line in lines]) for lines in sides]
+    lines = ([" ".join(text.pieces(n)) for n in range(len(text))] for text in texts)
+    return [write_lines(options.scratch / side, own) for side, own in zip(SIDES, lines, strict=True)]
+
+
+def _eflomal(options, files):
+    """Return the files of both directions' links, and of their scores."""
+    outputs = [options.scratch / f"eflomal {n}" for n in range(4)]
+    paths = zip(("-s", "-t", "-f", "-r", "-F", "-R"), (*files, *outputs), strict=True)
+    measure(peer_folder() / "eflomal-align", "--overwrite", *(item for pair in paths for item in pair))
+    return outputs
+
+
+def _gold(options, names):
+    rows = (
+        (pair, swapped)
+        for name, swapped in names.items()
+        for pair in bk.read_dictionary(options.data / f"dictionaries/{name}.tsv")
+    )
+    return [pair[::-1] if swapped else pair for pair, swapped in rows]
+
+
+def lexicon(options):
+    def found(files, *arguments):
+        ours("lexicon", *files, "--tokenized", "-o", options.scratch / "lexicon", *arguments)
+        return bk.read_dictionary(options.scratch / "lexicon")
+
+    def rows():
+        for name, names in GOLD.items():
+            files, gold = _tokenized(options, _corpus(options, name)), _gold(options, names)
+            lists = [found(files)]
+            if options.peers:
+                directions = list(map(read_gold_links, _eflomal(options, files)[:2]))
+                for join in (set.intersection, set.union):
+                    links = (
+                        " ".join(f"{i}-{j}" for i, j in join(a.sure, b.sure)) for a, b in zip(*directions, strict=True)
+                    )
+                    lists.append(found(files, "--links", write_lines(options.scratch / "links", links)))
+            common = set.intersection(*({source for source, _ in pairs} for pairs in lists))
+            lists += [found(files, "--method", method) for method in others]
+            scores = [bk.evaluate_lexicon(pairs, [pair for pair in gold if pair[0] in common]) for pairs in lists]
+            words = scores[0]["judged_words"]
+            yield (
+                name,
+                f"{words:,}",
+                *(f"{100 * own['precision_at_1'] * own['judged_words'] / words:.1f}" for own in scores),
+            )
+
+    others = ("anymalign", "llr", "dice", "mi", "k-vec")
+    names = ["auto", *["eflomal, intersection", "eflomal, union"] * options.peers, *others]
+    table("Dictionaries: precision at 1, in percent, on the same source words", ["Corpus", "Words", *names], rows())
+
+
+def phrases(options):
+    files = [options.data / f"corpora/hansards-en-fr/train.{side}.gz" for side in SIDES]
+    links, output, sides = options.scratch / "links", options.scratch / "table", _corpus(options, "hansards-en-fr")
+    ours("words", *files, "--tokenized", "-o", links)
+    for arguments in ([], ["--prune"]):
+        ours("phrases", *_tokenized(options, [lines[:50] for lines in sides]), *arguments)
+
+    def rows():
+        costs, given = [], ("--links", links)
+        for name, arguments in {
+            "`phrases --links`": given,
+            "`phrases`": (),
+            "`phrases --links --prune`": (*given, "--prune"),
+        }.items():
+            costs.append(ours("phrases", *files, "--tokenized", "-o", output, *arguments))
+            with output.open("rb") as lines:
+                yield (
+                    name,
+                    f"{sum(1 for _ in lines):,}",
+                    *cost_cells(costs[-1]),
+                    f"{1e6 * costs[-1].seconds / len(sides[0]):.0f}",
+                    "",
+                )
+        sample = [(sides[0][n], sides[1][n], pair.sure) for n, pair in enumerate(read_gold_links(links)) if n % 50 == 0]
+        for limit in (7, 0):
+            start = time.perf_counter()
+            for source, target, pair in sample:
+                phrase_extraction(source, target, list(pair), limit)
+            seconds = (time.perf_counter() - start) / len(sample)
+            name = f"NLTK, {f'up to {limit} words' if limit else 'any length'}"
+            yield name, "", "", "", f"{1e6 * seconds:.0f}", f"{seconds * len(sides[0]) / costs[0].seconds:.1f}"
+
+    headings = ["Job", "Entries", "Seconds", "Peak MB", "Microseconds a pair", "Time over ours"]
+    table(f"Phrases from {len(sides[0]):,} Hansards pairs", headings, rows())
+
+
+def anymalign(options):
+    sides, output = (
+        [[line.lower() for line in lines] for lines in _corpus(options, "hansards-en-fr")],
+        options.scratch / "table",
+    )
+    files = [write_lines(options.scratch / side, lines[:100_000]) for side, lines in zip(SIDES, sides, strict=True)]
+    (source, target), gold = (lines[-30_000::30] for lines in sides), _gold(options, {"muse-eng-fra": False})
+    ours("phrases", *files, "--method", "anymalign", "--samples", 1)
+
+    def judged(name, cost):
+        found = bk.read_phrases(output)
+        words = sorted(found.one_to_one(), key=lambda entry: -entry.occurrences)
+        scores = bk.evaluate_lexicon([entry.phrases for entry in words], gold)
+        glosses = (bk.translate(source, found, word_for_word=way, tokenized=True) for way in (True, False))
+        bleu = (f"{bk.evaluate_translation(lines, target, metrics=['bleu'])['bleu']:.1f}" for lines in glosses)
+        return (
+            name,
+            *cost_cells(cost),
+            f"{len(found):,}",
+            f"{scores['precision_at_1'] * scores['judged_words']:,.0f}",
+            *bleu,
+        )
+
+    def rows():
+        if options.anymalign:
+            command = f"{options.anymalign} -q -w -t 180 {shlex.join(map(str, files))} > {shlex.quote(str(output))}"
+            yield judged("Anymalign 2.5, `-w -t 180`", measure("sh", "-c", command))
+        for arguments in (
+            "--method anymalign --seconds 1",
+            "--method anymalign --seconds 10",
+            "--method anymalign --extract",
+            "",
+            "--prune",
+        ):
+            yield judged(
+                f"`phrases {arguments}".strip() + "`",
+                ours("phrases", *files, "--tokenized", "-o", output, *arguments.split()),
+            )
+
+    headings = [
+        "Table",
+        "Seconds",
+        "Peak MB",
+        "Entries",
+        "Words translated right",
+        "BLEU, word for word",
+        "BLEU, by phrases",
+    ]
+    table("Tables from 100,000 Hansards pairs, tried on 1,000 others", headings, rows())
+
+
+def noisy(sides, strangers):
+    """Spoil the target of a twentieth of the pairs in each of four ways. Return the sides, and each pair's fault."""
+    rng, (sources, targets) = random.Random(1), sides
+    faults, spoilt = rng.choices(["", *FAULTS], [16, 1, 1, 1, 1], k=len(sources)), []
+    for n, (fault, text) in enumerate(zip(faults, targets, strict=True)):
+        half = (
+            text[: text.rfind(" ", 0, len(text) // 2 + 3)]
+            if " " in text[: len(text) // 2]
+            else text[: len(text) // 2 + 1]
+        )
+        spoilt.append(
+            dict(zip(("", *FAULTS), (text, targets[n - 1], half, sources[n], strangers[n]), strict=True))[fault]
+        )
+    return [sources, spoilt], np.array(faults)
+
+
+def _verses(options, name, ids):
+    """Return the same verses in another Bible's target language."""
+    verses = dict(zip(read_lines(options.data / f"corpora/{name}/ids.gz"), _corpus(options, name)[1], strict=True))
+    return [verses.get(key, "amen") for key in read_lines(options.data / f"corpora/{ids}/ids.gz")]
+
+
+def filtering(options):
+    strangers = {
+        "bible-eng-tgl": _verses(options, "bible-tgl-ceb", "bible-eng-tgl"),
+        "bible-eng-mya": _verses(options, "bible-eng-tgl", "bible-eng-mya"),
+        "umc005-urd-eng": _corpus(options, "hansards-en-fr")[1],
+    }
+
+    def areas(scores, faults):
+        parts = [np.isin(faults, ["", *kinds]) for kinds in (FAULTS, *zip(FAULTS))]
+        return [f"{roc_auc_score(faults[part] == '', scores[part]):.3f}" for part in parts]
+
+    def rows():
+        for name, others in strangers.items():
+            sides, faults = noisy(_corpus(options, name), others)
+            ours("score", *(files := _tokenized(options, sides)), "--tokenized", "-o", options.scratch / "scores")
+            scores = np.loadtxt(options.scratch / "scores")
+            kept = (f"{100 * np.mean(scores[part] >= 0.5):.1f}" for part in (faults == "", faults != ""))
+            yield name, "bitextkit", *areas(scores, faults), *kept
+            if options.peers:
+                costs = sum(np.loadtxt(path).clip(max=1e9) for path in _eflomal(options, files)[2:])
+                yield name, "eflomal", *areas(-np.nan_to_num(costs, nan=1e9), faults), "", ""
+
+    table(
+        "Filtering: area under the curve",
+        ["Corpus", "Score", "All", *map(str.capitalize, FAULTS), "Good kept, %", "Bad kept, %"],
+        rows(),
+    )
+
+
+def projection(options, split="test"):
+    """The spans are all runs of one to three words whose sure gold links stay within one run of the target."""
+
+    def right(folder):
+        files, spans, expected = [folder / f"{split}.{side}" for side in SIDES], [], []
+        bitext, train = bk.read_bitext(*files, tokenized=True), [folder / f"train.{side}.gz" for side in SIDES]
+        links = bk.train_words(bitext, parallel=bk.read_bitext(*train, tokenized=True)).align_all(
+            bitext, threshold=LEAST_LINK
+        )
+        for pair, gold in zip(links, read_gold_links(folder / f"{split}.gold"), strict=True):
+            spans.append([])
+            for first in range(0, len(pair.source) - 2, 3):
+                own = range(first, first + 1 + first // 3 % 3)
+                inner = [(i, j) for i, j in gold.sure if i in own]
+                low, high = min((j for _, j in inner), default=0), max((j for _, j in inner), default=0)
+                if {own[0], own[-1]} <= dict(inner).keys() and all(i in own for i, j in gold.sure if low <= j <= high):
+                    spans[-1].append({"start": pair.source[first].span[0], "end": pair.source[own[-1]].span[1]})
+                    expected.append({"start": pair.target[low].span[0], "end": pair.target[high].span[1]})
+        with warnings.catch_warnings(action="ignore", category=bk.BitextkitWarning):
+            found = [span or {} for own in bk.project_spans(links, spans) for span in own]
+        return (
+            f"{len(found):,}",
+            f"{100 * np.mean([one.items() >= other.items() for one, other in zip(found, expected, strict=True)]):.1f}",
+        )
+
+    names = ("czenali-en-cs", "helfi-grc-fi", "kftt-ja-en", "wpt-ro-en", "xlwa-en-es", "xlwa-en-hu")
+    table(
+        "Projection",
+        ["Set", "Spans", "Exactly right, %"],
+        ([name, *right(options.data / "words" / name)] for name in names),
+    )
+
+
+def costs(options):
+    sides, links, output = _corpus(options, "bible-eng-tgl"), options.scratch / "links", options.scratch / "output"
+    tagged = [
+        " ".join(f"<b>{word}</b>" if word.istitle() and word.isalpha() else word for word in line.split(" "))
+        for line in sides[0]
+    ]
+
+    def seconds(size):
+        source, target, marked = (
+            write_lines(options.scratch / str(n), lines[:size]) for n, lines in enumerate((*sides, tagged))
+        )
+        commands = {
+            "words": (source, target, "-o", links),
+            "lexicon": (source, target, "-o", output),
+            "lexicon --terms --to full": (source, target, "-o", output),
+            "lexicon --method llr": (source, target, "-o", output),
+            "score": (source, target, "-o", output),
+            "project tags": (marked, target, "-o", output),
+            "phrases --prune": (source, target, "-o", options.scratch / "table"),
+            "translate": (source, "--table", options.scratch / "table", "-o", output),
+            "evaluate translation --metrics bleu,chrf": (output, target),
+        }
+        return {name: ours(*name.split(), *arguments) for name, arguments in commands.items()}
+
+    _, small, large = map(seconds, (100, 3000, 30_000))
+    rows = [[f"`{name}`", cost_cells(small[name])[0], *cost_cells(large[name])] for name in small]
+    table(
+        "Commands on bible-eng-tgl, each with its own aligning",
+        ["Command", "Seconds, 3,000 pairs", "Seconds, 30,000", "Peak MB"],
+        rows,
+    )

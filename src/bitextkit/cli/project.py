@@ -1,0 +1,114 @@
+"""bitextkit project"""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import bitextkit as bk
+from bitextkit.cli.options import (
+    Commands,
+    add_command,
+    add_corpus,
+    add_family,
+    add_output_path,
+    input_paths,
+    read_corpus,
+)
+from bitextkit.cli.word_options import add_links, add_word_options, word_links, word_method
+
+
+def register(commands: Commands) -> None:
+    kinds = add_family(
+        commands, "project", "carry spans, labels or tags over to a translation", "project tags page.en page.fil"
+    )
+    examples = ["project spans entities.jsonl --model out/words.model"]
+    spans = add_command(kinds, "spans", 'add "target_spans" to JSON Lines', examples, _spans)
+    spans.add_argument(
+        "file", metavar="FILE", help='objects with "source", "target", and "spans" with "start" and "end"'
+    )
+    spans.add_argument("--tokenized", action="store_true", help="only ASCII blanks and tabs split tokens")
+    examples = [
+        "project labels train.conll train.fil -o fil.conll",
+        "project labels train.en train.fil --bio train.bio",
+    ]
+    labels = add_command(kinds, "labels", "give the target's tokens BIO labels", examples, _labels)
+    labels.add_argument("source", metavar="SOURCE", help="CoNLL: a token and its label on each line")
+    labels.add_argument("target", metavar="TARGET", help="a sentence a line")
+    labels.add_argument(
+        "--bio", metavar="FILE", help="a line of labels for each sentence; SOURCE and the output are then lines too"
+    )
+    labels.add_argument("--tokenized", action="store_true", help="only ASCII blanks and tabs split the target's tokens")
+    examples = ["project tags page.en page.fil --model out/words.model"]
+    tags = add_command(kinds, "tags", "put the source's inline HTML or XML tags into the target", examples, _tags)
+    add_corpus(tags)
+    for kind in (spans, labels, tags):
+        add_output_path(kind)
+        add_links(kind)
+        add_word_options(kind)
+
+
+def _links(arguments: Namespace, bitext: bk.Bitext) -> bk.Links:
+    from bitextkit.formats.files import check_output
+    from bitextkit.phrases.projection.ranges import LEAST_LINK
+
+    check_output(arguments.output, input_paths(arguments))
+    if arguments.threshold is None and isinstance(word_method(arguments), bk.Auto):
+        arguments.threshold = LEAST_LINK
+    return word_links(arguments, bitext)
+
+
+def _write(arguments: Namespace, lines: Iterable[str]) -> None:
+    from bitextkit.formats.files import write_lines
+
+    write_lines(arguments.output, lines)
+
+
+def _spans(arguments: Namespace) -> None:
+    from bitextkit.formats.annotations import read_spans
+    from bitextkit.formats.jsonl import json_line
+    from bitextkit.phrases.projection.spans import check_spans
+
+    sources, targets, records = zip(*read_spans(arguments.file, arguments.encoding), strict=True)
+    check_spans(sources, spans := [record.get("spans", []) for record in records])
+    found = bk.project_spans(
+        _links(arguments, bk.Bitext.from_lines(sources, targets, tokenized=arguments.tokenized)), spans
+    )
+    _write(arguments, (json_line(**record | {"target_spans": own}) for record, own in zip(records, found, strict=True)))
+
+
+def _conll(links: bk.Links, labels: Iterable[list[str]]) -> Iterator[str]:
+    for number, own in enumerate(labels):
+        yield from (*map("\t".join, zip(links.target.pieces(number), own, strict=True)), "")
+
+
+def _labels(arguments: Namespace) -> None:
+    from bitextkit.formats.annotations import read_conll
+    from bitextkit.formats.files import read_lines
+
+    if arguments.bio:
+        bitext = bk.read_bitext(
+            arguments.source, arguments.target, tokenized=arguments.tokenized, encoding=arguments.encoding
+        )
+        labels = [line.split() for line in read_lines(arguments.bio, arguments.encoding)]
+        _write(arguments, map(" ".join, bk.project_labels(_links(arguments, bitext), labels)))
+        return
+    sources, labels = read_conll(arguments.source, arguments.encoding)
+    targets = bk.tokenize_all(read_lines(arguments.target, arguments.encoding), tokenized=arguments.tokenized)
+    if len(sources) != len(targets):
+        raise bk.BitextkitError(
+            f"{arguments.source} has {len(sources):,} sentences but {arguments.target} has {len(targets):,} "
+            "lines. They must match."
+        )
+    links = _links(
+        arguments,
+        bk.Bitext.from_lines(sources, [" ".join(targets.pieces(n)) for n in range(len(targets))], tokenized=True),
+    )
+    _write(arguments, _conll(links, bk.project_labels(links, labels)))
+
+
+def _tags(arguments: Namespace) -> None:
+    tagged = read_corpus(arguments)
+    links = _links(arguments, replace(tagged, sources=bk.strip_tags(tagged.sources)))
+    _write(arguments, bk.project_tags(links, tagged.sources))

@@ -1,0 +1,68 @@
+"""bitextkit score"""
+
+import logging
+from argparse import Namespace
+from collections import Counter
+
+import bitextkit as bk
+from bitextkit.cli.options import (
+    Commands,
+    add_command,
+    add_corpus,
+    add_output,
+    checked_format,
+    input_paths,
+    read_corpus,
+    read_evidence,
+)
+from bitextkit.cli.word_options import add_links, add_model_options, check_outputs, word_links, word_model
+
+
+def register(commands: Commands) -> None:
+    examples = [
+        "score corpus.en corpus.fil -o scores.txt",
+        "score crawl.tsv -o scores.txt --kept clean.tsv --rejected why.tsv",
+    ]
+    parser = add_command(
+        commands, "score", "give the probability that each pair is a translation, and filter", examples, _score
+    )
+    add_corpus(parser)
+    add_output(parser, "text (a number a line) or tsv")
+    parser.add_argument(
+        "--threshold", dest="least", type=float, default=0.5, metavar="P", help="reject pairs under P (default: 0.5)"
+    )
+    parser.add_argument("--kept", metavar="FILE", help="write the other pairs: tsv, tmx or jsonl")
+    parser.add_argument("--rejected", metavar="FILE", help="write source, target, score, reason and line number")
+    add_links(parser)
+    add_model_options(parser)
+
+
+def _score(arguments: Namespace) -> None:
+    from bitextkit.core.errors import check_probability
+    from bitextkit.core.verdicts import REASONS
+    from bitextkit.formats.files import check_output
+    from bitextkit.formats.writers import choose_format
+
+    format = checked_format(arguments, bk.Verdicts)
+    check_probability(arguments.least, "threshold")
+    check_outputs(arguments)
+    for path, kind in ((arguments.kept, bk.Bitext), (arguments.rejected, bk.Verdicts)):
+        if path:
+            check_output(path, input_paths(arguments))
+            choose_format(kind, path)
+    bitext = read_corpus(arguments)
+    if arguments.links:
+        verdicts = bk.score_pairs(bitext, word_links(arguments, bitext), threshold=arguments.least)
+    else:
+        evidence = read_evidence(arguments)
+        model = word_model(arguments, bitext, evidence)
+        verdicts = bk.score_pairs(bitext, model=model, parallel=evidence["parallel"], threshold=arguments.least)
+    if arguments.kept:
+        verdicts.kept.write(arguments.kept)
+    if arguments.rejected:
+        verdicts.rejected.write(arguments.rejected, "tsv")
+    verdicts.write(arguments.output, format)
+    counts = Counter(REASONS[reason] or "kept" for reason in verdicts.reasons.tolist())
+    logging.getLogger("bitextkit").info(
+        f"Pairs: {'; '.join(f'{name}: {count:,}' for name, count in counts.most_common())}."
+    )

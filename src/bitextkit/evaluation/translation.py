@@ -1,0 +1,65 @@
+"""Scoring translations, with sacrebleu, NLTK and RapidFuzz."""
+
+import re
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+
+from nltk.translate.meteor_score import meteor_score
+from nltk.translate.nist_score import corpus_nist
+from rapidfuzz.distance import Levenshtein
+from sacrebleu import BLEU, CHRF, TER
+
+from bitextkit.core.errors import BitextkitError, check_choice, counted
+from bitextkit.evaluation.scores import Scores
+from bitextkit.text.scripts import HAN, KANA, MYANMAR, THAI_AND_LAO
+from bitextkit.text.tokens import tokenize_all
+
+METRICS = ("bleu", "chrf", "ter", "nist", "wer", "meteor")
+_UNSPACED = re.compile(f"[{HAN}{KANA}{MYANMAR}{THAI_AND_LAO}\u1780-\u17ff]")
+_NO_WORDNET = SimpleNamespace(synsets=lambda word: [])
+
+
+def _spaced(lines: Sequence[str]) -> list[str]:
+    text = tokenize_all(lines)
+    return [" ".join(text.pieces(n)) for n in range(len(text))]
+
+
+def evaluate_translation(
+    predicted: Sequence[str], *references: Sequence[str], metrics: Sequence[str] | None = None, lowercase: bool = False
+) -> Scores:
+    """Give BLEU, chrF, TER, WER and METEOR in percent, and NIST. The first three are sacrebleu's, at its defaults.
+
+    NIST, WER and METEOR count BLEU's tokens. Scripts without blanks are first cut into words.
+    """
+    for metric in (metrics := metrics or METRICS):
+        check_choice(metric, METRICS, "metric")
+    for reference in references:
+        if len(reference) != len(predicted) or isinstance(reference, str):
+            raise BitextkitError(
+                f"The translation has {counted(len(predicted), 'line')} but a reference has {len(reference):,}. "
+                "They must match line by line."
+            )
+    if not references or not all(any(map(str.strip, reference)) for reference in references):
+        raise BitextkitError("There is no text in the reference. Check the path.")
+    texts, whole = (
+        [[line.lower() if lowercase else line for line in side] for side in (predicted, *references)],
+        "".join(references[0]),
+    )
+    unspaced, bleu = 4 * len(_UNSPACED.findall(whole)) > len(whole), BLEU(force=True)
+    spaced = list(map(_spaced, texts)) if unspaced else texts
+    found, *right = ([bleu.tokenizer(line).split() for line in side] for side in spaced)
+    pairs = list(zip(zip(*right, strict=True), found, strict=True))
+    nearest = [min((Levenshtein.distance(one, words), len(one)) for one in rows) for rows, words in pairs]
+    orders = min(5, max(map(len, found)))
+    measures: dict[str, Callable[[], float]] = {
+        "bleu": lambda: bleu.corpus_score(spaced[0], spaced[1:]).score,
+        "chrf": lambda: CHRF().corpus_score(texts[0], texts[1:]).score,
+        "ter": lambda: TER().corpus_score(spaced[0], spaced[1:]).score,
+        "nist": lambda: corpus_nist([rows for rows, _ in pairs], found, orders) if orders else 0,
+        "wer": lambda: 100 * sum(edits for edits, _ in nearest) / max(sum(size for _, size in nearest), 1),
+        "meteor": lambda: (
+            100 * sum(meteor_score(rows, words, wordnet=_NO_WORDNET) for rows, words in pairs) / len(pairs)
+        ),
+    }
+    figures = {metric: float(measures[metric]()) for metric in metrics}
+    return Scores(figures | {"tokens": "icu+13a" if unspaced else "13a"})

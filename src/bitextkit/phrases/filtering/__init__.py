@@ -1,0 +1,1 @@
+"""Telling translations from noise in a line-parallel corpus."""

@@ -1,0 +1,1 @@
+"""Carrying spans, labels and tags from a source to its translation."""
