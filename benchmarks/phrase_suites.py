@@ -86,7 +86,7 @@ def lexicon(options):
 def phrases(options):
     files = [options.data / f"corpora/hansards-en-fr/train.{side}.gz" for side in SIDES]
     links, output, sides = options.scratch / "links", options.scratch / "table", _corpus(options, "hansards-en-fr")
-    ours("words", *files, "--tokenized", "-o", links)
+    ours("words", *files, "--tokenized", "--threshold", 0.2, "-o", links)
     for arguments in ([], ["--prune"]):
         ours("phrases", *_tokenized(options, [lines[:50] for lines in sides]), *arguments)
 
@@ -107,13 +107,29 @@ def phrases(options):
                     "",
                 )
         sample = [(sides[0][n], sides[1][n], pair.sure) for n, pair in enumerate(read_gold_links(links)) if n % 50 == 0]
-        for limit in (7, 0):
-            start = time.perf_counter()
-            for source, target, pair in sample:
-                phrase_extraction(source, target, list(pair), limit)
-            seconds = (time.perf_counter() - start) / len(sample)
-            name = f"NLTK, {f'up to {limit} words' if limit else 'any length'}"
-            yield name, "", "", "", f"{1e6 * seconds:.0f}", f"{seconds * len(sides[0]) / costs[0].seconds:.1f}"
+        start = time.perf_counter()
+        for source, target, pair in sample:
+            phrase_extraction(source, target, list(pair), 7)
+        theirs = (time.perf_counter() - start) / len(sample)
+        bitext = bk.Bitext.from_lines(*sides, tokenized=True)
+        given_links, start = bk.read_links(links, bitext), time.perf_counter()
+        entries, seconds = len(bk.build_phrases(bitext, given_links)), time.perf_counter() - start
+        yield (
+            "`build_phrases`, in memory",
+            f"{entries:,}",
+            f"{seconds:.1f}",
+            "",
+            f"{1e6 * seconds / len(bitext):.0f}",
+            "1.0",
+        )
+        yield (
+            "NLTK's `phrase_extraction`, on a fiftieth",
+            "",
+            "",
+            "",
+            f"{1e6 * theirs:.0f}",
+            f"{theirs * len(bitext) / seconds:.1f}",
+        )
 
     headings = ["Job", "Entries", "Seconds", "Peak MB", "Microseconds a pair", "Time over ours"]
     table(f"Phrases from {len(sides[0]):,} Hansards pairs", headings, rows())

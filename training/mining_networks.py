@@ -18,10 +18,11 @@ import numpy as np
 import torch
 from mining_sets import CIPHER, DEV_SETS, dev_set, problems
 from networks import fit, save
-from scipy.optimize import brentq
-from scipy.special import expit, logit
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
 
 import bitextkit as bk
+from bitextkit.core.candidates import one_to_one
 from bitextkit.mining.engine import NETWORKS, Miner
 from bitextkit.mining.features import context_features
 from bitextkit.mining.knowledge import gather
@@ -73,14 +74,22 @@ def train(runs, first, second):
 
 
 def calibrate(data, encoder, path):
-    """The made-up problems are harder than real ones, so shift the odds until they fit the whole dev sets."""
-    runs = [mined(dev_set(data, name), encoder, None)[-1] for name in DEV_SETS]
-    logits = logit(np.concatenate([found.probabilities for found, _, _ in runs]))
-    right, arrays = sum(own.sum() for _, own, _ in runs), dict(np.load(path))
-    shift = brentq(lambda shift: expit(logits + shift).sum() - right, -3, 3)
-    arrays[f"bias{len(CONTEXT_HIDDEN)}"] += shift
+    """The made-up problems are harder than real ones, so scale the odds to fit the whole dev sets' chosen pairs."""
+    logits, labels = [], []
+    for found, right, _ in (mined(dev_set(data, name), encoder, None)[-1] for name in DEV_SETS):
+        chosen = one_to_one(found.pairs, found.probabilities)
+        chosen = chosen[found.probabilities[chosen] > 0.2]
+        logits.append(logit(found.probabilities[chosen]))
+        labels.append(right[chosen])
+    line, arrays = (
+        LogisticRegression().fit(np.concatenate(logits)[:, None], np.concatenate(labels)),
+        dict(np.load(path)),
+    )
+    (scale,), shift, last = line.coef_[0], line.intercept_[0], len(CONTEXT_HIDDEN)
+    arrays[f"weights{last}"] *= scale
+    arrays[f"bias{last}"][:] = arrays[f"bias{last}"] * scale + shift
     np.savez(path, **arrays)
-    print(f"The log-odds were shifted by {shift:+.2f}.")
+    print(f"The log-odds were scaled by {scale:.2f} and shifted by {shift:+.2f}.")
 
 
 def main():

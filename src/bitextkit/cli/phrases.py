@@ -37,7 +37,7 @@ def _sampled(arguments: Namespace, method: "bk.Anymalign") -> "bk.PhraseTable":
 
 
 def _phrases(arguments: Namespace) -> None:
-    from bitextkit.phrases.tables import check_longest
+    from bitextkit.phrases.tables import LEAST_LINK, check_longest
 
     arguments.to = arguments.to or ("anymalign" if arguments.more else None)
     format, method = checked_format(arguments, bk.PhraseTable), word_method(arguments)
@@ -50,5 +50,7 @@ def _phrases(arguments: Namespace) -> None:
         raise bk.BitextkitError("More than two languages and --continue are for --method anymalign, without --extract.")
     else:
         bitext, prune = read_corpus(arguments), arguments.significance or arguments.prune
-        table = bk.build_phrases(bitext, word_links(arguments, bitext), longest=arguments.longest, prune=prune)
+        table = bk.build_phrases(
+            bitext, word_links(arguments, bitext, LEAST_LINK), longest=arguments.longest, prune=prune
+        )
     table.write(arguments.output, format)

@@ -16,7 +16,7 @@ from bitextkit.cli.options import (
     input_paths,
     read_corpus,
 )
-from bitextkit.cli.word_options import add_links, add_word_options, word_links, word_method
+from bitextkit.cli.word_options import add_links, add_word_options, word_links
 
 
 def register(commands: Commands) -> None:
@@ -54,9 +54,7 @@ def _links(arguments: Namespace, bitext: bk.Bitext) -> bk.Links:
     from bitextkit.phrases.projection.ranges import LEAST_LINK
 
     check_output(arguments.output, input_paths(arguments))
-    if arguments.threshold is None and isinstance(word_method(arguments), bk.Auto):
-        arguments.threshold = LEAST_LINK
-    return word_links(arguments, bitext)
+    return word_links(arguments, bitext, LEAST_LINK)
 
 
 def _write(arguments: Namespace, lines: Iterable[str]) -> None:

@@ -51,7 +51,7 @@ def add_links(parser: ArgumentParser) -> None:
 
 def add_word_options(parser: ArgumentParser, more_methods: Sequence[str] = ()) -> None:
     parser.add_argument(
-        "--threshold", type=float, metavar="P", help="keep the links that score at least P (auto: 0.4, classic: 0)"
+        "--threshold", type=float, metavar="P", help="keep the links that score at least P (words: 0.4)"
     )
     parser.add_argument("--store", metavar="FILE", help="reuse and add to an alignment memory (SQLite)")
     add_model_options(parser, more_methods)
@@ -177,12 +177,14 @@ def word_model(arguments: Namespace, bitext: bk.Bitext, evidence: dict[str, Any]
     return model
 
 
-def align_words(arguments: Namespace, bitext: bk.Bitext) -> bk.Links:
+def align_words(arguments: Namespace, bitext: bk.Bitext, threshold: float | None = None) -> bk.Links:
     if arguments.threshold is not None:
         check_probability(arguments.threshold, "threshold")
     check_outputs(arguments)
     model = word_model(arguments, bitext, evidence := read_evidence(arguments))
-    links = model.align_all(bitext, threshold=arguments.threshold)
+    if arguments.threshold is not None or not isinstance(model.method, Auto):
+        threshold = arguments.threshold
+    links = model.align_all(bitext, threshold=threshold)
     if not arguments.store:
         return links
     with bk.AlignmentMemory(arguments.store) as memory:
@@ -195,10 +197,10 @@ def refuse_aligning(arguments: Namespace, because: str, but: Sequence[str] = ())
             raise BitextkitError(f"With {because} nothing is aligned. Leave out {_flag(name)}.")
 
 
-def word_links(arguments: Namespace, bitext: bk.Bitext) -> bk.Links:
-    """Read the --links, or else align."""
+def word_links(arguments: Namespace, bitext: bk.Bitext, threshold: float | None = None) -> bk.Links:
+    """Read the --links, or else align. The `threshold` is this command's own for the default engine."""
     if not arguments.links:
-        return align_words(arguments, bitext)
+        return align_words(arguments, bitext, threshold)
     refuse_aligning(arguments, "--links")
     return bk.read_links(arguments.links, bitext, encoding=arguments.encoding)
 

@@ -15,7 +15,7 @@ from bitextkit.core.threads import parallel_map
 
 SEPARATOR, ESCAPED_BAR = "|||", "&#124;"
 _BLANK, _BAR, _ZERO, _POINT, _HYPHEN, _EXPONENT, _NEWLINE = b" |0.-e\n"
-_ENTRIES_AT_ONCE = 30_000
+_ENTRIES_AT_ONCE = 10_000
 _MOST_FOR_NUMBERS, _MOST_FOR_LINK = 120, 10  # Bytes.
 
 
@@ -28,14 +28,13 @@ class _Spelling(NamedTuple):
     letters: Ints
     offsets: Ints
     tokens: Ints
-    running: Ints
-    """The bytes before each token."""
+    widest: int
 
     @classmethod
     def of(cls, side: Phrases) -> "_Spelling":
         words = [f"{escaped(word)} ".encode() for word in side.words]
         offsets, tokens = offsets_of(list(map(len, words))), side.tokens.astype(np.int32, copy=False)
-        return cls(np.frombuffer(b"".join(words), np.uint8), offsets, tokens, offsets_of(np.diff(offsets).take(tokens)))
+        return cls(np.frombuffer(b"".join(words), np.uint8), offsets, tokens, max(map(len, words), default=0))
 
 
 @inline
@@ -104,9 +103,15 @@ def _spell(
     links: Ints,
     out: Ints,
 ) -> int:
-    """The entries are the columns of `spans` (two starts and lengths), `scores` and `counts`. Return the size."""
+    """The entries are the columns of `spans` (two starts and lengths), `scores` and `counts`.
+
+    Return the size, or -1 if there is no room.
+    """
     at = 0
     for n in range(spans.shape[1]):
+        most = spans[1, n] * source.widest + spans[3, n] * target.widest + _MOST_FOR_NUMBERS
+        if at + most + _MOST_FOR_LINK * (offsets[spans[0, n] + spans[1, n]] - offsets[spans[0, n]]) > len(out):
+            return -1
         at = _put_phrase(out, at, source, spans[0, n], spans[1, n])
         at = _put_phrase(out, at, target, spans[2, n], spans[3, n])
         for column in range(4):
@@ -132,12 +137,11 @@ def table_blocks(table: PhraseTable) -> Iterator[memoryview]:
         spans = np.array([column[rows] for side in table.sides for column in (side.starts, side.lengths)], np.int64)
         scores = np.array([kind[rows, n] for n in (1, 0) for kind in (table.probabilities, table.weights)], np.float64)
         counts = np.array([table.totals[rows, 1], table.totals[rows, 0], table.counts[rows]], np.int64)
-        sizes = [
-            (running[spans[n] + spans[n + 1]] - running[spans[n]]).sum()
-            for running, n in ((spellings[0].running, 0), (spellings[1].running, 2), (table.links.offsets, 0))
-        ]
-        out = np.empty(sizes[0] + sizes[1] + _MOST_FOR_LINK * sizes[2] + _MOST_FOR_NUMBERS * spans.shape[1], np.uint8)
-        return out[: _spell(spellings[0], spellings[1], spans, scores, counts, table.links.offsets, links, out)].data
+        room, size = _MOST_FOR_NUMBERS * _ENTRIES_AT_ONCE, -1
+        while size < 0:
+            out = np.empty(room := 2 * room, np.uint8)
+            size = _spell(spellings[0], spellings[1], spans, scores, counts, table.links.offsets, links, out)
+        return out[:size].data
 
     firsts = range(0, len(table), _ENTRIES_AT_ONCE)
     yield from track(parallel_map(block, firsts), "Writing phrases", len(firsts))

@@ -34,6 +34,7 @@ _RETRIEVED, _NEIGHBOURS = 8, 4
 _BUDGET = 3000
 _LEAST_LEAD = -0.5
 _LEAST_LEARNT = 0.15
+_CAUTION = 3.0
 _SETTLED = 0.04
 _MOST_LEARNT = 30_000
 _LONGEST = 400  # Tokens.
@@ -111,7 +112,7 @@ class Miner:
         sentences = min(map(len, self._piles))
         context = features.context_features(pairs, logits_of([described], first), sentences)
         # The odds are calibrated on large piles. In tiny ones, a chance likeness has no rival to show it up.
-        logits = logits_of([context], second).astype(np.float64) - sentences**-0.5
+        logits = logits_of([context], second).astype(np.float64) - _CAUTION / np.sqrt(sentences)
         return Round(pairs, described, 1 / (1 + np.exp(-logits)))
 
     def _learn(self, pairs: Candidates, weights: Floats) -> Links | None:

@@ -1,14 +1,14 @@
 """The phrase pairs that are consistent with word links, scored as in Moses (Koehn, Och and Marcu 2003)."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Array, Ints, Ragged
+from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.core.index import group_by
-from bitextkit.core.kernel import kernel
+from bitextkit.core.kernel import inline, kernel
 from bitextkit.core.links import Links
 from bitextkit.core.phrases import Phrases, PhraseTable
 from bitextkit.core.progress import track
@@ -16,7 +16,7 @@ from bitextkit.core.threads import parallel_map
 from bitextkit.phrases.ngrams import NGrams
 from bitextkit.phrases.word_table import token_weights
 
-_POSITIONS_AT_ONCE = 30_000
+_POSITIONS_AT_ONCE = 10_000
 _FAR = 2**31 - 1
 _LEAST_WEIGHT = 1e-37  # What 32 bits hold.
 
@@ -29,6 +29,8 @@ class _Linked(NamedTuple):
     """The links of each source token."""
     reach: Ints
     """The first and last source token of each target token, or `_FAR` and -1."""
+    source_weights: Floats
+    target_weights: Floats
 
 
 @kernel
@@ -89,15 +91,73 @@ def _count(order: Ints, keys: Ints, spans: Ints, seen: Ints, examples: Ints, cou
     return runs
 
 
-def _pairs_from(text: _Linked, starts: Ints) -> tuple[Ints, Ints, Ints]:
-    """Return the distinct pairs' keys, spans and counts, in order."""
-    room, found = 0, 8 * len(starts)
+class _Columns(NamedTuple):
+    targets: Ints
+    starts: Ints
+    lengths: Ints
+    counts: Ints
+    totals: Ints
+    weights: Floats
+
+
+@inline
+def _product(weights: Floats, start: int, length: int) -> float:
+    product = 1.0
+    for token in range(start, start + length):
+        product *= weights[np.uint64(token)]
+    return max(product, _LEAST_WEIGHT)
+
+
+@kernel
+def _score(text: _Linked, examples: Ints, keys: Ints, spans: Ints, out: _Columns) -> None:
+    first = total = 0
+    for n in range(len(examples)):
+        span = spans[examples[n]]
+        out.targets[n], total = keys[examples[n]] & _FAR, total + out.counts[n]
+        out.starts[n, 0], out.lengths[n, 0], out.starts[n, 1], out.lengths[n, 1] = span[0], span[1], span[2], span[3]
+        out.weights[n, 0] = _product(text.target_weights, span[2], span[3])
+        out.weights[n, 1] = _product(text.source_weights, span[0], span[1])
+        if n + 1 == len(examples) or keys[examples[n + 1]] >> 32 != keys[examples[n]] >> 32:
+            for entry in range(first, n + 1):
+                out.totals[entry, 0] = total
+            first, total = n + 1, 0
+
+
+def _pairs_from(text: _Linked, starts: Ints) -> _Columns:
+    """Return the distinct pairs in order, without the targets' totals."""
+    room, found = 0, 16 * len(starts)
     while found > room:
         room, keys, spans = found, np.empty(found, np.int64), np.empty((found, 5), np.int32)
         found = _extract(text, starts, keys, spans)
-    examples, counts = np.empty(found, np.int64), np.empty(found, np.uint32)
+    examples, counts = np.empty(found, np.int32), np.empty(found, np.uint32)
     size = _count(np.argsort(keys[:found]), keys, spans, np.empty((found, 2), np.int32), examples, counts)
-    return keys[examples[:size]], spans.take(examples[:size], axis=0), counts[:size].copy()
+    starts, lengths, totals, weights = (
+        np.empty((size, 2), kind) for kind in (np.int32, np.uint8, np.uint32, np.float32)
+    )
+    out = _Columns(np.empty(size, np.int32), starts, lengths, counts[:size].copy(), totals, weights)
+    _score(text, examples[:size], keys, spans, out)
+    return out
+
+
+@kernel
+def _total_targets(pairs: _Columns, sums: Ints) -> None:
+    for n in range(len(pairs.targets)):
+        sums[pairs.targets[n]] += pairs.counts[n]
+    for n in range(len(pairs.targets)):
+        pairs.totals[n, 1] = sums[pairs.targets[n]]
+
+
+def _joined(parts: Iterable[_Columns]) -> _Columns:
+    """The columns grow in place, since a second copy would take gigabytes."""
+    parts = iter(parts)
+    columns = [column.copy() for column in next(parts)]
+    size = len(columns[0])
+    for part in parts:
+        start, size = size, size + len(part.counts)
+        for column, more in zip(columns, part, strict=True):
+            column.resize((size, *column.shape[1:]), refcheck=False)
+            column[start:] = more
+    return _Columns(*columns)
 
 
 def ngrams_of(links: Links, longest: int) -> list[NGrams]:
@@ -111,39 +171,22 @@ def _linked(links: Links, grams: Sequence[NGrams]) -> _Linked:
     np.minimum.at(reach[:, 0], target, source.astype(np.int32))
     np.maximum.at(reach[:, 1], target, source.astype(np.int32))
     reach[grams[1].text.offsets[1:] - 1] = 0  # No phrase grows past its sentence's end.
-    return _Linked(grams[0].ranks, grams[1].ranks, by_source.offsets, by_source.values, reach)
+    weights = [
+        np.insert(own.astype(np.float32), side.ids.offsets[1:], 1)
+        for own, side in zip(token_weights(links), (links.source, links.target), strict=True)
+    ]
+    return _Linked(grams[0].ranks, grams[1].ranks, by_source.offsets, by_source.values, reach, *weights)
 
 
 def extract(links: Links, grams: Sequence[NGrams]) -> PhraseTable:
     text, order = _linked(links, grams), grams[0].order
-    running = [
-        np.append(0, np.cumsum(np.insert(np.log(weights), side.ids.offsets[1:], 0)))
-        for weights, side in zip(token_weights(links), (links.source, links.target), strict=True)
-    ]
-
-    def part(bounds: tuple[int, int]) -> list[Array]:
-        keys, spans, counts = _pairs_from(text, order[slice(*bounds)])
-        sources = np.cumsum(np.diff(keys >> 32, prepend=-1) > 0)
-        logs = [running[n][spans[:, 2 * n] + spans[:, 2 * n + 1]] - running[n][spans[:, 2 * n]] for n in (1, 0)]
-        weights = np.exp(np.stack(logs, axis=1)).clip(_LEAST_WEIGHT, 1).astype(np.float32)
-        totals = np.bincount(sources, counts)[sources].astype(np.uint32)
-        return [
-            keys.astype(np.int32),
-            spans[:, 0:4:2].copy(),
-            spans[:, 1:4:2].astype(np.uint8),
-            counts,
-            totals,
-            weights,
-        ]
-
     # All the phrases that start with one word fall into one part.
     firsts = grams[0].text.values[order]
-    bounds = list(pairwise(np.unique([*firsts.searchsorted(firsts[::_POSITIONS_AT_ONCE]), len(order)]).tolist()))
-    columns = list(zip(*track(parallel_map(part, bounds), "Extracting phrases", len(bounds)), strict=True))
-    targets, starts, lengths, counts, totals, weights = (np.concatenate(columns.pop(0)) for _ in range(len(columns)))
-    target_totals = np.zeros(grams[1].size, np.uint32)
-    np.add.at(target_totals, targets, counts)
-    totals = np.stack([totals, target_totals[targets]], axis=1)
+    parts = np.split(order, np.unique(firsts.searchsorted(firsts[::_POSITIONS_AT_ONCE]))[1:])
+    pairs = _joined(track(parallel_map(partial(_pairs_from, text), parts), "Extracting phrases", len(parts)))
+    _total_targets(pairs, np.zeros(grams[1].size, np.uint32))
+    _, starts, lengths, counts, totals, weights = pairs
+    del pairs, _
     sides = [Phrases(side.words, side.text.values, starts[:, n], lengths[:, n]) for n, side in enumerate(grams)]
     probabilities = np.divide(counts[:, None], totals, dtype=np.float32)
     return PhraseTable(sides, counts, totals, probabilities, weights, Ragged(text.targets, text.offsets))

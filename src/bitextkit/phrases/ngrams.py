@@ -30,23 +30,40 @@ def _rank(tokens: Ints, end: int, order: Ints, path: Ints, nodes: Ints, ranks: I
         depth, before = 0, start
         while n < len(order) and depth < longest and tokens[start + depth] != end:
             if depth >= shared:
-                path[depth], made = made, made + 1
+                path[depth], ranks[made], made = made, -1, made + 1
             if ranks[path[depth]] < 0 and (depth == longest - 1 or tokens[start + depth + 1] >= end):
                 ranks[path[depth]], ranked = ranked, ranked + 1
             nodes[start, depth], depth = path[depth], depth + 1
     return made
 
 
+@kernel
+def _replace(values: Ints, table: Ints) -> None:
+    for n in range(len(values)):
+        values[n] = table[values[n]] if values[n] >= 0 else -1
+
+
 def _suffix_order(tokens: Ints, words: int, longest: int) -> Ints:
-    padded, keys, size = np.pad(tokens, (0, longest)), np.zeros(len(tokens), np.int64), 1
-    for shift in range(longest):
-        if size * words >= 2**63:
-            distinct, keys = np.unique(keys, return_inverse=True)
-            size = len(distinct)
-        keys *= words
-        keys += padded[shift : shift + len(tokens)]
-        size *= words
-    return np.argsort(keys).astype(np.int32)
+    """Sort by a few tokens at a time, the last first. Sorting keys with the place packed in beats an argsort."""
+    place_bits, word_bits = len(tokens).bit_length(), words.bit_length()
+    padded, places, step = (
+        np.pad(tokens, (0, longest)),
+        np.arange(len(tokens), dtype=np.int32),
+        (63 - place_bits) // word_bits,
+    )
+    order = places
+    for stop in range(longest, 0, -step):
+        keys = np.zeros(len(tokens), np.int64)
+        for shift in range(max(stop - step, 0), stop):
+            keys <<= word_bits
+            keys |= padded[shift : shift + len(tokens)]
+        keys = keys.take(order)
+        keys <<= place_bits
+        keys |= places
+        keys.sort()
+        keys &= (1 << place_bits) - 1
+        order = order.take(keys)
+    return order
 
 
 class NGrams(NamedTuple):
@@ -67,10 +84,11 @@ class NGrams(NamedTuple):
         tokens = np.insert(ids.take(text.values), text.offsets[1:], ids[-1])
         order = _suffix_order(tokens, len(ids), longest)
         order, nodes = order[tokens[order] != ids[-1]], np.full((len(tokens), longest), -1, np.int32)
-        ranks = np.full(nodes.size + 1, -1, np.int32)
+        ranks = np.empty(nodes.size, np.int32)
         size = _rank(tokens, int(ids[-1]), order, np.empty(longest, np.int32), nodes, ranks) if len(order) else 0
+        _replace(nodes.ravel(), ranks)
         ended = Ragged(tokens, text.offsets + np.arange(len(text) + 1))
-        return cls([words[n] for n in in_order], ended, order, ranks[nodes], size)
+        return cls([words[n] for n in in_order], ended, order, nodes, size)
 
     def numbers(self, phrases: Phrases) -> Ints:
         """Return the ranks of some spans of this text."""

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
+from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.core.kernel import inline, kernel
-from bitextkit.core.phrases import PhraseTable
+from bitextkit.core.phrases import Phrases, PhraseTable
+from bitextkit.core.threads import parallel_map
 from bitextkit.phrases.ngrams import NGrams
 from bitextkit.phrases.together import as_sets, together
 
 _EPSILON = 0.001
+_AT_ONCE = 2_000_000
 
 
 @inline
@@ -41,18 +43,41 @@ def significance(both: Ints, sources: Ints, targets: Ints, size: int) -> Floats:
     return out
 
 
+@kernel
+def _renumber(items: Ints, offsets: Ints, numbers: Ints) -> int:
+    """Replace the items in place, leaving out those whose number is -1. Return how many remain."""
+    size = start = 0
+    for row in range(1, len(offsets)):
+        for n in range(start, offsets[row]):
+            items[size] = numbers[items[n]]
+            size += items[size] >= 0
+        start, offsets[row] = offsets[row], size
+    return size
+
+
+def _repeated(side: Phrases, grams: NGrams) -> tuple[Ragged, Ints, Ints]:
+    """Return each sentence's phrases that others hold too, each entry's one or -1, and their frequencies, then 1."""
+    rows, counts = as_sets(Ragged(grams.ranks.ravel(), grams.text.offsets * grams.ranks.shape[1]), grams.size)
+    repeated = np.flatnonzero(counts > 1)
+    frequencies, numbers = np.append(counts[repeated], np.int32(1)), counts
+    numbers[:], numbers[repeated] = -1, np.arange(len(repeated))
+    rows = Ragged(rows.values[: _renumber(rows.values, rows.offsets, numbers)].copy(), rows.offsets)
+    parts = [
+        numbers[grams.numbers(side.take(np.s_[n : n + _AT_ONCE]))] for n in range(0, len(side.starts) + 1, _AT_ONCE)
+    ]
+    return rows, np.concatenate(parts), frequencies
+
+
 def pruned(table: PhraseTable, grams: Sequence[NGrams], least: float | None) -> PhraseTable:
     """Without `least`, the threshold lies just above a pair of phrases that each occur once: α + ε."""
-    size, sets, items, frequencies = len(grams[0].text), [], [], []
-    for side, own in zip(table.sides, grams, strict=True):
-        rows, counts = as_sets(Ragged(own.ranks.ravel(), own.text.offsets * own.ranks.shape[1]), own.size)
-        # A phrase of one sentence meets its partner there, so only the others need to be searched.
-        repeated, ranks = counts > 1, own.numbers(side)
-        numbers = offsets_of(repeated).astype(np.int32)
-        sets.append(rows.where(repeated[rows.values]).mapped(numbers))
-        items.append(numbers[ranks])
-        frequencies.append(counts[ranks])
-    both, searched = np.ones(len(table), np.int32), np.minimum(*frequencies) > 1
+    size, (sets, items, frequencies) = len(grams[0].text), zip(*map(_repeated, table.sides, grams), strict=True)
+    # A phrase of one sentence meets its partner there, so only the others need to be searched.
+    both, searched = np.ones(len(table), np.int32), (items[0] >= 0) & (items[1] >= 0)
     both[searched] = together(sets[0], sets[1], items[0][searched], items[1][searched])[0]
-    least = math.log(size) + _EPSILON if least is None else least
-    return table.select(np.flatnonzero(significance(both, frequencies[0], frequencies[1], size) > least))
+
+    def passing(first: int) -> Ints:
+        rows = np.s_[first : first + _AT_ONCE]
+        found = significance(both[rows], frequencies[0][items[0][rows]], frequencies[1][items[1][rows]], size)
+        return first + np.flatnonzero(found > (math.log(size) + _EPSILON if least is None else least))
+
+    return table.select(np.concatenate(list(parallel_map(passing, range(0, len(table) + 1, _AT_ONCE)))))

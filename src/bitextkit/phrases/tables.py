@@ -19,6 +19,8 @@ from bitextkit.words.methods import Anymalign, WordMethod
 from bitextkit.words.model import links_for
 
 MOST_WORDS = 20
+LEAST_LINK = 0.2
+"""Every unlinked word multiplies the phrases around it. Weaker links make a smaller table that is as good."""
 
 
 def check_longest(longest: int) -> None:
@@ -47,7 +49,7 @@ def build_phrases(
     least -log p.
     """
     with use_threads(threads):
-        links = links_for(as_bitext(bitext), links, method)
+        links = links_for(as_bitext(bitext), links, method, LEAST_LINK)
         _check(longest, [links.source, links.target])
         grams = ngrams_of(links, longest)
         table = extract(links, grams)

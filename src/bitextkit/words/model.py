@@ -199,10 +199,16 @@ def train_words(
     return WordModel(method, engine, stopped, corpora[0].tokenized, None if teacher else embedder)
 
 
-def links_for(bitext: Bitext, links: Links | None, method: str | WordMethod = "auto") -> Links:
-    """Return the given links if they are this bitext's, and if there are none, align it."""
+def links_for(
+    bitext: Bitext, links: Links | None, method: str | WordMethod = "auto", threshold: float | None = None
+) -> Links:
+    """Return the given links if they are this bitext's, and if there are none, align it.
+
+    The `threshold` is for the default engine.
+    """
     if links is None:
-        return train_words(bitext, method=method).align_all(bitext)
+        model = train_words(bitext, method=method)
+        return model.align_all(bitext, threshold=threshold if isinstance(model.method, Auto) else None)
     if len(links) != len(bitext):
         raise BitextkitError(
             f"The bitext has {len(bitext):,} pairs but the links have {len(links):,}. Align this bitext."
