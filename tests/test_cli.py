@@ -95,8 +95,8 @@ def test_bad_arguments(cli, write, tmp_path, arguments, message):
 @pytest.mark.filterwarnings("ignore::bitextkit.BitextkitWarning")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_manual(page, cli, tmp_path, monkeypatch, tiny_model):
-    monkeypatch.setattr("bitextkit.vectors.encoder.model_folder", lambda _: tiny_model)
     """Its Python runs, its command lines parse, and its links lead somewhere."""
+    monkeypatch.setattr("bitextkit.vectors.encoder.model_folder", lambda _: tiny_model)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     text, names = page.read_text("utf-8"), {}
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):

@@ -89,7 +89,7 @@ def test_spans_keep_their_fields_and_say_what_is_lost(cli, write):
         record = {"id": 7, "source": "a b c", "target": "B A", "spans": spans}
         return cli("project", "spans", write("in", [json.dumps(record)]), "--links", write("links", ["0-1 1-0"]))
 
-    result = run({"start": 0, "end": 3, "k": 1}, {"start": 0, "end": 1}, {"start": 4, "end": 5})
+    result = run({"start": 0, "end": 3, "k": 1}, {"start": 0.0, "end": 1.0}, {"start": 4, "end": 5})
     assert json.loads(result.out)["target_spans"] == [
         {"start": 0, "end": 3, "k": 1, "text": "B A"},
         {"start": 2, "end": 3, "text": "A"},

@@ -90,3 +90,11 @@ def test_a_translation_of_the_last_tenth_in_another_script(data, name):
     source, target = (read_lines(data / "corpora" / name / f"train.{side}.gz")[:2000] for side in ("src", "tgt"))
     kept = bk.align_sentences(source, target[1800:]).above(0.5)
     assert sum(bead.source_indices[0] == 1800 + bead.target_indices[0] for bead in kept) >= 160
+
+
+@pytest.mark.parametrize(("name", "least"), [("belopsem-oci-es", 0.93), ("made-bible-eng-mya", 0.68)])
+def test_mining(data, name, least):
+    folder = data / "mining" / name
+    piles = [side[0] for side in bk.read_piles(folder / "dev.src", folder / "dev.tgt", format="bucc")]
+    seed = bk.read_bitext(folder / "seed.src.gz", folder / "seed.tgt.gz") if (folder / "seed.src.gz").exists() else None
+    assert bk.evaluate_mining(bk.mine(*piles, parallel=seed), folder / "dev.gold")["f1"] >= least

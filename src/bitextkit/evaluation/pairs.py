@@ -1,6 +1,7 @@
 """Scoring mined sentences and paired documents."""
 
 import os
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -18,10 +19,13 @@ Rows = PathLike | Iterable[Sequence[Any]]
 _Row = tuple[str, str, float]
 
 
+def _key(cell: object) -> str:
+    return unicodedata.normalize("NFC", str(cell).strip())
+
+
 def _rows(given: Rows, encoding: str | None) -> list[_Row]:
-    if isinstance(given, str | os.PathLike):
-        return read_scored_pairs(given, encoding)
-    return [(str(row[0]).strip(), str(row[1]).strip(), float(row[2]) if len(row) > 2 else 1.0) for row in given]
+    rows = read_scored_pairs(given, encoding) if isinstance(given, str | os.PathLike) else given
+    return [(_key(row[0]), _key(row[1]), float(row[2]) if len(row) > 2 else 1.0) for row in rows]
 
 
 def _gold(given: Rows, encoding: str | None) -> set[tuple[str, str]]:
@@ -58,7 +62,7 @@ def evaluate_mining(predicted: Bitext | Rows, gold: Rows, *, encoding: str | Non
     if not isinstance(predicted, Bitext):
         return _scores(_rows(predicted, encoding), right)
     texts = _rows(predicted, None)
-    return _scores(texts if any(row[:2] in right for row in texts) else id_pairs(predicted), right)
+    return _scores(texts if any(row[:2] in right for row in texts) else _rows(id_pairs(predicted), None), right)
 
 
 def _as_in(names: Iterable[str]) -> Callable[[str], str]:
@@ -79,5 +83,5 @@ def evaluate_pairs(predicted: Pairing | Rows, gold: Rows, *, encoding: str | Non
     """Like `evaluate_mining`, for documents. Two paths are the same if one ends in the other."""
     right = _gold(gold, encoding)
     source, target = (_as_in(pair[side] for pair in right) for side in (0, 1))
-    rows = named_pairs(predicted) if isinstance(predicted, Pairing) else _rows(predicted, encoding)
+    rows = _rows(named_pairs(predicted) if isinstance(predicted, Pairing) else predicted, encoding)
     return _scores(((source(first), target(second), score) for first, second, score in rows), right)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from bitextkit.core.errors import BitextkitError, counted, listed, warn
 from bitextkit.core.links import Links
 from bitextkit.phrases.projection.ranges import Pair
@@ -26,11 +28,20 @@ def _warn_of_lost(lines: Sequence[int]) -> None:
         )
 
 
+def _offsets(span: Span) -> tuple[int, int]:
+    """Return -1 for what is no whole number. Data frames write 8 as 8.0."""
+    values = (span.get(name) if isinstance(span, Mapping) else None for name in ("start", "end"))
+    start, end = (
+        int(value) if isinstance(value, int | float | np.integer) and value % 1 == 0 else -1 for value in values
+    )
+    return start, end
+
+
 def check_spans(sources: Iterable[str], spans: Iterable[Sequence[Span]]) -> None:
     for line, (text, own) in enumerate(zip(sources, spans, strict=True), 1):
         for span in own:
-            start, end = (span.get(name) if isinstance(span, Mapping) else None for name in ("start", "end"))
-            if not (isinstance(start, int) and isinstance(end, int) and 0 <= start < end <= len(text)):
+            start, end = _offsets(span)
+            if not 0 <= start < end <= len(text):
                 raise BitextkitError(
                     f'Line {line}: the span {span} does not fit a source of {len(text)} characters. It needs a "start" '
                     'and an "end", which count code points from 0.'
@@ -49,9 +60,7 @@ def project_spans(links: Links, spans: Sequence[Sequence[Span]]) -> Iterator[lis
     lost = []
     for number, own in enumerate(spans):
         pair, found = Pair(links, number), list[dict[str, Any] | None]()
-        for span, targets in zip(
-            own, pair.place([pair.tokens_in(span["start"], span["end"]) for span in own]), strict=True
-        ):
+        for span, targets in zip(own, pair.place([pair.tokens_in(*_offsets(span)) for span in own]), strict=True):
             start, end = pair.characters(targets) if targets else (0, 0)
             found.append({**span, "start": start, "end": end, "text": pair.target[start:end]} if targets else None)
         lost += [number + 1] * found.count(None)
