@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import chain_suites
+import format_suites
 import mining_suites
 import phrase_suites
 import sentence_suites
@@ -21,6 +22,7 @@ from measure import ours
 SUITES = {
     "start-up": chain_suites.start_up,
     "books": chain_suites.books,
+    "formats": format_suites.formats,
     "words": word_suites.accuracy,
     "word-speed": word_suites.speed,
     "word-scores": word_suites.calibration,

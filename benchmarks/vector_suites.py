@@ -1,5 +1,6 @@
 """Encoders and static vectors, beside sentence-transformers, simalign and Bertalign."""
 
+import shutil
 import time
 import warnings
 from collections import defaultdict
@@ -199,9 +200,15 @@ def sentences(options):
             if name == "textberg-de-fr":
                 cost = align_ours(options, folder, *LABSE, "--method", "vecalign")
                 yield name, "vecalign", score_beads(options, folder), *cost_cells(cost, reference)
-                if options.bertalign:
-                    cost = align_peer(options, "bertalign", folder, options.bertalign)
-                    yield name, "Bertalign", score_beads(options, folder), *cost_cells(cost, reference)
+        if options.bertalign:  # It would take a quarter of an hour for all seven articles.
+            (folder := options.scratch / "articles").mkdir()
+            for path in sorted(gold_folder(options, "textberg-de-fr").glob("*.gold"))[:2]:
+                for kind in (".src", ".tgt", ".gold"):
+                    shutil.copy(path.with_suffix(kind), folder)
+            name, reference = "textberg-de-fr, first two articles", align_ours(options, folder, *LABSE)
+            yield name, "auto with LaBSE", score_beads(options, folder), *cost_cells(reference, reference)
+            cost = align_peer(options, "bertalign", folder, options.bertalign)
+            yield name, "Bertalign", score_beads(options, folder), *cost_cells(cost, reference)
 
     table("Sentences with LaBSE", ["Set", "Aligner", "Strict F1", "Seconds", "Peak MB", "Time over ours"], rows())
 

@@ -1,10 +1,12 @@
 import io
 import sys
+import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, settings, strategies as st
+from made_up_files import zipped
 from tiny_model import write_model
 
 from bitextkit.cli.main import execute
@@ -86,3 +88,24 @@ def data():
     if not (folder := ROOT.parent / "shared/data").is_dir():
         pytest.skip("the gold data is not there")
     return folder
+
+
+@pytest.fixture(scope="session")
+def mangled():
+    """Cut, repeat or change a piece of a file, or of one member of a zip file."""
+
+    def mangle(content, data):
+        if content.startswith(b"PK") and data.draw(st.integers(0, 3)):
+            archive = zipfile.ZipFile(io.BytesIO(content))
+            members, name = (
+                {name: archive.read(name) for name in archive.namelist()},
+                data.draw(st.sampled_from(archive.namelist())),
+            )
+            return zipped(members | {name: mangle(members[name], data)})
+        start, other = (data.draw(st.integers(0, len(content))) for _ in "so")
+        piece = data.draw(
+            st.sampled_from([b"", content[other : other + 25], *(bytes([byte]) for byte in b'\0\xff\n\t"<\\;9')])
+        )
+        return content[:start] + piece + content[start + data.draw(st.sampled_from([0, 1, 6, 40, 10**6])) :]
+
+    return mangle

@@ -226,3 +226,10 @@ def test_span_projection(cli, cases, write):
     assert len(rows) == 3 and all(row["target_spans"] == row["expected"] for row in rows)
     source, target, expected = lines(folder / "tags.tsv")[0].split("\t")
     assert cli("project", "tags", write("a", [source]), write("b", [target]), "--model", "model").lines == [expected]
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("docx", "expected"), ("html", "expected"), ("srt", "expected-srt")])
+def test_documents_in(cli, cases, kind, expected):
+    folder = cases / "documents-in"
+    rows = [line.split("\t") for line in cli("sentences", folder / f"en.{kind}", folder / f"fil.{kind}").lines]
+    assert ["\t".join(row[:2]) for row in rows if all(row)] == lines(folder / f"{expected}.tsv")

@@ -177,7 +177,7 @@ def test_links_that_do_not_fit(cli, write, command):
         ("phrases a b --method anymalign --prune", "--extract"),
         ("phrases a b --seconds 3", "--method anymalign"),
         ("words a b --method anymalign --save-model m", "no word model"),
-        ("lexicon a b --to moses", "two files"),
+        ("lexicon a b --to moses", "several files"),
         ("lexicon a b --method dice --to marian", "need word links"),
         ("lexicon a b --method llr --model a", "Leave out --model"),
         ("score a b --kept x --rejected x", "different files"),

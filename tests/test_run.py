@@ -68,7 +68,7 @@ def test_an_interrupted_run_changes_nothing(cli, folders, tmp_path, monkeypatch)
 
 def test_an_unreadable_file_is_reported_and_the_rest_finished(cli, folders, write, tmp_path):
     write("english/scan.pdf", b"%PDF")
-    assert "scan.pdf is not plain text" in cli("run", *folders, "-o", "out").error
+    assert "scan.pdf cannot be opened" in cli("run", *folders, "-o", "out").error
     assert len(table(tmp_path / "out/corpus.tsv")) == 45 and "scan.pdf" in (tmp_path / "out/report.html").read_text(
         "utf-8"
     )

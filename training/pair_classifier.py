@@ -23,8 +23,9 @@ from bitextkit.phrases.filtering.scoring import LEAST_LINK, WEIGHTS_FILE
 
 CORPORA = """words/kftt-ja-en/train words/helfi-grc-fi/train words/czenali-en-cs/dev corpora/wiki-urd-eng/train
     corpora/talpco-eng-mya/train mining/made-bible-tgl-ceb/seed retrieval/ntrex-fra-eng retrieval/ntrex-zho-eng
-    retrieval/ntrex-tha-eng retrieval/tatoeba-deu-eng retrieval/flores-war-tgl""".split()
-HIDDEN, EPOCHS = (48, 24), 5
+    retrieval/ntrex-tha-eng retrieval/tatoeba-deu-eng retrieval/flores-war-tgl retrieval/ntrex-mya-eng
+    retrieval/ntrex-urd-eng retrieval/flores-mya-eng""".split()
+HIDDEN, EPOCHS = (64, 32), 6
 
 
 def part(text, rng):
@@ -43,7 +44,7 @@ def dialect(text, share):
 
 def spoilt(pairs, strangers, share, rng):
     """Return the pairs with noise, and which are still right."""
-    kinds, distance = rng.sample(range(7), rng.choice([1, 3, 7, 7])), rng.choice([60, 80, 100])
+    kinds, distance = rng.sample(range(7), rng.choice([1, 3, 7, 7])), rng.choice([40, 60, 80, 100])
     rows, usual_side = [list(pair) for pair in pairs], rng.randrange(2)
     for n, row in enumerate(rows):
         if rng.random() < share:

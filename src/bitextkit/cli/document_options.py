@@ -1,10 +1,12 @@
 """The options of the commands that read documents and pair them."""
 
 from argparse import ArgumentParser, Namespace, _ArgumentGroup
+from collections.abc import Callable
 from typing import Any
 
 import bitextkit as bk
 from bitextkit.cli.options import add_encoder, add_evidence, add_languages, given, read_encoder, read_evidence
+from bitextkit.core.errors import counted, warn
 from bitextkit.documents.ways import WAYS
 
 
@@ -19,7 +21,26 @@ def add_documents_to_read(parser: ArgumentParser, source: str, target: str) -> N
 
 def reading_options(arguments: Namespace) -> dict[str, Any]:
     languages = {"source_language": arguments.source_lang, "target_language": arguments.target_lang}
-    return given(arguments, ("presplit", "source_glob", "target_glob", "encoding")) | languages
+    return (
+        given(arguments, ("presplit", "source_glob", "target_glob", "encoding"))
+        | languages
+        | getattr(arguments, "errors", {})
+    )
+
+
+def reporting_unreadable(command: Callable[[Namespace], None]) -> Callable[[Namespace], None]:
+    """Let a command pass over the files of a folder that it cannot read, and fail once the rest is finished."""
+
+    def run(arguments: Namespace) -> None:
+        errors: list[bk.BitextkitError] = []
+        arguments.errors = {"on_error": errors.append}
+        command(arguments)
+        for error in errors:
+            warn(str(error))
+        if errors:
+            raise bk.BitextkitError(f"{counted(len(errors), 'file')} could not be read; the rest is finished.")
+
+    return run
 
 
 def add_pairing(parser: ArgumentParser) -> _ArgumentGroup:

@@ -13,7 +13,6 @@ from bitextkit.cli.options import (
     add_family,
     add_figures_output,
     read_documents,
-    write_figures,
 )
 
 
@@ -68,26 +67,23 @@ def register(commands: Commands) -> None:
         add_figures_output(kind)
 
 
-def _lexicon(arguments: Namespace) -> None:
+def _lexicon(arguments: Namespace) -> bk.Scores:
     swapped = arguments.gold_order == "target-source"
-    write_figures(
-        bk.evaluate_lexicon(arguments.predicted, arguments.gold, swapped=swapped, encoding=arguments.encoding),
-        arguments,
-    )
+    return bk.evaluate_lexicon(arguments.predicted, arguments.gold, swapped=swapped, encoding=arguments.encoding)
 
 
-def _translation(arguments: Namespace) -> None:
+def _translation(arguments: Namespace) -> bk.Scores:
     from bitextkit.formats.files import read_lines
 
     texts = [read_lines(path, arguments.encoding) for path in (arguments.predicted, *arguments.more)]
     metrics = arguments.metrics and arguments.metrics.lower().split(",")
-    write_figures(bk.evaluate_translation(*texts, metrics=metrics, lowercase=arguments.lowercase), arguments)
+    return bk.evaluate_translation(*texts, metrics=metrics, lowercase=arguments.lowercase)
 
 
-def _words(arguments: Namespace) -> None:
+def _words(arguments: Namespace) -> bk.Scores:
     from bitextkit.formats.files import read_lines
 
-    scores = bk.evaluate_words(
+    return bk.evaluate_words(
         arguments.predicted,
         arguments.gold,
         compare=arguments.compare,
@@ -95,18 +91,17 @@ def _words(arguments: Namespace) -> None:
         gold_base=arguments.gold_base,
         gold_swapped=arguments.gold_order == "target-source" if arguments.gold_order else None,
     )
-    write_figures(scores, arguments)
 
 
-def _mining(arguments: Namespace) -> None:
-    write_figures(bk.evaluate_mining(arguments.predicted, arguments.gold, encoding=arguments.encoding), arguments)
+def _mining(arguments: Namespace) -> bk.Scores:
+    return bk.evaluate_mining(arguments.predicted, arguments.gold, encoding=arguments.encoding)
 
 
-def _pairs(arguments: Namespace) -> None:
-    write_figures(bk.evaluate_pairs(arguments.predicted, arguments.gold, encoding=arguments.encoding), arguments)
+def _pairs(arguments: Namespace) -> bk.Scores:
+    return bk.evaluate_pairs(arguments.predicted, arguments.gold, encoding=arguments.encoding)
 
 
-def _sentences(arguments: Namespace) -> None:
+def _sentences(arguments: Namespace) -> bk.Scores:
     from bitextkit.formats.readers import read_bitext_or_beads
 
     predicted, text = arguments.predicted, None
@@ -124,6 +119,4 @@ def _sentences(arguments: Namespace) -> None:
     if text is None and (arguments.documents or not arguments.gold):
         raise bk.BitextkitError("Coverage needs the text: give one TSV file, or one file of beads and --documents.")
     scores = dict(bk.evaluate_sentences(predicted, arguments.gold)) if arguments.gold else {}
-    write_figures(
-        bk.Scores(scores | ({} if text is None else {"coverage": bk.evaluate_coverage(text).figures})), arguments
-    )
+    return bk.Scores(scores | ({} if text is None else {"coverage": bk.evaluate_coverage(text).figures}))

@@ -12,8 +12,9 @@ from bitextkit.cli.document_options import (
     helpers,
     pairing_options,
     reading_options,
+    reporting_unreadable,
 )
-from bitextkit.cli.options import Commands, add_command, add_output, checked_format, given
+from bitextkit.cli.options import BITEXT_OUTPUTS, Commands, add_command, add_output, checked_format, given
 from bitextkit.mining.methods import MINING_METHODS, MiningMethod
 
 
@@ -30,7 +31,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--from", dest="format", choices=("text", "bucc"), default="text", help="bucc is id<TAB>sentence"
     )
-    add_output(parser, "tsv, tmx, jsonl, beads, bucc or bucc-scores")
+    add_output(parser, f"{BITEXT_OUTPUTS}, beads, bucc or bucc-scores")
     parser.add_argument(
         "--method",
         choices=MINING_METHODS,
@@ -58,6 +59,7 @@ def _method(arguments: Namespace) -> MiningMethod | str:
     return bk.Bouamor(judge=arguments.judge) if arguments.judge else arguments.method
 
 
+@reporting_unreadable
 def _mine(arguments: Namespace) -> None:
     from bitextkit.formats.files import check_output
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter, _ActionsContainer, _SubParsersAction
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import bitextkit as bk
@@ -13,10 +14,12 @@ if TYPE_CHECKING:
     from bitextkit.core.result import PathLike
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+BITEXTS = "tsv, tmx, xliff, csv, xlsx, jsonl, po, xces or joint (|||)"
+BITEXT_OUTPUTS = "tsv, tmx, xliff, xliff2, csv, xlsx, jsonl, po, xces, joint, lines"
 
 
 def add_command(
-    commands: Commands, name: str, summary: str, examples: Sequence[str], command: Callable[[Namespace], None]
+    commands: Commands, name: str, summary: str, examples: Sequence[str], command: Callable[[Namespace], object]
 ) -> ArgumentParser:
     parser = commands.add_parser(
         name,
@@ -46,14 +49,17 @@ def add_output_path(parser: ArgumentParser) -> None:
 
 
 def add_figures_output(parser: ArgumentParser) -> None:
+    """The parser's command returns figures, which are then written."""
+    parser.set_defaults(command=partial(_write_figures, parser.get_default("command")))
     parser.add_argument("--json", action="store_true", help="write JSON instead of a table")
     add_output_path(parser)
 
 
-def write_figures(scores: Mapping[str, Any], arguments: Namespace) -> None:
+def _write_figures(measure: Callable[[Namespace], Mapping[str, Any]], arguments: Namespace) -> None:
     from bitextkit.formats.files import check_output, write_lines
 
     check_output(arguments.output, input_paths(arguments))
+    scores = measure(arguments)
     write_lines(
         arguments.output, [json.dumps(dict(scores), indent=2, ensure_ascii=False) if arguments.json else repr(scores)]
     )
@@ -84,26 +90,28 @@ def read_documents(arguments: Namespace) -> tuple[bk.Document, bk.Document]:
     return source, target
 
 
-def add_corpus(parser: ArgumentParser) -> None:
+def add_reading(parser: ArgumentParser) -> None:
+    parser.add_argument("--from", dest="format", metavar="FORMAT", help="the input's format (default: detected)")
     parser.add_argument(
-        "corpus", metavar="CORPUS", help='pairs as "source ||| target" or source<TAB>target; - is stdin'
+        "--columns", nargs=2, metavar=("SRC", "TGT"), help="a table's two columns: headings, or numbers from 1"
     )
-    parser.add_argument("target", metavar="TARGET", nargs="?", help="the target lines, if CORPUS holds only the source")
-    parser.add_argument("--from", dest="format", metavar="FORMAT", help="joint (|||) or tsv (default: detected)")
-    parser.add_argument("--tokenized", action="store_true", help="only ASCII blanks and tabs split tokens")
     add_languages(parser)
 
 
+def reading(arguments: Namespace) -> dict[str, Any]:
+    languages = {"source_language": arguments.source_lang, "target_language": arguments.target_lang}
+    return given(arguments, ("format", "columns", "encoding")) | languages
+
+
+def add_corpus(parser: ArgumentParser) -> None:
+    parser.add_argument("corpus", metavar="CORPUS", help=f"pairs as {BITEXTS}; - is stdin")
+    parser.add_argument("target", metavar="TARGET", nargs="?", help="the target lines, if CORPUS holds only the source")
+    add_reading(parser)
+    parser.add_argument("--tokenized", action="store_true", help="only ASCII blanks and tabs split tokens")
+
+
 def read_corpus(arguments: Namespace) -> bk.Bitext:
-    return bk.read_bitext(
-        arguments.corpus,
-        arguments.target,
-        format=arguments.format,
-        tokenized=arguments.tokenized,
-        encoding=arguments.encoding,
-        source_language=arguments.source_lang,
-        target_language=arguments.target_lang,
-    )
+    return bk.read_bitext(arguments.corpus, arguments.target, tokenized=arguments.tokenized, **reading(arguments))
 
 
 def add_evidence(parser: ArgumentParser) -> None:
@@ -187,6 +195,6 @@ def checked_format(arguments: Namespace, kind: type) -> str:
     from bitextkit.formats.writers import choose_format, files_for
 
     format = choose_format(kind, arguments.output, arguments.to)
-    for path, _ in files_for(kind, arguments.output, format):
+    for path in files_for(kind, arguments.output, format):
         check_output(path, input_paths(arguments))
     return format

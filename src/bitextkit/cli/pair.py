@@ -11,9 +11,9 @@ from bitextkit.cli.document_options import (
     helpers,
     pairing_options,
     reading_options,
+    reporting_unreadable,
 )
 from bitextkit.cli.options import Commands, add_command, add_output, checked_format, input_paths
-from bitextkit.core.errors import counted, warn
 
 
 def register(commands: Commands) -> None:
@@ -27,6 +27,7 @@ def register(commands: Commands) -> None:
     add_helpers(parser)
 
 
+@reporting_unreadable
 def _pair(arguments: Namespace) -> None:
     from bitextkit.formats.files import check_output, write_lines
     from bitextkit.formats.tsv import one_line
@@ -39,9 +40,8 @@ def _pair(arguments: Namespace) -> None:
     for folder in (arguments.source, arguments.target):
         if not Path(folder).is_dir():
             raise bk.BitextkitError(f"{folder} is not a folder. Give two folders of documents.")
-    errors: list[bk.BitextkitError] = []
     pairing = bk.read_pairs(
-        arguments.source, arguments.target, on_error=errors.append, allow_none=True, threshold=arguments.threshold,
+        arguments.source, arguments.target, allow_none=True, threshold=arguments.threshold,
         **reading_options(arguments), **pairing_options(arguments), **helpers(arguments),
     )  # fmt: skip
     for output in filter(None, (arguments.output, arguments.unpaired)):
@@ -49,7 +49,3 @@ def _pair(arguments: Namespace) -> None:
     pairing.write(arguments.output, format)
     if arguments.unpaired:
         write_lines(arguments.unpaired, (one_line(document.path) for document in pairing.unpaired))
-    for error in errors:
-        warn(str(error))
-    if errors:
-        raise bk.BitextkitError(f"{counted(len(errors), 'file')} could not be read; the rest is finished.")

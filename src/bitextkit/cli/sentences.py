@@ -6,8 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 
 import bitextkit as bk
-from bitextkit.cli.document_options import helpers
-from bitextkit.cli.options import Commands, add_command, add_output, checked_format
+from bitextkit.cli.document_options import helpers, reporting_unreadable
+from bitextkit.cli.options import BITEXT_OUTPUTS, Commands, add_command, add_output, checked_format
 from bitextkit.cli.sentence_options import add_sentence_options, input_options
 
 
@@ -18,12 +18,13 @@ def register(commands: Commands) -> None:
     ]
     parser = add_command(commands, "sentences", "align the sentences of two files or two folders", examples, _sentences)
     add_sentence_options(parser)
-    add_output(parser, "tsv, tmx, jsonl, beads or ladder")
+    add_output(parser, f"{BITEXT_OUTPUTS}, beads or ladder")
     parser.add_argument(
         "--threshold", type=float, metavar="P", help="for moore: the least probability of a pair (default: 0.5)"
     )
 
 
+@reporting_unreadable
 def _sentences(arguments: Namespace) -> None:
     from bitextkit.formats.files import check_output, check_output_folder
     from bitextkit.formats.folders import write_by_document

@@ -1,5 +1,7 @@
 """bitextkit table"""
 
+from __future__ import annotations
+
 from argparse import Namespace
 
 import bitextkit as bk
@@ -10,7 +12,6 @@ from bitextkit.cli.options import (
     add_figures_output,
     add_output,
     checked_format,
-    write_figures,
 )
 
 
@@ -32,11 +33,11 @@ def register(commands: Commands) -> None:
         add_output(action, "moses or anymalign")
 
 
-def _stats(arguments: Namespace) -> None:
+def _stats(arguments: Namespace) -> bk.Scores:
     tables = [
         bk.read_phrases(path, encoding=arguments.encoding) for path in (arguments.table, arguments.compare) if path
     ]
-    write_figures(bk.describe_phrases(*tables), arguments)
+    return bk.describe_phrases(*tables)
 
 
 def _merge(arguments: Namespace) -> None:

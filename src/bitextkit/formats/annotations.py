@@ -1,21 +1,26 @@
 """Reading labelled text: spans as JSON Lines, and CoNLL columns."""
 
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 import orjson
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.result import PathLike
-from bitextkit.formats.files import label, read_lines
+from bitextkit.formats.files import label, read_line_blocks, read_lines
 
 _NAMES = (("source", "src", "text"), ("target", "tgt"))
 
 
 def read_spans(path: PathLike, encoding: str | None = None) -> list[tuple[str, str, dict[str, Any]]]:
-    """Return each line's source, target and whole object. A blank line is an empty pair."""
+    """Return each line's source, target and whole object. A blank line is an empty pair.
+
+    Zawgyi stays as it is, since the spans count its characters.
+    """
     rows = []
-    for number, line in enumerate("\n".join(read_lines(path, encoding)).rstrip().split("\n"), 1):
+    for number, line in enumerate(
+        "\n".join(chain.from_iterable(read_line_blocks(path, encoding))).rstrip().split("\n"), 1
+    ):
         try:
             record = orjson.loads(line) if line.strip() else {"source": "", "target": ""}
             source, target = (

@@ -1,10 +1,12 @@
 """Reading documents: one file, or all those in a folder."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from bitextkit.core.document import Document
 from bitextkit.core.errors import BitextkitError, check_choice
@@ -12,34 +14,86 @@ from bitextkit.core.progress import track
 from bitextkit.core.result import PathLike
 from bitextkit.formats.files import extension, label, read_lines, read_text
 from bitextkit.formats.pairs import read_bucc
+from bitextkit.formats.readers import WHOLE_FILES, named_format
 from bitextkit.formats.subtitles import parse_subtitles
+from bitextkit.formats.usfm import parse_usfm
 from bitextkit.text.languages import language_tag
+from bitextkit.text.paragraphs import unwrap
 from bitextkit.text.sentences import split_sentences
+from bitextkit.text.zawgyi import in_unicode
 
 # Read as plain text, these would fill the corpus with markup.
-_NOT_PLAIN = frozenset("doc docx epub odt pdf rtf tmx xlf xliff xls xlsx xml".split())
-_HTML = ("html", "htm", "xhtml")
+_OLD = frozenset("doc rtf xls ppt pptx pages".split())
+_PACKAGED = ("docx", "odt", "epub")
+_HTML, _MARKDOWN, _USFM = ("html", "htm", "xhtml"), ("md", "markdown"), ("usfm", "sfm")
+_BLANKS = re.compile(r"[ \t\n\r\f\u2029]+")
 _OPENS_AS_HTML = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html[\s>])", re.IGNORECASE)
 _LITTER = frozenset(["thumbs.db", "desktop.ini", "__macosx"])
+
+
+def _of_paragraphs(paragraphs: Sequence[str], labels: Sequence[str], plain: Document, presplit: bool) -> Document:
+    """`plain` has the name, the path and the language."""
+    texts = [_BLANKS.sub(" ", unwrap(paragraph.strip())) for paragraph in paragraphs]
+    labels, texts = [own for own, text in zip(labels, texts, strict=False) if text], list(filter(None, texts))
+    if presplit:
+        return replace(plain, sentences=texts, labels=labels)
+    document = split_sentences("\n\n".join(texts), language=plain.language, name=plain.name, path=plain.path)
+    sizes = np.diff([*document.paragraph_starts, len(document)]).tolist()
+    return replace(
+        document, spans=(), labels=[own for own, size in zip(labels, sizes, strict=False) for _ in range(size)]
+    )
+
+
+def _packaged(path: PathLike, kind: str) -> list[str]:
+    from bitextkit.formats import epub, office
+
+    return {"docx": office.docx_paragraphs, "odt": office.odt_paragraphs, "epub": epub.epub_paragraphs}[kind](path)
+
+
+def _pdf_lines(path: PathLike) -> list[str]:
+    from bitextkit.formats.pdf import pdf_text
+
+    return pdf_text(path).split("\n")
+
+
+def _of_text(text: str, kind: str, plain: Document, presplit: bool) -> Document:
+    if kind in ("srt", "vtt"):
+        return replace(parse_subtitles(text, plain.path, plain.language), name=plain.name)
+    if kind in _USFM or text.startswith("\\id "):
+        return _of_paragraphs(*parse_usfm(text, plain.path), plain, presplit)
+    if kind in _MARKDOWN:
+        from bitextkit.formats.markdown import markdown_paragraphs
+
+        return _of_paragraphs(markdown_paragraphs(text), (), plain, presplit)
+    if kind in _HTML or _OPENS_AS_HTML.match(text):
+        from bitextkit.formats.html import read_page
+
+        page = read_page(text)
+        return replace(_of_paragraphs(page.paragraphs, (), plain, presplit), markup=page.markup, date=page.date)
+    return split_sentences(text, language=plain.language, name=plain.name, path=plain.path)
 
 
 def read_document(
     path: PathLike, *, presplit: bool = False, language: str | None = None, encoding: str | None = None, name: str = ""
 ) -> Document:
-    """Read plain text, HTML or subtitles, and split them into sentences. With `presplit`, each line of text is one."""
-    if extension(path) in _NOT_PLAIN and not presplit:
-        raise BitextkitError(f"{label(path)} is not plain text. Save it as a .txt file first.")
-    name, shown = label(name or Path(path).name), label(path)
-    if extension(path) in ("srt", "vtt"):
-        return replace(parse_subtitles(read_text(path, encoding), shown, language), name=name)
-    if presplit:
-        return Document(read_lines(path, encoding), name, shown, language_tag(language))
-    text = read_text(path, encoding)
-    if extension(path) in _HTML or _OPENS_AS_HTML.match(text):
-        from bitextkit.formats.html import parse_html
+    """Read text, Markdown, HTML, DOCX, ODT, EPUB, PDF, subtitles or USFM, and split it into sentences.
 
-        return replace(parse_html(text, shown, language), name=name)
-    return split_sentences(text, language=language, name=name, path=shown)
+    With `presplit`, each line of a text file is one, or each paragraph of a DOCX, ODT or EPUB file.
+    """
+    kind, plain = extension(path), Document((), label(name or Path(path).name), label(path), language_tag(language))
+    if kind in (*_PACKAGED, "pdf"):
+        texts = _pdf_lines(path) if kind == "pdf" else _packaged(path, kind)
+        texts = texts if encoding else in_unicode(texts, plain.path)
+        if kind == "pdf" and not presplit:
+            return replace(_of_text("\n".join(texts), "txt", plain, presplit), spans=())
+        return _of_paragraphs(texts, (), plain, presplit)
+    if presplit and kind not in ("srt", "vtt"):
+        return replace(plain, sentences=read_lines(path, encoding))
+    if kind in _OLD or kind == "xml":
+        raise BitextkitError(f"{plain.path} is in a format that cannot be read. Save it as DOCX, ODT or text first.")
+    if named_format(path) in WHOLE_FILES and kind != "csv":
+        raise BitextkitError(f'{plain.path} holds both languages. Take it apart with "bitextkit convert --to lines".')
+    return _of_text(read_text(path, encoding), kind, plain, presplit)
 
 
 def _is_litter(relative: Path) -> bool:

@@ -8,7 +8,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,10 +17,11 @@ from xopen import xopen
 
 from bitextkit.core.errors import BitextkitError, warn
 from bitextkit.core.result import PathLike
-from bitextkit.text.zawgyi import warn_of_zawgyi
+from bitextkit.text.zawgyi import in_unicode
 
 STANDARD_STREAM = "-"
 _BLOCK = 1 << 23
+_MOST_RATIO, _ALWAYS_UNPACKED = 200, 1 << 27
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 # Without this list the detector names code pages that nobody saves text in today.
 _ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
@@ -48,8 +49,8 @@ def stem(path: PathLike) -> str:
 
 
 @contextmanager
-def open_input(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a file, a pipe or "-", and undo any compression."""
+def _opened(path: PathLike) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """Give the unpacked stream, and the packed one under it."""
     if Path(path).is_dir():
         raise BitextkitError(f"{path} is a folder. Give a file.")
     try:
@@ -67,7 +68,7 @@ def open_input(path: PathLike) -> Iterator[BinaryIO]:
                 raw if isinstance(raw, io.BytesIO) else open(raw.fileno(), "rb", closefd=False), "rb", threads=0
             ) as stream,
         ):
-            yield stream
+            yield stream, raw
     except (BitextkitError, MemoryError, Warning):
         raise
     except Exception as error:  # Each decompressor raises classes of its own.
@@ -76,51 +77,70 @@ def open_input(path: PathLike) -> Iterator[BinaryIO]:
         ) from None
 
 
-def read_bytes(path: PathLike) -> bytes:
-    with open_input(path) as stream:
-        return stream.read()
+@contextmanager
+def open_input(path: PathLike) -> Iterator[BinaryIO]:
+    """Open a file, a pipe or "-", and undo any compression."""
+    with _opened(path) as (stream, _):
+        yield stream
 
 
-def _text_blocks(path: PathLike, encoding: str | None) -> Iterator[str]:
-    with open_input(path) as stream:
-        data, lines = stream.read(_BLOCK), 0
-        named = encoding or chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
-        used = "utf-8" if named is None or named == "ascii" else named  # The detector reads only the start.
-        try:
-            b"\0".decode(used, "ignore")
-        except LookupError:
-            raise BitextkitError(f'"{used}" is not a known encoding. Try utf-8, utf-16 or cp1252.') from None
-        decoder = codecs.getincrementaldecoder(used)()
-        for number in itertools.count():
-            following = stream.read(_BLOCK)
-            try:
-                text = decoder.decode(data, final=not following)
-            except UnicodeError as error:
-                line = lines + data[: getattr(error, "start", 0)].decode(used, "replace").count("\n") + 1
+def read_blocks(path: PathLike) -> Iterator[bytes]:
+    with _opened(path) as (stream, packed):
+        size = 0
+        while block := stream.read(_BLOCK):
+            if (size := size + len(block)) > _ALWAYS_UNPACKED and size > _MOST_RATIO * packed.tell():
                 raise BitextkitError(
-                    f"{label(path)}, line {line}: this is not {used} text. Save it as plain text in UTF-8, "
-                    "or name its encoding with --encoding."
-                ) from None
-            if "\0\0" in text:
-                raise BitextkitError(f"{label(path)} is not a text file. Save it as plain text in UTF-8.")
-            if not number:
-                if not encoding and not codecs.lookup(used).name.startswith("utf"):
-                    warn(f"{label(path)} is not UTF-8, and was read as {used}. If that is wrong, use --encoding.")
-                warn_of_zawgyi(text := text.removeprefix("\ufeff"), label(path))
-            yield text
-            if not following:
-                return
-            data, lines = following, lines + text.count("\n")
+                    f"{label(path)} unpacks to over {_MOST_RATIO} times its size, which no real text does. If it is "
+                    "right, unpack it first."
+                )
+            yield block
+
+
+def read_bytes(path: PathLike) -> bytes:
+    return b"".join(read_blocks(path))
+
+
+def decoded(blocks: Iterable[bytes], name: str, encoding: str | None) -> Iterator[str]:
+    data, lines = next(blocks := iter(blocks), b""), 0
+    named = encoding or chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
+    used = "utf-8" if named is None or named == "ascii" else named  # The detector reads only the start.
+    try:
+        b"\0".decode(used, "ignore")
+    except LookupError:
+        raise BitextkitError(f'"{used}" is not a known encoding. Try utf-8, utf-16 or cp1252.') from None
+    decoder = codecs.getincrementaldecoder(used)()
+    for number in itertools.count():
+        following = next(blocks, b"")
+        try:
+            text = decoder.decode(data, final=not following)
+        except UnicodeError as error:
+            line = lines + data[: getattr(error, "start", 0)].decode(used, "replace").count("\n") + 1
+            raise BitextkitError(
+                f"{name}, line {line}: this is not {used} text. Save it as plain text in UTF-8, "
+                "or name its encoding with --encoding."
+            ) from None
+        if "\0\0" in text:
+            raise BitextkitError(f"{name} is not a text file. Save it as plain text in UTF-8.")
+        if not number:
+            if not encoding and not codecs.lookup(used).name.startswith("utf"):
+                warn(f"{name} is not UTF-8, and was read as {used}. If that is wrong, use --encoding.")
+            text = text.removeprefix("\ufeff")
+        yield text
+        if not following:
+            return
+        data, lines = following, lines + text.count("\n")
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:
-    return "".join(_text_blocks(path, encoding))
+    """Unless the `encoding` is named, Zawgyi is converted to Unicode."""
+    text = "".join(decoded(read_blocks(path), label(path), encoding))
+    return text if encoding or text.isascii() else "\n".join(in_unicode(text.split("\n"), label(path)))
 
 
 def read_line_blocks(path: PathLike, encoding: str | None = None) -> Iterator[list[str]]:
-    """Yield the lines, many at a time. They end at LF and nowhere else (or at CR, in a file without any LF)."""
+    """Yield the lines as they are, in blocks. They end at LF and nowhere else (or at CR, in a file without any LF)."""
     rest, any_feed = "", False
-    for text in _text_blocks(path, encoding):
+    for text in decoded(read_blocks(path), label(path), encoding):
         *lines, rest = (text := rest + text).split("\n")
         any_feed |= bool(lines)
         yield [line.rstrip("\r") for line in lines] if "\r" in text else lines
@@ -129,7 +149,9 @@ def read_line_blocks(path: PathLike, encoding: str | None = None) -> Iterator[li
 
 
 def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
-    return list(itertools.chain.from_iterable(read_line_blocks(path, encoding)))
+    """Unless the `encoding` is named, Zawgyi is converted to Unicode."""
+    lines = list(itertools.chain.from_iterable(read_line_blocks(path, encoding)))
+    return lines if encoding else in_unicode(lines, label(path))
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
@@ -216,7 +238,14 @@ def open_output_folder(path: PathLike) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def write_files(files: Iterable[tuple[PathLike, Iterable[str | memoryview]]]) -> None:
+    """Write files of lines. None appears until all are whole. Bytes are whole lines already."""
+    with ExitStack() as drafts:
+        for path, lines in files:
+            stream = drafts.enter_context(open_output(path))
+            stream.writelines(f"{line}\n".encode() if isinstance(line, str) else line for line in lines)
+            stream.flush()
+
+
 def write_lines(path: PathLike, lines: Iterable[str | memoryview]) -> None:
-    """Bytes are whole lines already."""
-    with open_output(path) as stream:
-        stream.writelines(f"{line}\n".encode() if isinstance(line, str) else line for line in lines)
+    write_files([(path, lines)])

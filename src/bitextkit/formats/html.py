@@ -3,13 +3,9 @@
 import datetime
 import re
 from contextlib import suppress
-from dataclasses import replace
+from typing import NamedTuple
 
 from lxml import etree
-
-from bitextkit.core.document import Document
-from bitextkit.text.paragraphs import unwrap
-from bitextkit.text.sentences import split_sentences
 
 _BLOCKS = frozenset(
     """address article aside blockquote body br button caption dd details dialog div dl dt fieldset figcaption figure
@@ -18,20 +14,21 @@ _BLOCKS = frozenset(
 )
 _UNSEEN = frozenset("script style template rt rp".split())
 _DATE_NAME = re.compile(r"published|\b(pub)?date\b(?!\.modified)", re.IGNORECASE)
-_BLANKS = re.compile(r"[ \t\n\r\f\u2029]+")
+# XHTML may write these empty, and to an HTML parser all that follows would be their content.
+_SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe|template)\b[^<>]*/>", re.IGNORECASE)
 
 
 class _Collector:
     """A parser target. It builds no tree, so no depth of unclosed tags loses text."""
 
-    def __init__(self) -> None:
+    def __init__(self, unseen: frozenset[str]) -> None:
         self.blocks: list[list[str]] = [[]]
         self.markup: list[tuple[str, int]] = []
         self.dates: list[str] = []
-        self._unseen = 0
+        self._unseen_tags, self._unseen = unseen, 0
 
     def _mark(self, tag: str, name: str, step: int) -> None:
-        self._unseen = max(self._unseen + step * (tag in _UNSEEN), 0)
+        self._unseen = max(self._unseen + step * (tag in self._unseen_tags), 0)
         self.markup.append((name, 0))
         if tag in _BLOCKS and self.blocks[-1]:
             self.blocks.append([])
@@ -62,11 +59,16 @@ def _date(texts: list[str]) -> datetime.date | None:
     return None
 
 
-def parse_html(text: str, name: str, language: str | None) -> Document:
+class Page(NamedTuple):
+    paragraphs: list[str]
+    markup: list[tuple[str, int]]
+    date: datetime.date | None
+
+
+def read_page(text: str, with_title: bool = True) -> Page:
     """Each block element is a paragraph."""
-    page = _Collector()
+    page = _Collector(_UNSEEN if with_title else _UNSEEN | {"title"})
     if text.strip():
-        etree.fromstring(text.encode(), etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True))
-    paragraphs = (_BLANKS.sub(" ", unwrap("".join(block).strip())) for block in page.blocks)
-    document = split_sentences("\n\n".join(filter(None, paragraphs)), language=language, path=name)
-    return replace(document, spans=(), markup=page.markup, date=_date(page.dates))
+        parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)
+        etree.fromstring(_SELF_CLOSED.sub(r"<\1></\1>", text).encode(), parser)
+    return Page(["".join(block) for block in page.blocks], page.markup, _date(page.dates))

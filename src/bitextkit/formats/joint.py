@@ -1,6 +1,10 @@
 """fast_align's input: `source ||| target`."""
 
+from collections.abc import Iterator
+
+from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError, listed
+from bitextkit.formats.tsv import one_line
 
 SEPARATOR = "|||"
 
@@ -26,3 +30,10 @@ def parse_joint(lines: list[str], name: str) -> tuple[list[str], list[str]]:
                 "target. Or give the two sides as two files."
             )
     return sources, targets
+
+
+def joint_lines(bitext: Bitext) -> Iterator[str]:
+    for number, (source, target) in enumerate(zip(bitext.sources, bitext.targets, strict=True), 1):
+        if SEPARATOR in source or SEPARATOR in target:
+            raise BitextkitError(f"Pair {number} has {SEPARATOR} in its text, so it could not be read back. Write TSV.")
+        yield one_line(f"{source} {SEPARATOR} {target}")

@@ -1,20 +1,46 @@
 """JSON Lines: one object for each sentence, bead or pair."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import orjson
 
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.document import Document
+from bitextkit.core.errors import BitextkitError
 from bitextkit.core.lexicon import Lexicon
 from bitextkit.core.links import Links
 from bitextkit.core.tokens import TokenizedText, find_spans
+
+_MOST_KEYS = 500
 
 
 def json_line(**fields: object) -> str:
     # JSON allows these three raw, but many line readers break at them.
     text = orjson.dumps(fields).decode()
     return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
+
+
+def _cells(line: str) -> dict[str, str]:
+    record = orjson.loads(line)
+    record = record["translation"] if isinstance(record.get("translation"), dict) else record
+    return {
+        key: "" if value is None else str(value) for key, value in record.items() if not isinstance(value, list | dict)
+    }
+
+
+def jsonl_rows(lines: list[str], name: str) -> tuple[list[str], list[list[str]]]:
+    """Return the keys, and each line's values for them. Hugging Face's {"translation": {...}} is unwrapped."""
+    records = []
+    for number, line in enumerate(lines, 1):
+        try:
+            records.append(_cells(line) if line.strip() else {})
+        except (ValueError, AttributeError):
+            raise BitextkitError(
+                f'{name}, line {number} is not a JSON object. Write {{"source": "...", "target": "..."}}.'
+            ) from None
+    keys = list(islice(dict.fromkeys(key for record in records for key in record), _MOST_KEYS))
+    return keys, [[record.get(key, "") for key in keys] + [""] * (2 - len(keys)) for record in records]
 
 
 def document_lines(document: Document) -> Iterator[str]:

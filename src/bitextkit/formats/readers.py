@@ -1,28 +1,54 @@
 """Choosing the reader for a bitext or a sentence alignment."""
 
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-
-import numpy as np
+from itertools import chain
 
 from bitextkit.core.beads import Beads
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError, check_choice, counted
 from bitextkit.core.result import PathLike
 from bitextkit.formats.beads import parse_beads
-from bitextkit.formats.files import extension, label, read_lines
+from bitextkit.formats.columns import Wanted, from_rows
+from bitextkit.formats.files import extension, label, read_blocks, read_lines, read_text
 from bitextkit.formats.joint import SEPARATOR, parse_joint
+from bitextkit.formats.jsonl import jsonl_rows
 from bitextkit.formats.ladder import RUNG, parse_ladder
-from bitextkit.formats.tsv import parse_tsv
-from bitextkit.text.languages import language_tag
+from bitextkit.formats.slips import find_slip
+from bitextkit.formats.spreadsheets import csv_rows, xlsx_rows
+from bitextkit.formats.tsv import split_cells
+from bitextkit.text.languages import base_language, language_tag, tag_or_none
+from bitextkit.text.zawgyi import in_unicode
 
-_BITEXT_FORMATS = ("joint", "tsv")
 BEAD_FORMATS = ("beads", "ladder")
+_BY_LINE, _XML = ("joint", "tsv", "jsonl"), ("tmx", "xliff", "xces")
+WHOLE_FILES = ("csv", "xlsx", "po", *_XML)
+_OTHER_NAMES = {
+    "xlf": "xliff",
+    "sdlxliff": "xliff",
+    "mqxliff": "xliff",
+    "xliff2": "xliff",
+    "xml": "xces",
+    "pot": "po",
+    "xlsm": "xlsx",
+}
+_OPENS_AS_XML = re.compile(r"\s*<(\?xml|!DOCTYPE (tmx|cesAlign)|tmx|xliff|cesAlign)\b")
+_OPENS_AS_JSON = re.compile(r'\s*\{\s*"[^"]*"\s*:')
+
+
+def named_format(path: PathLike) -> str:
+    return _OTHER_NAMES.get(extension(path), extension(path))
 
 
 def _detect_format(lines: list[str], path: PathLike) -> str:
-    if extension(path) in _BITEXT_FORMATS + BEAD_FORMATS:
+    if extension(path) in _BY_LINE + BEAD_FORMATS:
         return extension(path)
     sample = [line for line in lines[:1000] if line.strip()]
+    if sample and _OPENS_AS_XML.match(sample[0]):
+        return "tmx"
+    if sample and _OPENS_AS_JSON.match(sample[0]) and "\t" not in sample[0]:
+        return "jsonl"
     if sample and sample[0].lstrip().startswith("[") and "]:[" in sample[0].replace(" ", ""):
         return "beads"
     if sample and all(map(RUNG.fullmatch, sample)):
@@ -30,31 +56,100 @@ def _detect_format(lines: list[str], path: PathLike) -> str:
     return "joint" if sum((SEPARATOR in line) - ("\t" in line) for line in sample) >= 0 else "tsv"
 
 
-def _parse_bitext(lines: list[str], path: PathLike, format: str | None) -> Bitext:
-    format = format or ("joint" if _detect_format(lines, path) == "joint" else "tsv")
-    check_choice(format, _BITEXT_FORMATS, "format for a bitext")
-    if format == "joint":
-        return Bitext.from_lines(*parse_joint(lines, label(path)))
-    sources, targets, scores = parse_tsv(lines, label(path))
-    return replace(Bitext.from_lines(sources, targets), scores=np.array(scores))
+def _from_xml(blocks: Iterable[bytes], path: PathLike, wanted: Wanted, encoding: str | None) -> Bitext:
+    """The root says which format it is."""
+    from bitextkit.formats import tmx, xces, xliff, xml
+
+    found = xml.elements(blocks, label(path), ("tu", "trans-unit", "unit", "linkGrp"), encoding)
+    units = chain([first := next(found)], found)
+    match xml.local_name(first.getroottree().getroot()):
+        case "tmx":
+            return tmx.parse_tmx(units, label(path), wanted.languages)
+        case "xliff":
+            return xliff.parse_xliff(units, label(path))
+        case "cesAlign":
+            return xces.parse_xces(units, path)
+    raise BitextkitError(f"{label(path)} is XML, but not TMX, XLIFF or XCES links. Export it as one of those.")
 
 
-def _bitext(
-    lines: list[str], path: PathLike, target_path: PathLike | None, format: str | None, encoding: str | None
-) -> Bitext:
-    if target_path is None:
-        return _parse_bitext(lines, path, format)
-    targets = read_lines(target_path, encoding)
+def _whole_file(path: PathLike, format: str, wanted: Wanted, encoding: str | None) -> Bitext:
+    if format == "csv":
+        return from_rows(csv_rows(path, encoding), label(path), wanted)
+    if format == "po":
+        from bitextkit.formats.po import parse_po
+
+        return parse_po(read_text(path, encoding), label(path))
+    if format == "xlsx":
+        bitext = from_rows(xlsx_rows(path), label(path), wanted)
+    elif encoding:
+        return _from_xml([read_text(path, encoding).encode()], path, wanted, "utf-8")
+    else:
+        bitext = _from_xml(read_blocks(path), path, wanted, None)
+    texts = [*bitext.sources, *bitext.targets]
+    texts = texts if encoding else in_unicode(texts, label(path))
+    return replace(bitext, sources=texts[: len(bitext)], targets=texts[len(bitext) :])
+
+
+def _two_files(path: PathLike, target_path: PathLike, encoding: str | None) -> Bitext:
+    sources, targets = read_lines(path, encoding), read_lines(target_path, encoding)
     # An editor may have left blank lines at the end of one file.
-    for longer, shorter in ((lines, targets), (targets, lines)):
+    for longer, shorter in ((sources, targets), (targets, sources)):
         if shorter and not any(map(str.strip, longer[len(shorter) :])):
             shorter += [""] * (len(longer) - len(shorter))
-    if len(lines) != len(targets):
+    if len(sources) != len(targets):
+        slip = f" They seem to slip at about line {line:,}." if (line := find_slip(sources, targets)) else ""
         raise BitextkitError(
-            f"{label(path)} has {counted(len(lines), 'line')} but {label(target_path)} has {len(targets):,}. "
+            f"{label(path)} has {counted(len(sources), 'line')} but {label(target_path)} has {len(targets):,}.{slip} "
             'They must match line by line; run "bitextkit sentences" first.'
         )
-    return Bitext.from_lines(lines, targets)
+    return Bitext.from_lines(sources, targets)
+
+
+def _one_file(
+    path: PathLike, format: str | None, wanted: Wanted, encoding: str | None, or_beads: bool
+) -> Bitext | Beads:
+    if format := _OTHER_NAMES.get(format or "", format):
+        check_choice(format, _BY_LINE + WHOLE_FILES + BEAD_FORMATS * or_beads, "format for a bitext")
+    if (format or named_format(path)) in WHOLE_FILES:
+        return _whole_file(path, format or named_format(path), wanted, encoding)
+    lines, name = read_lines(path, encoding), label(path)
+    match format or _detect_format(lines, path):
+        case "beads" | "ladder" if or_beads:
+            return _parse_beads(lines, path, format)
+        case "joint":
+            return Bitext.from_lines(*parse_joint(lines, name))
+        case "jsonl":
+            header, rows = jsonl_rows(lines, name)
+            return from_rows(rows, name, wanted, header, by_line=True)
+        case "tmx":
+            return _from_xml(["\n".join(lines).encode()], path, wanted, "utf-8")
+    return from_rows(list(split_cells(lines)), name, wanted, by_line=True)
+
+
+def with_languages(bitext: Bitext, given: Sequence[str | None]) -> Bitext:
+    """The user's codes win over the file's, and may turn it round."""
+    given = list(map(language_tag, given))
+    own = [tag_or_none(code) for code in (bitext.source_language, bitext.target_language)]
+    if any(
+        code and base_language(code) == base_language(own[1 - n]) != base_language(own[n])
+        for n, code in enumerate(given)
+    ):
+        bitext, own = replace(bitext, sources=bitext.targets, targets=bitext.sources), own[::-1]
+    return replace(bitext, source_language=given[0] or own[0], target_language=given[1] or own[1])
+
+
+def read_bitext_or_beads(
+    path: PathLike, target_path: PathLike | None = None, *, format: str | None = None, encoding: str | None = None,
+    source_language: str | None = None, target_language: str | None = None, columns: Sequence[str] | None = None,
+    or_beads: bool = True,
+) -> Bitext | Beads:  # fmt: skip
+    wanted = Wanted((language_tag(source_language), language_tag(target_language)), columns and list(map(str, columns)))
+    found = (
+        _one_file(path, format, wanted, encoding, or_beads)
+        if target_path is None
+        else _two_files(path, target_path, encoding)
+    )
+    return with_languages(found, wanted.languages) if isinstance(found, Bitext) else found
 
 
 def read_bitext(
@@ -66,15 +161,18 @@ def read_bitext(
     encoding: str | None = None,
     source_language: str | None = None,
     target_language: str | None = None,
+    columns: Sequence[str] | None = None,
 ) -> Bitext:
-    """Read one file of pairs (tab-separated, or `source ||| target`), or two files that match line by line."""
-    bitext = _bitext(read_lines(path, encoding), path, target_path, format, encoding)
-    return replace(
-        bitext,
-        tokenized=tokenized,
-        source_language=language_tag(source_language),
-        target_language=language_tag(target_language),
-    )
+    """Read two files that match line by line, or one of pairs: `|||`, TSV, CSV, XLSX, JSONL, TMX, XLIFF, PO or XCES.
+
+    The languages choose among a file's own, and `columns` among a table's, by heading or by number from 1.
+    """
+    found = read_bitext_or_beads(
+        path, target_path, format=format, encoding=encoding, source_language=source_language,
+        target_language=target_language, columns=columns, or_beads=False,
+    )  # fmt: skip
+    assert isinstance(found, Bitext)
+    return replace(found, tokenized=tokenized)
 
 
 def _parse_beads(lines: list[str], path: PathLike, format: str | None) -> Beads:
@@ -86,12 +184,3 @@ def _parse_beads(lines: list[str], path: PathLike, format: str | None) -> Beads:
 def read_beads(path: PathLike, *, format: str | None = None, encoding: str | None = None) -> Beads:
     """Read a sentence alignment: beads, or a hunalign ladder."""
     return _parse_beads(read_lines(path, encoding), path, format)
-
-
-def read_bitext_or_beads(
-    path: PathLike, target_path: PathLike | None = None, *, format: str | None = None, encoding: str | None = None
-) -> Bitext | Beads:
-    lines = read_lines(path, encoding)
-    if target_path is None and (format or _detect_format(lines, path)) in BEAD_FORMATS:
-        return _parse_beads(lines, path, format)
-    return _bitext(lines, path, target_path, format, encoding)

@@ -14,7 +14,7 @@ from bitextkit.formats.files import label, read_lines
 from bitextkit.text.scripts import joiner
 from bitextkit.text.sentences import split_sentences
 
-_LONG_PAUSE = 2.0  # Seconds. No sentence runs on over a longer one.
+_LONG_PAUSE = 2.0  # Seconds. No sentence runs on over a longer one, or over half of it before a capital.
 _WEBVTT_TAG = re.compile(r"<\d[\d:.]*>")
 _TURN = re.compile(r"[-–—\[(♪]")
 _CLOSED = re.compile(r"[\])♪]$")
@@ -49,7 +49,8 @@ def parse_subtitles(text: str, name: str, language: str | None) -> Document:
     parts, starts, length, before = [], [], 0, ""
     for line, start, end in _lines(text, name):
         if times:
-            apart = start - times[-1][1] > _LONG_PAUSE or bool(_TURN.match(line) or _CLOSED.search(before))
+            apart = start - times[-1][1] > _LONG_PAUSE / (2 if line[0].isupper() else 1)
+            apart = apart or bool(_TURN.match(line) or _CLOSED.search(before))
             apart = apart or (before.isupper() and not line.isupper())  # A caption, then speech.
             parts.append("\n\n" if apart else joiner(before, line))
             length += len(parts[-1])

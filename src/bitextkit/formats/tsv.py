@@ -1,18 +1,15 @@
-"""Tab-separated tables, with no header. We write no quoting."""
+"""Tab-separated tables. We write no header and no quoting."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from bitextkit.core.bitext import Bitext
-from bitextkit.core.errors import BitextkitError
 from bitextkit.core.lexicon import Lexicon
 from bitextkit.core.verdicts import Verdicts
-from bitextkit.formats.beads import NUMBER
 
 # Besides the tab, everything that some reader takes for the end of a line.
 _BREAKS = re.compile("[\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 _QUOTED = re.compile('"(?:[^"]|"")*"')
-_SCORE = re.compile(NUMBER)
 
 
 def one_line(text: str) -> str:
@@ -34,26 +31,6 @@ def split_cells(lines: list[str]) -> Iterator[list[str]]:
     if not by_spreadsheet:
         return rows
     return ([cell[1:-1].replace('""', '"') if '"' in cell else cell for cell in cells] for cells in rows)
-
-
-def parse_tsv(lines: list[str], name: str) -> tuple[list[str], list[str], list[float]]:
-    """Return the sources, targets and scores. The third column is optional."""
-    sources, targets, scores = [], [], []
-    for number, cells in enumerate(split_cells(lines), 1):
-        while len(cells) > 2 and not cells[-1].strip():
-            cells.pop()
-        if not any(map(str.strip, cells)):
-            cells = ["", ""]
-        if len(cells) != 2 and not (len(cells) == 3 and _SCORE.fullmatch(cells[2].strip())):
-            found = "no tab" if len(cells) == 1 else f"{len(cells)} columns"
-            raise BitextkitError(
-                f"{name}, line {number} has {found}. Write source<TAB>target (a score may follow) "
-                'or "source ||| target", or give the two sides as two files.'
-            )
-        sources.append(cells[0])
-        targets.append(cells[1])
-        scores.append(float(cells[2]) if len(cells) == 3 else 1.0)
-    return sources, targets, scores
 
 
 def bitext_lines(bitext: Bitext) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Dictionaries and stop words."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -7,13 +8,20 @@ from bitextkit.core.errors import BitextkitError
 from bitextkit.core.lexicon import Lexicon
 from bitextkit.core.result import PathLike
 from bitextkit.formats.files import label, read_lines
+from bitextkit.formats.readers import WHOLE_FILES, named_format, read_bitext
 from bitextkit.formats.tsv import one_line, split_cells
 
 _HUNALIGN = re.compile(r"\s+@\s+")
 
 
 def read_dictionary(path: PathLike, *, encoding: str | None = None) -> list[tuple[str, str]]:
-    """Read `source<TAB>target` lines (more columns may follow), hunalign's `target @ source`, or two words."""
+    """Read `source<TAB>target` lines (more columns may follow), hunalign's `target @ source`, or two words.
+
+    A spreadsheet or a translation memory will do too.
+    """
+    if named_format(path) in WHOLE_FILES:
+        table = read_bitext(path, encoding=encoding).above(-math.inf)
+        return [(source.strip(), target.strip()) for source, target in zip(table.sources, table.targets, strict=True)]
     entries = []
     lines = read_lines(path, encoding)
     for number, (line, cells) in enumerate(zip(lines, split_cells(lines), strict=True), 1):

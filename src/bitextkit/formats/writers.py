@@ -1,6 +1,6 @@
 """Choosing the writer for a result."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,26 @@ from bitextkit.core.phrases import PhraseTable
 from bitextkit.core.result import PathLike
 from bitextkit.core.tokens import TokenizedText
 from bitextkit.core.verdicts import Verdicts
-from bitextkit.formats import giza, jsonl, moses, naacl, pairs, pharaoh, phrase_tables, plain, tmx, tsv, word_lists
+from bitextkit.formats import (
+    giza,
+    joint,
+    jsonl,
+    moses,
+    naacl,
+    pairs,
+    pharaoh,
+    phrase_tables,
+    plain,
+    po,
+    spreadsheets,
+    tmx,
+    tsv,
+    word_lists,
+    xces,
+    xliff,
+)
 from bitextkit.formats.beads import bead_lines
-from bitextkit.formats.files import STANDARD_STREAM, extension, write_lines
+from bitextkit.formats.files import STANDARD_STREAM, extension, write_files
 from bitextkit.formats.ladder import ladder_lines
 
 # The first format of each kind is its default.
@@ -28,6 +45,12 @@ _WRITERS: dict[type, dict[str, Callable[[Any], Iterable[str | memoryview]]]] = {
         "tsv": tsv.bitext_lines,
         "tmx": tmx.tmx_lines,
         "jsonl": jsonl.bitext_lines,
+        "joint": joint.joint_lines,
+        "csv": spreadsheets.csv_lines,
+        "xlsx": spreadsheets.xlsx_bytes,
+        "xliff": xliff.xliff_lines,
+        "xliff2": partial(xliff.xliff_lines, version=2),
+        "po": po.po_lines,
         "beads": lambda bitext: bead_lines(bitext.beads()),
         "ladder": lambda bitext: ladder_lines(bitext.beads()),
         "bucc": pairs.bucc_lines,
@@ -58,27 +81,46 @@ _WRITERS: dict[type, dict[str, Callable[[Any], Iterable[str | memoryview]]]] = {
 _PROMISES = frozenset("csv docx html json jsonl ods odt pdf po tmx xlf xliff xls xlsx xml zip".split())
 
 
+# These formats are several files, named by adding to the path.
+_SEVERAL: dict[tuple[type, str], Sequence[str]] = {
+    (Lexicon, "moses"): (".f2e", ".e2f"),
+    (Bitext, "lines"): (".src", ".tgt"),
+    (Bitext, "xces"): (".source.xml", ".target.xml", ""),
+}
+
+
 def choose_format(kind: type, path: PathLike, format: str | None = None) -> str:
     """Return `format`, else the one that the file's name implies, else the default for this kind of result."""
     if kind not in _WRITERS:
         raise BitextkitError(f"There is no file format for a {kind.__name__}.")
-    formats, named = _WRITERS[kind], extension(path)
-    chosen = format or (named if named in formats or named in _PROMISES else next(iter(formats)))
-    check_choice(chosen, [*formats, *["moses"] * (kind is Lexicon)], "format for this output")
+    formats = [*_WRITERS[kind], *(name for own, name in _SEVERAL if own is kind)]
+    named = "xliff" if extension(path) == "xlf" else extension(path)
+    chosen = format or (named if named in (*_WRITERS[kind], "xces") or named in _PROMISES else formats[0])
+    check_choice(chosen, formats, "format for this output")
     return chosen
 
 
-def files_for(kind: type, path: PathLike, format: str) -> list[tuple[PathLike, str]]:
-    """Return each file to write, with its format. Moses's lexical tables are two, named by a prefix or a folder."""
-    if (kind, format) != (Lexicon, "moses"):
-        return [(path, format)]
+def files_for(kind: type, path: PathLike, format: str) -> list[PathLike]:
+    if (kind, format) not in _SEVERAL:
+        return [path]
     if path == STANDARD_STREAM:
-        raise BitextkitError("Moses's lexical tables are two files. Name them with -o lex, or use --to f2e or e2f.")
-    return [(f"{Path(path, 'lex') if Path(path).is_dir() else path}.{part}", part) for part in ("f2e", "e2f")]
+        raise BitextkitError(f"The format {format} is several files. Give the start of their names with -o.")
+    start = str(Path(path, "lex") if kind is Lexicon and Path(path).is_dir() else path)
+    return [start.removesuffix(".xml") + ending if ending else path for ending in _SEVERAL[kind, format]]
+
+
+def _contents(result: Any, format: str, files: Sequence[PathLike]) -> list[Iterable[str | memoryview]]:
+    if len(files) == 1:
+        return [_WRITERS[type(result)][format](result)]
+    if format == "moses":
+        return [_WRITERS[Lexicon][part](result) for part in ("f2e", "e2f")]
+    if format == "lines":
+        return [map(tsv.one_line, side) for side in (result.sources, result.targets)]
+    return [xces.sentence_lines(result, 0), xces.sentence_lines(result, 1), xces.link_lines(result, *files[:2])]
 
 
 def write(result: object, path: PathLike, format: str | None = None) -> None:
     if isinstance(result, PhraseTable) and len(result.sides) > 2:
         format = format or "anymalign"
-    for file, chosen in files_for(type(result), path, choose_format(type(result), path, format)):
-        write_lines(file, _WRITERS[type(result)][chosen](result))
+    files = files_for(type(result), path, format := choose_format(type(result), path, format))
+    write_files(zip(files, _contents(result, format, files), strict=True))

@@ -24,11 +24,12 @@ from bitextkit.words.sampling import sample
 from bitextkit.words.word_pairs import WordPairs
 
 _COST_OF_DOUBT = 40  # In tokens of an example's length.
+_LEADING = 0.8  # A term with this share of the best single word's count goes before it.
 
 
 def _from_links(links: Links) -> list[Entry]:
-    texts, index = (links.source, links.target), PairIndex()
-    source, target = (text.ids.values[tokens] for text, tokens in zip(texts, links.tokens(), strict=True))
+    texts, linked, index = (links.source, links.target), links.tokens(), PairIndex()
+    source, target = (text.ids.values[tokens] for text, tokens in zip(texts, linked, strict=True))
     words = (source != MARK) & (target != MARK)
     ids, rows = index.add(source[words], target[words]), links.cells.rows[words]
     pairs = WordPairs(index.first, index.second, np.bincount(ids))
@@ -37,7 +38,10 @@ def _from_links(links: Links) -> list[Entry]:
     np.minimum.at(examples, ids, costs << 32 | rows)
     frequencies = [np.bincount(text.ids.values)[side] for text, side in zip(texts, pairs, strict=False)]
     scores = confidence(np.bincount(ids, links.scores[words]), *frequencies)
-    return entries(texts, pairs, shares(pairs), scores, examples & 0xFFFFFFFF, pairs.counts)
+    # Sure links of words that have no others count most, and a target that serves many words counts a little less.
+    parts = [links.scores / (np.bincount(tokens, links.scores)[tokens] + 1e-9) for tokens in linked]
+    merits = np.bincount(ids, (links.scores**3 * parts[0] * parts[1])[words]) * (pairs.counts / frequencies[1]) ** 0.2
+    return entries(texts, pairs, shares(pairs), scores, examples & 0xFFFFFFFF, merits)
 
 
 def _from_samples(texts: Sequence[TokenizedText], method: Anymalign) -> list[Entry]:
@@ -94,5 +98,8 @@ def build_lexicon(
         links = replace(links, source=headwords(links.source), target=headwords(links.target))
         found = _from_links(links)
         if terms and found:
-            found = sorted(found + find_terms(links), key=lambda entry: (entry.source, -entry.links))
+            best = {entry.source: entry.links for entry in found[::-1]}
+            phrases = sorted(find_terms(links), key=lambda entry: -entry.links)
+            leading = [entry for entry in phrases if entry.links >= _LEADING * best.get(entry.source, 0)]
+            found = sorted(dict.fromkeys(leading + found + phrases), key=lambda entry: entry.source)
         return Lexicon(found)

@@ -17,7 +17,7 @@ from bitextkit.core.bitext import Bitext
 from bitextkit.core.document import Document, DocumentPair
 from bitextkit.sentences.sides import Marks, Side, Sides
 from bitextkit.sentences.spans import Spans
-from bitextkit.sentences.structure import label_in, shared_labels
+from bitextkit.sentences.structure import after_captions, label_in, shared_labels
 from bitextkit.text.sentences import join_sentences
 
 _MARKERS = ("<p>", ".EOA")
@@ -96,6 +96,7 @@ class Layout:
             cuts += [start + place for marker in shared[-1:] for place in lines.markers[marker]]
             cuts.append(start + len(lines.numbers))
             barriers += [start + place for places in lines.markers.values() for place in places]
+            barriers += [start + place for place in after_captions(lines.sentences, lines.times)]
         times = np.concatenate([both[side].times for both in self.lines])
         return Marks(np.array(cuts), np.array(barriers, np.int64), np.concatenate(paragraph_ends), times)
 

@@ -14,6 +14,7 @@ from bitextkit.text.keys import matching_key, romanized, skeletons, sound_key
 _NUMBER = re.compile(r"[(\[]?(\d{1,3}(?:[:.]\d{1,3}){0,2})[.)\]:။۔]?\s|[^\s\d]{1,12} ?(\d{1,3}) ?[^\s\d]{0,2}$")
 _SPEAKER = re.compile(r"[-–— ]*([^\W\d_]{2,20}(?:\.? [^\W\d_]{2,20})?) ?[:：]\s*\S")
 _NEIGHBOURS = 7
+_CAPTION_PAUSE = 2.0  # Seconds.
 _SECTION_SECONDS = 1e6  # Sets the sections apart on one time line.
 _LARGEST_ERROR = 1.5  # Seconds. If sure beads are typically further apart, the times are no evidence.
 
@@ -40,6 +41,14 @@ def shared_labels(sides: Sequence[Sequence[str]], section_offsets: Sequence[Ints
     for labels, places in zip(numbered, found, strict=True):
         labels[[n for n, _ in places]] = [ids.get(key, 0) for _, key in places]
     return numbered
+
+
+def after_captions(sentences: Sequence[str], times: Floats) -> list[int]:
+    """Return the places after credits and signs: lines that end in a letter, unlike most, and then a long pause."""
+    paused = np.flatnonzero(times[1:, 0] - times[:-1, 1] >= _CAPTION_PAUSE).tolist()
+    if not paused or 2 * sum(sentence[-1].isalnum() for sentence in sentences) > len(sentences):
+        return []
+    return [n + 1 for n in paused if sentences[n][-1].isalnum()]
 
 
 def spoken_times(cues: Floats, lengths: Floats) -> Floats:

@@ -1,14 +1,15 @@
-"""Noticing Myanmar text in Zawgyi, a font encoding that uses Unicode's code points for other things."""
+"""Myanmar text in Zawgyi, a font encoding that uses Unicode's code points for other things."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from bitextkit.core.errors import warn
 from bitextkit.text.scripts import MYANMAR
 
-_MYANMAR = re.compile(f"[{MYANMAR}]")
-_SAMPLE = 500
+_RUN = re.compile(f"[{MYANMAR}]+")
+_SAMPLED_TEXTS, _SAMPLED_LETTERS = 100, 300
+_SURE = 0.95
 
 
 @cache
@@ -18,8 +19,27 @@ def _detector() -> Any:
     return ZawgyiDetector()
 
 
-def warn_of_zawgyi(text: str, name: str) -> None:
-    if text.isascii() or not (first := _MYANMAR.search(text)):
-        return
-    if _detector().get_zawgyi_probability(text[first.start() : first.start() + _SAMPLE]) > 0.95:
-        warn(f"{name} seems to be in Zawgyi, so its words will be cut badly. Convert it to Unicode for better results.")
+def _probability(text: str) -> float:
+    first = _RUN.search(text)
+    return _detector().get_zawgyi_probability(text[first.start() : first.start() + _SAMPLED_LETTERS]) if first else 0
+
+
+@lru_cache(1 << 16)
+def _converted(run: str) -> str:
+    from para.convert import zg_to_unicode
+
+    return zg_to_unicode(run, force=True)
+
+
+def in_unicode(texts: list[str], name: str) -> list[str]:
+    """Convert the texts that are in Zawgyi. Converting Unicode would damage it, so each is judged by itself."""
+    myanmar = [text for text in texts if not text.isascii() and _RUN.search(text)]
+    sample = myanmar[:: len(myanmar) // _SAMPLED_TEXTS + 1]
+    sure = [text for text in sample if _probability(text) > _SURE]
+    # The detector errs on single words, and on the other languages of this script now and then.
+    share = sum(map(len, sure)) / (sum(map(len, sample)) + 1)
+    if share < 0.1 or _probability(" ".join(sure)) < _SURE:
+        return texts
+    warn(f"{name} is in Zawgyi, and was converted to Unicode. To keep it as it is, use --encoding utf-8.")
+    least = 1 - _SURE if share > 0.9 else _SURE
+    return [_RUN.sub(lambda run: _converted(run[0]), text) if _probability(text) > least else text for text in texts]
