@@ -32,6 +32,8 @@ from bitextkit.core.progress import show_progress
 from bitextkit.core.threads import use_threads
 from bitextkit.core.version import __version__
 
+_INTERRUPTED = 130
+
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
@@ -105,7 +107,7 @@ def execute(argv: Sequence[str]) -> int:
     except MemoryError:
         _say("error: Out of memory. Work on the input in parts.")
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     else:
         return 0
     return 1
@@ -116,5 +118,7 @@ def main() -> int:
     gc.set_threshold(200_000)  # Corpora are millions of small objects without cycles.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that drafts are removed.
     code = execute(sys.argv[1:] or ["--help"])
+    if code == _INTERRUPTED:
+        os._exit(code)  # The drafts are gone, and Python would wait for threads that are still at work.
     gc.freeze()  # Spares the collection at exit, which takes longer than a small job.
     return code

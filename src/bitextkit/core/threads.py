@@ -52,4 +52,4 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> I
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a long item.

@@ -108,23 +108,22 @@ def xlsx_bytes(bitext: Bitext) -> Iterator[memoryview]:
 
     if len(bitext) > _MOST_ROWS:
         raise BitextkitError(f"A sheet holds {_MOST_ROWS:,} pairs, and there are {len(bitext):,}. Write CSV or TSV.")
-    with Workbook(packed := io.BytesIO(), {"in_memory": True}) as book:
-        book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # So that equal text gives equal bytes.
-        sheet = book.add_worksheet()
-        sheet.set_column(0, 1, 70, book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"}))
-        sheet.write_row(0, 0, _HEADER, book.add_format({"bold": True}))
-        sheet.freeze_panes(1, 0)
-        for row, (*texts, score) in enumerate(
-            zip(bitext.sources, bitext.targets, bitext.scores.tolist(), strict=True), 1
-        ):
-            for column, text in enumerate(map(str, texts)):
-                if len(text) > _LONGEST_CELL:
-                    raise BitextkitError(
-                        f"Pair {row} is longer than a cell's {_LONGEST_CELL:,} characters. Write CSV or TSV."
-                    )
-                if text.startswith("<r>") and text.endswith("</r>"):  # The library would take this for its own markup.
-                    sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
-                elif text:
-                    sheet.write_string(row, column, text)
-            sheet.write_number(row, 2, round(score, 4))
+    book = Workbook(packed := io.BytesIO(), {"in_memory": True})
+    book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # So that equal text gives equal bytes.
+    sheet = book.add_worksheet()
+    sheet.set_column(0, 1, 70, book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"}))
+    sheet.write_row(0, 0, _HEADER, book.add_format({"bold": True}))
+    sheet.freeze_panes(1, 0)
+    for row, (*texts, score) in enumerate(zip(bitext.sources, bitext.targets, bitext.scores.tolist(), strict=True), 1):
+        for column, text in enumerate(map(str, texts)):
+            if len(text) > _LONGEST_CELL:
+                raise BitextkitError(
+                    f"Pair {row} is longer than a cell's {_LONGEST_CELL:,} characters. Write CSV or TSV."
+                )
+            if text.startswith("<r>") and text.endswith("</r>"):  # The library would take this for its own markup.
+                sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
+            elif text:
+                sheet.write_string(row, column, text)
+        sheet.write_number(row, 2, round(score, 4))
+    book.close()
     yield packed.getbuffer()
