@@ -94,9 +94,9 @@ def methods(options):
     def rows():
         for method in [*METHODS, "bouamor --judge bleu"]:
             results = [_mine(options, name, "--method", *method.split()) for name in SEEDED]
-            yield f"`{method}`", *(f1 for f1, _ in results), cost_cells(results[0][1])[0]
+            yield f"`{method}`", *(f1 for f1, _ in results)
 
-    table("Mining methods: test F1 (at the best threshold)", ["Method", *SEEDED, "Seconds on the first"], rows())
+    table("Mining methods: test F1 (at the best threshold)", ["Method", *SEEDED], rows())
 
 
 def _hansards(options):

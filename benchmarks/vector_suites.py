@@ -200,17 +200,21 @@ def sentences(options):
             if name == "textberg-de-fr":
                 cost = align_ours(options, folder, *LABSE, "--method", "vecalign")
                 yield name, "vecalign", score_beads(options, folder), *cost_cells(cost, reference)
-        if options.bertalign:  # It would take a quarter of an hour for all seven articles.
-            (folder := options.scratch / "articles").mkdir()
-            for path in sorted(gold_folder(options, "textberg-de-fr").glob("*.gold"))[:2]:
-                for kind in (".src", ".tgt", ".gold"):
-                    shutil.copy(path.with_suffix(kind), folder)
-            name, reference = "textberg-de-fr, first two articles", align_ours(options, folder, *LABSE)
-            yield name, "auto with LaBSE", score_beads(options, folder), *cost_cells(reference, reference)
-            cost = align_peer(options, "bertalign", folder, options.bertalign)
-            yield name, "Bertalign", score_beads(options, folder), *cost_cells(cost, reference)
 
     table("Sentences with LaBSE", ["Set", "Aligner", "Strict F1", "Seconds", "Peak MB", "Time over ours"], rows())
+
+
+def bertalign(options):
+    """It would take a quarter of an hour for all seven articles."""
+    (folder := options.scratch / "articles").mkdir()
+    for kind in ("src", "tgt", "gold"):
+        shutil.copy(gold_folder(options, "textberg-de-fr") / f"test0.{kind}", folder)
+    reference = align_ours(options, folder, *LABSE)
+    rows = [["auto with LaBSE", score_beads(options, folder), *cost_cells(reference, reference)]]
+    if options.bertalign:
+        cost = align_peer(options, "bertalign", folder, options.bertalign)
+        rows.append(["Bertalign", score_beads(options, folder), *cost_cells(cost, reference)])
+    table("The first article of textberg-de-fr", ["Aligner", "Strict F1", "Seconds", "Peak MB", "Time over ours"], rows)
 
 
 def static(options):
@@ -234,9 +238,7 @@ def static(options):
     def rows():
         starts = {"Unsupervised": {}, "Identical words": {"start": "identical"}, "A dictionary": {"dictionary": seeds}}
         for name, settings in starts.items():
-            start = time.perf_counter()
             mapped = bk.map_vectors(*vectors, **settings)
-            seconds = time.perf_counter() - start
             found = zip(asked, bk.nearest_words(asked, *mapped), strict=True)
             right = np.mean([french in translations[english] for english, french in found])
             methods = [kind(mapping="none", lowercase=True) for kind in (bk.Argmax, bk.Itermax, bk.Match)]
@@ -245,9 +247,8 @@ def static(options):
             yield (
                 name,
                 f"{100 * right:.1f}",
-                f"{seconds:.0f}",
                 *(f"{_aer(own, folder / 'test.gold'):.1f}" for own in links),
             )
 
-    headings = ["Start", "Right translations, %", "Seconds", *(f"AER, {method}" for method in SIMILARITY)]
+    headings = ["Start", "Right translations, %", *(f"AER, {method}" for method in SIMILARITY)]
     table(f"Static vectors, English to French: {len(asked):,} common words, and hansards-en-fr", headings, rows())

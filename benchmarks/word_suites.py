@@ -2,7 +2,6 @@
 
 import statistics
 import time
-from functools import partial
 
 import numpy as np
 from measure import cost_cells, measure, ours, peer, peer_folder, table, write_lines
@@ -114,33 +113,29 @@ def speed(options):
 
 
 def classics(options):
-    # Thot's HMM and Model 3 would take an hour on the whole sets.
-    sets = [data for data in _sets(options, most=2000) if data.name != "hansards-en-fr"]
-    (options.scratch / "large").mkdir(exist_ok=True)
-    large = WordSet(options.data / "words/hansards-en-fr", options.scratch / "large", most=20_000)
+    sets = _sets(options, most=2000)  # Thot's HMM and Model 3 would take an hour on the whole sets.
 
     def rows():
         for method in CLASSICS:
-            aligners = [partial(WordSet.classic_peer, method=method)] if options.peers else []
-            aligners.insert(0, lambda data, method=method: data.ours("--method", method))
-            errors = np.array([[align(data)[0] for data in sets] for align in aligners])
-            results = [align(large) for align in aligners]
-            errors = np.column_stack([errors, [aer for aer, _ in results]])
-            cells = [method, f"{errors[0].mean():.1f}", *cost_cells(results[0][1])]
-            if options.peers:
-                cells += [
-                    f"{errors[1].mean():.1f}",
-                    f"{(errors[0] - errors[1]).max():+.1f}",
-                    *cost_cells(results[1][1], results[0][1]),
-                ]
-            yield cells
+            errors = np.array([data.ours("--method", method)[0] for data in sets])
+            theirs = np.array([data.classic_peer(method)[0] for data in sets if options.peers])
+            peer_cells = [f"{theirs.mean():.1f}", f"{(errors - theirs).max():+.1f}"] if options.peers else []
+            yield method, f"{errors.mean():.1f}", *peer_cells
 
-    theirs = ["Peer's AER", "Our worst set, less the peer", "Peer's seconds", "Peer's MB", "Time over ours"]
-    table(
-        "Classic word models: mean test AER, and the cost of 20,000 Hansards pairs",
-        ["Method", "AER", "Seconds", "Peak MB", *theirs * options.peers],
-        rows(),
-    )
+    headings = ["Method", "AER", *["Peer's AER", "Our worst set, less the peer"] * options.peers]
+    table("Classic word models: mean test AER", headings, rows())
+
+
+def classics_speed(options):
+    data = WordSet(options.data / "words/hansards-en-fr", options.scratch, most=10_000)
+
+    def rows():
+        for method in CLASSICS:
+            cost = data.ours("--method", method)[1]
+            yield method, *cost_cells(cost), *(cost_cells(data.classic_peer(method)[1], cost) if options.peers else ())
+
+    headings = ["Method", "Seconds", "Peak MB", *["Peer's seconds", "Peer's MB", "Time over ours"] * options.peers]
+    table("Classic word models: the cost of 10,000 Hansards pairs", headings, rows())
 
 
 def calibration(options):

@@ -104,6 +104,7 @@ def test_tables_as_people_save_them(write, rows, kind):
 def test_headers_and_columns(cli, write):
     for first in (("English", "Ingles"), ("no", "si"), ("source", "source")):
         assert texts(bk.read_bitext(write("a.tsv", map("\t".join, [first, ("water", "tubig")]))))[0] == first
+    assert len(bk.read_bitext(write("gaps.tsv", ["a\t", "", "b\tc"]))) == 3
     assert bk.read_bitext(write("ids.tsv", ["1\t2\t0.5"]))[0][:3] == ("1", "2", 0.5)
     table = write("a.tsv", ["en\tfil\tceb", "water\ttubig\ttubi"])
     assert (

@@ -98,3 +98,13 @@ def test_mining(data, name, least):
     piles = [side[0] for side in bk.read_piles(folder / "dev.src", folder / "dev.tgt", format="bucc")]
     seed = bk.read_bitext(folder / "seed.src.gz", folder / "seed.tgt.gz") if (folder / "seed.src.gz").exists() else None
     assert bk.evaluate_mining(bk.mine(*piles, parallel=seed), folder / "dev.gold")["f1"] >= least
+
+
+def test_zawgyi_aligns_like_unicode(data):
+    def right(name):
+        source, target = (read_lines(data / "retrieval" / f"ntrex-{name}-eng.{side}")[:600] for side in ("src", "tgt"))
+        kept = bk.align_sentences(source, target).above(0.5)
+        return sum(bead.source_indices == bead.target_indices for bead in kept), len(bk.tokenize_all(source).forms)
+
+    with pytest.warns(bk.BitextkitWarning, match="Zawgyi"):
+        assert right("myazawgyi") == pytest.approx(right("mya"), rel=0.02)

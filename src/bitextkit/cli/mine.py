@@ -61,7 +61,6 @@ def _method(arguments: Namespace) -> MiningMethod | str:
 
 @reporting_unreadable
 def _mine(arguments: Namespace) -> None:
-    from bitextkit.formats.files import check_output
 
     format, method, evidence = checked_format(arguments, bk.Bitext), _method(arguments), helpers(arguments)
     if format == "ladder":
@@ -80,5 +79,5 @@ def _mine(arguments: Namespace) -> None:
             bk.Pairing([bk.DocumentPair(*map(bk.join_documents, sides))]),
             [document.path for side in sides for document in side],
         )
-    check_output(arguments.output, paths)
+    checked_format(arguments, bk.Bitext, paths)
     bk.mine(documents, method=method, threshold=arguments.threshold, **evidence).write(arguments.output, format)

@@ -189,12 +189,12 @@ def input_paths(arguments: Namespace, but: str = "") -> list[PathLike]:
     return [*filter(None, paths), *(path for couple in couples for path in couple)]
 
 
-def checked_format(arguments: Namespace, kind: type) -> str:
+def checked_format(arguments: Namespace, kind: type, more_inputs: Sequence[PathLike] = ()) -> str:
     """Return the output's format, and fail now if the output could not be written later."""
     from bitextkit.formats.files import check_output
     from bitextkit.formats.writers import choose_format, files_for
 
     format = choose_format(kind, arguments.output, arguments.to)
     for path in files_for(kind, arguments.output, format):
-        check_output(path, input_paths(arguments))
+        check_output(path, [*input_paths(arguments), *more_inputs])
     return format

@@ -26,7 +26,7 @@ def register(commands: Commands) -> None:
 
 @reporting_unreadable
 def _sentences(arguments: Namespace) -> None:
-    from bitextkit.formats.files import check_output, check_output_folder
+    from bitextkit.formats.files import check_output_folder
     from bitextkit.formats.folders import write_by_document
     from bitextkit.formats.readers import BEAD_FORMATS
 
@@ -51,7 +51,7 @@ def _sentences(arguments: Namespace) -> None:
         method = bk.Moore(arguments.threshold)
     pairing = bk.read_pairs(arguments.source, arguments.target, **input_options(arguments), **evidence)
     if not to_folder:
-        check_output(output, pairing.paths)
+        checked_format(arguments, bk.Bitext, pairing.paths)
     bitext = bk.align_sentences(pairing, method=method, reordered=arguments.reordered, **evidence)
     if to_folder:
         write_by_document(bitext, output, format, pairing.paths)

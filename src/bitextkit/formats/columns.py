@@ -51,7 +51,7 @@ def _is_header(row: Sequence[str], below: Sequence[Sequence[str]], wanted: Wante
     )
 
 
-def _body_start(rows: Sequence[Sequence[str]], wanted: Wanted) -> tuple[int, Sequence[str]]:
+def _body_start(rows: Sequence[Sequence[str]], wanted: Wanted, by_line: bool) -> tuple[int, Sequence[str]]:
     """Return the first row of pairs, and the header. Titles stand alone in their rows, above a header or a gap."""
     start = 0
     for number, row in enumerate(rows[:_MOST_TITLES]):
@@ -59,7 +59,8 @@ def _body_start(rows: Sequence[Sequence[str]], wanted: Wanted) -> tuple[int, Seq
         if filled > 1:
             if _is_header(row, rows[number + 1 : number + 21], wanted):
                 return number + 1, row
-            return (start, ()) if any(map(str.strip, rows[0])) else (0, ())
+            # In a file of lines, one with a separator is a pair that has an empty side.
+            return start * (any(map(str.strip, rows[0])) and (len(rows[0]) == 1 or not by_line)), ()
         start = start if filled else number + 1
     return 0, ()
 
@@ -108,7 +109,7 @@ def from_rows(
     rows: list[list[str]], name: str, wanted: Wanted, header: Sequence[str] | None = None, by_line: bool = False
 ) -> Bitext:
     """Without a `header`, look for one. A table that is read `by_line` keeps its empty rows, and has no short ones."""
-    start, header = (0, header) if header is not None else _body_start(rows, wanted)
+    start, header = (0, header) if header is not None else _body_start(rows, wanted, by_line)
     if start and [_key(cell) for cell in header] != ["source", "target", "score"][: len(header) or 9]:
         heading = " | ".join(filter(None, header or rows[0]))[:60]
         warn(f'{name}: the pairs start in row {start + 1}. "{heading}" was taken for a heading.')

@@ -25,7 +25,7 @@ def _leanings(piles: Piles, side: int) -> Floats:
         np.bincount(words.rows, values.take(words.values), len(pile)) for values in (leans * weights, weights)
     )
     usual = sums.sum() / (counts.sum() + 1)
-    return (sums + 0.3 * usual) / (counts + 0.3)
+    return (sums + usual) / (counts + 1)
 
 
 class Languages:

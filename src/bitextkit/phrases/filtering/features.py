@@ -10,7 +10,7 @@ from bitextkit.core.index import PairIndex
 from bitextkit.core.kernel import kernel
 from bitextkit.core.links import Links
 from bitextkit.core.threads import parallel_map
-from bitextkit.phrases.filtering.strangers import strangeness, sums
+from bitextkit.phrases.filtering.strangers import in_another_script, strangeness, sums
 from bitextkit.phrases.filtering.support import support
 from bitextkit.text.keys import is_word
 from bitextkit.text.vocabulary import EncodedText, encode, look_up, positions
@@ -23,6 +23,8 @@ _USUAL_COVER = 0.6
 
 class Described(NamedTuple):
     features: Floats
+    hopeless: Bools
+    """Whether a side is in the wrong script."""
     copies: Bools
     strange: Bools
     """Whether one side looks like another language."""
@@ -139,4 +141,5 @@ def describe(links: Links, model: WordModel | None = None) -> Described:
     partial = (np.maximum(*sides)[:, 0] > 0.65) & (sign * gaps > 0.25)
     # A few words that are as common on both sides may be a name.
     untranslated = (copied == 1) & ((texts[0].ids.lengths > 3) | (swapped > 0.3))
-    return Described(features, untranslated, strange, partial)
+    hopeless = in_another_script(texts[0]) | in_another_script(texts[1])
+    return Described(features, hopeless, untranslated, strange | hopeless, partial)

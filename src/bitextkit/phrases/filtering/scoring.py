@@ -58,9 +58,8 @@ def score_pairs(
             found = describe(model.align_all(_beside(bitext, parallel), threshold=least), model)
         else:
             found = describe(links_for(bitext, links))
-    faults = [empty, *(marks[:size] for marks in found[1:]), np.ones(size, bool)]
-    scores = (
-        link_probabilities([found.features[:size]], WEIGHTS_FILE).astype(np.float64) * ~(faults[0] | faults[1])
-    ).round(4)
+    faults = [empty, found.copies[:size], found.strange[:size], found.partial[:size], np.ones(size, bool)]
+    possible = ~(empty | (found.copies | found.hopeless)[:size])
+    scores = (link_probabilities([found.features[:size]], WEIGHTS_FILE).astype(np.float64) * possible).round(4)
     reasons = (np.argmax(faults, axis=0) + 1) * (scores < threshold)
     return Verdicts(replace(bitext, scores=scores), reasons, np.arange(1, size + 1))

@@ -1,13 +1,16 @@
 """Noticing lines in another language than the rest of their side, from the corpus alone."""
 
+import unicodedata
+
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ragged
-from bitextkit.text.vocabulary import EncodedText, look_up, positions
+from bitextkit.core.arrays import Bools, Floats, Ragged
+from bitextkit.text.vocabulary import EncodedText, look_up, number, positions
 
 _ROUNDS, _SUSPECTS = 6, 0.05
 _MOST_LINES = 30_000
 _MOST_LEAN = 4.0
+_USUAL_SCRIPT = 0.8
 
 
 def sums(rows: Ragged, values: Floats) -> Floats:
@@ -52,6 +55,20 @@ def _second_language(words: Ragged, unfamiliar: Floats) -> Floats:
     )
     sampled[::step], all_weights[::step] = 1, weights
     return _means(words, leans(words, all_weights.repeat(words.lengths), sampled.repeat(words.lengths)))
+
+
+def _script(word: str) -> str:
+    letter = next(filter(str.isalpha, word), "")
+    name = unicodedata.name(letter, " ").partition(" ")[0] if letter else ""
+    return "CJK" if name.startswith(("HIRAGANA", "KATAKANA", "HALFWIDTH", "IDEOGRAPHIC", "HANGUL")) else name
+
+
+def in_another_script(text: EncodedText) -> Bools:
+    """Return which lines have several words, but none in the script that nearly all of the side is in."""
+    scripts = number(map(_script, text.words), {"": 0})[text.ids.values]
+    counts = np.bincount(scripts, minlength=2)[1:]
+    worded, usual = sums(text.ids, scripts > 0), sums(text.ids, scripts == counts.argmax() + 1)
+    return (worded > 3) & (usual == 0) & (counts.max() > _USUAL_SCRIPT * counts.sum())
 
 
 def strangeness(own: EncodedText, other: EncodedText) -> list[Floats]:
