@@ -60,43 +60,27 @@ def accuracy(options):
 def with_encoder(options):
     """The margin run encodes the text, and the other finds its vectors in the cache."""
     cache = {"BITEXTKIT_CACHE_MB": "2000", "BITEXTKIT_CACHE_DIR": str(options.scratch / "vectors")}
+    labse, costs = ("--encoder", "labse"), {}
 
     def rows():
         for name in SETS:
-            margin, cost = _mine(
-                options,
-                name,
-                "--method",
-                "margin",
-                "--encoder",
-                "labse",
-                seed=False,
-                threshold=MARGIN_THRESHOLD,
-                env=cache,
-            )
-            ratio = cost.seconds / _mine(options, name)[1].seconds
-            yield (
-                name,
-                _mine(options, name, "--encoder", "labse", env=cache)[0],
-                margin,
-                cost_cells(cost)[0],
-                f"{ratio:.1f}",
-            )
+            margin, cost = _mine(options, name, "--method", "margin", *labse, seed=False, threshold=MARGIN_THRESHOLD, env=cache)
+            if not costs:
+                costs.update({"auto, with no model": _mine(options, name)[1], "margin, with LaBSE": cost})
+            yield name, _mine(options, name, *labse, env=cache)[0], margin
 
-    table(
-        "Mining with LaBSE",
-        ["Set", "auto with LaBSE", "margin", "Seconds for margin", "Over auto with no model"],
-        rows(),
-    )
+    table("Mining with LaBSE", ["Set", "auto with LaBSE", "margin"], rows())
+    times = [[name, f"{cost.seconds:.0f}", f"{cost.seconds / min(costs.values()).seconds:.1f}"] for name, cost in costs.items()]
+    table(f"Mining: the cost of {SETS[0]}", ["Method", "Seconds", "Time over ours"], times)
 
 
 def methods(options):
     def rows():
         for method in [*METHODS, "bouamor --judge bleu"]:
-            results = [_mine(options, name, "--method", *method.split()) for name in SEEDED]
+            results = [_mine(options, name, "--method", *method.split()) for name in SEEDED[::2]]
             yield f"`{method}`", *(f1 for f1, _ in results)
 
-    table("Mining methods: test F1 (at the best threshold)", ["Method", *SEEDED], rows())
+    table("Mining methods: test F1 (at the best threshold)", ["Method", *SEEDED[::2]], rows())
 
 
 def _hansards(options):

@@ -91,7 +91,8 @@ def xlsx_rows(path: PathLike) -> list[list[str]]:
     _check_size(package := Package(path, "XLSX"))
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(package.data))
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+        every = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        sheets = [sheet for sheet in every if sheet.height]
         rows = sheets[0].to_python(skip_empty_area=False) if sheets else []
     except (KeyboardInterrupt, SystemExit, MemoryError):
         raise
