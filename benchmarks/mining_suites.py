@@ -64,13 +64,18 @@ def with_encoder(options):
 
     def rows():
         for name in SETS:
-            margin, cost = _mine(options, name, "--method", "margin", *labse, seed=False, threshold=MARGIN_THRESHOLD, env=cache)
+            margin, cost = _mine(
+                options, name, "--method", "margin", *labse, seed=False, threshold=MARGIN_THRESHOLD, env=cache
+            )
             if not costs:
                 costs.update({"auto, with no model": _mine(options, name)[1], "margin, with LaBSE": cost})
             yield name, _mine(options, name, *labse, env=cache)[0], margin
 
     table("Mining with LaBSE", ["Set", "auto with LaBSE", "margin"], rows())
-    times = [[name, f"{cost.seconds:.0f}", f"{cost.seconds / min(costs.values()).seconds:.1f}"] for name, cost in costs.items()]
+    times = [
+        [name, f"{cost.seconds:.0f}", f"{cost.seconds / min(costs.values()).seconds:.1f}"]
+        for name, cost in costs.items()
+    ]
     table(f"Mining: the cost of {SETS[0]}", ["Method", "Seconds", "Time over ours"], times)
 
 

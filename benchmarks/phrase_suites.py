@@ -164,7 +164,7 @@ def anymalign(options):
             yield judged("Anymalign 2.5, `-w -t 180`", measure("sh", "-c", command))
         for arguments in (
             "--method anymalign --seconds 1",
-            "--method anymalign --seconds 10",
+            "--method anymalign --seconds 7",
             "--method anymalign --extract",
             "",
             "--prune",

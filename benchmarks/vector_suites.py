@@ -11,6 +11,7 @@ from sentence_suites import align_ours, align_peer, gold_folder, score_beads
 from word_suites import with_mean
 
 import bitextkit as bk
+from bitextkit.core.threads import parallel_map
 from bitextkit.formats.files import read_lines
 from bitextkit.vectors.checkpoint import Checkpoint
 from bitextkit.vectors.hub import model_folder
@@ -219,13 +220,13 @@ def bertalign(options):
 
 def static(options):
     """Train English vectors on one half of the Hansards and French on the other, so that they share no sentence."""
-    vectors = []
-    for half, side in enumerate(SIDES):
-        lines = read_lines(options.data / f"corpora/hansards-en-fr/train.{side}.gz")
+
+    def trained(half):
+        lines = read_lines(options.data / f"corpora/hansards-en-fr/train.{SIDES[half]}.gz")
         middle = len(lines) // 2
-        vectors.append(
-            bk.train_word_vectors(line.lower().split() for line in lines[half * middle : (half + 1) * middle])
-        )
+        return bk.train_word_vectors(line.lower().split() for line in lines[half * middle : (half + 1) * middle])
+
+    vectors = list(parallel_map(trained, (0, 1)))
     known, translations = set(vectors[1].words), defaultdict(set)
     for english, french in map(str.split, read_lines(options.data / "dictionaries/muse-eng-fra.tsv")):
         if english != french and french in known:
@@ -238,7 +239,9 @@ def static(options):
     def rows():
         starts = {"Unsupervised": {}, "Identical words": {"start": "identical"}, "A dictionary": {"dictionary": seeds}}
         for name, settings in starts.items():
+            start = time.perf_counter()
             mapped = bk.map_vectors(*vectors, **settings)
+            seconds = time.perf_counter() - start
             found = zip(asked, bk.nearest_words(asked, *mapped), strict=True)
             right = np.mean([french in translations[english] for english, french in found])
             methods = [kind(mapping="none", lowercase=True) for kind in (bk.Argmax, bk.Itermax, bk.Match)]
@@ -246,9 +249,10 @@ def static(options):
                 links = [bk.train_words(test, method=method, vectors=mapped).align_all(test) for method in methods]
             yield (
                 name,
+                f"{seconds:.0f}",
                 f"{100 * right:.1f}",
                 *(f"{_aer(own, folder / 'test.gold'):.1f}" for own in links),
             )
 
-    headings = ["Start", "Right translations, %", *(f"AER, {method}" for method in SIMILARITY)]
+    headings = ["Start", "Seconds to map", "Right translations, %", *(f"AER, {method}" for method in SIMILARITY)]
     table(f"Static vectors, English to French: {len(asked):,} common words, and hansards-en-fr", headings, rows())
