@@ -127,15 +127,18 @@ def classics(options):
 
 
 def classics_speed(options):
-    data = WordSet(options.data / "words/hansards-en-fr", options.scratch, most=10_000)
+    """Start-up is half the time of the quickest methods on the small corpus, so they also run on a large one."""
 
     def rows():
-        for method in CLASSICS:
-            cost = data.ours("--method", method)[1]
-            yield method, *cost_cells(cost), *(cost_cells(data.classic_peer(method)[1], cost) if options.peers else ())
+        for pairs, methods in {10_000: CLASSICS, 100_000: ("ibm1", "fast-align")}.items():
+            data = WordSet(options.data / "words/hansards-en-fr", options.scratch, most=pairs)
+            for method in methods:
+                cost = data.ours("--method", method)[1]
+                peer = cost_cells(data.classic_peer(method)[1], cost) if options.peers else ()
+                yield method, f"{pairs:,}", *cost_cells(cost), *peer
 
-    headings = ["Method", "Seconds", "Peak MB", *["Peer's seconds", "Peer's MB", "Time over ours"] * options.peers]
-    table("Classic word models: the cost of 10,000 Hansards pairs", headings, rows())
+    peer_headings = ["Peer's seconds", "Peer's MB", "Time over ours"] * options.peers
+    table("Classic word models on the Hansards", ["Method", "Pairs", "Seconds", "Peak MB", *peer_headings], rows())
 
 
 def calibration(options):
