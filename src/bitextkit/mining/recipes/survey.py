@@ -32,12 +32,16 @@ def _recipe(name: str) -> Recipe:
     return getattr(import_module(f"bitextkit.mining.recipes.neural.{name}"), name)
 
 
-def _for_these_piles(scores: Floats, sentences: int, hidden_share: float) -> Floats:
-    """Move probabilities from the hidden text's share of translations to the piles' own (Saerens et al. 2002)."""
+def _for_these_piles(scores: Floats, sentences: int, hidden: int, hidden_right: int) -> Floats:
+    """Move probabilities from the hidden text's share of translations towards the piles' own (Saerens et al. 2002).
+
+    The hidden sentences count towards that share, or a weak judge would talk itself down to none.
+    """
+    hidden_share = hidden_right / hidden
     odds, share = scores / (1 - scores + 1e-12) * (1 - hidden_share) / hidden_share, hidden_share
     for _ in range(50):
         scores = odds * share / (odds * share + 1 - share)
-        share = (scores.sum() + 0.5) / (sentences + 1)
+        share = (scores.sum() + hidden_right) / (sentences + hidden)
     return scores
 
 
@@ -47,8 +51,7 @@ def survey(method: Survey, piles: Piles, given: Given) -> tuple[Candidates, Floa
     pairs = Candidates(task.places[0][found.source], task.places[1][found.target])
     own = (np.minimum(*pairs) >= 0) & (piles[0].prints[pairs.source] != piles[1].prints[pairs.target])
     chosen = np.flatnonzero(own)[one_to_one(pairs.take(own), scores[own])]
-    if (hidden := task.answers[task.answers != UNKNOWN]).size:
-        return pairs.take(chosen), _for_these_piles(
-            scores[chosen], len(piles[0]), task.labelled(found)[1].sum() / len(hidden)
-        )
+    if hidden := int((task.answers != UNKNOWN).sum()):
+        right = int(task.labelled(found)[1].sum())
+        return pairs.take(chosen), _for_these_piles(scores[chosen], len(piles[0]), hidden, right)
     return pairs.take(chosen), scores[chosen]
