@@ -10,7 +10,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,6 +37,22 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Mark a small function that only kernels call."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, row: Any) -> Any:
+    """In a kernel, `prefetch(array, row)` starts to load a row that is needed soon. The row need not exist."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        view = context.make_array(array)(context, builder, arguments[0])
+        place = context.cast(builder, arguments[1], row, numba.intp)
+        offset = builder.mul(place, builder.extract_value(view.strides, 0))
+        address = cgutils.pointer_add(builder, view.data, offset, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(hint, [address, *map(cgutils.int32_t, (0, 3, 1))])  # To read, to keep, data.
+
+    return numba.void(array, row), emit
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

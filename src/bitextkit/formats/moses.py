@@ -7,7 +7,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, offsets_of
 from bitextkit.core.errors import BitextkitError
-from bitextkit.core.kernel import inline, kernel
+from bitextkit.core.kernel import inline, kernel, prefetch
 from bitextkit.core.lexicon import NULL, Lexicon
 from bitextkit.core.phrases import Phrases, PhraseTable
 from bitextkit.core.progress import track
@@ -109,6 +109,11 @@ def _spell(
     """
     at = 0
     for n in range(spans.shape[1]):
+        soon, later = min(n + 6, spans.shape[1] - 1), min(n + 12, spans.shape[1] - 1)
+        prefetch(source.tokens, spans[0, later])
+        prefetch(target.tokens, spans[2, later])
+        prefetch(offsets, spans[0, later])
+        prefetch(links, offsets[spans[0, soon]])
         most = spans[1, n] * source.widest + spans[3, n] * target.widest + _MOST_FOR_NUMBERS
         if at + most + _MOST_FOR_LINK * (offsets[spans[0, n] + spans[1, n]] - offsets[spans[0, n]]) > len(out):
             return -1

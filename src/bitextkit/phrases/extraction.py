@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, Ragged
+from bitextkit.core.arrays import Array, Floats, Ints, Ragged
 from bitextkit.core.index import group_by
-from bitextkit.core.kernel import inline, kernel
+from bitextkit.core.kernel import inline, kernel, prefetch
 from bitextkit.core.links import Links
 from bitextkit.core.phrases import Phrases, PhraseTable
 from bitextkit.core.progress import track
@@ -17,6 +17,7 @@ from bitextkit.phrases.ngrams import NGrams
 from bitextkit.phrases.word_table import token_weights
 
 _POSITIONS_AT_ONCE = 10_000
+_AHEAD = 4
 _FAR = 2**31 - 1
 _LEAST_WEIGHT = 1e-37  # What 32 bits hold.
 
@@ -33,6 +34,24 @@ class _Linked(NamedTuple):
     target_weights: Floats
 
 
+@inline
+def _fetch_ahead(text: _Linked, starts: Ints, n: int) -> None:
+    """The starts lie all over the corpus, and each look-up gives the place of the next."""
+    if n + 3 * _AHEAD < len(starts):
+        prefetch(text.offsets, starts[n + 3 * _AHEAD])
+        link = text.offsets[starts[n + 2 * _AHEAD]]
+        prefetch(text.targets, link)
+        prefetch(text.source_ranks, starts[n + 2 * _AHEAD])
+        prefetch(text.source_ranks, starts[n + 2 * _AHEAD] + 1)
+        prefetch(text.offsets, starts[n + 2 * _AHEAD] + 7)
+        link = text.offsets[starts[n + _AHEAD]]
+        if link < len(text.targets):
+            for row in range(-2, 6, 2):
+                prefetch(text.target_ranks, text.targets[link] + row)
+            prefetch(text.reach, text.targets[link] - 2)
+            prefetch(text.reach, text.targets[link] + 6)
+
+
 @kernel
 def _extract(text: _Linked, starts: Ints, keys: Ints, spans: Ints) -> int:
     """Fill in the pairs that start at these tokens, as far as there is room, and return how many there are.
@@ -40,8 +59,9 @@ def _extract(text: _Linked, starts: Ints, keys: Ints, spans: Ints) -> int:
     `spans` gets both starts and lengths, and a hash of the links.
     """
     found, longest, reach = 0, text.source_ranks.shape[1], text.reach
-    for start in starts:
-        low, high = _FAR, -1
+    for n in range(len(starts)):
+        _fetch_ahead(text, starts, n)
+        start, low, high = starts[n], _FAR, -1
         for stop in range(start + 1, start + longest + 1):
             for link in range(text.offsets[stop - 1], text.offsets[stop]):
                 low, high = min(low, text.targets[link]), max(high, text.targets[link])
@@ -112,6 +132,9 @@ def _product(weights: Floats, start: int, length: int) -> float:
 def _score(text: _Linked, examples: Ints, keys: Ints, spans: Ints, out: _Columns) -> None:
     first = total = 0
     for n in range(len(examples)):
+        ahead = spans[examples[min(n + 4 * _AHEAD, len(examples) - 1)]]
+        prefetch(text.source_weights, ahead[0])
+        prefetch(text.target_weights, ahead[2])
         span = spans[examples[n]]
         out.targets[n], total = keys[examples[n]] & _FAR, total + out.counts[n]
         out.starts[n, 0], out.lengths[n, 0], out.starts[n, 1], out.lengths[n, 1] = span[0], span[1], span[2], span[3]
@@ -164,18 +187,26 @@ def ngrams_of(links: Links, longest: int) -> list[NGrams]:
     return list(parallel_map(lambda side: NGrams.of(side.forms, side.ids, longest), [links.source, links.target]))
 
 
-def _linked(links: Links, grams: Sequence[NGrams]) -> _Linked:
+def _both_ways(links: Links, grams: Sequence[NGrams]) -> list[Array]:
     source, target = (tokens + links.cells.rows for tokens in links.tokens())
     by_source = group_by(source, len(grams[0].text.values)).mapped(target.astype(np.int32))
     reach = np.tile(np.array([_FAR, -1], np.int32), (len(grams[1].text.values), 1))
     np.minimum.at(reach[:, 0], target, source.astype(np.int32))
     np.maximum.at(reach[:, 1], target, source.astype(np.int32))
     reach[grams[1].text.offsets[1:] - 1] = 0  # No phrase grows past its sentence's end.
-    weights = [
+    return [by_source.offsets, by_source.values, reach]
+
+
+def _weights(links: Links) -> list[Array]:
+    return [
         np.insert(own.astype(np.float32), side.ids.offsets[1:], 1)
         for own, side in zip(token_weights(links), (links.source, links.target), strict=True)
     ]
-    return _Linked(grams[0].ranks, grams[1].ranks, by_source.offsets, by_source.values, reach, *weights)
+
+
+def _linked(links: Links, grams: Sequence[NGrams]) -> _Linked:
+    places, weights = parallel_map(lambda job: job(), [partial(_both_ways, links, grams), partial(_weights, links)])
+    return _Linked(grams[0].ranks, grams[1].ranks, *places, *weights)
 
 
 def extract(links: Links, grams: Sequence[NGrams]) -> PhraseTable:

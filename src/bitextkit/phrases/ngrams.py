@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Ints, Ragged
-from bitextkit.core.kernel import kernel
+from bitextkit.core.kernel import kernel, prefetch
 from bitextkit.core.phrases import Phrases
 from bitextkit.formats.moses import SEPARATOR, escaped
 
@@ -21,7 +21,11 @@ def _rank(tokens: Ints, end: int, order: Ints, path: Ints, nodes: Ints, ranks: I
     """
     longest, made, ranked, depth, before = len(path), 0, 0, 0, 0
     for n in range(len(order) + 1):
-        start, shared = order[min(n, len(order) - 1)], 0
+        start, shared, ahead = order[min(n, len(order) - 1)], 0, order[min(n + 16, len(order) - 1)]
+        prefetch(tokens, ahead)
+        prefetch(tokens, ahead + longest)
+        prefetch(nodes, ahead)
+        prefetch(nodes, ahead + 1)
         while n < len(order) and shared < depth and tokens[start + shared] == tokens[before + shared]:
             shared += 1
         for level in range(depth - 1, shared - 1, -1):

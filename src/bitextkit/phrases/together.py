@@ -4,7 +4,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Ints, Ragged, batches
 from bitextkit.core.index import group_by
-from bitextkit.core.kernel import kernel
+from bitextkit.core.kernel import kernel, prefetch
 from bitextkit.core.threads import parallel_map
 
 _POSTINGS_AT_ONCE = 300_000
@@ -44,7 +44,10 @@ def _count(
         own = pairs[pair_offsets[source] : pair_offsets[source + 1]]
         for pair in own:
             wanted[targets[pair]] = pair
-        for sentence in sentences[sentence_offsets[source] : sentence_offsets[source + 1] * (len(own) > 0)]:
+        for n in range(sentence_offsets[source], sentence_offsets[source + 1] * (len(own) > 0)):
+            sentence, soon = sentences[n], sentences[min(n + 3, len(sentences) - 1)]
+            for place in range(offsets[soon], offsets[soon + 1], 16):
+                prefetch(items, place)
             for item in items[offsets[sentence] : offsets[sentence + 1]]:
                 pair = wanted[np.uint64(item)]
                 if pair >= 0:
