@@ -170,16 +170,19 @@ def _total_targets(pairs: _Columns, sums: Ints) -> None:
         pairs.totals[n, 1] = sums[pairs.targets[n]]
 
 
-def _joined(parts: Iterable[_Columns]) -> _Columns:
-    """The columns grow in place, since a second copy would take gigabytes."""
-    parts = iter(parts)
-    columns = [column.copy() for column in next(parts)]
-    size = len(columns[0])
+def _joined(parts: Iterable[_Columns], room: int) -> _Columns:
+    """The columns grow in place, since a second copy would take gigabytes. Unused `room` is never touched."""
+    columns: list[Array] = []
+    size = 0
     for part in parts:
+        columns = columns or [np.empty((room, *column.shape[1:]), column.dtype) for column in part]
         start, size = size, size + len(part.counts)
         for column, more in zip(columns, part, strict=True):
-            column.resize((size, *column.shape[1:]), refcheck=False)
-            column[start:] = more
+            if size > len(column):
+                column.resize((size, *column.shape[1:]), refcheck=False)
+            column[start:size] = more
+    for column in columns:
+        column.resize((size, *column.shape[1:]), refcheck=False)
     return _Columns(*columns)
 
 
@@ -214,7 +217,8 @@ def extract(links: Links, grams: Sequence[NGrams]) -> PhraseTable:
     # All the phrases that start with one word fall into one part.
     firsts = grams[0].text.values[order]
     parts = np.split(order, np.unique(firsts.searchsorted(firsts[::_POSITIONS_AT_ONCE]))[1:])
-    pairs = _joined(track(parallel_map(partial(_pairs_from, text), parts), "Extracting phrases", len(parts)))
+    found = track(parallel_map(partial(_pairs_from, text), parts), "Extracting phrases", len(parts))
+    pairs = _joined(found, room=4 * len(order))
     _total_targets(pairs, np.zeros(grams[1].size, np.uint32))
     _, starts, lengths, counts, totals, weights = pairs
     del pairs, _
