@@ -111,6 +111,12 @@ def test_zawgyi_is_converted_line_by_line(cli, write, cases):
     assert cli("split", "a", "--presplit", "--encoding", "utf-8").lines[0] == zawgyi
 
 
+def test_stray_myanmar_letters_are_not_taken_for_zawgyi(cli, write):
+    lines = ["They bought five plots. ၏", "A background in public lifန", "It cannot be stressed enough. ၏"]
+    result = cli("split", write("a", lines), "--presplit")
+    assert (result.lines, result.err) == (lines, "")
+
+
 def bomb(path, member):
     with (
         zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,

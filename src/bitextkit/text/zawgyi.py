@@ -9,7 +9,7 @@ from bitextkit.text.scripts import MYANMAR
 
 _RUN = re.compile(f"[{MYANMAR}]+")
 _SAMPLED_TEXTS, _SAMPLED_LETTERS = 100, 300
-_SURE = 0.95
+_SURE, _FEWEST_LETTERS = 0.95, 10
 
 
 @cache
@@ -38,7 +38,8 @@ def in_unicode(texts: list[str], name: str) -> list[str]:
     sure = [text for text in sample if _probability(text) > _SURE]
     # The detector errs on single words, and on the other languages of this script now and then.
     share = sum(map(len, sure)) / (sum(map(len, sample)) + 1)
-    if share < 0.1 or _probability(" ".join(sure)) < _SURE:
+    evidence = " ".join(sure)
+    if share < 0.1 or sum(map(len, _RUN.findall(evidence))) < _FEWEST_LETTERS or _probability(evidence) < _SURE:
         return texts
     warn(f"{name} is in Zawgyi, and was converted to Unicode. To keep it as it is, use --encoding utf-8.")
     least = 1 - _SURE if share > 0.9 else _SURE
