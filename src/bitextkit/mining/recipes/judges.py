@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
 from bitextkit.core.arrays import Bools, Floats
@@ -58,4 +58,6 @@ def by_measure(task: Task, pairs: Candidates, measure: Floats) -> Verdicts:
     best = best_of_each(pairs, measure)
     if (task.answers == UNKNOWN).all():
         return Verdicts(pairs.take(best), measure[best])
-    return _learnt(task, pairs.take(best), [measure[best]], LogisticRegression(C=100))
+    # Stretching weakens the penalty, whose own option is named differently from scikit-learn 1.10 on.
+    learner = make_pipeline(FunctionTransformer(lambda column: 10 * column), LogisticRegression())
+    return _learnt(task, pairs.take(best), [measure[best]], learner)
