@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from types import SimpleNamespace
 
 from nltk.translate.meteor_score import meteor_score
@@ -18,10 +19,28 @@ METRICS = ("bleu", "chrf", "ter", "nist", "wer", "meteor")
 _UNSPACED = re.compile(f"[{HAN}{KANA}{MYANMAR}{THAI_AND_LAO}\u1780-\u17ff]")
 _NO_WORDNET = SimpleNamespace(synsets=lambda word: [])
 
+_Pairs = Sequence[tuple[Sequence[list[str]], list[str]]]
+"""Each line's references and its translation, as tokens."""
+
 
 def _spaced(lines: Sequence[str]) -> list[str]:
     text = tokenize_all(lines)
     return [" ".join(text.pieces(n)) for n in range(len(text))]
+
+
+def _nist(pairs: _Pairs) -> float:
+    references, found = zip(*pairs, strict=True)
+    orders = min(5, max(map(len, found)))
+    return corpus_nist(references, found, orders) if orders else 0
+
+
+def _wer(pairs: _Pairs) -> float:
+    nearest = [min((Levenshtein.distance(one, words), len(one)) for one in rows) for rows, words in pairs]
+    return 100 * sum(edits for edits, _ in nearest) / max(sum(size for _, size in nearest), 1)
+
+
+def _meteor(pairs: _Pairs) -> float:
+    return 100 * sum(meteor_score(rows, words, wordnet=_NO_WORDNET) for rows, words in pairs) / len(pairs)
 
 
 def evaluate_translation(
@@ -47,19 +66,19 @@ def evaluate_translation(
     )
     unspaced, bleu = 4 * len(_UNSPACED.findall(whole)) > len(whole), BLEU(force=True)
     spaced = list(map(_spaced, texts)) if unspaced else texts
-    found, *right = ([bleu.tokenizer(line).split() for line in side] for side in spaced)
-    pairs = list(zip(zip(*right, strict=True), found, strict=True))
-    nearest = [min((Levenshtein.distance(one, words), len(one)) for one in rows) for rows, words in pairs]
-    orders = min(5, max(map(len, found)))
+
+    @cache
+    def pairs() -> _Pairs:
+        found, *right = ([bleu.tokenizer(line).split() for line in side] for side in spaced)
+        return list(zip(zip(*right, strict=True), found, strict=True))
+
     measures: dict[str, Callable[[], float]] = {
         "bleu": lambda: bleu.corpus_score(spaced[0], spaced[1:]).score,
         "chrf": lambda: CHRF().corpus_score(texts[0], texts[1:]).score,
         "ter": lambda: TER().corpus_score(spaced[0], spaced[1:]).score,
-        "nist": lambda: corpus_nist([rows for rows, _ in pairs], found, orders) if orders else 0,
-        "wer": lambda: 100 * sum(edits for edits, _ in nearest) / max(sum(size for _, size in nearest), 1),
-        "meteor": lambda: (
-            100 * sum(meteor_score(rows, words, wordnet=_NO_WORDNET) for rows, words in pairs) / len(pairs)
-        ),
+        "nist": lambda: _nist(pairs()),
+        "wer": lambda: _wer(pairs()),
+        "meteor": lambda: _meteor(pairs()),
     }
     figures = {metric: float(measures[metric]()) for metric in metrics}
     return Scores(figures | {"tokens": "icu+13a" if unspaced else "13a"})

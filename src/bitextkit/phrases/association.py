@@ -71,6 +71,11 @@ def k_vec(source: DocumentLike, target: DocumentLike, *, pieces: int | None = No
     if pieces is not None and pieces < 2:
         raise BitextkitError(f"K-vec needs at least 2 pieces, not {pieces}.")
     texts = [headwords(tokenize_all(as_document(side).sentences, tokenized=tokenized)) for side in (source, target)]
+    return associated_in_pieces(texts, pieces)
+
+
+def associated_in_pieces(texts: Sequence[TokenizedText], pieces: int | None = None) -> Lexicon:
+    """K-vec on texts of headwords."""
     shortest = min(len(text.ids.values) for text in texts)
     count = max(min(pieces or int(shortest**0.5), shortest), 1)
     cut = [Ragged(text.ids.values, np.linspace(0, len(text.ids.values), count + 1).astype(np.int64)) for text in texts]

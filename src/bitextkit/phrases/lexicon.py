@@ -85,13 +85,9 @@ def build_lexicon(
                         [replace(text, ids=text.ids.where(text.ids.values != MARK)) for text in texts], sampled
                     )
                 )
-            from bitextkit.phrases.association import associated, k_vec  # SciPy is slow to import.
+            from bitextkit.phrases.association import associated, associated_in_pieces  # SciPy is slow to import.
 
-            return (
-                k_vec(bitext.sources, bitext.targets, tokenized=bitext.tokenized)
-                if sampled == "k-vec"
-                else associated(texts, sampled)
-            )
+            return associated_in_pieces(texts) if sampled == "k-vec" else associated(texts, sampled)
         links = links_for(bitext, links, method)
         if verbatim:
             return word_table(links)
