@@ -33,8 +33,8 @@ def taught_pairs(
     sample = bitext.select(_most_telling(tokenize_bitext(bitext), size))
     sides = tokenize_sides(sample.sources, sample.targets, sample.tokenized)
     links = link_words(engine, sides, stop_words, engine.threshold, embedder)
+    linked = links.tokens()
     source, target = (
-        look_up(text.words, ids[n])[text.ids.values[text.ids.offsets[links.cells.rows] + links.cells.values[:, n]]]
-        for n, text in enumerate(map(encode, sides))
+        look_up(text.words, ids[n])[text.ids.values[linked[n]]] for n, text in enumerate(map(encode, sides))
     )
     return WordPairs.merged(WordPairs(source, target, _WEIGHT * links.scores))

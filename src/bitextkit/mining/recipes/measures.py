@@ -105,7 +105,7 @@ class Linked:
     """The candidates' word links, by the seed text's model."""
 
     def __init__(self, task: Task, pairs: Candidates) -> None:
-        self._task, self._count = task, len(pairs.source)
+        self._count = len(pairs.source)
         self.texts = [pile.text.ids.take(rows) for pile, rows in zip(task.piles, pairs, strict=True)]
         source, target = (
             TokenizedText([""] * self._count, pile.text.words, text)
