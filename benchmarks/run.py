@@ -14,6 +14,7 @@ import chain_suites
 import format_suites
 import mining_suites
 import phrase_suites
+import review_suites
 import sentence_suites
 import vector_suites
 import word_suites
@@ -54,6 +55,7 @@ SUITES = {
     "anymalign": phrase_suites.anymalign,
     "filtering": phrase_suites.filtering,
     "projection": phrase_suites.projection,
+    "review": review_suites.page,
     "after-links": phrase_suites.costs,
 }
 

@@ -20,7 +20,7 @@ COMMAND = [sys.executable, "-m", "bitextkit"]
     "command",
     [
         "",
-        *"run split sentences words lexicon convert evaluate memory".split(),
+        *"run split sentences words lexicon convert evaluate memory review plot".split(),
         "evaluate words",
         "evaluate sentences",
         "memory correct",

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -8,7 +9,9 @@ from made_up import sentence_pairs, sides
 import bitextkit as bk
 from bitextkit.formats.files import read_lines
 
-FILES = "corpus.tmx corpus.tsv leftover.tsv lexicon.tsv links.jsonl report.html run.json words.model".split()
+FILES = (
+    "alignment.json corpus.tmx corpus.tsv leftover.tsv lexicon.tsv links.jsonl report.html run.json words.model".split()
+)
 
 
 def table(path):
@@ -49,9 +52,12 @@ def test_a_second_run_gives_the_same_bytes_and_keeps_other_files(cli, folders, w
     cli("run", *folders, "-o", "out", "--threads", 1)
     write("out/notes.txt", "mine"), write("english/.DS_Store", bytes(9)), write("english/~$clinic.txt", bytes(9))
     first = contents(tmp_path / "out")
+    passed_over = re.compile(rb"<section><h2>Files passed over.*?~\$clinic.*?</section>\n", re.DOTALL)
     assert cli("run", *folders, "-o", "out", "--threads", 3).code == 0
     assert "also an input" in cli("run", *folders, "-o", "out", "--dictionary", "out/lexicon.tsv").error
-    assert contents(tmp_path / "out") == first
+    second = contents(tmp_path / "out")
+    second["report.html"], listings = passed_over.subn(b"", second["report.html"])
+    assert (second, listings) == (first, 1)
 
 
 def test_an_interrupted_run_changes_nothing(cli, folders, tmp_path, monkeypatch):

@@ -15,6 +15,7 @@ _NAMES = {
     "core.links": "Alignment Link Links",
     "core.phrases": "PhraseTable",
     "core.progress": "show_progress",
+    "core.review": "Review",
     "core.tokens": "Token",
     "core.verdicts": "Verdicts",
     "documents.inputs": "join_documents read_pairs read_piles",
@@ -30,6 +31,7 @@ _NAMES = {
     "formats.documents": "read_document read_documents",
     "formats.phrase_tables": "read_phrases",
     "formats.readers": "read_beads read_bitext",
+    "formats.reviews": "read_review",
     "formats.vector_files": "read_vectors",
     "formats.word_lists": "read_dictionary read_stop_words",
     "mining.methods": "AutoMining Bouamor Chu Gregoire Karimi Leong LEXACC Mahata Margin Munteanu Smith STACC ZNLP",
@@ -44,6 +46,7 @@ _NAMES = {
     "phrases.tables": "build_phrases sample_phrases",
     "phrases.translation": "translate",
     "runs.chain": "run",
+    "runs.folder": "read_run",
     "sentences.align": "align_sentences",
     "sentences.methods": "AutoSentences Bleualign GaleChurch Gargantua Hunalign Moore Vecalign",
     "sentences.placing": "beads_to_text text_to_beads",
@@ -53,6 +56,11 @@ _NAMES = {
     "vectors.encoder": "Encoder",
     "vectors.mapping": "map_vectors nearest_words",
     "vectors.static": "WordVectors read_word_vectors train_word_vectors",
+    "views.plots.figure": "Figure",
+    "views.plots.path": "plot_path",
+    "views.plots.words": "plot_words",
+    "views.review.page": "ReviewPage review",
+    "views.review.rows": "checked_links",
     "words.given": "read_links",
     "words.memory.memory": "AlignmentMemory",
     "words.methods": "HMM IBM1 IBM2 IBM3 Anymalign Argmax Auto FastAlign Itermax Match",
@@ -69,6 +77,7 @@ if TYPE_CHECKING:
     from bitextkit.core.links import Alignment as Alignment, Link as Link, Links as Links
     from bitextkit.core.phrases import PhraseTable as PhraseTable
     from bitextkit.core.progress import show_progress as show_progress
+    from bitextkit.core.review import Review as Review
     from bitextkit.core.tokens import Token as Token
     from bitextkit.core.verdicts import Verdicts as Verdicts
     from bitextkit.documents.inputs import (
@@ -88,6 +97,7 @@ if TYPE_CHECKING:
     from bitextkit.formats.documents import read_document as read_document, read_documents as read_documents
     from bitextkit.formats.phrase_tables import read_phrases as read_phrases
     from bitextkit.formats.readers import read_beads as read_beads, read_bitext as read_bitext
+    from bitextkit.formats.reviews import read_review as read_review
     from bitextkit.formats.vector_files import read_vectors as read_vectors
     from bitextkit.formats.word_lists import read_dictionary as read_dictionary, read_stop_words as read_stop_words
     from bitextkit.mining.methods import (
@@ -116,6 +126,7 @@ if TYPE_CHECKING:
     from bitextkit.phrases.tables import build_phrases as build_phrases, sample_phrases as sample_phrases
     from bitextkit.phrases.translation import translate as translate
     from bitextkit.runs.chain import run as run
+    from bitextkit.runs.folder import read_run as read_run
     from bitextkit.sentences.align import align_sentences as align_sentences
     from bitextkit.sentences.methods import (
         AutoSentences as AutoSentences,
@@ -137,6 +148,11 @@ if TYPE_CHECKING:
         read_word_vectors as read_word_vectors,
         train_word_vectors as train_word_vectors,
     )
+    from bitextkit.views.plots.figure import Figure as Figure
+    from bitextkit.views.plots.path import plot_path as plot_path
+    from bitextkit.views.plots.words import plot_words as plot_words
+    from bitextkit.views.review.page import ReviewPage as ReviewPage, review as review
+    from bitextkit.views.review.rows import checked_links as checked_links
     from bitextkit.words.given import read_links as read_links
     from bitextkit.words.memory.memory import AlignmentMemory as AlignmentMemory
     from bitextkit.words.methods import (

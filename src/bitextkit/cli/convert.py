@@ -34,11 +34,15 @@ def register(commands: Commands) -> None:
 
 
 def _convert(arguments: Namespace) -> None:
-    from bitextkit.formats.readers import BEAD_FORMATS, read_bitext_or_beads, with_languages
+    from bitextkit.formats.readers import BEAD_FORMATS, read_alignment, with_languages
+    from bitextkit.formats.reviews import review_to_bitext
 
-    format = checked_format(arguments, bk.Bitext)
-    result = read_bitext_or_beads(arguments.corpus, arguments.target, **reading(arguments))
-    if isinstance(result, bk.Beads) != (format in BEAD_FORMATS):
+    format, languages = checked_format(arguments, bk.Bitext), (arguments.source_lang, arguments.target_lang)
+    result = read_alignment(arguments.corpus, arguments.target, **reading(arguments))
+    if isinstance(result, bk.Review) and format != "review":
+        numbered = format in BEAD_FORMATS and not arguments.documents
+        result = result.beads() if numbered else with_languages(review_to_bitext(result.kept), languages)
+    if not isinstance(result, bk.Review) and isinstance(result, bk.Beads) != (format in BEAD_FORMATS):
         if not arguments.documents:
             raise bk.BitextkitError(
                 f"To write {arguments.corpus} as {format}, name the two aligned files with --documents, or "
@@ -46,7 +50,7 @@ def _convert(arguments: Namespace) -> None:
             )
         documents = read_documents(arguments)
         result = (
-            with_languages(bk.beads_to_text(result, *documents), (arguments.source_lang, arguments.target_lang))
+            with_languages(bk.beads_to_text(result, *documents), languages)
             if isinstance(result, bk.Beads)
             else bk.text_to_beads(result, *documents)
         )

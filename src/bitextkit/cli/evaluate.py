@@ -102,11 +102,12 @@ def _pairs(arguments: Namespace) -> bk.Scores:
 
 
 def _sentences(arguments: Namespace) -> bk.Scores:
-    from bitextkit.formats.readers import read_bitext_or_beads
+    from bitextkit.formats.readers import read_alignment
 
     predicted, text = arguments.predicted, None
     if not Path(predicted).is_dir():
-        predicted = read_bitext_or_beads(predicted, encoding=arguments.encoding)
+        predicted = read_alignment(predicted, encoding=arguments.encoding)
+        predicted = predicted.beads() if isinstance(predicted, bk.Review) else predicted
         text = predicted if isinstance(predicted, bk.Bitext) else None
         if arguments.documents:
             documents = read_documents(arguments)

@@ -18,7 +18,9 @@ from bitextkit.cli import (
     mine,
     pair,
     phrases,
+    plot,
     project,
+    review,
     run,
     score,
     sentences,
@@ -58,6 +60,8 @@ def build_parser() -> argparse.ArgumentParser:
         score,
         project,
         evaluate,
+        review,
+        plot,
         memory,
         convert,
     ):

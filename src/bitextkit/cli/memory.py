@@ -18,7 +18,7 @@ from bitextkit.cli.options import (
 def register(commands: Commands) -> None:
     summary = "correct an alignment memory, or export its inferred word pairs"
     actions = add_family(commands, "memory", summary, "memory export memory.db")
-    examples = ["memory correct memory.db checked.tsv --links checked.links"]
+    examples = ["memory correct memory.db review.json", "memory correct memory.db checked.tsv --links checked.links"]
     correct = add_command(actions, "correct", "store links that win over the model's", examples, _correct)
     export = add_command(
         actions,
@@ -29,13 +29,16 @@ def register(commands: Commands) -> None:
     )
     for action in (correct, export):
         action.add_argument("store", metavar="STORE", help="the file given to words --store")
-    add_corpus(correct)
-    correct.add_argument("--links", metavar="FILE", required=True, help="the right links, a line for each pair")
+    add_corpus(correct, "a saved review, or ")
+    correct.add_argument("--links", metavar="FILE", help="the right links, a line for each pair; a review has its own")
     add_output_path(export)
 
 
 def _correct(arguments: Namespace) -> None:
-    links = bk.read_links(arguments.links, read_corpus(arguments), encoding=arguments.encoding)
+    if arguments.links:
+        links = bk.read_links(arguments.links, read_corpus(arguments), encoding=arguments.encoding)
+    else:
+        links = bk.checked_links(bk.read_review(arguments.corpus, encoding=arguments.encoding))
     with bk.AlignmentMemory(arguments.store) as memory:
         memory.correct(links)
 

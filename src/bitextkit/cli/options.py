@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 BITEXTS = "tsv, tmx, xliff, csv, xlsx, jsonl, po, xces or joint (|||)"
-BITEXT_OUTPUTS = "tsv, tmx, xliff, xliff2, csv, xlsx, jsonl, po, xces, joint, lines"
+BITEXT_OUTPUTS = "tsv, tmx, xliff, xliff2, csv, xlsx, jsonl, po, xces, joint, lines, review"
 
 
 def add_command(
@@ -103,8 +103,9 @@ def reading(arguments: Namespace) -> dict[str, Any]:
     return given(arguments, ("format", "columns", "encoding")) | languages
 
 
-def add_corpus(parser: ArgumentParser) -> None:
-    parser.add_argument("corpus", metavar="CORPUS", help=f"pairs as {BITEXTS}; - is stdin")
+def add_corpus(parser: ArgumentParser, others: str = "", optional: bool = False) -> None:
+    about = f"{others}pairs as {BITEXTS}; - is stdin"
+    parser.add_argument("corpus", metavar="CORPUS", nargs="?" if optional else None, help=about)
     parser.add_argument("target", metavar="TARGET", nargs="?", help="the target lines, if CORPUS holds only the source")
     add_reading(parser)
     parser.add_argument("--tokenized", action="store_true", help="only ASCII blanks and tabs split tokens")
@@ -174,7 +175,7 @@ def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 
 _INPUTS = """source target corpus file predicted gold compare domains dictionary stop_words links translation model
-    store pairs back_translation table bio""".split()
+    store pairs back_translation table bio fixed""".split()
 
 
 def input_paths(arguments: Namespace, but: str = "") -> list[PathLike]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import bitextkit as bk
 from bitextkit.cli.document_options import helpers
 from bitextkit.cli.options import Commands, add_command, input_paths
-from bitextkit.cli.sentence_options import add_sentence_options, input_options
+from bitextkit.cli.sentence_options import add_sentence_options, input_options, read_fixed
 from bitextkit.core.errors import counted
 from bitextkit.mining.methods import MINING_METHODS
 
@@ -38,7 +38,7 @@ def register(commands: Commands) -> None:
 
 def _run(arguments: Namespace) -> None:
     from bitextkit.formats.files import check_output
-    from bitextkit.runs.chain import FILES
+    from bitextkit.runs.folder import FILES
 
     for path in (Path(arguments.output, name) for name in FILES):
         if path.exists():  # An earlier run's dictionary or model may be an input now.
@@ -50,6 +50,7 @@ def _run(arguments: Namespace) -> None:
         threshold=arguments.threshold,
         method=arguments.method,
         reordered=arguments.reordered,
+        fixed=read_fixed(arguments),
         comparable=arguments.comparable,
         **input_options(arguments),
         **helpers(arguments),

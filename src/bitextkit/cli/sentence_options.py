@@ -1,9 +1,12 @@
 """The options of the commands that align sentences."""
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any
 
+import bitextkit as bk
 from bitextkit.cli.document_options import (
     add_documents_to_read,
     add_helpers,
@@ -25,6 +28,9 @@ def add_sentence_options(parser: ArgumentParser, more_methods: Iterable[str] = (
         help=f"{', '.join(SENTENCE_METHODS)} (default: auto)",
     )
     parser.add_argument("--reordered", action="store_true", help="allow moved blocks")
+    parser.add_argument(
+        "--fixed", metavar="FILE", help="keep a saved review's confirmed rows, or all of a file's beads or pairs"
+    )
     add_helpers(parser)
     add_pairing(parser)
     beside = parser.add_argument_group(
@@ -35,6 +41,12 @@ def add_sentence_options(parser: ArgumentParser, more_methods: Iterable[str] = (
     beside.add_argument("--times", nargs=2, metavar=("SRC", "TGT"), help="start and end in seconds")
     beside.add_argument("--labels", nargs=2, metavar=("SRC", "TGT"), help="a speaker, verse or article id")
     beside.add_argument("--vectors", nargs=2, metavar=("SRC", "TGT"), help="sentence vectors: .npy or raw float32")
+
+
+def read_fixed(arguments: Namespace) -> bk.Review | bk.Beads | bk.Bitext | None:
+    from bitextkit.formats.readers import read_alignment
+
+    return read_alignment(arguments.fixed) if arguments.fixed else None
 
 
 def input_options(arguments: Namespace) -> dict[str, Any]:

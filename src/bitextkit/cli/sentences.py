@@ -8,7 +8,7 @@ from pathlib import Path
 import bitextkit as bk
 from bitextkit.cli.document_options import helpers, reporting_unreadable
 from bitextkit.cli.options import BITEXT_OUTPUTS, Commands, add_command, add_output, checked_format
-from bitextkit.cli.sentence_options import add_sentence_options, input_options
+from bitextkit.cli.sentence_options import add_sentence_options, input_options, read_fixed
 
 
 def register(commands: Commands) -> None:
@@ -42,7 +42,7 @@ def _sentences(arguments: Namespace) -> None:
         check_output_folder(output)
         arguments.output = "-"
     format = checked_format(arguments, bk.Bitext)
-    method, evidence = arguments.method, helpers(arguments)
+    method, evidence, fixed = arguments.method, helpers(arguments), read_fixed(arguments)
     if arguments.threshold is not None:
         if arguments.method != "moore":
             raise bk.BitextkitError(
@@ -52,7 +52,7 @@ def _sentences(arguments: Namespace) -> None:
     pairing = bk.read_pairs(arguments.source, arguments.target, **input_options(arguments), **evidence)
     if not to_folder:
         checked_format(arguments, bk.Bitext, pairing.paths)
-    bitext = bk.align_sentences(pairing, method=method, reordered=arguments.reordered, **evidence)
+    bitext = bk.align_sentences(pairing, method=method, reordered=arguments.reordered, fixed=fixed, **evidence)
     if to_folder:
         write_by_document(bitext, output, format, pairing.paths)
     else:

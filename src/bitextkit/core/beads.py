@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bitextkit.core.document import DocumentPair
+from bitextkit.core.errors import BitextkitError
 from bitextkit.core.result import Result
 
 
@@ -11,6 +13,9 @@ class NumberedBead(NamedTuple):
     source: tuple[int, ...]
     target: tuple[int, ...]
     score: float | None = None
+
+    def numbers(self, side: int) -> tuple[int, ...]:
+        return self.target if side else self.source
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,3 +34,12 @@ class Beads(Result[NumberedBead]):
 
     def _cells(self, item: NumberedBead) -> Sequence[str]:
         return [str(list(item.source)), str(list(item.target))]
+
+
+def check_numbers(beads: Beads, pair: DocumentPair) -> None:
+    for side, document in enumerate(pair):
+        if (highest := max((n for bead in beads for n in bead.numbers(side)), default=-1)) >= len(document):
+            raise BitextkitError(
+                f"The beads name sentence {highest:,}, but {document.path or 'the document'} has only "
+                f"{len(document):,}, counted from 0. Check the files and their order."
+            )

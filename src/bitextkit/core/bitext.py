@@ -91,7 +91,7 @@ class Bitext(Result[Bead]):
         """Return the two-sided beads that score at least `score`."""
         return self.select(self.two_sided & (self.scores >= score))
 
-    def select(self, chosen: Bools | Ints) -> Bitext:
+    def select(self, chosen: Bools | Ints | list[int]) -> Bitext:
         """Return the beads that a mask or a list of positions chooses."""
         rows = np.arange(len(self))[chosen].tolist()
         return replace(

@@ -1,8 +1,9 @@
 """Documents, and pairs of documents that translate each other."""
 
 import datetime
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +60,19 @@ class Document(Result[str]):
 
     def _item(self, index: int) -> str:
         return self.sentences[index]
+
+    def part(self, start: int, stop: int) -> "Document":
+        """Return some neighbouring sentences as a document."""
+        columns = ("sentences", "spans", "times", "labels", "translation")
+        starts = self.paragraph_starts[
+            bisect_left(self.paragraph_starts, start) : bisect_left(self.paragraph_starts, stop)
+        ]
+        return replace(
+            self,
+            **{name: getattr(self, name)[start:stop] for name in columns},
+            paragraph_starts=[number - start for number in starts],
+            vectors=None if self.vectors is None else self.vectors[start:stop],
+        )
 
 
 class DocumentPair(NamedTuple):

@@ -100,6 +100,12 @@ def _is_litter(relative: Path) -> bool:
     return any(part.startswith((".", "~$")) or part.endswith("~") or part.lower() in _LITTER for part in relative.parts)
 
 
+def passed_over(folder: PathLike) -> list[str]:
+    """Return the files and folders that `list_files` always leaves out."""
+    found = (path.relative_to(folder) for path in sorted(Path(folder).rglob("*")))
+    return [label(own) for own in found if _is_litter(own) and not _is_litter(own.parent)]
+
+
 def list_files(folder: PathLike, glob: str | None = None) -> list[Path]:
     """Return the files below `folder` in a fixed order, without hidden files, backups and lock files."""
     root = Path(folder)

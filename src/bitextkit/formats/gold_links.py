@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Ragged
+from bitextkit.core.arrays import Ragged, offsets_of
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.index import group_by
 from bitextkit.core.result import PathLike
 from bitextkit.formats.files import label, read_lines
 from bitextkit.formats.naacl import LINE as NAACL_LINE, parse_naacl
+from bitextkit.formats.reviews import is_review, parse_review
 from bitextkit.text.runs import number_runs
 
 _LINK = re.compile(r"(\d{1,9})([-?pP])(\d{1,9})")
@@ -41,10 +42,14 @@ def _link(field: str) -> tuple[int, int, bool]:
 def read_link_rows(path: PathLike, encoding: str | None = None, pairs: int | None = None) -> Ragged:
     """Return, for each sentence pair, a row of source, target and whether it is sure for each link.
 
-    A line has `0-1` for a sure link, and `0?1` or `0p1` for a possible one. NAACL files are read too. `pairs` says
-    how many to expect, for those and for files with blank lines at the end.
+    A line has `0-1` for a sure link, and `0?1` or `0p1` for a possible one. NAACL and review files are read too.
+    `pairs` says how many to expect, for those and for files with blank lines at the end.
     """
     lines = read_lines(path, encoding)
+    if is_review(lines):
+        reviewed = [row.links for row in parse_review(lines, label(path)).kept]
+        table = np.array([link for row in reviewed for link in row], np.int32).reshape(-1, 3)
+        return Ragged(table, offsets_of(list(map(len, reviewed))))
     if NAACL_LINE.fullmatch(next(filter(str.strip, lines), "")):
         return _from_naacl(lines, label(path), pairs)
     if pairs is not None and not any(map(str.strip, lines[pairs:])):

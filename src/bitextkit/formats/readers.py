@@ -9,18 +9,21 @@ from bitextkit.core.beads import Beads
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError, check_choice, counted
 from bitextkit.core.result import PathLike
+from bitextkit.core.review import Review
 from bitextkit.formats.beads import parse_beads
 from bitextkit.formats.columns import Wanted, from_rows
 from bitextkit.formats.files import extension, label, read_blocks, read_lines, read_text
 from bitextkit.formats.joint import SEPARATOR, parse_joint
 from bitextkit.formats.jsonl import jsonl_rows
 from bitextkit.formats.ladder import RUNG, parse_ladder
+from bitextkit.formats.reviews import is_review, parse_review, review_to_bitext
 from bitextkit.formats.slips import find_slip
 from bitextkit.formats.spreadsheets import csv_rows, xlsx_rows
 from bitextkit.formats.tsv import split_cells
 from bitextkit.text.languages import base_language, language_tag, tag_or_none
 from bitextkit.text.zawgyi import in_unicode
 
+Alignment = Bitext | Beads | Review
 BEAD_FORMATS = ("beads", "ladder")
 _BY_LINE, _XML = ("joint", "tsv", "jsonl"), ("tmx", "xliff", "xces")
 WHOLE_FILES = ("csv", "xlsx", "po", *_XML)
@@ -42,6 +45,8 @@ def named_format(path: PathLike) -> str:
 
 
 def _detect_format(lines: list[str], path: PathLike) -> str:
+    if is_review(lines):
+        return "review"
     if extension(path) in _BY_LINE + BEAD_FORMATS:
         return extension(path)
     sample = [line for line in lines[:1000] if line.strip()]
@@ -105,17 +110,17 @@ def _two_files(path: PathLike, target_path: PathLike, encoding: str | None) -> B
     return Bitext.from_lines(sources, targets)
 
 
-def _one_file(
-    path: PathLike, format: str | None, wanted: Wanted, encoding: str | None, or_beads: bool
-) -> Bitext | Beads:
+def _one_file(path: PathLike, format: str | None, wanted: Wanted, encoding: str | None, or_beads: bool) -> Alignment:
     if format := _OTHER_NAMES.get(format or "", format):
-        check_choice(format, _BY_LINE + WHOLE_FILES + BEAD_FORMATS * or_beads, "format for a bitext")
+        check_choice(format, _BY_LINE + WHOLE_FILES + ("review",) + BEAD_FORMATS * or_beads, "format for a bitext")
     if (format or named_format(path)) in WHOLE_FILES:
         return _whole_file(path, format or named_format(path), wanted, encoding)
     lines, name = read_lines(path, encoding), label(path)
     match format or _detect_format(lines, path):
         case "beads" | "ladder" if or_beads:
             return _parse_beads(lines, path, format)
+        case "review":
+            return parse_review(lines, name)
         case "joint":
             return Bitext.from_lines(*parse_joint(lines, name))
         case "jsonl":
@@ -138,11 +143,11 @@ def with_languages(bitext: Bitext, given: Sequence[str | None]) -> Bitext:
     return replace(bitext, source_language=given[0] or own[0], target_language=given[1] or own[1])
 
 
-def read_bitext_or_beads(
+def read_alignment(
     path: PathLike, target_path: PathLike | None = None, *, format: str | None = None, encoding: str | None = None,
     source_language: str | None = None, target_language: str | None = None, columns: Sequence[str] | None = None,
     or_beads: bool = True,
-) -> Bitext | Beads:  # fmt: skip
+) -> Alignment:  # fmt: skip
     wanted = Wanted((language_tag(source_language), language_tag(target_language)), columns and list(map(str, columns)))
     found = (
         _one_file(path, format, wanted, encoding, or_beads)
@@ -167,20 +172,24 @@ def read_bitext(
 
     The languages choose among a file's own, and `columns` among a table's, by heading or by number from 1.
     """
-    found = read_bitext_or_beads(
+    found = read_alignment(
         path, target_path, format=format, encoding=encoding, source_language=source_language,
         target_language=target_language, columns=columns, or_beads=False,
     )  # fmt: skip
+    if isinstance(found, Review):
+        found = with_languages(review_to_bitext(found.kept), (source_language, target_language))
     assert isinstance(found, Bitext)
-    return replace(found, tokenized=tokenized)
+    return replace(found, tokenized=tokenized or found.tokenized)
 
 
 def _parse_beads(lines: list[str], path: PathLike, format: str | None) -> Beads:
+    if is_review(lines):
+        return parse_review(lines, label(path)).beads()
     format = format or ("ladder" if _detect_format(lines, path) == "ladder" else "beads")
     check_choice(format, BEAD_FORMATS, "format for a sentence alignment")
     return (parse_ladder if format == "ladder" else parse_beads)(lines, label(path))
 
 
 def read_beads(path: PathLike, *, format: str | None = None, encoding: str | None = None) -> Beads:
-    """Read a sentence alignment: beads, or a hunalign ladder."""
+    """Read a sentence alignment: beads, a hunalign ladder or a review file."""
     return _parse_beads(read_lines(path, encoding), path, format)

@@ -13,6 +13,7 @@ from bitextkit.core.lexicon import Lexicon
 from bitextkit.core.links import Links
 from bitextkit.core.phrases import PhraseTable
 from bitextkit.core.result import PathLike
+from bitextkit.core.review import Review
 from bitextkit.core.tokens import TokenizedText
 from bitextkit.core.verdicts import Verdicts
 from bitextkit.formats import (
@@ -26,6 +27,7 @@ from bitextkit.formats import (
     phrase_tables,
     plain,
     po,
+    reviews,
     spreadsheets,
     tmx,
     tsv,
@@ -53,9 +55,11 @@ _WRITERS: dict[type, dict[str, Callable[[Any], Iterable[str | memoryview]]]] = {
         "po": po.po_lines,
         "beads": lambda bitext: bead_lines(bitext.beads()),
         "ladder": lambda bitext: ladder_lines(bitext.beads()),
+        "review": reviews.bitext_review_lines,
         "bucc": pairs.bucc_lines,
         "bucc-scores": lambda bitext: pairs.bucc_lines(bitext, scored=True),
     },
+    Review: {"review": reviews.review_lines},
     Pairing: {"tsv": pairs.pairing_lines},
     Beads: {"beads": bead_lines, "ladder": ladder_lines},
     Links: {
@@ -94,7 +98,7 @@ def choose_format(kind: type, path: PathLike, format: str | None = None) -> str:
     if kind not in _WRITERS:
         raise BitextkitError(f"There is no file format for a {kind.__name__}.")
     formats = [*_WRITERS[kind], *(name for own, name in _SEVERAL if own is kind)]
-    named = "xliff" if extension(path) == "xlf" else extension(path)
+    named = {"xlf": "xliff", "json": "review" if "review" in formats else "json"}.get(extension(path), extension(path))
     chosen = format or (named if named in (*_WRITERS[kind], "xces") or named in _PROMISES else formats[0])
     check_choice(chosen, formats, "format for this output")
     return chosen

@@ -13,31 +13,23 @@ from bitextkit.core.result import PathLike
 from bitextkit.core.threads import use_threads
 from bitextkit.core.version import __version__
 from bitextkit.documents.inputs import read_pairs
+from bitextkit.formats.documents import passed_over
 from bitextkit.formats.files import check_output, check_output_folder, open_output_folder, write_lines
 from bitextkit.formats.tsv import row
 from bitextkit.mining.methods import Margin, MiningMethod, mining_method
 from bitextkit.phrases.lexicon import build_lexicon
+from bitextkit.runs.folder import FILES, KIND, VERSION
 from bitextkit.runs.selection import select, with_the_rest
 from bitextkit.runs.summary import Run
 from bitextkit.sentences.align import align_sentences
+from bitextkit.sentences.fixed import Fixed
 from bitextkit.sentences.methods import SentenceMethod, sentence_method
 from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.vectors.encoding import EncoderLike, as_encoder
 from bitextkit.views.report import report_lines
 from bitextkit.words.model import WordModel, train_words
 
-_VERSION = 1
 _LEAST_LISTED = 0.1  # Mined pairs under this are left over as single sentences.
-FILES = (
-    "corpus.tsv",
-    "corpus.tmx",
-    "leftover.tsv",
-    "links.jsonl",
-    "lexicon.tsv",
-    "words.model",
-    "report.html",
-    "run.json",
-)
 
 
 def _check_folder(folder: Path, inputs: tuple[PathLike, PathLike]) -> None:
@@ -52,14 +44,16 @@ def _check_folder(folder: Path, inputs: tuple[PathLike, PathLike]) -> None:
             check_output(folder / name, inputs)
 
 
-def _sentence_step(method: Any, reordered: bool, comparable: bool, threshold: float) -> Callable[..., Bitext]:
+def _sentence_step(
+    method: Any, reordered: bool, fixed: Fixed | None, comparable: bool, threshold: float
+) -> Callable[..., Bitext]:
     """Return a function that puts every sentence of some document pairs into one bead."""
     if not comparable:
-        return partial(align_sentences, method=sentence_method(method), reordered=reordered)
+        return partial(align_sentences, method=sentence_method(method), reordered=reordered, fixed=fixed)
     from bitextkit.mining.mine import mine
 
-    if reordered:
-        raise BitextkitError("Mining finds pairs in any order. Leave out --reordered.")
+    if reordered or fixed is not None:
+        raise BitextkitError(f"Mining finds pairs in any order. Leave out --{'reordered' if reordered else 'fixed'}.")
     method = mining_method(method)
     least = None if isinstance(method, Margin) else min(threshold, _LEAST_LISTED)
     return lambda pairing, **evidence: with_the_rest(mine(pairing, method=method, threshold=least, **evidence))
@@ -73,6 +67,7 @@ def run(
     threshold: float = 0.5,
     method: str | SentenceMethod | MiningMethod = "auto",
     reordered: bool = False,
+    fixed: Fixed | None = None,
     comparable: bool = False,
     dictionary: Dictionary = (),
     parallel: BitextLike | None = None,
@@ -94,13 +89,16 @@ def run(
     dictionary, parallel = entries_of(dictionary), as_bitext(parallel) if parallel else None
     encoder = None if encoder is None else as_encoder(encoder)
     evidence: dict[str, Any] = {"dictionary": dictionary, "parallel": parallel, "model": model, "encoder": encoder}
-    pair_sentences = _sentence_step(method, reordered, comparable, threshold)
+    pair_sentences = _sentence_step(method, reordered, fixed, comparable, threshold)
     with use_threads(threads):
         pairing = read_pairs(source, target, on_error=errors.append, **reading, **evidence)
+    ignored = [(side, name) for side, given in (("source", source), ("target", target)) for name in passed_over(given)]
     for error in errors:
         warn(str(error))
     with use_threads(threads), open_output_folder(folder) as draft:
-        corpus, leftovers = select(pairing, pair_sentences(pairing, **evidence), threshold)
+        aligned = pair_sentences(pairing, **evidence)
+        aligned.write(draft / "alignment.json")
+        corpus, leftovers = select(pairing, aligned, threshold)
         corpus.write(draft / "corpus.tsv")
         corpus.write(draft / "corpus.tmx")
         write_lines(
@@ -124,9 +122,9 @@ def run(
             lexicon = Lexicon([])
             write_lines(draft / "links.jsonl", [])
         lexicon.write(draft / "lexicon.tsv")
-        done = Run(pairing, corpus, leftovers, lexicon, list(map(str, errors)), threshold, folder)
+        done = Run(pairing, aligned, corpus, leftovers, lexicon, list(map(str, errors)), ignored, threshold, folder)
         write_lines(draft / "report.html", report_lines(done))
-        about = {"format": "bitextkit run", "version": _VERSION, "bitextkit": __version__, "threshold": threshold}
+        about = {"format": KIND, "version": VERSION, "bitextkit": __version__, "threshold": threshold}
         write_lines(draft / "run.json", [json.dumps(about, indent=2)])
     if not corpus:
         (folder / "words.model").unlink(missing_ok=True)  # An earlier run's model would pass for this one's.

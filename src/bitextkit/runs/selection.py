@@ -8,7 +8,7 @@ from bitextkit.core.bitext import Bitext
 from bitextkit.core.document import Pairing
 from bitextkit.text.sentences import join_sentences
 from bitextkit.text.tokens import tokenize
-from bitextkit.views.report import Leftover
+from bitextkit.views.findings import Leftover
 from bitextkit.words.cells import MAX_TOKENS
 
 _LONGEST_NAME = 30  # Longer text that is the same on both sides was not translated.

@@ -8,14 +8,16 @@ from functools import partial, reduce
 import numpy as np
 
 from bitextkit.core.bitext import Bitext, BitextLike
+from bitextkit.core.document import DocumentPair
 from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
 from bitextkit.sentences.engine import MOST_PASSES, Pass, align_part, passes, shipped_weights
 from bitextkit.sentences.excerpt import best_window
+from bitextkit.sentences.fixed import Fixed, align_around
 from bitextkit.sentences.inputs import as_pairs, check_evidence
 from bitextkit.sentences.knowledge import Knowledge, gather, use_translation
-from bitextkit.sentences.layout import Layout
+from bitextkit.sentences.layout import Layout, sentence_count
 from bitextkit.sentences.methods import AutoSentences, Moore, SentenceMethod, Vecalign, sentence_method
 from bitextkit.sentences.recipes.classic import align_classic
 from bitextkit.sentences.reorder import crossing, further_blocks, rearranged
@@ -31,7 +33,8 @@ _UNRELATED = 0.25
 _FEWEST_MOVED = 3
 
 
-def _warn_of_unrelated(bitext: Bitext, sizes: Sequence[int]) -> None:
+def _warn_of_unrelated(bitext: Bitext) -> None:
+    sizes = [min(map(sentence_count, pair)) for pair in bitext.documents]
     expected = np.bincount(bitext.places[:, 0], bitext.scores, len(sizes))
     names = [
         f"{pair.source.path or f'source {number}'} and {pair.target.path or f'target {number}'}"
@@ -69,6 +72,27 @@ def _auto(sides: Sides, known: Knowledge, reordered: bool) -> Spans:
     return found._replace(bounds=found.bounds + origin.repeat(2))
 
 
+def align_pairs(
+    method: SentenceMethod, pairs: Sequence[DocumentPair], *, dictionary: Dictionary = (),
+    models: Sequence[WordModel] = (), encoder: EncoderLike | None = None, reordered: bool = False,
+) -> Bitext:  # fmt: skip
+    layout = Layout(pairs)
+    glosses = layout.translations()
+    height, width = layout.corners[-1]
+    if not height or not width:
+        steps = np.arange(height + width)[:, None] + [0, 1, 0, 1]
+        return layout.bitext(Spans(steps * np.repeat([height > 0, width > 0], 2), np.zeros(height + width)))
+    vectors = sentence_vectors(layout, encoder)
+    if isinstance(method, AutoSentences):
+        short, learnt = use_translation(layout.sentences(0), glosses)
+        sides = layout.sides(short, vectors)
+        beads = _auto(sides, gather(sides, dictionary, [*models, *learnt], short), reordered)
+    else:
+        sides = layout.sides(vectors=vectors)
+        beads = align_classic(method, sides, gather(sides, dictionary, models).pairs, glosses)
+    return layout.bitext(beads.completed(sides, in_runs=isinstance(method, Moore)))
+
+
 def align_sentences(
     source: Iterable[tuple[DocumentLike, DocumentLike]] | DocumentLike,
     target: DocumentLike | None = None,
@@ -80,6 +104,7 @@ def align_sentences(
     translation: Sequence[str] = (),
     encoder: EncoderLike | None = None,
     reordered: bool = False,
+    fixed: Fixed | None = None,
     threads: int | None = None,
 ) -> Bitext:
     """Align two documents, or a list of document pairs, which then learn from each other.
@@ -87,7 +112,8 @@ def align_sentences(
     A document may be a list of sentences, or one string of running text. Every sentence ends up in
     exactly one bead. A `dictionary`, more `parallel` text, a word `model`, a machine `translation`
     of the source's sentences, and an `encoder` or the documents' own vectors each add evidence.
-    With `reordered`, blocks may have moved.
+    With `reordered`, blocks may have moved. The `fixed` beads are kept: those that a review has confirmed, or
+    all of a `Beads` or `Bitext`.
     """
     method, pairs, dictionary = sentence_method(method), as_pairs(source, target), entries_of(dictionary)
     if translation:
@@ -110,23 +136,10 @@ def align_sentences(
     )
     if isinstance(method, Vecalign) and not any(given.values()):
         raise BitextkitError("The method vecalign needs an encoder (--encoder labse) or vectors (--vectors SRC TGT).")
-    layout = Layout(pairs)
-    glosses = layout.translations()
-    height, width = layout.corners[-1]
-    if not height or not width:
-        steps = np.arange(height + width)[:, None] + [0, 1, 0, 1]
-        return layout.bitext(Spans(steps * np.repeat([height > 0, width > 0], 2), np.zeros(height + width)))
     with use_threads(threads):
-        vectors = sentence_vectors(layout, encoder)
         models = [*([model] if model else []), *([train_words(parallel)] if parallel else [])]
-        if isinstance(method, AutoSentences):
-            short, learnt = use_translation(layout.sentences(0), glosses)
-            sides = layout.sides(short, vectors)
-            beads = _auto(sides, gather(sides, dictionary, [*models, *learnt], short), reordered)
-        else:
-            sides = layout.sides(vectors=vectors)
-            beads = align_classic(method, sides, gather(sides, dictionary, models).pairs, glosses)
-    bitext = layout.bitext(beads.completed(sides, in_runs=isinstance(method, Moore)))
+        align = partial(align_pairs, method, dictionary=dictionary, models=models, encoder=encoder, reordered=reordered)
+        bitext = align(pairs) if fixed is None else align_around(fixed, pairs, align)
     if isinstance(method, AutoSentences):
-        _warn_of_unrelated(bitext, np.diff(layout.corners, axis=0).min(axis=1).tolist())
+        _warn_of_unrelated(bitext)
     return bitext

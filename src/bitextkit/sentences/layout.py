@@ -20,8 +20,12 @@ from bitextkit.sentences.spans import Spans
 from bitextkit.sentences.structure import after_captions, label_in, shared_labels
 from bitextkit.text.sentences import join_sentences
 
-_MARKERS = ("<p>", ".EOA")
-_FILLERS = frozenset(["", *_MARKERS])
+MARKERS = ("<p>", ".EOA")
+_FILLERS = frozenset(["", *MARKERS])
+
+
+def sentence_count(document: Document) -> int:
+    return sum(line.strip() not in _FILLERS for line in document.sentences)
 
 
 class _Lines(NamedTuple):
@@ -41,7 +45,7 @@ class _Lines(NamedTuple):
         numbers = [number for number, line in enumerate(lines) if line not in _FILLERS]
         starts = np.zeros(len(lines) + 1, bool)
         starts[list(document.paragraph_starts)] = True
-        markers: dict[str, list[int]] = {marker: [] for marker in _MARKERS}
+        markers: dict[str, list[int]] = {marker: [] for marker in MARKERS}
         fillers = [number for number, line in enumerate(lines) if line in _FILLERS] if len(numbers) < len(lines) else []
         for skipped, number in enumerate(fillers):
             starts[number] = True
@@ -92,7 +96,7 @@ class Layout:
         for both, start in zip(self.lines, self.corners[:, side].tolist(), strict=False):
             lines = both[side]
             paragraph_ends.append(lines.paragraph_ends & _paragraphs_compare(*both))
-            shared = [marker for marker in _MARKERS if 0 < len(both[0].markers[marker]) == len(both[1].markers[marker])]
+            shared = [marker for marker in MARKERS if 0 < len(both[0].markers[marker]) == len(both[1].markers[marker])]
             cuts += [start + place for marker in shared[-1:] for place in lines.markers[marker]]
             cuts.append(start + len(lines.numbers))
             barriers += [start + place for places in lines.markers.values() for place in places]

@@ -1,0 +1,1 @@
+"""The review page, on which a person corrects an alignment."""
