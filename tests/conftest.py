@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings, strategies as st
+from made_up import TINY_SHARDS
 from made_up_files import zipped
 from tiny_model import write_model
 
@@ -109,3 +110,9 @@ def mangled():
         return content[:start] + piece + content[start + data.draw(st.sampled_from([0, 1, 6, 40, 10**6])) :]
 
     return mangle
+
+
+@pytest.fixture
+def tiny_shards(monkeypatch):
+    for name, value in TINY_SHARDS.items():
+        monkeypatch.setattr(f"bitextkit.{name}", value)

@@ -51,3 +51,19 @@ class Oracle:
             sum((self.vectors.get(word.strip("."), 0.1) for word in text.lower().split()), np.zeros(64))
             for text in texts
         ]
+
+
+TINY_SHARDS = {
+    "core.scale.paged.PAGE_ITEMS": 130,
+    "formats.files._BLOCK": 30_000,
+    "words.corpus.SHARD_BYTES": 45_000,
+    "words.numbered._FEWEST_TOKENS": 100,
+    "words.classic.pieces._CELLS": 50_000,
+    "phrases.entries._MOST_LISTED": 70,
+    "phrases.piecewise.merging.PIECE_TOKENS": 4_000,
+    "phrases.piecewise.merging.RANGE_ENTRIES": 9_000,
+    "sentences.shards.SHARD_BYTES": 250_000,
+    "sentences.shards.PROBE": 150,
+    "mining.shards.LEAST_SHARD_BYTES": 70_000,
+    "runs.chain._WORTH_RESUMING": 10,
+}

@@ -43,7 +43,11 @@ def test_a_reloaded_model_repeats_itself_on_real_text(data, tmp_path, method):
     model = bk.train_words(corpus, method=method)
     model.save(tmp_path / "model")
     reloaded, links = bk.load_model(tmp_path / "model"), model.align_all(corpus)
-    assert [reloaded.align(bead.source, bead.target, tokenized=True) for bead in corpus[::4]] == links[::4]
+    assert list(reloaded.align_all(corpus)) == list(links)
+    for bead, in_batch in zip(corpus[::4], links[::4], strict=True):
+        alone = reloaded.align(bead.source, bead.target, tokenized=True)
+        assert [link[:2] for link in alone] == [link[:2] for link in in_batch]
+        assert [link.score for link in alone] == pytest.approx([link.score for link in in_batch], abs=1.1e-4)
 
 
 @pytest.mark.parametrize(

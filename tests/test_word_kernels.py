@@ -17,13 +17,14 @@ from bitextkit.words import hmm
 from bitextkit.words.candidates import Associations, StemPairs
 from bitextkit.words.cells import Block, Cells
 from bitextkit.words.classic.diagonal import DISTANCES, Diagonal
-from bitextkit.words.classic.engine import start_training
+from bitextkit.words.classic.em import Training
 from bitextkit.words.classic.fertility import FERTILITIES, Fertility
 from bitextkit.words.classic.grid import Grid
 from bitextkit.words.classic.markov import NULL_SHARE, Markov
 from bitextkit.words.cooccurrence import learn_associations
 from bitextkit.words.forms import Language
 from bitextkit.words.memory.search import Shelf
+from bitextkit.words.numbered import Corpus
 from bitextkit.words.spelling import similarity, spell
 from bitextkit.words.symmetrize import symmetrize
 from bitextkit.words.word_pairs import WordPairs
@@ -243,9 +244,10 @@ def test_model_three_counts_the_neighbours_of_a_summit(seed, height, width):
 @pytest.mark.parametrize("method", [bk.IBM1, bk.IBM2, bk.IBM3, bk.HMM, bk.FastAlign])
 def test_likelihood_rises(method):
     texts = [encode(bk.tokenize_all(side)) for side in sides(sentence_pairs(150))]
-    for direction in start_training(*texts, WordPairs.none()._replace(counts=np.zeros((0, 2))))[1]:
-        for stage in method.stages:
-            likelihoods = [direction.step(stage) for _ in range(4)]
+    training = Training(Corpus.of(*texts), WordPairs.none()._replace(counts=np.zeros((0, 2))))
+    for stage in method.stages:
+        rounds = [training.step(stage) for _ in range(4)]
+    for likelihoods in map(list, zip(*rounds, strict=True)):
         assert likelihoods == sorted(set(likelihoods))
 
 

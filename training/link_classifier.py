@@ -29,6 +29,7 @@ from bitextkit.words.cells import cut_blocks, positions_by_pair
 from bitextkit.words.classifier import GUIDED_WEIGHTS_FILE, WEIGHTS_FILE
 from bitextkit.words.engine import AutoEngine
 from bitextkit.words.linking import embedded_blocks
+from bitextkit.words.numbered import Corpus
 from bitextkit.words.similarity import Embedder
 from bitextkit.words.word_pairs import WordPairs
 
@@ -64,7 +65,7 @@ def examples(folder, flipped, extra_pairs, included, encoder=None, ciphered=Fals
         texts[not flipped] = replace(
             texts[not flipped], forms=[form.translate(CIPHER) for form in texts[not flipped].forms]
         )
-    describe = AutoEngine.train(*corpus, WordPairs.none()).describer((source.words, target.words))
+    describe = AutoEngine.train(Corpus.of(*corpus), WordPairs.none()).describer((source.words, target.words))
     gold = read_gold_links(folder / "dev.gold")
     remaining, features, grades = iter(gold), [], []
     blocks = cut_blocks(source.ids, target.ids)

@@ -16,6 +16,7 @@ _NAMES = {
     "core.phrases": "PhraseTable",
     "core.progress": "show_progress",
     "core.review": "Review",
+    "core.scale.resources": "use_resources",
     "core.tokens": "Token",
     "core.verdicts": "Verdicts",
     "documents.inputs": "join_documents read_pairs read_piles",
@@ -30,7 +31,7 @@ _NAMES = {
     "evaluation.words": "evaluate_words",
     "formats.documents": "read_document read_documents",
     "formats.phrase_tables": "read_phrases",
-    "formats.readers": "read_beads read_bitext",
+    "formats.readers": "read_beads read_bitext read_stream",
     "formats.reviews": "read_review",
     "formats.vector_files": "read_vectors",
     "formats.word_lists": "read_dictionary read_stop_words",
@@ -78,6 +79,7 @@ if TYPE_CHECKING:
     from bitextkit.core.phrases import PhraseTable as PhraseTable
     from bitextkit.core.progress import show_progress as show_progress
     from bitextkit.core.review import Review as Review
+    from bitextkit.core.scale.resources import use_resources as use_resources
     from bitextkit.core.tokens import Token as Token
     from bitextkit.core.verdicts import Verdicts as Verdicts
     from bitextkit.documents.inputs import (
@@ -96,7 +98,11 @@ if TYPE_CHECKING:
     from bitextkit.evaluation.words import evaluate_words as evaluate_words
     from bitextkit.formats.documents import read_document as read_document, read_documents as read_documents
     from bitextkit.formats.phrase_tables import read_phrases as read_phrases
-    from bitextkit.formats.readers import read_beads as read_beads, read_bitext as read_bitext
+    from bitextkit.formats.readers import (
+        read_beads as read_beads,
+        read_bitext as read_bitext,
+        read_stream as read_stream,
+    )
     from bitextkit.formats.reviews import read_review as read_review
     from bitextkit.formats.vector_files import read_vectors as read_vectors
     from bitextkit.formats.word_lists import read_dictionary as read_dictionary, read_stop_words as read_stop_words

@@ -2,4 +2,5 @@ import sys
 
 from bitextkit.cli.main import main
 
-sys.exit(main())
+if __name__ == "__main__":  # A local cluster's workers import this module too.
+    sys.exit(main())

@@ -65,4 +65,5 @@ def _lexicon(arguments: Namespace) -> None:
         raise bk.BitextkitError(f"The format {format} lists every word pair. Leave out --terms and --confidence.")
     if arguments.pieces is not None and arguments.method != "k-vec":
         raise bk.BitextkitError("--pieces is for --method k-vec.")
-    _build(arguments, verbatim).above(arguments.confidence or 0).write(arguments.output, format)
+    lexicon = _build(arguments, verbatim)
+    (lexicon.above(arguments.confidence) if arguments.confidence else lexicon).write(arguments.output, format)

@@ -8,8 +8,9 @@ import signal
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
+import bitextkit as bk
 from bitextkit.cli import (
     convert,
     evaluate,
@@ -95,11 +96,27 @@ def _messages(quiet: bool) -> Iterator[None]:
         logger.removeHandler(handler)
 
 
-def execute(argv: Sequence[str]) -> int:
+def _resources(arguments: argparse.Namespace) -> AbstractContextManager[None]:
+    if "memory" not in arguments:
+        return nullcontext()
+    return bk.use_resources(memory=arguments.memory, cluster=arguments.cluster, scratch=arguments.scratch)
+
+
+def _warn_if_exceeded(limit: str | None) -> None:
+    from bitextkit.core.scale.memory import parse_size, peak
+
+    if limit and peak() > parse_size(limit):
+        _say(
+            f"warning: This took {peak() / 1e6:,.0f} MB, more than --memory {limit}. Shards need about 800 MB, and the "
+            'vocabulary must fit beside them; see "Large corpora" in the manual.'
+        )
+
+
+def execute(argv: Sequence[str], own_process: bool = False) -> int:
     """Run one command line and return its exit code."""
     arguments = build_parser().parse_args(argv)
     try:
-        with _messages(arguments.quiet), use_threads(arguments.threads):
+        with _messages(arguments.quiet), use_threads(arguments.threads), _resources(arguments):
             arguments.command(arguments)
     except BitextkitError as error:
         _say(f"error: {error}")
@@ -109,10 +126,12 @@ def execute(argv: Sequence[str]) -> int:
     except OSError as error:
         _say(f"error: {error.filename or 'The output failed'}: {error.strerror}.")
     except MemoryError:
-        _say("error: Out of memory. Work on the input in parts.")
+        _say("error: Out of memory. Give a lower --memory, or work on the input in parts.")
     except KeyboardInterrupt:
         return _INTERRUPTED
     else:
+        if own_process:
+            _warn_if_exceeded(getattr(arguments, "memory", None))
         return 0
     return 1
 
@@ -121,8 +140,11 @@ def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would compete with ours.
     gc.set_threshold(200_000)  # Corpora are millions of small objects without cycles.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that drafts are removed.
-    code = execute(sys.argv[1:] or ["--help"])
+    code = execute(sys.argv[1:] or ["--help"], own_process=True)
     if code == _INTERRUPTED:
+        from bitextkit.core.scale.scratch import remove_all
+
+        remove_all()
         os._exit(code)  # The drafts are gone, and Python would wait for threads that are still at work.
     gc.freeze()  # Spares the collection at exit, which takes longer than a small job.
     return code

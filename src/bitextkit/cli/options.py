@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 BITEXTS = "tsv, tmx, xliff, csv, xlsx, jsonl, po, xces or joint (|||)"
 BITEXT_OUTPUTS = "tsv, tmx, xliff, xliff2, csv, xlsx, jsonl, po, xces, joint, lines, review"
+_SHARDED = ("run", "sentences", "mine", "words", "lexicon", "phrases", "score")
 
 
 def add_command(
@@ -33,6 +34,15 @@ def add_command(
     general = parser.add_argument_group("general options")
     general.add_argument("--encoding", metavar="NAME", help="the input's encoding (default: detected)")
     general.add_argument("--threads", metavar="N", type=int, help="use at most N threads (default: one for each core)")
+    if name in _SHARDED:
+        large = parser.add_argument_group("large corpora")
+        large.add_argument("--memory", metavar="SIZE", help="such as 4GB (default: 60%% of what the machine has)")
+        large.add_argument(
+            "--cluster", metavar="ADDRESS", help="a Dask scheduler, or local to start one; needs bitextkit[cluster]"
+        )
+        large.add_argument(
+            "--scratch", metavar="DIR", help="where shards wait; shared, for a cluster (default: the temporary folder)"
+        )
     general.add_argument("-q", "--quiet", action="store_true", help="show no progress, only warnings and errors")
     return parser
 

@@ -28,11 +28,11 @@ def register(commands: Commands) -> None:
 
 def _cells(path: str, arguments: Namespace, pairs: int) -> dict[tuple[int, int], bool]:
     """Return the links of the chosen line, and whether each is sure."""
+    from bitextkit.formats.gold_links import parse_links
     from bitextkit.words.given import read_links_of
 
-    return {
-        (i, j): bool(sure) for i, j, sure in read_links_of(path, pairs, arguments.encoding)[arguments.line - 1].tolist()
-    }
+    line = read_links_of(path, pairs, arguments.encoding)[arguments.line - 1]
+    return {(i, j): bool(sure) for i, j, sure in parse_links([line], path, arguments.line - 1).values.tolist()}
 
 
 def _pair(arguments: Namespace, found: bk.Review | bk.Bitext | bk.Beads) -> bk.Figure:

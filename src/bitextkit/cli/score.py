@@ -62,7 +62,7 @@ def _score(arguments: Namespace) -> None:
     if arguments.rejected:
         verdicts.rejected.write(arguments.rejected, "tsv")
     verdicts.write(arguments.output, format)
-    counts = Counter(REASONS[reason] or "kept" for reason in verdicts.reasons.tolist())
+    counts = Counter(REASONS[reason] or "kept" for reason in verdicts.reasons.data)
     logging.getLogger("bitextkit").info(
         f"Pairs: {'; '.join(f'{name}: {count:,}' for name, count in counts.most_common())}."
     )

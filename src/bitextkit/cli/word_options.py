@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -163,8 +164,8 @@ def check_outputs(arguments: Namespace) -> None:
         bk.AlignmentMemory(arguments.store).close()
 
 
-def word_model(arguments: Namespace, bitext: bk.Bitext, evidence: dict[str, Any]) -> bk.WordModel:
-    if arguments.model:
+def word_model(arguments: Namespace, bitext: bk.Bitext | None, evidence: dict[str, Any]) -> bk.WordModel:
+    if arguments.model or bitext is None:
         model = _saved_model(arguments)
         if any(evidence.values()):
             model = model.learn(evidence["parallel"] or [], dictionary=evidence["dictionary"])
@@ -177,18 +178,28 @@ def word_model(arguments: Namespace, bitext: bk.Bitext, evidence: dict[str, Any]
     return model
 
 
-def align_words(arguments: Namespace, bitext: bk.Bitext, threshold: float | None = None) -> bk.Links:
+def align_parts(arguments: Namespace, parts: Iterable[bk.Bitext], threshold: float | None = None) -> Iterator[bk.Links]:
+    """A model that is not given is learnt from the first part."""
     if arguments.threshold is not None:
         check_probability(arguments.threshold, "threshold")
     check_outputs(arguments)
-    model = word_model(arguments, bitext, evidence := read_evidence(arguments))
+    parts, evidence = iter(parts), read_evidence(arguments)
+    first = [] if arguments.model else [next(parts)]
+    model = word_model(arguments, first[0] if first else None, evidence)
     if arguments.threshold is not None or not isinstance(model.method, Auto):
         threshold = arguments.threshold
-    links = model.align_all(bitext, threshold=threshold)
+    found = model.align_stream(chain(first, parts), threshold=threshold)
     if not arguments.store:
-        return links
+        yield from found
+        return
     with bk.AlignmentMemory(arguments.store) as memory:
-        return memory.align(links, dictionary=evidence["dictionary"], stop_words=model.stop_words)
+        for links in found:
+            yield memory.align(links, dictionary=evidence["dictionary"], stop_words=model.stop_words)
+
+
+def align_words(arguments: Namespace, bitext: bk.Bitext, threshold: float | None = None) -> bk.Links:
+    (links,) = align_parts(arguments, [bitext], threshold)
+    return links
 
 
 def refuse_aligning(arguments: Namespace, because: str, but: Sequence[str] = ()) -> None:

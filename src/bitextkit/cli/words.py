@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command, add_corpus, add_output, checked_format, read_corpus
-from bitextkit.cli.word_options import add_word_options, align_words
+from bitextkit.cli.options import Commands, add_command, add_corpus, add_output, checked_format, read_corpus, reading
+from bitextkit.cli.word_options import add_word_options, align_parts, align_words
 
 
 def register(commands: Commands) -> None:
@@ -21,4 +21,10 @@ def register(commands: Commands) -> None:
 
 def _words(arguments: Namespace) -> None:
     format = checked_format(arguments, bk.Links)
-    align_words(arguments, read_corpus(arguments)).write(arguments.output, format)
+    if arguments.model and arguments.corpus == "-" and not arguments.target:
+        from bitextkit.formats.writers import write_stream
+
+        parts = bk.read_stream(tokenized=arguments.tokenized, **reading(arguments))
+        write_stream(align_parts(arguments, parts), arguments.output, format)
+    else:
+        align_words(arguments, read_corpus(arguments)).write(arguments.output, format)

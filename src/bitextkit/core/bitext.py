@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Floats, Ints
+from bitextkit.core.arrays import Bools, Floats, Ints, offsets_of, ranges
 from bitextkit.core.beads import Beads, NumberedBead
 from bitextkit.core.document import DocumentPair
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.result import Result
+from bitextkit.core.scale.paged import Paged, Pager, in_pages, items_at, mapped, paged, rows_of, section, take
 
 
 class Bead(NamedTuple):
@@ -26,6 +28,14 @@ class Bead(NamedTuple):
     target_indices: range
     document: int
     """The position of its document pair in `Bitext.documents`."""
+
+
+def runs_of_sentences(pairs: Sequence[DocumentPair], places: Ints, side: int) -> Iterator[Sequence[str]]:
+    for page in in_pages(places):
+        for own in np.split(page, np.flatnonzero(np.diff(page[:, 0])) + 1):
+            starts, stops = own[:, 1 + 2 * side : 3 + 2 * side].T
+            sentences = take(pairs[own[0, 0]][side].sentences, ranges(starts, stops - starts))
+            yield from (sentences[a:b] for a, b in pairwise(offsets_of(stops - starts).tolist()))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -57,16 +67,25 @@ class Bitext(Result[Bead]):
             )
         places = np.outer(np.arange(len(sources), dtype=np.int32), np.array([0, 1, 1, 1, 1], np.int32))
         places[:, 2::2] += 1
-        return cls(tuple(sources), tuple(targets), np.ones(len(sources)), places, tokenized=tokenized)
+        sources, targets = (side if isinstance(side, Paged) else tuple(side) for side in (sources, targets))
+        return cls(sources, targets, mapped(np.ones(len(sources))), mapped(places), tokenized=tokenized)
+
+    @classmethod
+    def from_parts(cls, parts: Iterable[Bitext]) -> Bitext:
+        """Join runs of lines, holding one at a time."""
+        sources, targets, scores = Pager[str](), Pager[str](), [np.empty(0)]
+        for part in parts:
+            sources.extend(part.sources)
+            targets.extend(part.targets)
+            scores.append(part.scores)
+        return replace(cls.from_lines(sources.finish(), targets.finish()), scores=mapped(np.concatenate(scores)))
 
     @classmethod
     def of_documents(
         cls, pairs: Sequence[DocumentPair], places: Ints, scores: Floats, join: Callable[[Sequence[str]], str]
     ) -> Bitext:
         """Return the beads at `places`, whose sentences `join` makes one text of."""
-        rows = places.tolist()
-        sources = [join(pairs[number].source.sentences[start:stop]) for number, start, stop, _, _ in rows]
-        targets = [join(pairs[number].target.sentences[start:stop]) for number, _, _, start, stop in rows]
+        sources, targets = (paged(map(join, runs_of_sentences(pairs, places, side))) for side in (0, 1))
         languages = (pairs[0].source.language, pairs[0].target.language) if pairs else (None, None)
         return cls(sources, targets, scores, places, pairs, *languages)
 
@@ -77,6 +96,10 @@ class Bitext(Result[Bead]):
         document, *bounds = self.places[index].tolist()
         score = float(self.scores[index])
         return Bead(self.sources[index], self.targets[index], score, range(*bounds[:2]), range(*bounds[2:]), document)
+
+    def __iter__(self) -> Iterator[Bead]:
+        columns = zip(self.sources, self.targets, rows_of(self.scores), rows_of(self.places), strict=True)
+        return (Bead(x, y, score, range(a, b), range(c, d), number) for x, y, score, (number, a, b, c, d) in columns)
 
     def _cells(self, item: Bead) -> Sequence[str]:
         return [item.source, item.target, f"{item.score:.2f}"]
@@ -93,11 +116,11 @@ class Bitext(Result[Bead]):
 
     def select(self, chosen: Bools | Ints | list[int]) -> Bitext:
         """Return the beads that a mask or a list of positions chooses."""
-        rows = np.arange(len(self))[chosen].tolist()
+        rows = np.arange(len(self))[chosen]
         return replace(
             self,
-            sources=[self.sources[row] for row in rows],
-            targets=[self.targets[row] for row in rows],
+            sources=items_at(self.sources, rows),
+            targets=items_at(self.targets, rows),
             scores=self.scores[chosen],
             places=self.places[chosen],
         )
@@ -115,8 +138,8 @@ class Bitext(Result[Bead]):
         return [
             replace(
                 self,
-                sources=self.sources[start:stop],
-                targets=self.targets[start:stop],
+                sources=section(self.sources, start, stop),
+                targets=section(self.targets, start, stop),
                 scores=self.scores[start:stop],
                 places=self.places[start:stop] * [0, 1, 1, 1, 1],
                 documents=[pair],

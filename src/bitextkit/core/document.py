@@ -2,15 +2,19 @@
 
 import datetime
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats
 from bitextkit.core.errors import BitextkitError, counted
 from bitextkit.core.result import Result
+from bitextkit.core.scale.paged import Paged, Pager, section
+
+_COLUMNS = ("sentences", "spans", "times", "labels", "translation")
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,21 +62,57 @@ class Document(Result[str]):
     def __len__(self) -> int:
         return len(self.sentences)
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.sentences)
+
     def _item(self, index: int) -> str:
         return self.sentences[index]
 
+    def loaded(self) -> "Document":
+        """Return it with its text in memory, for quick access in any order."""
+        columns: dict[str, Any] = {
+            name: list(own) for name in _COLUMNS if isinstance(own := getattr(self, name), Paged)
+        }
+        return replace(self, **columns) if columns else self
+
     def part(self, start: int, stop: int) -> "Document":
         """Return some neighbouring sentences as a document."""
-        columns = ("sentences", "spans", "times", "labels", "translation")
+        if (start, stop) == (0, len(self)):
+            return self
+        columns: dict[str, Any] = {name: section(getattr(self, name), start, stop) for name in _COLUMNS}
         starts = self.paragraph_starts[
             bisect_left(self.paragraph_starts, start) : bisect_left(self.paragraph_starts, stop)
         ]
         return replace(
             self,
-            **{name: getattr(self, name)[start:stop] for name in columns},
+            **columns,
             paragraph_starts=[number - start for number in starts],
             vectors=None if self.vectors is None else self.vectors[start:stop],
         )
+
+
+def shelved(documents: Iterable[Document]) -> list[Document]:
+    """Return the documents with their text in shared pages, which can wait on disk. A few stay as they are."""
+    pagers, bare, sizes = {name: Pager[Any]() for name in (*_COLUMNS, "markup")}, [], []
+    for document in documents:
+        for name, pager in pagers.items():
+            pager.extend(getattr(document, name))
+        sizes.append([len(getattr(document, name)) for name in pagers])
+        empty: dict[str, Any] = dict.fromkeys(pagers, ())
+        bare.append((replace(document, **empty, vectors=None), document.vectors))
+    columns, bounds = (
+        [pager.finish() for pager in pagers.values()],
+        np.cumsum([[0] * len(pagers), *sizes], axis=0).tolist(),
+    )
+
+    def cut(starts: list[int], stops: list[int]) -> dict[str, Any]:
+        rows = zip(pagers, columns, starts, stops, strict=True)
+        return {name: section(column, start, stop) for name, column, start, stop in rows if start < stop}
+
+    return [
+        replace(document, vectors=vectors, **cut(starts, stops))
+        for (document, vectors), (starts, stops) in zip(bare, pairwise(bounds), strict=True)
+    ]
 
 
 class DocumentPair(NamedTuple):

@@ -1,7 +1,9 @@
 """The exception and the warning that bitextkit raises, and helpers for their wording."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class BitextkitError(Exception):
@@ -12,8 +14,24 @@ class BitextkitWarning(UserWarning):
     """The work goes on, but the user should know."""
 
 
+_collected: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
+
+
 def warn(message: str) -> None:
-    warnings.warn(message, BitextkitWarning, stacklevel=2)
+    if (collected := _collected.get()) is None:
+        warnings.warn(message, BitextkitWarning, stacklevel=2)
+    else:
+        collected.append(message)
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[list[str]]:
+    """Give a list that takes this thread's warnings, for work whose user is elsewhere."""
+    token = _collected.set(collected := list[str]())
+    try:
+        yield collected
+    finally:
+        _collected.reset(token)
 
 
 def counted(number: int, noun: str) -> str:

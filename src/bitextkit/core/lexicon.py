@@ -1,11 +1,12 @@
 """A bilingual dictionary."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from bitextkit.core.result import Result
+from bitextkit.core.scale.paged import paged
 
 NULL = "NULL"
 """In a verbatim lexicon, the partner of an unlinked word."""
@@ -39,6 +40,9 @@ class Lexicon(Result[Entry]):
     def _item(self, index: int) -> Entry:
         return self.entries[index]
 
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self.entries)
+
     def _cells(self, item: Entry) -> Sequence[str]:
         return [item.source, item.target, f"{item.forward:.2f}", f"{item.backward:.2f}", str(item.links)]
 
@@ -54,4 +58,4 @@ class Lexicon(Result[Entry]):
         return list(self._by_source.get(word) or self._by_source.get(word.lower(), []))
 
     def above(self, confidence: float) -> "Lexicon":
-        return Lexicon([entry for entry in self.entries if entry.confidence >= confidence])
+        return Lexicon(paged(entry for entry in self.entries if entry.confidence >= confidence))

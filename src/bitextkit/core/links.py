@@ -9,6 +9,8 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
 from bitextkit.core.result import Result
+from bitextkit.core.scale.joined import InShards
+from bitextkit.core.scale.kept import Kept, Lazy
 from bitextkit.core.tokens import Token, TokenizedText
 
 
@@ -62,6 +64,20 @@ class Links(Result[Alignment]):
             source, target, Ragged(table[:, :2].astype(np.int32), offsets_of(list(map(len, rows)))), table[:, 2].copy()
         )
 
+    @staticmethod
+    def join(parts: Sequence["Links"]) -> "Links":
+        source, target = (TokenizedText.join([getattr(part, side) for part in parts]) for side in ("source", "target"))
+        cells, scores = Ragged.join([part.cells for part in parts]), np.concatenate([part.scores for part in parts])
+        return Links(source, target, cells, scores)
+
+    @staticmethod
+    def of_shards(shards: Sequence[Lazy["Links"]], sizes: Sequence[int]) -> "Links":
+        return shards[0]() if len(shards) == 1 else ShardedLinks(shards, sizes)
+
+    def shards(self) -> Sequence[Lazy["Links"]]:
+        """Return its pairs in runs, each of which fits in memory."""
+        return [Kept(self)]
+
     def __len__(self) -> int:
         return len(self.cells)
 
@@ -83,3 +99,7 @@ class Links(Result[Alignment]):
 
     def _cells(self, item: Alignment) -> Sequence[str]:
         return ["  ".join(f"{link.source.text}={link.target.text}" for link in item)]
+
+
+class ShardedLinks(InShards, Links):
+    pass

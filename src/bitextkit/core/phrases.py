@@ -10,6 +10,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of, ranges
 from bitextkit.core.result import Result
+from bitextkit.core.scale.joined import InShards
 
 
 class Phrases(NamedTuple):
@@ -68,6 +69,23 @@ class PhraseTable(Result[PhraseEntry]):
 
     noun = "phrase pair"
 
+    @staticmethod
+    def join(parts: Sequence[PhraseTable]) -> PhraseTable:
+        """The parts must share their words."""
+        sides, firsts = [], []
+        for own in zip(*(part.sides for part in parts), strict=True):
+            firsts.append(offsets_of([len(side.tokens) for side in own]))
+            shifted = (
+                (side.tokens, side.starts + first, side.lengths) for side, first in zip(own, firsts[-1], strict=False)
+            )
+            sides.append(Phrases(own[0].words, *map(np.concatenate, zip(*shifted, strict=True))))
+        links = [
+            Ragged(part.links.values + first, part.links.offsets) for part, first in zip(parts, firsts[1], strict=False)
+        ]
+        rows = ((part.counts, part.totals, part.probabilities, part.weights) for part in parts)
+        counts, totals, probabilities, weights = map(np.concatenate, zip(*rows, strict=True))
+        return PhraseTable(sides, counts, totals, probabilities, weights, Ragged.join(links))
+
     def __len__(self) -> int:
         return len(self.counts)
 
@@ -88,6 +106,10 @@ class PhraseTable(Result[PhraseEntry]):
     def one_to_one(self) -> PhraseTable:
         """Return the entries of single words."""
         return self.select(np.all([side.lengths == 1 for side in self.sides], axis=0))
+
+
+class ShardedPhrases(InShards, PhraseTable):
+    pass
 
 
 def no_links(side: Phrases) -> Ragged:

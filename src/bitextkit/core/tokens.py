@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
+
+import numpy as np
 
 from bitextkit.core.arrays import Ragged
 from bitextkit.core.result import Result
+from bitextkit.core.scale.paged import paged
 
 
 class Token(NamedTuple):
@@ -33,6 +37,15 @@ class TokenizedText(Result[list[Token]]):
     """A row of positions in `forms` for each sentence."""
 
     noun = "sentence"
+
+    @classmethod
+    def join(cls, parts: Sequence["TokenizedText"]) -> "TokenizedText":
+        if len(parts) == 1:
+            return parts[0]
+        ids: dict[str, int] = {}
+        numbers = [np.array([ids.setdefault(form, len(ids)) for form in part.forms], np.int32) for part in parts]
+        rows = Ragged.join([part.ids.mapped(own) for part, own in zip(parts, numbers, strict=True)])
+        return cls(paged(chain.from_iterable(part.sentences for part in parts)), list(ids), rows)
 
     def __len__(self) -> int:
         return len(self.sentences)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.result import Result
+from bitextkit.core.scale.paged import rows_of
 
 REASONS = ("", "empty side", "copy", "wrong language", "partly translated", "not a translation")
 
@@ -41,6 +42,10 @@ class Verdicts(Result[Verdict]):
     def _item(self, index: int) -> Verdict:
         texts = self.bitext.sources[index], self.bitext.targets[index]
         return Verdict(*texts, float(self.scores[index]), REASONS[self.reasons[index]], int(self.lines[index]))
+
+    def __iter__(self) -> Iterator[Verdict]:
+        reasons, bitext = map(REASONS.__getitem__, rows_of(self.reasons)), self.bitext
+        return map(Verdict, bitext.sources, bitext.targets, rows_of(self.scores), reasons, rows_of(self.lines))
 
     def _cells(self, item: Verdict) -> Sequence[str]:
         return [item.source, item.target, f"{item.score:.2f}", item.reason]

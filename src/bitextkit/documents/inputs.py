@@ -11,6 +11,7 @@ import numpy as np
 from bitextkit.core.document import Document, DocumentPair, Pairing
 from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.core.result import PathLike
+from bitextkit.core.scale.paged import paged
 from bitextkit.documents.companions import with_companions
 from bitextkit.documents.dates import with_dates
 from bitextkit.documents.pairing import pair_documents
@@ -81,14 +82,14 @@ def join_documents(documents: Sequence[Document]) -> Document:
     if len({np.shape(rows)[1] for rows in vectors}) > 1:
         raise BitextkitError("The documents' vectors differ in width. Use one encoder for all.")
     return Document(
-        [sentence for document in documents for sentence in document.sentences],
+        paged(sentence for document in documents for sentence in document.sentences),
         language=documents[0].language if documents else None,
-        labels=[
+        labels=paged(
             f"{document.name}:{label}"
             for document in documents
             for label in document.labels or range(1, len(document) + 1)
-        ],
-        translation=[text for document in documents for text in document.translation],
+        ),
+        translation=paged(text for document in documents for text in document.translation),
         vectors=np.concatenate(vectors) if vectors else None,
     )
 

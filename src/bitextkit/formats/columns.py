@@ -105,39 +105,63 @@ def _sides(columns: Sequence[Sequence[str]], header: list[str], wanted: Wanted, 
     return [0, 1] if len(columns) == 2 or not used else None
 
 
-def from_rows(
-    rows: list[list[str]], name: str, wanted: Wanted, header: Sequence[str] | None = None, by_line: bool = False
-) -> Bitext:
-    """Without a `header`, look for one. A table that is read `by_line` keeps its empty rows, and has no short ones."""
-    start, header = (0, header) if header is not None else _body_start(rows, wanted, by_line)
-    if start and [_key(cell) for cell in header] != ["source", "target", "score"][: len(header) or 9]:
-        heading = " | ".join(filter(None, header or rows[0]))[:60]
-        warn(f'{name}: the pairs start in row {start + 1}. "{heading}" was taken for a heading.')
-    body = [row for row in rows[start:] if by_line or any(map(str.strip, row))]
-    width = max(2, len(header), *map(len, body))
-    columns = (
-        list(zip(*(row if len(row) == width else row + [""] * (width - len(row)) for row in body), strict=True))
-        or [()] * width
-    )
-    keys = [*map(_key, header), *[""] * (width - len(header))]
-    sides = _sides(columns, keys, wanted, name)
-    for number, row in enumerate(rows[start:] if by_line else (), start + 1):
-        if len(row) == 1 and row[0].strip():
-            raise BitextkitError(
-                f"{name}, line {number} has no tab. Write source<TAB>target (a score may follow) or "
-                '"source ||| target", or give the two sides as two files.'
-            )
-    if sides is None:
-        filled = [sum(bool(cell.strip()) for cell in row) for row in rows[start:]] or [len(header)]
-        widest = filled.index(max(filled))
-        raise BitextkitError(
-            f"{name}, line {start + widest + 1} has {filled[widest]} columns: "
-            f"{listed([cell[:20] for cell in header or rows[start + widest]], 6)}. If the text holds a separator, "
-            "mend that line. Otherwise name the source's and the target's with --columns."
+class Table:
+    """Reads rows, block by block. The first block shows what the columns hold.
+
+    A table that is read `by_line` keeps its empty rows, and has no short ones.
+    """
+
+    def __init__(self, name: str, wanted: Wanted, by_line: bool = False) -> None:
+        self._name, self._wanted, self._by_line = name, wanted, by_line
+        self._header: Sequence[str] = ()
+        self._sides: list[int] | None = None
+        self._texts, self._done = set[int](), 0
+
+    def _pass_heading(self, rows: list[list[str]], header: Sequence[str] | None) -> int:
+        start, self._header = (0, header) if header is not None else _body_start(rows, self._wanted, self._by_line)
+        if start and list(map(_key, self._header)) != ["source", "target", "score"][: len(self._header) or 9]:
+            heading = " | ".join(filter(None, self._header or rows[0]))[:60]
+            warn(f'{self._name}: the pairs start in row {start + 1}. "{heading}" was taken for a heading.')
+        return start
+
+    def _choose(self, columns: Sequence[Sequence[str]], keys: list[str]) -> list[int] | None:
+        """In a later block, text must not turn up in another column."""
+        texts = {n for n, cells in enumerate(columns) if keys[n] or not _is_numeric(cells)}
+        if self._sides is None:
+            self._sides = _sides(columns, keys, self._wanted, self._name)
+            self._texts = texts | set(self._sides or ())
+        return self._sides if self._wanted.columns or texts <= self._texts else None
+
+    def read(self, rows: list[list[str]], header: Sequence[str] | None = None) -> Bitext:
+        """Without a `header`, look for one."""
+        start = 0 if self._done else self._pass_heading(rows, header)
+        first, rows, header, name = self._done + start + 1, rows[start:], self._header, self._name
+        self._done += start + len(rows)
+        body = [row for row in rows if self._by_line or any(map(str.strip, row))]
+        width = max(2, len(header), max(self._texts, default=0) + 1, *map(len, body))
+        columns = (
+            list(zip(*(row if len(row) == width else row + [""] * (width - len(row)) for row in body), strict=True))
+            or [()] * width
         )
-    scored = (n for n in range(width) if _ROLES.get(keys[n]) == 2 or (not header and n == max(sides) + 1))
-    scores = next((columns[n] for n in scored if _is_numeric(columns[n])), ())
-    bitext = Bitext.from_lines(columns[sides[0]], columns[sides[1]])
-    if scores:
-        bitext.scores[:] = np.array([cell.strip().replace(",", ".") or "1" for cell in scores], float)
-    return bitext
+        keys = [*map(_key, header), *[""] * (width - len(header))]
+        sides = self._choose(columns, keys)
+        for number, row in enumerate(rows if self._by_line else (), first):
+            if len(row) == 1 and row[0].strip():
+                raise BitextkitError(
+                    f"{name}, line {number} has no tab. Write source<TAB>target (a score may follow) or "
+                    '"source ||| target", or give the two sides as two files.'
+                )
+        if sides is None:
+            filled = [sum(bool(cell.strip()) for cell in row) for row in rows] or [len(header)]
+            widest = filled.index(max(filled))
+            raise BitextkitError(
+                f"{name}, line {first + widest} has {filled[widest]} columns: "
+                f"{listed([cell[:20] for cell in header or rows[widest]], 6)}. If the text holds a separator, "
+                "mend that line. Otherwise name the source's and the target's with --columns."
+            )
+        scored = (n for n in range(width) if _ROLES.get(keys[n]) == 2 or (not header and n == max(sides) + 1))
+        scores = next((columns[n] for n in scored if _is_numeric(columns[n])), ())
+        bitext = Bitext.from_lines(columns[sides[0]], columns[sides[1]])
+        if scores:
+            bitext.scores[:] = np.array([cell.strip().replace(",", ".") or "1" for cell in scores], float)
+        return bitext

@@ -1,18 +1,18 @@
 """Reading documents: one file, or all those in a folder."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from bitextkit.core.document import Document
+from bitextkit.core.document import Document, shelved
 from bitextkit.core.errors import BitextkitError, check_choice
 from bitextkit.core.progress import track
 from bitextkit.core.result import PathLike
-from bitextkit.formats.files import extension, label, read_lines, read_text
+from bitextkit.formats.files import extension, label, read_paged_lines, read_text
 from bitextkit.formats.pairs import read_bucc
 from bitextkit.formats.readers import WHOLE_FILES, named_format
 from bitextkit.formats.subtitles import parse_subtitles
@@ -88,7 +88,7 @@ def read_document(
             return replace(_of_text("\n".join(texts), "txt", plain, presplit), spans=())
         return _of_paragraphs(texts, (), plain, presplit)
     if presplit and kind not in ("srt", "vtt"):
-        return replace(plain, sentences=read_lines(path, encoding))
+        return replace(plain, sentences=read_paged_lines(path, encoding))
     if kind in _OLD or kind == "xml":
         raise BitextkitError(f"{plain.path} is in a format that cannot be read. Save it as DOCX, ODT or text first.")
     if named_format(path) in WHOLE_FILES and kind != "csv":
@@ -139,16 +139,19 @@ def read_documents(
     reader = read_bucc if format == "bucc" else partial(read_document, presplit=presplit)
     read = partial(reader, language=language_tag(language), encoding=encoding)
     if not Path(path).is_dir():
-        return [read(path)]
-    documents, errors = [], []
-    for file in track(list_files(path, glob), f"Reading {path}"):
-        try:
-            documents.append(read(file, name=file.relative_to(path).as_posix()))
-        except BitextkitError as error:
-            if not on_error:
-                raise
-            errors.append(error)
-            on_error(error)
-    if not documents:
+        return shelved([read(path)])
+    errors = []
+
+    def readable() -> Iterator[Document]:
+        for file in track(list_files(path, glob), f"Reading {path}"):
+            try:
+                yield read(file, name=file.relative_to(path).as_posix())
+            except BitextkitError as error:
+                if not on_error:
+                    raise
+                errors.append(error)
+                on_error(error)
+
+    if not (documents := shelved(readable())):
         raise errors[0]
     return documents

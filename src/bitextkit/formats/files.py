@@ -5,22 +5,24 @@ import io
 import itertools
 import os
 import secrets
+import select
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import chardet
 from xopen import xopen
 
 from bitextkit.core.errors import BitextkitError, warn
 from bitextkit.core.result import PathLike
+from bitextkit.core.scale.paged import paged
 from bitextkit.text.zawgyi import in_unicode
 
 STANDARD_STREAM = "-"
-_BLOCK = 1 << 23
+_BLOCK, _STREAM_BLOCK, _PAUSE_SECONDS = 1 << 23, 1 << 22, 0.02
 _MOST_RATIO, _ALWAYS_UNPACKED = 200, 1 << 27
 _COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 # Without this list the detector names code pages that nobody saves text in today.
@@ -48,27 +50,37 @@ def stem(path: PathLike) -> str:
     return _without_compression(path).with_suffix("").as_posix()
 
 
+class _Source(io.RawIOBase):
+    """A file or a pipe without its name, so that it is judged by its content alone. It counts what is read."""
+
+    def __init__(self, raw: Any) -> None:
+        self._raw, self.count = raw, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, room: Any) -> int:
+        self.count += (size := self._raw.readinto1(room))
+        return int(size)
+
+    def has_more(self) -> bool:
+        with suppress(OSError, ValueError):
+            return bool(select.select([self._raw], [], [], _PAUSE_SECONDS)[0])
+        return True
+
+
 @contextmanager
-def _opened(path: PathLike) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+def _opened(path: PathLike) -> Iterator[tuple[Any, _Source]]:
     """Give the unpacked stream, and the packed one under it."""
     if Path(path).is_dir():
         raise BitextkitError(f"{path} is a folder. Give a file.")
     try:
-        raw = io.BytesIO(sys.stdin.buffer.read()) if os.fspath(path) == STANDARD_STREAM else Path(path).open("rb")  # noqa: SIM115
-        if not raw.seekable():
-            with raw:
-                raw = io.BytesIO(raw.read())
+        opened = nullcontext(sys.stdin.buffer) if os.fspath(path) == STANDARD_STREAM else Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
         raise BitextkitError(f"Cannot read {label(path)}: {error.strerror}. Check the path.") from None
     try:
-        # Without its name, a file is judged by its content alone.
-        with (
-            raw,
-            xopen(
-                raw if isinstance(raw, io.BytesIO) else open(raw.fileno(), "rb", closefd=False), "rb", threads=0
-            ) as stream,
-        ):
-            yield stream, raw
+        with opened as raw, xopen(io.BufferedReader(source := _Source(raw)), "rb", threads=0) as stream:
+            yield stream, source
     except (BitextkitError, MemoryError, Warning):
         raise
     except Exception as error:  # Each decompressor raises classes of its own.
@@ -84,11 +96,20 @@ def open_input(path: PathLike) -> Iterator[BinaryIO]:
         yield stream
 
 
-def read_blocks(path: PathLike) -> Iterator[bytes]:
-    with _opened(path) as (stream, packed):
+def _at_hand(stream: Any, source: _Source) -> bytes:
+    """Return what comes before the writer pauses."""
+    block = bytearray(stream.read1(_STREAM_BLOCK))
+    while 0 < len(block) < _STREAM_BLOCK and source.has_more() and (more := stream.read1(_STREAM_BLOCK)):
+        block += more
+    return bytes(block)
+
+
+def read_blocks(path: PathLike, live: bool = False) -> Iterator[bytes]:
+    """A `live` reader does not wait for its block to fill."""
+    with _opened(path) as (stream, source):
         size = 0
-        while block := stream.read(_BLOCK):
-            if (size := size + len(block)) > _ALWAYS_UNPACKED and size > _MOST_RATIO * packed.tell():
+        while block := _at_hand(stream, source) if live else stream.read(_BLOCK):
+            if (size := size + len(block)) > _ALWAYS_UNPACKED and size > _MOST_RATIO * source.count:
                 raise BitextkitError(
                     f"{label(path)} unpacks to over {_MOST_RATIO} times its size, which no real text does. If it is "
                     "right, unpack it first."
@@ -110,9 +131,8 @@ def decoded(blocks: Iterable[bytes], name: str, encoding: str | None) -> Iterato
         raise BitextkitError(f'"{used}" is not a known encoding. Try utf-8, utf-16 or cp1252.') from None
     decoder = codecs.getincrementaldecoder(used)()
     for number in itertools.count():
-        following = next(blocks, b"")
         try:
-            text = decoder.decode(data, final=not following)
+            text = decoder.decode(data, final=not data)
         except UnicodeError as error:
             line = lines + data[: getattr(error, "start", 0)].decode(used, "replace").count("\n") + 1
             raise BitextkitError(
@@ -126,9 +146,9 @@ def decoded(blocks: Iterable[bytes], name: str, encoding: str | None) -> Iterato
                 warn(f"{name} is not UTF-8, and was read as {used}. If that is wrong, use --encoding.")
             text = text.removeprefix("\ufeff")
         yield text
-        if not following:
+        if not data:
             return
-        data, lines = following, lines + text.count("\n")
+        data, lines = next(blocks, b""), lines + text.count("\n")
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:
@@ -137,21 +157,35 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
     return text if encoding or text.isascii() else "\n".join(in_unicode(text.split("\n"), label(path)))
 
 
-def read_line_blocks(path: PathLike, encoding: str | None = None) -> Iterator[list[str]]:
+def read_line_blocks(path: PathLike, encoding: str | None = None, live: bool = False) -> Iterator[list[str]]:
     """Yield the lines as they are, in blocks. They end at LF and nowhere else (or at CR, in a file without any LF)."""
     rest, any_feed = "", False
-    for text in decoded(read_blocks(path), label(path), encoding):
+    for text in decoded(read_blocks(path, live), label(path), encoding):
         *lines, rest = (text := rest + text).split("\n")
-        any_feed |= bool(lines)
-        yield [line.rstrip("\r") for line in lines] if "\r" in text else lines
+        if lines:
+            any_feed = True
+            yield [line.rstrip("\r") for line in lines] if "\r" in text else lines
     if rest:
         yield [rest.rstrip("\r")] if any_feed else rest.removesuffix("\r").split("\r")
 
 
+def read_text_blocks(path: PathLike, encoding: str | None = None, live: bool = False) -> Iterator[list[str]]:
+    """Like `read_line_blocks`; but unless the `encoding` is named, Zawgyi is converted to Unicode."""
+    blocks, converted = read_line_blocks(path, encoding, live), False
+    if not live:  # A last line without its break is judged with the rest.
+        blocks = itertools.chain([list(itertools.chain.from_iterable(itertools.islice(blocks, 2)))], blocks)
+    for lines in blocks:
+        texts = lines if encoding else in_unicode(lines, label(path), converted)
+        converted |= texts is not lines
+        yield texts
+
+
 def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
-    """Unless the `encoding` is named, Zawgyi is converted to Unicode."""
-    lines = list(itertools.chain.from_iterable(read_line_blocks(path, encoding)))
-    return lines if encoding else in_unicode(lines, label(path))
+    return list(itertools.chain.from_iterable(read_text_blocks(path, encoding)))
+
+
+def read_paged_lines(path: PathLike, encoding: str | None = None) -> Sequence[str]:
+    return paged(itertools.chain.from_iterable(read_text_blocks(path, encoding)))
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
@@ -217,10 +251,10 @@ def check_output_folder(path: PathLike) -> None:
 
 
 @contextmanager
-def open_output_folder(path: PathLike) -> Iterator[Path]:
+def open_output_folder(path: PathLike, within: Path | None = None) -> Iterator[Path]:
     """Give a draft folder, whose files move to `path` once they are all written. Other files there stay."""
     folder = Path(path)
-    draft = (folder if folder.exists() else folder.parent) / f".{secrets.token_hex(6)}.part"
+    draft = (within or (folder if folder.exists() else folder.parent)) / f".{secrets.token_hex(6)}.part"
     try:
         draft.mkdir(parents=True)
         yield draft
@@ -238,13 +272,22 @@ def open_output_folder(path: PathLike) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def _put(stream: BinaryIO, lines: Iterable[str | memoryview]) -> None:
+    stream.writelines(f"{line}\n".encode() if isinstance(line, str) else line for line in lines)
+    stream.flush()
+
+
 def write_files(files: Iterable[tuple[PathLike, Iterable[str | memoryview]]]) -> None:
     """Write files of lines. None appears until all are whole. Bytes are whole lines already."""
     with ExitStack() as drafts:
         for path, lines in files:
-            stream = drafts.enter_context(open_output(path))
-            stream.writelines(f"{line}\n".encode() if isinstance(line, str) else line for line in lines)
-            stream.flush()
+            _put(drafts.enter_context(open_output(path)), lines)
+
+
+def write_parts(path: PathLike, parts: Iterable[Iterable[str | memoryview]]) -> None:
+    with open_output(path) as stream:
+        for lines in parts:
+            _put(stream, lines)
 
 
 def write_lines(path: PathLike, lines: Iterable[str | memoryview]) -> None:

@@ -7,7 +7,7 @@ from bitextkit.core.links import Links
 from bitextkit.formats.tsv import one_line
 
 
-def giza_lines(links: Links) -> Iterator[str]:
+def giza_lines(links: Links, first: int = 0) -> Iterator[str]:
     """A target word with several links stands after each of its partners. The score multiplies the links'."""
     for pair in range(len(links)):
         source, target, cells = links.source.pieces(pair), links.target.pieces(pair), links.scored_cells(pair)
@@ -17,7 +17,7 @@ def giza_lines(links: Links) -> Iterator[str]:
             groups[i + 1].append(j)
         score = math.prod(score for _, _, score in cells)
         lengths = f"source length {len(source)} target length {len(target)}"
-        yield f"# Sentence pair ({pair + 1}) {lengths} alignment score : {score:.6g}"
+        yield f"# Sentence pair ({first + pair + 1}) {lengths} alignment score : {score:.6g}"
         yield one_line("".join(f"{word} " for word in target))
         words = zip(["NULL", *source], groups, strict=True)
         yield one_line("".join(f"{word} ({{ {''.join(f'{j + 1} ' for j in group)}}}) " for word, group in words))

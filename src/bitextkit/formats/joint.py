@@ -9,9 +9,9 @@ from bitextkit.formats.tsv import one_line
 SEPARATOR = "|||"
 
 
-def parse_joint(lines: list[str], name: str) -> tuple[list[str], list[str]]:
+def parse_joint(lines: list[str], name: str, first: int = 0) -> tuple[list[str], list[str]]:
     sources, targets, ambiguous, undivided = [], [], [], []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first + 1):
         source, separator, target = line.partition(SEPARATOR)
         if SEPARATOR in target or target.startswith("|"):
             ambiguous.append(number)

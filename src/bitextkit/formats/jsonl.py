@@ -29,17 +29,22 @@ def _cells(line: str) -> dict[str, str]:
     }
 
 
-def jsonl_rows(lines: list[str], name: str) -> tuple[list[str], list[list[str]]]:
-    """Return the keys, and each line's values for them. Hugging Face's {"translation": {...}} is unwrapped."""
+def jsonl_rows(
+    lines: list[str], name: str, first: int = 0, keys: list[str] | None = None
+) -> tuple[list[str], list[list[str]]]:
+    """Return the keys, and each line's values for them. Hugging Face's {"translation": {...}} is unwrapped.
+
+    `first` lines came before these, and had the `keys`.
+    """
     records = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first + 1):
         try:
             records.append(_cells(line) if line.strip() else {})
         except (ValueError, AttributeError):
             raise BitextkitError(
                 f'{name}, line {number} is not a JSON object. Write {{"source": "...", "target": "..."}}.'
             ) from None
-    keys = list(islice(dict.fromkeys(key for record in records for key in record), _MOST_KEYS))
+    keys = keys or list(islice(dict.fromkeys(key for record in records for key in record), _MOST_KEYS))
     return keys, [[record.get(key, "") for key in keys] + [""] * (2 - len(keys)) for record in records]
 
 

@@ -1,7 +1,7 @@
 """The NAACL 2003 format: a link a line, as `pair source target [S|P] [confidence]`, counted from 1."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.links import Links
@@ -10,7 +10,7 @@ from bitextkit.formats.beads import NUMBER
 LINE = re.compile(rf"\s*(\d{{1,7}})\s+(\d{{1,9}})\s+(\d{{1,9}})((?:\s+(?:[SPsp]|{NUMBER})){{0,2}})\s*")
 
 
-def parse_naacl(lines: list[str], name: str) -> Iterator[tuple[int, int, int, bool]]:
+def parse_naacl(lines: Sequence[str], name: str) -> Iterator[tuple[int, int, int, bool]]:
     """Yield (pair number, source, target, whether sure), with positions from 0. Links to NULL are left out."""
     for number, line in enumerate(lines, 1):
         if match := LINE.fullmatch(line):
@@ -23,7 +23,7 @@ def parse_naacl(lines: list[str], name: str) -> Iterator[tuple[int, int, int, bo
             )
 
 
-def naacl_lines(links: Links) -> Iterator[str]:
+def naacl_lines(links: Links, first: int = 0) -> Iterator[str]:
     for pair in range(len(links)):
         for i, j, score in links.scored_cells(pair):
-            yield f"{pair + 1} {i + 1} {j + 1} S {score:.4f}"
+            yield f"{first + pair + 1} {i + 1} {j + 1} S {score:.4f}"

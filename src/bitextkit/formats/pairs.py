@@ -7,7 +7,7 @@ from bitextkit.core.bitext import Bitext
 from bitextkit.core.document import Document, Pairing
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.result import PathLike
-from bitextkit.formats.columns import Wanted, from_rows
+from bitextkit.formats.columns import Table, Wanted
 from bitextkit.formats.files import label, read_lines
 from bitextkit.formats.tsv import row, split_cells
 from bitextkit.text.languages import language_tag
@@ -34,7 +34,7 @@ def read_bucc(path: PathLike, *, language: str | None = None, encoding: str | No
 
 def read_scored_pairs(path: PathLike, encoding: str | None = None) -> list[tuple[str, str, float]]:
     """Read two tab-separated names on each line. A score may follow, and is 1 otherwise."""
-    table = from_rows(list(split_cells(read_lines(path, encoding))), label(path), Wanted(), by_line=True)
+    table = Table(label(path), Wanted(), by_line=True).read(list(split_cells(read_lines(path, encoding))))
     rows = zip(table.sources, table.targets, table.scores.tolist(), strict=True)
     return [
         (source.strip(), target.strip(), score) for source, target, score in rows if source.strip() and target.strip()

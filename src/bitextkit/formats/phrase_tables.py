@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ragged, offsets_of
+from bitextkit.core.arrays import Array, Floats, Ragged, offsets_of
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.index import group_by
 from bitextkit.core.phrases import Phrases, PhraseTable
@@ -139,9 +139,15 @@ def read_phrases(path: PathLike, *, words: Collection[str] | None = None, encodi
         parts.append(_Part(texts, counts, totals, shares, weights, part.links.take(rows)))
     if not parts:
         raise BitextkitError(f'{label(path)} holds no phrases. Make a table with "bitextkit phrases".')
-    sides = [Phrases.of(list(ids), Ragged.join(side)) for side in zip(*(part.texts for part in parts), strict=True)]
-    cells = Ragged.join([part.links for part in parts])
+    texts = list(map(Ragged.join, zip(*(part.texts for part in parts), strict=True)))
+    columns = map(np.concatenate, list(zip(*parts, strict=True))[1:5])
+    return table_of([list(ids)] * len(texts), texts, Ragged.join([part.links for part in parts]), *columns)
+
+
+def table_of(words: Sequence[Sequence[str]], texts: Sequence[Ragged], cells: Ragged, *columns: Array) -> PhraseTable:
+    """Each entry has a row of each text, and of `cells` with two positions for each link."""
+    sides = list(map(Phrases.of, words, texts))
     source, target = (sides[n].starts[cells.rows] + cells.values[:, n] for n in (0, 1))
+    counts, totals, probabilities, weights = columns
     links = group_by(source, len(sides[0].tokens)).mapped(target.astype(np.int32))
-    counts, totals, shares, weights = (np.concatenate(column) for column in list(zip(*parts, strict=True))[1:5])
-    return PhraseTable(sides, counts, totals, shares, weights, links)
+    return PhraseTable(sides, counts, totals, probabilities, weights, links)

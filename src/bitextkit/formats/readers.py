@@ -1,25 +1,35 @@
 """Choosing the reader for a bitext or a sentence alignment."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 from bitextkit.core.beads import Beads
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError, check_choice, counted
 from bitextkit.core.result import PathLike
 from bitextkit.core.review import Review
+from bitextkit.core.scale.paged import paged, section
 from bitextkit.formats.beads import parse_beads
-from bitextkit.formats.columns import Wanted, from_rows
-from bitextkit.formats.files import extension, label, read_blocks, read_lines, read_text
+from bitextkit.formats.columns import Table, Wanted
+from bitextkit.formats.files import (
+    extension,
+    label,
+    read_blocks,
+    read_lines,
+    read_paged_lines,
+    read_text,
+    read_text_blocks,
+)
 from bitextkit.formats.joint import SEPARATOR, parse_joint
 from bitextkit.formats.jsonl import jsonl_rows
 from bitextkit.formats.ladder import RUNG, parse_ladder
 from bitextkit.formats.reviews import is_review, parse_review, review_to_bitext
 from bitextkit.formats.slips import find_slip
 from bitextkit.formats.spreadsheets import csv_rows, xlsx_rows
-from bitextkit.formats.tsv import split_cells
+from bitextkit.formats.tsv import quoted_by_spreadsheet, split_cells
 from bitextkit.text.languages import base_language, language_tag, tag_or_none
 from bitextkit.text.zawgyi import in_unicode
 
@@ -79,13 +89,13 @@ def _from_xml(blocks: Iterable[bytes], path: PathLike, wanted: Wanted, encoding:
 
 def _whole_file(path: PathLike, format: str, wanted: Wanted, encoding: str | None) -> Bitext:
     if format == "csv":
-        return from_rows(csv_rows(path, encoding), label(path), wanted)
+        return Table(label(path), wanted).read(csv_rows(path, encoding))
     if format == "po":
         from bitextkit.formats.po import parse_po
 
         return parse_po(read_text(path, encoding), label(path))
     if format == "xlsx":
-        bitext = from_rows(xlsx_rows(path), label(path), wanted)
+        bitext = Table(label(path), wanted).read(xlsx_rows(path))
     elif encoding:
         return _from_xml([read_text(path, encoding).encode()], path, wanted, "utf-8")
     else:
@@ -96,11 +106,12 @@ def _whole_file(path: PathLike, format: str, wanted: Wanted, encoding: str | Non
 
 
 def _two_files(path: PathLike, target_path: PathLike, encoding: str | None) -> Bitext:
-    sources, targets = read_lines(path, encoding), read_lines(target_path, encoding)
+    sides = [read_paged_lines(path, encoding), read_paged_lines(target_path, encoding)]
     # An editor may have left blank lines at the end of one file.
-    for longer, shorter in ((sources, targets), (targets, sources)):
-        if shorter and not any(map(str.strip, longer[len(shorter) :])):
-            shorter += [""] * (len(longer) - len(shorter))
+    for side, (own, other) in enumerate((sides, sides[::-1])):
+        if 0 < len(own) < len(other) and not any(map(str.strip, section(other, len(own), len(other)))):
+            sides[side] = paged(chain(own, [""] * (len(other) - len(own))))
+    sources, targets = sides
     if len(sources) != len(targets):
         slip = f" They seem to slip at about line {line:,}." if (line := find_slip(sources, targets)) else ""
         raise BitextkitError(
@@ -110,25 +121,57 @@ def _two_files(path: PathLike, target_path: PathLike, encoding: str | None) -> B
     return Bitext.from_lines(sources, targets)
 
 
-def _one_file(path: PathLike, format: str | None, wanted: Wanted, encoding: str | None, or_beads: bool) -> Alignment:
+def _by_line(blocks: Iterable[list[str]], format: str, name: str, wanted: Wanted) -> Iterator[Bitext]:
+    table, done, keys, quoted = Table(name, wanted, by_line=True), 0, None, None
+    for lines in blocks:
+        if format == "joint":
+            yield Bitext.from_lines(*parse_joint(lines, name, done))
+        elif format == "jsonl":
+            keys, rows = jsonl_rows(lines, name, done, keys)
+            yield table.read(rows, keys)
+        else:
+            quoted = quoted_by_spreadsheet(lines) if quoted is None else quoted
+            yield table.read(list(split_cells(lines, quoted)))
+        done += len(lines)
+
+
+def _parts(
+    path: PathLike, format: str | None, wanted: Wanted, encoding: str | None, or_beads: bool, live: bool = False
+) -> Iterator[Any]:
+    """Yield a file of lines in blocks, and any other alignment whole."""
     if format := _OTHER_NAMES.get(format or "", format):
         check_choice(format, _BY_LINE + WHOLE_FILES + ("review",) + BEAD_FORMATS * or_beads, "format for a bitext")
     if (format or named_format(path)) in WHOLE_FILES:
-        return _whole_file(path, format or named_format(path), wanted, encoding)
-    lines, name = read_lines(path, encoding), label(path)
-    match format or _detect_format(lines, path):
-        case "beads" | "ladder" if or_beads:
-            return _parse_beads(lines, path, format)
-        case "review":
-            return parse_review(lines, name)
-        case "joint":
-            return Bitext.from_lines(*parse_joint(lines, name))
-        case "jsonl":
-            header, rows = jsonl_rows(lines, name)
-            return from_rows(rows, name, wanted, header, by_line=True)
-        case "tmx":
-            return _from_xml(["\n".join(lines).encode()], path, wanted, "utf-8")
-    return from_rows(list(split_cells(lines)), name, wanted, by_line=True)
+        yield _whole_file(path, format or named_format(path), wanted, encoding)
+        return
+    blocks, name = read_text_blocks(path, encoding, live), label(path)
+    first = next(blocks, [])
+    format, blocks = format or _detect_format(first, path), chain([first], blocks)
+    del first
+    if format in BEAD_FORMATS and or_beads:
+        yield _parse_beads(list(chain.from_iterable(blocks)), path, format)
+    elif format == "review":
+        yield parse_review(list(chain.from_iterable(blocks)), name)
+    elif format == "tmx":
+        yield _from_xml(("".join(f"{line}\n" for line in lines).encode() for lines in blocks), path, wanted, "utf-8")
+    else:
+        yield from _by_line(blocks, format, name, wanted)
+
+
+def _one_file(path: PathLike, format: str | None, wanted: Wanted, encoding: str | None, or_beads: bool) -> Alignment:
+    parts = _parts(path, format, wanted, encoding, or_beads)
+    first, second = next(parts), next(parts, None)
+    return first if second is None else Bitext.from_parts(chain([first, second], parts))
+
+
+def _wanted(source_language: str | None, target_language: str | None, columns: Sequence[str] | None) -> Wanted:
+    return Wanted((language_tag(source_language), language_tag(target_language)), columns and list(map(str, columns)))
+
+
+def _as_text(found: Alignment, wanted: Wanted, tokenized: bool) -> Bitext:
+    bitext = review_to_bitext(found.kept) if isinstance(found, Review) else found
+    assert isinstance(bitext, Bitext)
+    return replace(with_languages(bitext, wanted.languages), tokenized=tokenized or bitext.tokenized)
 
 
 def with_languages(bitext: Bitext, given: Sequence[str | None]) -> Bitext:
@@ -146,15 +189,24 @@ def with_languages(bitext: Bitext, given: Sequence[str | None]) -> Bitext:
 def read_alignment(
     path: PathLike, target_path: PathLike | None = None, *, format: str | None = None, encoding: str | None = None,
     source_language: str | None = None, target_language: str | None = None, columns: Sequence[str] | None = None,
-    or_beads: bool = True,
 ) -> Alignment:  # fmt: skip
-    wanted = Wanted((language_tag(source_language), language_tag(target_language)), columns and list(map(str, columns)))
+    """Like `read_bitext`, but beads and reviews come as they are."""
+    wanted = _wanted(source_language, target_language, columns)
     found = (
-        _one_file(path, format, wanted, encoding, or_beads)
+        _one_file(path, format, wanted, encoding, True)
         if target_path is None
         else _two_files(path, target_path, encoding)
     )
     return with_languages(found, wanted.languages) if isinstance(found, Bitext) else found
+
+
+def read_stream(
+    path: PathLike = "-", *, format: str | None = None, tokenized: bool = False, encoding: str | None = None,
+    source_language: str | None = None, target_language: str | None = None, columns: Sequence[str] | None = None,
+) -> Iterator[Bitext]:  # fmt: skip
+    """Like `read_bitext`, but yield the lines of a pipe in parts, as they come."""
+    wanted = _wanted(source_language, target_language, columns)
+    return (_as_text(part, wanted, tokenized) for part in _parts(path, format, wanted, encoding, False, live=True))
 
 
 def read_bitext(
@@ -172,14 +224,13 @@ def read_bitext(
 
     The languages choose among a file's own, and `columns` among a table's, by heading or by number from 1.
     """
-    found = read_alignment(
-        path, target_path, format=format, encoding=encoding, source_language=source_language,
-        target_language=target_language, columns=columns, or_beads=False,
-    )  # fmt: skip
-    if isinstance(found, Review):
-        found = with_languages(review_to_bitext(found.kept), (source_language, target_language))
-    assert isinstance(found, Bitext)
-    return replace(found, tokenized=tokenized or found.tokenized)
+    wanted = _wanted(source_language, target_language, columns)
+    found = (
+        _one_file(path, format, wanted, encoding, False)
+        if target_path is None
+        else _two_files(path, target_path, encoding)
+    )
+    return _as_text(found, wanted, tokenized)
 
 
 def _parse_beads(lines: list[str], path: PathLike, format: str | None) -> Beads:

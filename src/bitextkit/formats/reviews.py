@@ -1,15 +1,15 @@
 """Review files: the JSON that a review page holds and saves."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import orjson
 
 from bitextkit.core.beads import Beads, check_numbers
-from bitextkit.core.bitext import Bitext
+from bitextkit.core.bitext import Bitext, runs_of_sentences
 from bitextkit.core.document import DocumentPair
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.result import PathLike
@@ -95,10 +95,13 @@ def _sentence_fields(sentence: Sentence) -> dict[str, Any]:
     return fields
 
 
-def row_fields(row: Row) -> dict[str, Any]:
+def links_text(links: Iterable[tuple[int, int, bool]]) -> str:
+    return " ".join([f"{i}{'-' if sure else '?'}{j}" for i, j, sure in links])
+
+
+def _row_fields(row: Row) -> dict[str, Any]:
     source, target = (list(map(_sentence_fields, side)) for side in row.sides)
-    links = " ".join([f"{i}{'-' if sure else '?'}{j}" for i, j, sure in row.links])
-    optional = {"state": row.state, "links": links, "links_checked": row.links_checked}
+    optional = {"state": row.state, "links": links_text(row.links), "links_checked": row.links_checked}
     return {"document": row.document, "source": source, "target": target, "score": row.score} | {
         name: value for name, value in optional.items() if value
     }
@@ -109,7 +112,7 @@ def review_lines(review: Review, rows: Iterable[Row] | None = None) -> Iterator[
     about = {"languages": review.languages, "tokenized": review.tokenized, "documents": review.documents}
     yield orjson.dumps({"format": _KIND, "version": _VERSION, **about}).decode()[:-1] + ',"rows":['
     for number, row in enumerate(review.rows if rows is None else rows):
-        yield "," * (number > 0) + orjson.dumps(row_fields(row)).decode()
+        yield "," * (number > 0) + orjson.dumps(_row_fields(row)).decode()
     yield "]}"
 
 
@@ -128,11 +131,12 @@ def review_to_bitext(review: Review) -> Bitext:
 def bitext_rows(bitext: Bitext) -> Iterator[Row]:
     """Sentences have their documents' numbers. Without documents, each side is split and counted through."""
     counts = [0, 0]
+    runs = [runs_of_sentences(bitext.documents, bitext.places, side) for side in (0, 1)]
     for source, target, score, *places, document in bitext:
         sides = []
         for side, (text, numbers) in enumerate(zip((source, target), places, strict=True)):
             if bitext.documents:
-                texts = bitext.documents[document][side].sentences[numbers.start : numbers.stop]
+                texts = next(runs[side])
                 original = join_sentences(texts)
                 own = list(map(Sentence, numbers, texts))
                 sides.append(own if original == text else _edited(own, text))
@@ -142,7 +146,7 @@ def bitext_rows(bitext: Bitext) -> Iterator[Row]:
                     texts = [text]  # Joining must give the text back.
                 sides.append([Sentence(counts[side] + n, own) for n, own in enumerate(texts)])
                 counts[side] += len(texts)
-        yield Row(sides[0], sides[1], round(score, 4) if np.isfinite(score) else 0.0, document)
+        yield Row(sides[0], sides[1], round(score, 4) if math.isfinite(score) else 0.0, document)
 
 
 def _edited(sentences: Sequence[Sentence], text: str) -> list[Sentence]:

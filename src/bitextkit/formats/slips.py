@@ -10,7 +10,9 @@ _BORDER = 0.85  # Matching lines cost about 0.3 each, and unrelated ones 1.4.
 
 def find_slip(first: Sequence[str], second: Sequence[str]) -> int | None:
     """Return the line from which the lengths match only with the extra lines skipped, if there is such a line."""
-    shorter, longer = (np.log1p([len(line) for line in side]) for side in sorted((first, second), key=len))
+    shorter, longer = (
+        np.log1p(np.fromiter(map(len, side), float, len(side))) for side in sorted((first, second), key=len)
+    )
     if len(shorter) < _FEWEST or not np.ptp(shorter) or not np.ptp(longer):
         return None
     shorter, longer = ((side - side.mean()) / side.std() for side in (shorter, longer))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.lexicon import Lexicon
+from bitextkit.core.scale.paged import rows_of
 from bitextkit.core.verdicts import Verdicts
 
 # Besides the tab, everything that some reader takes for the end of a line.
@@ -21,20 +22,23 @@ def row(cells: Iterable[str]) -> str:
     return "\t".join(map(one_line, cells))
 
 
-def split_cells(lines: list[str]) -> Iterator[list[str]]:
-    """Quotation marks are text, unless the whole file uses them as a spreadsheet does."""
+def quoted_by_spreadsheet(lines: list[str]) -> bool:
+    """Quotation marks are text, unless all these lines use them as a spreadsheet does."""
     quoted = [cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell]
-    by_spreadsheet = all(map(_QUOTED.fullmatch, quoted)) and (
+    return all(map(_QUOTED.fullmatch, quoted)) and (
         any('""' in cell[1:-1] for cell in quoted) or len(quoted) >= 2 * sum(1 for line in lines if line.strip())
     )
+
+
+def split_cells(lines: list[str], quoted: bool | None = None) -> Iterator[list[str]]:
     rows = (line.split("\t") for line in lines)
-    if not by_spreadsheet:
+    if not (quoted_by_spreadsheet(lines) if quoted is None else quoted):
         return rows
-    return ([cell[1:-1].replace('""', '"') if '"' in cell else cell for cell in cells] for cells in rows)
+    return ([cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells] for cells in rows)
 
 
 def bitext_lines(bitext: Bitext) -> Iterator[str]:
-    for source, target, score in zip(bitext.sources, bitext.targets, bitext.scores.tolist(), strict=True):
+    for source, target, score in zip(bitext.sources, bitext.targets, rows_of(bitext.scores), strict=True):
         yield f"{one_line(source)}\t{one_line(target)}\t{score:.4f}"
 
 

@@ -1,7 +1,8 @@
 """Choosing the writer for a result."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from bitextkit.core.links import Links
 from bitextkit.core.phrases import PhraseTable
 from bitextkit.core.result import PathLike
 from bitextkit.core.review import Review
+from bitextkit.core.scale.joined import InShards
+from bitextkit.core.scale.paged import rows_of
 from bitextkit.core.tokens import TokenizedText
 from bitextkit.core.verdicts import Verdicts
 from bitextkit.formats import (
@@ -36,7 +39,7 @@ from bitextkit.formats import (
     xliff,
 )
 from bitextkit.formats.beads import bead_lines
-from bitextkit.formats.files import STANDARD_STREAM, extension, write_files
+from bitextkit.formats.files import STANDARD_STREAM, extension, write_files, write_parts
 from bitextkit.formats.ladder import ladder_lines
 
 # The first format of each kind is its default.
@@ -79,8 +82,9 @@ _WRITERS: dict[type, dict[str, Callable[[Any], Iterable[str | memoryview]]]] = {
         "marian": partial(moses.lexical_lines, with_null=False),
     },
     PhraseTable: {"moses": moses.table_blocks, "anymalign": phrase_tables.anymalign_lines},
-    Verdicts: {"text": lambda verdicts: map("{:.4f}".format, verdicts.scores.tolist()), "tsv": tsv.verdict_lines},
+    Verdicts: {"text": lambda verdicts: map("{:.4f}".format, rows_of(verdicts.scores)), "tsv": tsv.verdict_lines},
 }
+_NUMBERED = ("giza", "naacl")
 # A file with one of these names must not be filled with a default format.
 _PROMISES = frozenset("csv docx html json jsonl ods odt pdf po tmx xlf xliff xls xlsx xml zip".split())
 
@@ -113,9 +117,22 @@ def files_for(kind: type, path: PathLike, format: str) -> list[PathLike]:
     return [start.removesuffix(".xml") + ending if ending else path for ending in _SEVERAL[kind, format]]
 
 
+def _lines_of_parts(parts: Iterable[Any], kind: type, format: str) -> Iterator[Iterable[str | memoryview]]:
+    lines: Callable[..., Iterable[str | memoryview]] = _WRITERS[kind][format]
+    done = 0
+    for part in parts:
+        yield lines(part, done) if format in _NUMBERED else lines(part)
+        done += len(part)
+
+
+def _kind(result: object) -> type:
+    return next((kind for kind in _WRITERS if isinstance(result, kind)), type(result))
+
+
 def _contents(result: Any, format: str, files: Sequence[PathLike]) -> list[Iterable[str | memoryview]]:
     if len(files) == 1:
-        return [_WRITERS[type(result)][format](result)]
+        parts = (shard() for shard in result.shards()) if isinstance(result, InShards) else [result]
+        return [chain.from_iterable(_lines_of_parts(parts, _kind(result), format))]
     if format == "moses":
         return [_WRITERS[Lexicon][part](result) for part in ("f2e", "e2f")]
     if format == "lines":
@@ -124,7 +141,12 @@ def _contents(result: Any, format: str, files: Sequence[PathLike]) -> list[Itera
 
 
 def write(result: object, path: PathLike, format: str | None = None) -> None:
-    if isinstance(result, PhraseTable) and len(result.sides) > 2:
+    if type(result) is PhraseTable and len(result.sides) > 2:
         format = format or "anymalign"
-    files = files_for(type(result), path, format := choose_format(type(result), path, format))
+    files = files_for(_kind(result), path, format := choose_format(_kind(result), path, format))
     write_files(zip(files, _contents(result, format, files), strict=True))
+
+
+def write_stream(parts: Iterable[Links], path: PathLike, format: str) -> None:
+    """Each part is passed on as soon as it is written."""
+    write_parts(path, _lines_of_parts(parts, Links, format))

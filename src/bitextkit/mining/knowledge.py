@@ -16,13 +16,17 @@ from bitextkit.sentences.cognates import find_cognates
 from bitextkit.sentences.knowledge import Knowledge
 from bitextkit.text.dictionary import Dictionary, check_dictionary
 from bitextkit.text.vocabulary import look_up, positions
-from bitextkit.words.corpus import number_dictionary
 from bitextkit.words.model import WordModel, train_words
+from bitextkit.words.numbered import number_dictionary
 from bitextkit.words.spelling import TRIGRAMS, similarity, spell, trigrams
 from bitextkit.words.word_pairs import WordPairs
 
 _ENTRY_COUNT = 2.0
 _LOOK_ALIKES, _LEAST_ALIKE, _POSTINGS = 3, 0.66, 1000
+
+
+Known = tuple[WordModel, int]
+"""A model of the pairs that were mined in other blocks, and their number."""
 
 
 class Given(NamedTuple):
@@ -33,6 +37,7 @@ class Given(NamedTuple):
     model: WordModel | None = None
     translations: Sequence[Sequence[str]] = ((), ())
     """For each side, a machine translation of each sentence, or nothing."""
+    known: Known | None = None
 
     def translated(self, piles: Piles) -> list[tuple[str, str]]:
         """Return the machine translations as pairs of source and target."""
@@ -44,7 +49,8 @@ class Given(NamedTuple):
         ]
 
     def models(self, piles: Piles) -> list[WordModel]:
-        return [*filter(None, [self.model]), *map(train_words, filter(None, [self.parallel, self.translated(piles)]))]
+        ready = filter(None, [self.model, self.known and self.known[0]])
+        return [*ready, *map(train_words, filter(None, [self.parallel, self.translated(piles)]))]
 
 
 def in_views(pairs: WordPairs, views: Sequence[Ints]) -> WordPairs:

@@ -3,21 +3,24 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats, offsets_of
 from bitextkit.core.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.core.candidates import Candidates
-from bitextkit.core.document import Document
+from bitextkit.core.document import Document, DocumentPair
 from bitextkit.core.errors import BitextkitError, check_probability
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
 from bitextkit.mining.engine import MOST_ROUNDS, Miner
-from bitextkit.mining.knowledge import Given, gather
+from bitextkit.mining.knowledge import Given, Known, gather
 from bitextkit.mining.methods import AutoMining, Margin, MiningMethod, mining_method
 from bitextkit.mining.piles import Pile, Piles
 from bitextkit.mining.recipes.margin import MARGIN_THRESHOLD, margin
+from bitextkit.mining.shards import Mined, mine_in_shards
 from bitextkit.sentences.inputs import as_pairs, check_evidence, given_vectors
 from bitextkit.sentences.vectors import centred
 from bitextkit.text.dictionary import Dictionary, entries_of
@@ -25,6 +28,8 @@ from bitextkit.text.sentences import DocumentLike, join_sentences
 from bitextkit.vectors.encoding import EncoderLike, as_encoder, encode_texts
 from bitextkit.vectors.neighbours import unit
 from bitextkit.words.model import WordModel
+
+_ENOUGH_KNOWN = 2_000
 
 
 def _pile(documents: Sequence[Document]) -> Pile:
@@ -53,8 +58,35 @@ def with_vectors(piles: Piles, encoder: EncoderLike | None, given: Sequence[Floa
 
 
 def _auto(piles: Piles, given: Given) -> tuple[Candidates, Floats]:
+    """With many pairs known already, one round is enough."""
     miner = Miner(piles, gather(piles, given.dictionary, given.models(piles)))
-    return deque(track(miner.rounds(), "Mining", MOST_ROUNDS), maxlen=1).pop().chosen()
+    taught = islice(miner.rounds(), 1 if given.known and given.known[1] >= _ENOUGH_KNOWN else None)
+    return deque(track(taught, "Mining", MOST_ROUNDS), maxlen=1).pop().chosen()
+
+
+def _mine_shard(
+    method: MiningMethod, given: Given, encoder: EncoderLike | None, threshold: float, known: Known | None,
+    pairs: Sequence[DocumentPair],
+) -> Mined:  # fmt: skip
+    sides = [[pair[side] for pair in pairs] for side in (0, 1)]
+    piles = _pile(sides[0]), _pile(sides[1])
+    if not all(map(len, piles)):
+        return Mined(np.empty((0, 5), np.int32), np.empty(0), np.empty((0, 2), np.int64))
+    given = given._replace(translations=list(map(_translations, sides, piles)))
+    piles = with_vectors(piles, encoder, given_vectors(pairs, encoder), raw=isinstance(method, Margin))
+    if isinstance(method, AutoMining):
+        found, scores = _auto(piles, given._replace(known=known))
+    elif isinstance(method, Margin):
+        found, scores = margin(piles, method.neighbours)
+    else:
+        from bitextkit.mining.recipes.survey import survey  # scikit-learn takes a second to import.
+
+        found, scores = survey(method, piles, given)
+    kept = (scores := scores.astype(np.float64).round(4)) >= threshold
+    found, numbers = found.take(kept), piles[0].groups[found.source[kept]]
+    i, j = (piles[n].origins[found[n]] - offsets_of(list(map(len, sides[n])))[numbers] for n in (0, 1))
+    prints = np.stack([pile.prints[rows] for pile, rows in zip(piles, found, strict=True)], axis=1)
+    return Mined(np.stack([numbers, i, i + 1, j, j + 1], axis=1).astype(np.int32), scores[kept], prints)
 
 
 def mine(
@@ -77,7 +109,7 @@ def mine(
     """
     method, pairs, dictionary = mining_method(method), as_pairs(source, target), entries_of(dictionary)
     sides, parallel = [[pair[side] for pair in pairs] for side in (0, 1)], as_bitext(parallel) if parallel else None
-    vectors = given_vectors(pairs, encoder)
+    vectors = any(document.vectors is not None for side in sides for document in side)
     translated = [any(document.translation for document in side) for side in sides]
     check_evidence(
         method, dictionary=dictionary, parallel=parallel, model=model, encoder=encoder is not None, vectors=vectors,
@@ -87,26 +119,11 @@ def mine(
         check_probability(threshold := 0.5 if threshold is None else threshold, "threshold")
     elif encoder is None and not vectors:
         raise BitextkitError("The method margin needs an encoder (--encoder labse) or vectors (--vectors SRC TGT).")
-    piles = _pile(sides[0]), _pile(sides[1])
-    if not all(map(len, piles)):
-        return Bitext.of_documents(pairs, np.empty((0, 5), np.int32), np.empty(0), join_sentences)
-    given = Given(dictionary, parallel, model, list(map(_translations, sides, piles)))
+    encoder, least = (
+        None if encoder is None else as_encoder(encoder),
+        MARGIN_THRESHOLD if threshold is None else threshold,
+    )
     with use_threads(threads):
-        piles = with_vectors(piles, encoder, vectors, raw=isinstance(method, Margin))
-        if isinstance(method, AutoMining):
-            found, scores = _auto(piles, given)
-        elif isinstance(method, Margin):
-            found, scores = margin(piles, method.neighbours)
-        else:
-            from bitextkit.mining.recipes.survey import survey  # scikit-learn takes a second to import.
-
-            found, scores = survey(method, piles, given)
-    scores = scores.astype(np.float64).round(4)
-    texts = np.stack([pile.prints[rows] for pile, rows in zip(piles, found, strict=True)])
-    kept = np.sort(np.unique(texts, axis=1, return_index=True)[1])
-    kept = kept[scores[kept] >= (MARGIN_THRESHOLD if threshold is None else threshold)]
-    kept = kept[np.argsort(piles[0].groups[found.source[kept]], kind="stable")]
-    numbers = piles[0].groups[found.source[kept]]
-    i, j = (piles[n].origins[found[n][kept]] - offsets_of(list(map(len, sides[n])))[numbers] for n in (0, 1))
-    places = np.stack([numbers, i, i + 1, j, j + 1], axis=1).astype(np.int32)
-    return Bitext.of_documents(pairs, places, scores[kept], join_sentences)
+        shard = partial(_mine_shard, method, Given(dictionary, parallel, model), encoder, least)
+        found = mine_in_shards(shard, pairs, with_vectors=encoder is not None or vectors)
+    return Bitext.of_documents(pairs, found.places, found.scores, join_sentences)

@@ -16,7 +16,7 @@ from bitextkit.core.lexicon import Lexicon
 from bitextkit.core.matrices import matrix
 from bitextkit.core.threads import parallel_map
 from bitextkit.core.tokens import TokenizedText
-from bitextkit.phrases.entries import awkwardness, entries
+from bitextkit.phrases.entries import awkwardness, entries, words_and_sentences
 from bitextkit.phrases.headwords import headwords
 from bitextkit.phrases.together import as_sets, together
 from bitextkit.text.sentences import DocumentLike, as_document
@@ -63,7 +63,9 @@ def associated(texts: Sequence[TokenizedText], name: str) -> Lexicon:
         order[together(source, target, first, second)[1]],
         [counts / sources[first], counts / targets[second]],
     )
-    return Lexicon(entries(texts, WordPairs(first, second, counts), both_ways, scores, examples, scores))
+    return Lexicon(
+        entries(*words_and_sentences(texts), WordPairs(first, second, counts), both_ways, scores, examples, scores)
+    )
 
 
 def k_vec(source: DocumentLike, target: DocumentLike, *, pieces: int | None = None, tokenized: bool = False) -> Lexicon:

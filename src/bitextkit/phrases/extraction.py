@@ -12,9 +12,10 @@ from bitextkit.core.kernel import inline, kernel, prefetch
 from bitextkit.core.links import Links
 from bitextkit.core.phrases import Phrases, PhraseTable
 from bitextkit.core.progress import track
+from bitextkit.core.scale.kept import Kept
 from bitextkit.core.threads import parallel_map
 from bitextkit.phrases.ngrams import NGrams
-from bitextkit.phrases.word_table import token_weights
+from bitextkit.phrases.word_table import WordTable
 
 _POSITIONS_AT_ONCE = 10_000
 _AHEAD = 4
@@ -91,8 +92,11 @@ def _extract(text: _Linked, starts: Ints, keys: Ints, spans: Ints) -> int:
 
 
 @kernel
-def _count(order: Ints, keys: Ints, spans: Ints, seen: Ints, examples: Ints, counts: Ints) -> int:
-    """Count each run of equal keys, and choose an example with its commonest links. Return the number of runs."""
+def _count(order: Ints, keys: Ints, spans: Ints, apart: bool, seen: Ints, examples: Ints, counts: Ints) -> int:
+    """Count each run of equal keys, and choose an example with its commonest links. Return the number of runs.
+
+    With `apart`, each way of linking is a run of its own.
+    """
     runs, n = 0, 0
     while n < len(order):
         first, patterns, best = n, 0, 0
@@ -101,23 +105,29 @@ def _count(order: Ints, keys: Ints, spans: Ints, seen: Ints, examples: Ints, cou
             while place < patterns and seen[place, 0] != pattern:
                 place += 1
             if place == patterns:
-                seen[place, 0], seen[place, 1], patterns = pattern, 0, patterns + 1
+                seen[place, 0], seen[place, 1], seen[place, 2], patterns = pattern, 0, order[n], patterns + 1
             seen[place, 1] += 1
             merit = np.int64(seen[place, 1]) << 32 | pattern
             if merit > best:
                 best, examples[runs] = merit, order[n]
             n += 1
-        counts[runs], runs = n - first, runs + 1
+        if apart:
+            for place in range(patterns):
+                examples[runs], counts[runs], runs = seen[place, 2], seen[place, 1], runs + 1
+        else:
+            counts[runs], runs = n - first, runs + 1
     return runs
 
 
-class _Columns(NamedTuple):
+class Pairs(NamedTuple):
     targets: Ints
     starts: Ints
     lengths: Ints
     counts: Ints
     totals: Ints
     weights: Floats
+    patterns: Ints
+    """A hash of each one's links, if those are kept apart."""
 
 
 @inline
@@ -129,7 +139,7 @@ def _product(weights: Floats, start: int, length: int) -> float:
 
 
 @kernel
-def _score(text: _Linked, examples: Ints, keys: Ints, spans: Ints, out: _Columns) -> None:
+def _score(text: _Linked, examples: Ints, keys: Ints, spans: Ints, out: Pairs) -> None:
     first = total = 0
     for n in range(len(examples)):
         ahead = spans[examples[min(n + 4 * _AHEAD, len(examples) - 1)]]
@@ -146,44 +156,44 @@ def _score(text: _Linked, examples: Ints, keys: Ints, spans: Ints, out: _Columns
             first, total = n + 1, 0
 
 
-def _pairs_from(text: _Linked, starts: Ints) -> _Columns:
+def _pairs_from(text: _Linked, apart: bool, starts: Ints) -> Pairs:
     """Return the distinct pairs in order, without the targets' totals."""
     room, found = 0, 16 * len(starts)
     while found > room:
         room, keys, spans = found, np.empty(found, np.int64), np.empty((found, 5), np.int32)
         found = _extract(text, starts, keys, spans)
     examples, counts = np.empty(found, np.int32), np.empty(found, np.uint32)
-    size = _count(np.argsort(keys[:found]), keys, spans, np.empty((found, 2), np.int32), examples, counts)
+    size = _count(np.argsort(keys[:found]), keys, spans, apart, np.empty((found, 3), np.int32), examples, counts)
     starts, lengths, totals, weights = (
         np.empty((size, 2), kind) for kind in (np.int32, np.uint8, np.uint32, np.float32)
     )
-    out = _Columns(np.empty(size, np.int32), starts, lengths, counts[:size].copy(), totals, weights)
+    patterns = spans[examples[: size * apart], 4]
+    out = Pairs(np.empty(size, np.int32), starts, lengths, counts[:size].copy(), totals, weights, patterns)
     _score(text, examples[:size], keys, spans, out)
     return out
 
 
 @kernel
-def _total_targets(pairs: _Columns, sums: Ints) -> None:
+def _total_targets(pairs: Pairs, sums: Ints) -> None:
     for n in range(len(pairs.targets)):
         sums[pairs.targets[n]] += pairs.counts[n]
     for n in range(len(pairs.targets)):
         pairs.totals[n, 1] = sums[pairs.targets[n]]
 
 
-def _joined(parts: Iterable[_Columns], room: int) -> _Columns:
+def _joined(parts: Iterable[Pairs], room: int) -> Pairs:
     """The columns grow in place, since a second copy would take gigabytes. Unused `room` is never touched."""
-    columns: list[Array] = []
-    size = 0
+    columns, sizes = list[Array](), [0] * len(Pairs._fields)
     for part in parts:
         columns = columns or [np.empty((room, *column.shape[1:]), column.dtype) for column in part]
-        start, size = size, size + len(part.counts)
-        for column, more in zip(columns, part, strict=True):
-            if size > len(column):
-                column.resize((size, *column.shape[1:]), refcheck=False)
-            column[start:size] = more
-    for column in columns:
+        for n, (column, more) in enumerate(zip(columns, part, strict=True)):
+            start, sizes[n] = sizes[n], sizes[n] + len(more)
+            if sizes[n] > len(column):
+                column.resize((sizes[n], *column.shape[1:]), refcheck=False)
+            column[start : sizes[n]] = more
+    for column, size in zip(columns, sizes, strict=True):
         column.resize((size, *column.shape[1:]), refcheck=False)
-    return _Columns(*columns)
+    return Pairs(*columns)
 
 
 def ngrams_of(links: Links, longest: int) -> list[NGrams]:
@@ -200,28 +210,42 @@ def _both_ways(links: Links, grams: Sequence[NGrams]) -> list[Array]:
     return [by_source.offsets, by_source.values, reach]
 
 
-def _weights(links: Links) -> list[Array]:
+def _weights(links: Links, words: WordTable | None) -> list[Array]:
     return [
         np.insert(own.astype(np.float32), side.ids.offsets[1:], 1)
-        for own, side in zip(token_weights(links), (links.source, links.target), strict=True)
+        for own, side in zip(
+            (words or WordTable([Kept(links)])).token_weights(links), (links.source, links.target), strict=True
+        )
     ]
 
 
-def _linked(links: Links, grams: Sequence[NGrams]) -> _Linked:
-    places, weights = parallel_map(lambda job: job(), [partial(_both_ways, links, grams), partial(_weights, links)])
+def _linked(links: Links, grams: Sequence[NGrams], words: WordTable | None) -> _Linked:
+    places, weights = parallel_map(
+        lambda job: job(), [partial(_both_ways, links, grams), partial(_weights, links, words)]
+    )
     return _Linked(grams[0].ranks, grams[1].ranks, *places, *weights)
 
 
-def extract(links: Links, grams: Sequence[NGrams]) -> PhraseTable:
-    text, order = _linked(links, grams), grams[0].order
+def extract_pairs(
+    links: Links, grams: Sequence[NGrams], words: WordTable | None = None, apart: bool = False
+) -> tuple[Pairs, Ragged]:
+    """Return the pairs in order, and each source token's links.
+
+    The weights come from the `words` of a larger corpus, if given. With `apart`, other links make another entry.
+    """
+    text, order = _linked(links, grams, words), grams[0].order
     # All the phrases that start with one word fall into one part.
     firsts = grams[0].text.values[order]
     parts = np.split(order, np.unique(firsts.searchsorted(firsts[::_POSITIONS_AT_ONCE]))[1:])
-    found = track(parallel_map(partial(_pairs_from, text), parts), "Extracting phrases", len(parts))
-    pairs = _joined(found, room=4 * len(order))
+    found = track(parallel_map(partial(_pairs_from, text, apart), parts), "Extracting phrases", len(parts))
+    return _joined(found, room=4 * len(order)), Ragged(text.targets, text.offsets)
+
+
+def extract(links: Links, grams: Sequence[NGrams]) -> PhraseTable:
+    pairs, linked = extract_pairs(links, grams)
     _total_targets(pairs, np.zeros(grams[1].size, np.uint32))
-    _, starts, lengths, counts, totals, weights = pairs
-    del pairs, _
+    starts, lengths, counts, totals, weights = pairs[1:6]
+    del pairs
     sides = [Phrases(side.words, side.text.values, starts[:, n], lengths[:, n]) for n, side in enumerate(grams)]
     probabilities = np.divide(counts[:, None], totals, dtype=np.float32)
-    return PhraseTable(sides, counts, totals, probabilities, weights, Ragged(text.targets, text.offsets))
+    return PhraseTable(sides, counts, totals, probabilities, weights, linked)

@@ -1,9 +1,11 @@
 """Text as a dictionary lists it: words in lower case, without punctuation."""
 
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 
+from bitextkit.core.arrays import Ints
 from bitextkit.core.tokens import TokenizedText
 from bitextkit.text.keys import is_word, matching_key
 from bitextkit.text.vocabulary import look_up, number, positions
@@ -11,14 +13,20 @@ from bitextkit.text.vocabulary import look_up, number, positions
 MARK = 0
 
 
-def headwords(text: TokenizedText) -> TokenizedText:
-    """A headword is a word's commonest spelling. They are numbered in order, after `MARK` for all punctuation."""
-    word_of_form = number(map(matching_key, text.forms), {})
-    spellings = {}
-    for form in np.argsort(np.bincount(text.ids.values, minlength=len(text.forms)), kind="stable").tolist():
-        spellings[int(word_of_form[form])] = text.forms[form]
+def name_headwords(forms: Sequence[str], frequencies: Ints) -> tuple[list[str], Ints]:
+    """Return the headwords in order, after `MARK` for all punctuation; and each form's.
+
+    A headword is a word's commonest spelling.
+    """
+    word_of_form, spellings = number(map(matching_key, forms), {}), {}
+    order = np.argsort(frequencies, kind="stable")
+    for form, word in zip(order.tolist(), word_of_form[order].tolist(), strict=True):
+        spellings[word] = forms[form]
     words = [unicodedata.normalize("NFC", spellings[word].lower()) for word in range(len(spellings))]
     ordered = sorted(filter(is_word, set(words)))
-    return TokenizedText(
-        text.sentences, ["", *ordered], text.ids.mapped(look_up(words, positions(ordered))[word_of_form] + 1)
-    )
+    return ["", *ordered], look_up(words, positions(ordered))[word_of_form] + 1
+
+
+def headwords(text: TokenizedText) -> TokenizedText:
+    words, of_form = name_headwords(text.forms, np.bincount(text.ids.values, minlength=len(text.forms)))
+    return TokenizedText(text.sentences, words, text.ids.mapped(of_form))

@@ -5,15 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from bitextkit.core.bitext import BitextLike, as_bitext
+from bitextkit.core.arrays import Array
+from bitextkit.core.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.core.errors import BitextkitError, check_choice
 from bitextkit.core.index import PairIndex
 from bitextkit.core.lexicon import Entry, Lexicon
 from bitextkit.core.links import Links
+from bitextkit.core.scale.kept import Lazy
+from bitextkit.core.scale.shards import map_shards
 from bitextkit.core.threads import use_threads
 from bitextkit.core.tokens import TokenizedText
-from bitextkit.phrases.entries import awkwardness, confidence, entries, shares
-from bitextkit.phrases.headwords import MARK, headwords
+from bitextkit.phrases.entries import awkwardness, confidence, entries, shares, words_and_sentences
+from bitextkit.phrases.headwords import MARK, headwords, name_headwords
+from bitextkit.phrases.linked_words import merge_pairs, renamed
 from bitextkit.phrases.terms import find_terms
 from bitextkit.phrases.together import as_sets, together
 from bitextkit.phrases.word_table import word_table
@@ -27,24 +31,35 @@ _COST_OF_DOUBT = 40  # In tokens of an example's length.
 _LEADING = 0.8  # A term with this share of the best single word's count goes before it.
 
 
-def _from_links(links: Links) -> list[Entry]:
+def _count_links(shard: tuple[int, Lazy[Links]]) -> tuple[Array, ...]:
+    """Return the word pairs, with their counts, summed scores, merits and best examples."""
+    first, links = shard[0], shard[1]()
     texts, linked, index = (links.source, links.target), links.tokens(), PairIndex()
     source, target = (text.ids.values[tokens] for text, tokens in zip(texts, linked, strict=True))
     words = (source != MARK) & (target != MARK)
-    ids, rows = index.add(source[words], target[words]), links.cells.rows[words]
-    pairs = WordPairs(index.first, index.second, np.bincount(ids))
+    ids, rows = index.add(source[words], target[words]), links.cells.rows[words].astype(np.int64)
     costs = awkwardness(texts)[rows] + (_COST_OF_DOUBT * (1 - links.scores[words])).astype(np.int64)
     examples = np.full(len(index), np.iinfo(np.int64).max)
-    np.minimum.at(examples, ids, costs << 32 | rows)
-    frequencies = [np.bincount(text.ids.values)[side] for text, side in zip(texts, pairs, strict=False)]
-    scores = confidence(np.bincount(ids, links.scores[words]), *frequencies)
-    # Sure links of words that have no others count most, and a target that serves many words counts a little less.
+    np.minimum.at(examples, ids, costs << 32 | rows + first)
+    # Sure links of words that have no others count most.
     parts = [links.scores / (np.bincount(tokens, links.scores)[tokens] + 1e-9) for tokens in linked]
-    merits = np.bincount(ids, (links.scores**3 * parts[0] * parts[1])[words]) * (pairs.counts / frequencies[1]) ** 0.2
-    return entries(texts, pairs, shares(pairs), scores, examples & 0xFFFFFFFF, merits)
+    sums = (np.bincount(ids, own[words]) * 1.0 for own in (links.scores, links.scores**3 * parts[0] * parts[1]))
+    return index.first, index.second, np.bincount(ids), *sums, examples
 
 
-def _from_samples(texts: Sequence[TokenizedText], method: Anymalign) -> list[Entry]:
+def _from_links(bitext: Bitext, links: Links) -> Sequence[Entry]:
+    corpus = renamed(links, name_headwords)
+    parts = map_shards(_count_links, list(zip(corpus.firsts, corpus.shards, strict=False)), "Counting word pairs")
+    index, (counts, sums, merits, examples) = merge_pairs((part() for part in parts), [np.add] * 3 + [np.minimum])
+    pairs = WordPairs(index.first, index.second, counts)
+    del index, parts
+    frequencies = [own[side] for own, side in zip(corpus.frequencies, pairs, strict=False)]
+    merits *= (counts / frequencies[1]) ** 0.2  # A target that serves many words counts a little less.
+    scores, sentences = confidence(sums, *frequencies), (bitext.sources, bitext.targets)
+    return entries(corpus.words, sentences, pairs, shares(pairs), scores, examples & 0xFFFFFFFF, merits)
+
+
+def _from_samples(texts: Sequence[TokenizedText], method: Anymalign) -> Sequence[Entry]:
     if not np.minimum(texts[0].ids.lengths, texts[1].ids.lengths).any():
         return []
     _, counts, spans = sample([text.ids for text in texts], method, 1)
@@ -53,7 +68,7 @@ def _from_samples(texts: Sequence[TokenizedText], method: Anymalign) -> list[Ent
     source, target = (as_sets(text.ids.take(order), len(text.forms))[0] for text in texts)
     (lines, examples), both_ways = together(source, target, pairs.source, pairs.target), shares(pairs)
     scores = confidence(lines, lines / both_ways[0], lines / both_ways[1])
-    return entries(texts, pairs, both_ways, scores, order[examples], pairs.counts)
+    return entries(*words_and_sentences(texts), pairs, both_ways, scores, order[examples], pairs.counts)
 
 
 def build_lexicon(
@@ -91,9 +106,12 @@ def build_lexicon(
         links = links_for(bitext, links, method)
         if verbatim:
             return word_table(links)
-        links = replace(links, source=headwords(links.source), target=headwords(links.target))
-        found = _from_links(links)
+        found = _from_links(bitext, links)
         if terms and found:
+            found, links = (
+                list(found),
+                Links(headwords(links.source), headwords(links.target), links.cells, links.scores),
+            )
             best = {entry.source: entry.links for entry in found[::-1]}
             phrases = sorted(find_terms(links), key=lambda entry: -entry.links)
             leading = [entry for entry in phrases if entry.links >= _LEADING * best.get(entry.source, 0)]

@@ -70,6 +70,13 @@ def _suffix_order(tokens: Ints, words: int, longest: int) -> Ints:
     return order
 
 
+def in_spelling_order(words: Sequence[str]) -> tuple[list[str], Ints]:
+    """Return the words as a table sorts them, with "" for the end of a phrase; and each one's place, then the end's."""
+    spellings = [*(f"{escaped(word)} " for word in words), f"{SEPARATOR} "]
+    in_order, words = sorted(range(len(spellings)), key=spellings.__getitem__), [*words, ""]
+    return [words[n] for n in in_order], np.argsort(in_order).astype(np.int32)
+
+
 class NGrams(NamedTuple):
     words: Sequence[str]
     text: Ragged
@@ -82,9 +89,7 @@ class NGrams(NamedTuple):
 
     @classmethod
     def of(cls, words: Sequence[str], text: Ragged, longest: int) -> NGrams:
-        spellings = [*(f"{escaped(word)} " for word in words), f"{SEPARATOR} "]
-        in_order, words = sorted(range(len(spellings)), key=spellings.__getitem__), [*words, ""]
-        ids = np.argsort(in_order).astype(np.int32)
+        words, ids = in_spelling_order(words)
         tokens = np.insert(ids.take(text.values), text.offsets[1:], ids[-1])
         order = _suffix_order(tokens, len(ids), longest)
         order, nodes = order[tokens[order] != ids[-1]], np.full((len(tokens), longest), -1, np.int32)
@@ -92,7 +97,7 @@ class NGrams(NamedTuple):
         size = _rank(tokens, int(ids[-1]), order, np.empty(longest, np.int32), nodes, ranks) if len(order) else 0
         _replace(nodes.ravel(), ranks)
         ended = Ragged(tokens, text.offsets + np.arange(len(text) + 1))
-        return cls([words[n] for n in in_order], ended, order, nodes, size)
+        return cls(words, ended, order, nodes, size)
 
     def numbers(self, phrases: Phrases) -> Ints:
         """Return the ranks of some spans of this text."""

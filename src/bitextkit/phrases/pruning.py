@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, Ragged
+from bitextkit.core.arrays import Bools, Floats, Ints, Ragged
 from bitextkit.core.kernel import inline, kernel
 from bitextkit.core.phrases import Phrases, PhraseTable
 from bitextkit.core.threads import parallel_map
@@ -43,6 +43,11 @@ def significance(both: Ints, sources: Ints, targets: Ints, size: int) -> Floats:
     return out
 
 
+def significant(both: Ints, sources: Ints, targets: Ints, size: int, least: float | None) -> Bools:
+    """Without `least`, the threshold lies just above a pair of phrases that each occur once: α + ε."""
+    return significance(both, sources, targets, size) > (math.log(size) + _EPSILON if least is None else least)
+
+
 @kernel
 def _renumber(items: Ints, offsets: Ints, numbers: Ints) -> int:
     """Replace the items in place, leaving out those whose number is -1. Return how many remain."""
@@ -69,7 +74,6 @@ def _repeated(side: Phrases, grams: NGrams) -> tuple[Ragged, Ints, Ints]:
 
 
 def pruned(table: PhraseTable, grams: Sequence[NGrams], least: float | None) -> PhraseTable:
-    """Without `least`, the threshold lies just above a pair of phrases that each occur once: α + ε."""
     size, (sets, items, frequencies) = len(grams[0].text), zip(*map(_repeated, table.sides, grams), strict=True)
     # A phrase of one sentence meets its partner there, so only the others need to be searched.
     both, searched = np.ones(len(table), np.int32), (items[0] >= 0) & (items[1] >= 0)
@@ -77,7 +81,7 @@ def pruned(table: PhraseTable, grams: Sequence[NGrams], least: float | None) -> 
 
     def passing(first: int) -> Ints:
         rows = np.s_[first : first + _AT_ONCE]
-        found = significance(both[rows], frequencies[0][items[0][rows]], frequencies[1][items[1][rows]], size)
-        return first + np.flatnonzero(found > (math.log(size) + _EPSILON if least is None else least))
+        source, target = (own[item[rows]] for own, item in zip(frequencies, items, strict=True))
+        return first + np.flatnonzero(significant(both[rows], source, target, size, least))
 
     return table.select(np.concatenate(list(parallel_map(passing, range(0, len(table) + 1, _AT_ONCE)))))

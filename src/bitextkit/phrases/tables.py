@@ -8,17 +8,21 @@ from bitextkit.core.bitext import BitextLike, as_bitext
 from bitextkit.core.errors import BitextkitError, listed
 from bitextkit.core.links import Links
 from bitextkit.core.phrases import PhraseTable
+from bitextkit.core.scale.resources import resources
 from bitextkit.core.threads import use_threads
 from bitextkit.core.tokens import TokenizedText
 from bitextkit.phrases.anymalign import sampled_table
 from bitextkit.phrases.extraction import extract, ngrams_of
+from bitextkit.phrases.linked_words import renamed
 from bitextkit.phrases.merging import merge_phrases
+from bitextkit.phrases.piecewise.merging import extract_in_pieces
 from bitextkit.phrases.pruning import pruned
 from bitextkit.words.corpus import tokenize_sides
 from bitextkit.words.methods import Anymalign, WordMethod
 from bitextkit.words.model import links_for
 
 MOST_WORDS = 20
+_BESIDE_TABLE, _TOKEN_BYTES = 500_000_000, 300
 LEAST_LINK = 0.2
 """Every unlinked word multiplies the phrases around it. Weaker links make a smaller table that is as good."""
 
@@ -50,6 +54,13 @@ def build_phrases(
     """
     with use_threads(threads):
         links = links_for(as_bitext(bitext), links, method, LEAST_LINK)
+        check_longest(longest)
+        if len(links.shards()) > 1:
+            corpus = renamed(links)
+            needed = _BESIDE_TABLE + _TOKEN_BYTES * sum(side.sum() for side in corpus.frequencies)
+            if resources().executor or needed > resources().memory:
+                return extract_in_pieces(corpus, longest, prune)
+            del corpus
         _check(longest, [links.source, links.target])
         grams = ngrams_of(links, longest)
         table = extract(links, grams)

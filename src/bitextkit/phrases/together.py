@@ -62,7 +62,12 @@ def together(source: Ragged, target: Ragged, sources: Ints, targets: Ints) -> tu
         max(int(own.max(initial=0)) for own in side) + 1
         for side in ((source.values, sources), (target.values, targets))
     ]
-    sentences, pairs = group_by(source.values, sizes[0]).mapped(source.rows), group_by(sources, sizes[0])
+    return together_in(group_by(source.values, sizes[0]).mapped(source.rows), target, sizes[1], sources, targets)
+
+
+def together_in(sentences: Ragged, target: Ragged, size: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
+    """Like `together`, given each source item's `sentences` and the number of target items."""
+    pairs = group_by(sources, len(sentences))
     counts, examples, targets = (
         np.zeros(len(sources), np.int32),
         np.zeros(len(sources), np.int32),
@@ -70,7 +75,7 @@ def together(source: Ragged, target: Ragged, sources: Ints, targets: Ints) -> tu
     )
 
     def count(run: tuple[int, int]) -> None:
-        rows, wanted = np.s_[run[0] : run[1] + 1], np.full(sizes[1], -1, np.int32)
+        rows, wanted = np.s_[run[0] : run[1] + 1], np.full(size, -1, np.int32)
         own = sentences.offsets[rows], sentences.values, pairs.offsets[rows], pairs.values
         _count(*own, targets, target.offsets, target.values, wanted, counts, examples)
 

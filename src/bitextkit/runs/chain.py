@@ -19,6 +19,7 @@ from bitextkit.formats.tsv import row
 from bitextkit.mining.methods import Margin, MiningMethod, mining_method
 from bitextkit.phrases.lexicon import build_lexicon
 from bitextkit.runs.folder import FILES, KIND, VERSION
+from bitextkit.runs.resume import fingerprint, journaling, work_folder
 from bitextkit.runs.selection import select, with_the_rest
 from bitextkit.runs.summary import Run
 from bitextkit.sentences.align import align_sentences
@@ -29,6 +30,7 @@ from bitextkit.vectors.encoding import EncoderLike, as_encoder
 from bitextkit.views.report import report_lines
 from bitextkit.words.model import WordModel, train_words
 
+_WORTH_RESUMING = 4_000  # Sentences.
 _LEAST_LISTED = 0.1  # Mined pairs under this are left over as single sentences.
 
 
@@ -59,6 +61,34 @@ def _sentence_step(
     return lambda pairing, **evidence: with_the_rest(mine(pairing, method=method, threshold=least, **evidence))
 
 
+def _write_words(
+    draft: Path, corpus: Bitext, model: WordModel | None, encoder: EncoderLike | None, **more: Any
+) -> Lexicon:
+    if not corpus:
+        warn(
+            "No pair is probably right, so the corpus is empty and there is no word model. All text is in leftover.tsv."
+        )
+        write_lines(draft / "links.jsonl", [])
+        return Lexicon([])
+    model = (model.learn if model else train_words)(corpus, **more).with_encoder(encoder)
+    model.save(draft / "words.model")
+    links = model.align_all(corpus)
+    del model
+    links.write(draft / "links.jsonl")
+    return build_lexicon(corpus, links)
+
+
+def _write_the_rest(draft: Path, done: Run) -> None:
+    done.aligned.write(draft / "alignment.json")
+    done.corpus.write(draft / "corpus.tsv")
+    done.corpus.write(draft / "corpus.tmx")
+    write_lines(draft / "leftover.tsv", (row([*own[:2], f"{own.score:.4f}", *own[3:]]) for own in done.leftovers))
+    done.lexicon.write(draft / "lexicon.tsv")
+    write_lines(draft / "report.html", report_lines(done))
+    about = {"format": KIND, "version": VERSION, "bitextkit": __version__, "threshold": done.threshold}
+    write_lines(draft / "run.json", [json.dumps(about, indent=2)])
+
+
 def run(
     source: PathLike,
     target: PathLike,
@@ -81,6 +111,7 @@ def run(
     Pairs that score under `threshold` go to leftover.tsv. Files in a folder that cannot be read do not
     stop the run; they are listed in its report and in `Run.unreadable`. `comparable` documents are mined, not
     aligned. The other arguments are those of `align_sentences` or `mine`, and of `read_pairs`.
+    After a kill, the same call goes on from the shards that were finished.
     """
     check_probability(threshold, "threshold")
     folder = Path(output)
@@ -90,42 +121,24 @@ def run(
     encoder = None if encoder is None else as_encoder(encoder)
     evidence: dict[str, Any] = {"dictionary": dictionary, "parallel": parallel, "model": model, "encoder": encoder}
     pair_sentences = _sentence_step(method, reordered, fixed, comparable, threshold)
-    with use_threads(threads):
+    with use_threads(threads), work_folder(folder) as work:
         pairing = read_pairs(source, target, on_error=errors.append, **reading, **evidence)
-    ignored = [(side, name) for side, given in (("source", source), ("target", target)) for name in passed_over(given)]
-    for error in errors:
-        warn(str(error))
-    with use_threads(threads), open_output_folder(folder) as draft:
-        aligned = pair_sentences(pairing, **evidence)
-        aligned.write(draft / "alignment.json")
-        corpus, leftovers = select(pairing, aligned, threshold)
-        corpus.write(draft / "corpus.tsv")
-        corpus.write(draft / "corpus.tmx")
-        write_lines(
-            draft / "leftover.tsv", (row([*cells[:2], f"{cells.score:.4f}", *cells[3:]]) for cells in leftovers)
-        )
-        if corpus:
-            model = (
-                model.learn(corpus, parallel=parallel, dictionary=dictionary)
-                if model
-                else train_words(corpus, parallel=parallel, dictionary=dictionary)
-            ).with_encoder(encoder)
-            links = model.align_all(corpus)
-            lexicon = build_lexicon(corpus, links)
-            model.save(draft / "words.model")
-            links.write(draft / "links.jsonl")
-        else:
-            warn(
-                "No pair is probably right, so the corpus is empty and there is no word model. All text is "
-                "in leftover.tsv."
-            )
-            lexicon = Lexicon([])
-            write_lines(draft / "links.jsonl", [])
-        lexicon.write(draft / "lexicon.tsv")
-        done = Run(pairing, aligned, corpus, leftovers, lexicon, list(map(str, errors)), ignored, threshold, folder)
-        write_lines(draft / "report.html", report_lines(done))
-        about = {"format": KIND, "version": VERSION, "bitextkit": __version__, "threshold": threshold}
-        write_lines(draft / "run.json", [json.dumps(about, indent=2)])
-    if not corpus:
-        (folder / "words.model").unlink(missing_ok=True)  # An earlier run's model would pass for this one's.
+        for error in errors:
+            warn(str(error))
+        settings = [threshold, method, reordered, fixed, comparable, *evidence.values()]
+        long = sum(len(side) for pair in pairing for side in pair) >= _WORTH_RESUMING
+        with (
+            journaling(work, fingerprint([pairing.pairs, *settings]) if long else None),
+            open_output_folder(folder, work) as draft,
+        ):
+            aligned = pair_sentences(pairing, **evidence)
+            corpus, leftovers = select(pairing, aligned, threshold)
+            lexicon = _write_words(draft, corpus, **evidence)
+            ignored = [
+                (side, name) for side, given in (("source", source), ("target", target)) for name in passed_over(given)
+            ]
+            done = Run(pairing, aligned, corpus, leftovers, lexicon, list(map(str, errors)), ignored, threshold, folder)
+            _write_the_rest(draft, done)
+        if not corpus:
+            (folder / "words.model").unlink(missing_ok=True)  # An earlier run's model would pass for this one's.
     return done

@@ -1,11 +1,14 @@
 """Which beads go into the corpus, and a reason for everything that does not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
+from bitextkit.core.arrays import offsets_of
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.document import Pairing
+from bitextkit.core.scale.paged import paged
 from bitextkit.text.sentences import join_sentences
 from bitextkit.text.tokens import tokenize
 from bitextkit.views.findings import Leftover
@@ -34,23 +37,28 @@ def _unpaired(pairing: Pairing) -> Iterator[Leftover]:
 
 def with_the_rest(mined: Bitext) -> Bitext:
     """Add a one-sided bead for each sentence that was not mined, and put the beads in the source's order."""
-    rows = mined.places.tolist()
-    used = [{(row[0], row[1 + 2 * side]) for row in rows} for side in (0, 1)]
-    for number, (source, target) in enumerate(mined.documents):
-        rows += [(number, n, n + 1, 0, 0) for n in range(len(source)) if (number, n) not in used[0]]
-        rows += [(number, len(source), len(source), n, n + 1) for n in range(len(target)) if (number, n) not in used[1]]
-    places, scores = np.array(rows, np.int32).reshape(-1, 5), np.pad(mined.scores, (0, len(rows) - len(mined)))
-    order = np.lexsort(places.T[::-1])
+    sizes, rows = np.array([list(map(len, pair)) for pair in mined.documents]).reshape(-1, 2), [mined.places]
+    for side in (0, 1):
+        starts, numbers = offsets_of(sizes[:, side]), np.arange(len(sizes)).repeat(sizes[:, side])
+        free = np.setdiff1d(np.arange(starts[-1]), starts[mined.places[:, 0]] + mined.places[:, 1 + 2 * side], True)
+        numbers = numbers[free]
+        own, other = (free - starts[numbers])[:, None] + [0, 1], np.tile(side * sizes[numbers, :1], 2)
+        rows.append(np.column_stack([numbers, *((other, own) if side else (own, other))]))
+    places = np.concatenate(rows, dtype=np.int32)
+    order, scores = np.lexsort(places.T[::-1]), np.pad(mined.scores, (0, len(places) - len(mined)))
     return Bitext.of_documents(mined.documents, places[order], scores[order], join_sentences)
 
 
-def select(pairing: Pairing, aligned: Bitext, threshold: float) -> tuple[Bitext, list[Leftover]]:
+def select(pairing: Pairing, aligned: Bitext, threshold: float) -> tuple[Bitext, Sequence[Leftover]]:
     """Return the pairs that are probably right, and all other text."""
-    rows = list(zip(aligned.sources, aligned.targets, aligned.scores.tolist(), strict=True))
-    reasons = [_reason(*row, threshold) for row in rows]
-    leftovers = [
-        Leftover(*row, reason, pairing[number].source.name, pairing[number].target.name)
-        for row, reason, number in zip(rows, reasons, aligned.places[:, 0].tolist(), strict=True)
-        if reason and (row[0].strip() or row[1].strip())
-    ]
-    return aligned.select(np.array([not reason for reason in reasons], bool)), [*leftovers, *_unpaired(pairing)]
+    kept = np.ones(len(aligned), bool)
+
+    def left_over() -> Iterator[Leftover]:
+        for number, (source, target, score, _, _, document) in enumerate(aligned):
+            if reason := _reason(source, target, score, threshold):
+                kept[number] = False
+                if source.strip() or target.strip():
+                    yield Leftover(source, target, score, reason, *(side.name for side in pairing[document]))
+
+    leftovers = paged(chain(left_over(), _unpaired(pairing)))
+    return aligned.select(kept), leftovers

@@ -7,6 +7,7 @@ from functools import partial, reduce
 
 import numpy as np
 
+from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.bitext import Bitext, BitextLike
 from bitextkit.core.document import DocumentPair
 from bitextkit.core.errors import BitextkitError, listed, warn
@@ -21,12 +22,13 @@ from bitextkit.sentences.layout import Layout, sentence_count
 from bitextkit.sentences.methods import AutoSentences, Moore, SentenceMethod, Vecalign, sentence_method
 from bitextkit.sentences.recipes.classic import align_classic
 from bitextkit.sentences.reorder import crossing, further_blocks, rearranged
+from bitextkit.sentences.shards import align_in_shards
 from bitextkit.sentences.sides import Sides
 from bitextkit.sentences.spans import Spans
 from bitextkit.sentences.vectors import sentence_vectors
 from bitextkit.text.dictionary import Dictionary, entries_of
-from bitextkit.text.sentences import DocumentLike
-from bitextkit.vectors.encoding import EncoderLike
+from bitextkit.text.sentences import DocumentLike, join_sentences
+from bitextkit.vectors.encoding import EncoderLike, as_encoder
 from bitextkit.words.model import WordModel, train_words
 
 _UNRELATED = 0.25
@@ -72,16 +74,16 @@ def _auto(sides: Sides, known: Knowledge, reordered: bool) -> Spans:
     return found._replace(bounds=found.bounds + origin.repeat(2))
 
 
-def align_pairs(
-    method: SentenceMethod, pairs: Sequence[DocumentPair], *, dictionary: Dictionary = (),
-    models: Sequence[WordModel] = (), encoder: EncoderLike | None = None, reordered: bool = False,
-) -> Bitext:  # fmt: skip
+def _align_shard(
+    method: SentenceMethod, dictionary: Dictionary, models: Sequence[WordModel], encoder: EncoderLike | None,
+    reordered: bool, pairs: Sequence[DocumentPair],
+) -> tuple[Ints, Floats]:  # fmt: skip
     layout = Layout(pairs)
     glosses = layout.translations()
     height, width = layout.corners[-1]
     if not height or not width:
         steps = np.arange(height + width)[:, None] + [0, 1, 0, 1]
-        return layout.bitext(Spans(steps * np.repeat([height > 0, width > 0], 2), np.zeros(height + width)))
+        return layout.placed(Spans(steps * np.repeat([height > 0, width > 0], 2), np.zeros(height + width)))
     vectors = sentence_vectors(layout, encoder)
     if isinstance(method, AutoSentences):
         short, learnt = use_translation(layout.sentences(0), glosses)
@@ -90,7 +92,16 @@ def align_pairs(
     else:
         sides = layout.sides(vectors=vectors)
         beads = align_classic(method, sides, gather(sides, dictionary, models).pairs, glosses)
-    return layout.bitext(beads.completed(sides, in_runs=isinstance(method, Moore)))
+    return layout.placed(beads.completed(sides, in_runs=isinstance(method, Moore)))
+
+
+def align_pairs(
+    method: SentenceMethod, pairs: Sequence[DocumentPair], *, dictionary: Dictionary = (),
+    models: Sequence[WordModel] = (), encoder: EncoderLike | None = None, reordered: bool = False,
+) -> Bitext:  # fmt: skip
+    align = partial(_align_shard, method, dictionary, models, encoder, reordered)
+    probe = partial(_align_shard, AutoSentences(), dictionary, models, None, False)
+    return Bitext.of_documents(pairs, *align_in_shards(pairs, align, probe), join_sentences)
 
 
 def align_sentences(
@@ -136,6 +147,7 @@ def align_sentences(
     )
     if isinstance(method, Vecalign) and not any(given.values()):
         raise BitextkitError("The method vecalign needs an encoder (--encoder labse) or vectors (--vectors SRC TGT).")
+    encoder = None if encoder is None else as_encoder(encoder)
     with use_threads(threads):
         models = [*([model] if model else []), *([train_words(parallel)] if parallel else [])]
         align = partial(align_pairs, method, dictionary=dictionary, models=models, encoder=encoder, reordered=reordered)

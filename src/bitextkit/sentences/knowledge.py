@@ -14,8 +14,8 @@ from bitextkit.sentences.units import BothUnits
 from bitextkit.text.dictionary import Dictionary, check_dictionary
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode, look_up, positions
-from bitextkit.words.corpus import number_dictionary
 from bitextkit.words.model import WordModel, train_words
+from bitextkit.words.numbered import number_dictionary
 from bitextkit.words.word_pairs import WordPairs
 
 _ENTRY_COUNT = 3.0

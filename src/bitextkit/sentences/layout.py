@@ -12,13 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Floats
-from bitextkit.core.bitext import Bitext
+from bitextkit.core.arrays import Bools, Floats, Ints
 from bitextkit.core.document import Document, DocumentPair
 from bitextkit.sentences.sides import Marks, Side, Sides
 from bitextkit.sentences.spans import Spans
 from bitextkit.sentences.structure import after_captions, label_in, shared_labels
-from bitextkit.text.sentences import join_sentences
 
 MARKERS = ("<p>", ".EOA")
 _FILLERS = frozenset(["", *MARKERS])
@@ -71,7 +69,7 @@ class Layout:
     """Document pairs laid end to end. Markers that both sides have equally often divide a pair into sections."""
 
     def __init__(self, pairs: Sequence[DocumentPair]) -> None:
-        self.pairs = pairs
+        self.pairs = pairs = [DocumentPair(*(side.loaded() for side in pair)) for pair in pairs]
         self.lines = [(_Lines.of(pair.source), _Lines.of(pair.target)) for pair in pairs]
         self.corners = np.cumsum([(0, 0), *((len(a.numbers), len(b.numbers)) for a, b in self.lines)], axis=0)
         """The point at which each pair starts, and then the last point."""
@@ -143,8 +141,8 @@ class Layout:
                 i, j = source.stop, target.stop
                 yield i, numbers[0][b] + 1 if a < b else i, j, numbers[1][d] + 1 if c < d else j, score
 
-    def bitext(self, beads: Spans) -> Bitext:
-        """Return the beads, which must hold every sentence once and come in the order of the documents."""
+    def placed(self, beads: Spans) -> tuple[Ints, Floats]:
+        """Return the places and scores of the beads, which must hold every sentence once, in the documents' order."""
         a, b, c, _ = beads.bounds.T
         owners = (
             np.where(a < b, self.corners[:, 0].searchsorted(a, "right"), self.corners[:, 1].searchsorted(c, "right"))
@@ -155,7 +153,7 @@ class Layout:
         for number, (start, stop) in enumerate(pairwise(owners.searchsorted(np.arange(len(self.corners))).tolist())):
             rows += [(number, *row) for row in self._rows(number, bounds[start:stop], scores[start:stop])]
         table = np.array(rows).reshape(-1, 6)
-        return Bitext.of_documents(self.pairs, table[:, :5].astype(np.int32), table[:, 5].round(4), join_sentences)
+        return table[:, :5].astype(np.int32), table[:, 5].round(4)
 
 
 def _filler_rows(

@@ -9,8 +9,10 @@ from bitextkit.core.progress import show_progress
 from bitextkit.sentences.lexicon import Links
 from bitextkit.sentences.path import Path
 from bitextkit.sentences.sides import Sides
+from bitextkit.text.vocabulary import EncodedText
 from bitextkit.words.cells import cut_blocks
 from bitextkit.words.forms import Language
+from bitextkit.words.numbered import Corpus
 from bitextkit.words.training import Counts, train
 from bitextkit.words.word_pairs import WordPairs
 
@@ -27,12 +29,16 @@ def links_between(
     """Return the links of sentence pairs that have these `weights`, and each side's linked tokens."""
     start = Counts.none(languages[0], languages[1])
     start.listed = listed
+    corpus = Corpus.of(*(EncodedText(language.words, text) for language, text in zip(languages, texts, strict=True)))
     with show_progress(False):
-        _, parts = train(cut_blocks(texts[0], texts[1]), start, large=len(texts[0].values) > _LARGE)
+        parts, blocks = (
+            train(corpus, start, large=len(texts[0].values) > _LARGE)[1][0]().parts,
+            cut_blocks(texts[0], texts[1]),
+        )
     counts, tokens = np.concatenate([part.counts for part in parts]), []
     kept = np.flatnonzero(counts > _LEAST_LINK)
     for n in (0, 1):
-        firsts = np.cumsum([0, *(len(part.block[n].values) for part in parts[:-1])])
+        firsts = np.cumsum([0, *(len(block[n].values) for block in blocks[:-1])])
         tokens.append(np.concatenate([part.cells[n] + first for part, first in zip(parts, firsts, strict=True)])[kept])
     source, target = (text.values[own] for text, own in zip(texts, tokens, strict=True))
     return WordPairs(source, target, counts[kept] * weights[texts[0].rows[tokens[0]]]), tokens

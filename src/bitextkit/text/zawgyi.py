@@ -31,16 +31,20 @@ def _converted(run: str) -> str:
     return zg_to_unicode(run, force=True)
 
 
-def in_unicode(texts: list[str], name: str) -> list[str]:
-    """Convert the texts that are in Zawgyi. Converting Unicode would damage it, so each is judged by itself."""
+def in_unicode(texts: list[str], name: str, seen: bool = False) -> list[str]:
+    """Convert the texts that are in Zawgyi. Converting Unicode would damage it, so each is judged by itself.
+
+    `seen` says that an earlier part of the file was Zawgyi.
+    """
     myanmar = [text for text in texts if not text.isascii() and _RUN.search(text)]
     sample = myanmar[:: len(myanmar) // _SAMPLED_TEXTS + 1]
     sure = [text for text in sample if _probability(text) > _SURE]
     # The detector errs on single words, and on the other languages of this script now and then.
     share = sum(map(len, sure)) / (sum(map(len, sample)) + 1)
     evidence = " ".join(sure)
-    if share < 0.1 or sum(map(len, _RUN.findall(evidence))) < _FEWEST_LETTERS or _probability(evidence) < _SURE:
-        return texts
-    warn(f"{name} is in Zawgyi, and was converted to Unicode. To keep it as it is, use --encoding utf-8.")
+    if not seen:
+        if share < 0.1 or sum(map(len, _RUN.findall(evidence))) < _FEWEST_LETTERS or _probability(evidence) < _SURE:
+            return texts
+        warn(f"{name} is in Zawgyi, and was converted to Unicode. To keep it as it is, use --encoding utf-8.")
     least = 1 - _SURE if share > 0.9 else _SURE
     return [_RUN.sub(lambda run: _converted(run[0]), text) if _probability(text) > least else text for text in texts]

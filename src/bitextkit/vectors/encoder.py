@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -77,8 +78,17 @@ class Encoder:
         self._sessions: dict[_Output, Session] = {}
         self._lock = threading.Lock()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker loads the model itself, once."""
+        return _loaded, (str(Path(self.name).resolve()) if Path(self.name).is_dir() else self.name, self.precision)
+
     def __repr__(self) -> str:
         return f"Encoder({self.name!r}, precision={self.precision!r})"
+
+    @property
+    def fingerprint(self) -> tuple[str, str]:
+        """Differs wherever the vectors do."""
+        return self._checkpoint.fingerprint, self.precision
 
     @cached_property
     def _tokenizer(self) -> Any:
@@ -121,7 +131,7 @@ class Encoder:
 
     def _vectors(self, sentences: list[list[int]], output: _Output) -> list[Floats]:
         """Return each sentence's rows in half precision, so that they are the same from the cache."""
-        salt = blake2b(repr((self._checkpoint.fingerprint, self.precision, output)).encode()).digest()
+        salt = blake2b(repr((*self.fingerprint, output)).encode()).digest()
         keys = [blake2b(np.array(ids, np.int32).tobytes(), digest_size=16, key=salt).digest() for ids in sentences]
         known = self._cache.get(keys)
         if new := {key: ids for key, ids in zip(keys, sentences, strict=True) if key not in known}:
@@ -177,3 +187,8 @@ class Encoder:
         runs = batches(lengths[order], _GPU_BATCH if self._gpu else _BATCH)
         results = [states for batch in parallel_map(run_batch, runs) for states in batch]
         return [results[place] for place in order.argsort()]
+
+
+@lru_cache(1)
+def _loaded(model: str, precision: str) -> Encoder:
+    return Encoder(model, precision=precision)

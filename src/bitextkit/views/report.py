@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.errors import counted
+from bitextkit.core.scale.paged import rows_of
 from bitextkit.views.findings import DocumentFigures, Findings, Leftover, document_figures, size_of
 from bitextkit.views.plots.path import kinds_of, strokes
 
@@ -87,7 +88,7 @@ def _coverage(found: Findings, documents: Sequence[DocumentFigures]) -> Iterator
 def _charts(found: Findings) -> Iterator[str]:
     sizes = found.aligned.places[:, 2::2] - found.aligned.places[:, 1::2]
     tenths = np.bincount(np.clip(found.aligned.scores[sizes.all(axis=1)] * 10, 0, 9).astype(int), minlength=10).tolist()
-    shapes = Counter(map(tuple, sizes.tolist())).most_common()
+    shapes = Counter(map(tuple, rows_of(sizes))).most_common()
     others = [("others", sum(count for _, count in shapes[9:]))] * (len(shapes) > 9)
     yield '<div class="charts">'
     yield from _bars("Scores", "Score", [(f"{n / 10:.1f}–{(n + 1) / 10:.1f}", tenths[n]) for n in range(9, -1, -1)])

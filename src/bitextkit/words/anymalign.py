@@ -11,9 +11,10 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ints, Ragged, ranges
 from bitextkit.core.candidates import Candidates, one_to_one
 from bitextkit.core.index import PairIndex
-from bitextkit.text.vocabulary import EncodedText, look_up, positions
+from bitextkit.text.vocabulary import look_up, positions
 from bitextkit.words.cells import Block, Cells
 from bitextkit.words.methods import Anymalign
+from bitextkit.words.numbered import Corpus
 from bitextkit.words.sampling import sample
 from bitextkit.words.word_pairs import WordPairs
 
@@ -35,16 +36,17 @@ def _places(text: Ragged) -> Floats:
 class SampledEngine:
     threshold = 0.01
 
-    def __init__(self, method: Anymalign, source: EncodedText, target: EncodedText, listed: WordPairs) -> None:
-        _, counts, spans = sample([source.ids, target.ids], method, _LONGEST)
+    def __init__(self, method: Anymalign, corpus: Corpus, listed: WordPairs) -> None:
+        source, target = corpus.whole()
+        _, counts, spans = sample([source, target], method, _LONGEST)
         entries, first, second = all_cells(*spans.T)
         shares = counts / spans[:, :, 1].prod(axis=1)
-        pairs = WordPairs.merged(WordPairs(source.ids.values[first], target.ids.values[second], shares[entries]))
+        pairs = WordPairs.merged(WordPairs(source.values[first], target.values[second], shares[entries]))
         totals = [np.bincount(words, pairs.counts)[words] for words in pairs[:2]]
         pairs = WordPairs.merged(pairs._replace(counts=pairs.counts / np.sqrt(totals[0] * totals[1])), listed)
         self._index, self._scores = PairIndex(), np.append(pairs.counts.clip(max=1), 0)
         self._index.add(pairs.source, pairs.target)
-        self._ids = positions(source.words), positions(target.words)
+        self._ids = list(map(positions, corpus.words))
 
     def linker(self, words: tuple[Sequence[str], Sequence[str]]) -> Callable[..., tuple[Cells, Floats]]:
         known = list(map(look_up, words, self._ids))

@@ -15,8 +15,8 @@ from bitextkit.core.kernel import kernel
 WEIGHTS_FILE = Path(__file__).with_name("link_classifier.npz")
 GUIDED_WEIGHTS_FILE = WEIGHTS_FILE.with_name("guided_link_classifier.npz")
 """For cells that also have an encoder's features."""
-# Every product has this many rows, so a cell gets the same rounding alone as in a batch, and BLAS
-# finds the product too small to start threads of its own.
+# Every product has this many rows, so that BLAS finds it too small to start threads of its own. Some of its
+# kernels round a row by its place, so a cell alone may score 0.0001 off what it does in a batch.
 _TILE = 32
 
 

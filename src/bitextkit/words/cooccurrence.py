@@ -14,7 +14,7 @@ from bitextkit.core.kernel import kernel
 from bitextkit.core.threads import parallel_map
 from bitextkit.words.candidates import Associations, StemPairs, slant_of, strength
 from bitextkit.words.cells import Block
-from bitextkit.words.forms import Language
+from bitextkit.words.forms import Forms
 
 _WEAKEST = 2e-4
 _CELLS_AT_ONCE = 1_000_000
@@ -51,20 +51,20 @@ def _count_rows(
     return touched  # Only so that the compiler keeps the early reads.
 
 
-def _tokens(text: Ragged, language: Language) -> Array:
+def _tokens(text: Ragged, forms: Forms) -> Array:
     tokens = np.empty(len(text.values), _TOKEN)
-    tokens["stem"], tokens["slant"], tokens["scale"] = language.forms.search_stems.take(text.values), slant_of(text), 1
+    tokens["stem"], tokens["slant"], tokens["scale"] = forms.search_stems.take(text.values), slant_of(text), 1
     return tokens
 
 
 class _Counter:
-    def __init__(self, corpus: Block, source: Language, target: Language) -> None:
-        self._frequencies = source.search_frequencies, target.search_frequencies
-        self.tokens = list(parallel_map(lambda side: _tokens(corpus[side], (source, target)[side]), (0, 1)))
+    def __init__(self, corpus: Block, forms: tuple[Forms, Forms], frequencies: tuple[Floats, Floats]) -> None:
+        self._frequencies = frequencies
+        self.tokens = list(parallel_map(lambda side: _tokens(corpus[side], forms[side]), (0, 1)))
         self._pair_of_token = corpus.source.rows
         self._target_spans = np.stack([corpus.target.offsets[:-1], corpus.target.offsets[1:]], axis=1)
         stems, widths = self.tokens[0]["stem"], corpus.target.lengths.repeat(corpus.source.lengths)
-        self._occurrences = group_by(stems, len(source.search_frequencies))
+        self._occurrences = group_by(stems, len(frequencies[0]))
         self._cells_of_stem = np.bincount(stems, widths, len(self._occurrences)).astype(np.int64)
         self.tokens[0]["scale"] = 10 / (widths + np.float32(5))
 
@@ -92,13 +92,14 @@ class _Counter:
 
 
 def learn_associations(
-    blocks: list[Block], source: Language, target: Language, known: list[StemPairs], rounds: int
-) -> Associations:
-    """Learn from a corpus, on top of the `known` associations."""
-    counter = _Counter(Block(*map(Ragged.join, zip(*blocks, strict=True))), source, target)
+    corpus: Block, blocks: list[Block], forms: tuple[Forms, Forms], frequencies: tuple[Floats, Floats],
+    known: list[StemPairs], rounds: int,
+) -> Associations:  # fmt: skip
+    """Learn from a corpus and its `blocks`, on top of the `known` associations. `frequencies` are the stems'."""
+    counter = _Counter(corpus, forms, frequencies)
     associations = counter.count(None, known)
     for _ in range(rounds - 1):
-        scales = parallel_map(partial(associations.scales, forms=(source.forms, target.forms)), blocks)
+        scales = parallel_map(partial(associations.scales, forms=forms), blocks)
         for tokens, parts in zip(counter.tokens, zip(*scales, strict=True), strict=True):
             tokens["scale"] = np.concatenate(parts)
         associations = counter.count(associations, known)

@@ -1,53 +1,107 @@
-"""From a bitext to the numbers that the word engines work on."""
+"""A bitext as shards of tokens, which is what the word engines align."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
-from itertools import product
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Ints
+from bitextkit.core.arrays import Bools, Floats, Ints, Ragged
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError, listed, warn
+from bitextkit.core.links import Links
+from bitextkit.core.scale.kept import Lazy
+from bitextkit.core.scale.paged import byte_sizes, section
+from bitextkit.core.scale.shards import cut_evenly, map_shards
 from bitextkit.core.tokens import TokenizedText
-from bitextkit.text.keys import is_word, matching_key
 from bitextkit.text.tokens import tokenize_all
-from bitextkit.text.vocabulary import EncodedText, encode, number
+from bitextkit.text.vocabulary import EncodedText, encode
 from bitextkit.words.cells import MAX_TOKENS
-from bitextkit.words.word_pairs import WordPairs
 
 Tokenized = tuple[TokenizedText, TokenizedText]
 
-_LONGEST_ENTRY = 4
+SHARD_BYTES = 12_000_000
+_PAIR_BYTES = 16
+
+
+class _Tokens(NamedTuple):
+    sides: Sequence[tuple[Sequence[str], Ragged]]
+    empty: Ints
+    """The pairs that have an empty side."""
+
+
+class Shard(NamedTuple):
+    """A run of pairs. Calling it gives their tokens."""
+
+    first: int
+    sentences: tuple[Sequence[str], Sequence[str]]
+    tokens: Lazy[_Tokens]
+
+    @property
+    def size(self) -> int:
+        return len(self.sentences[0])
+
+    def __call__(self) -> Tokenized:
+        source, target = (
+            TokenizedText(own, *side) for own, side in zip(self.sentences, self.tokens().sides, strict=True)
+        )
+        return source, target
+
+
 # Training on a bitext and then aligning it should tokenise, and warn, only once.
-_tokenized: WeakKeyDictionary[Bitext, Tokenized] = WeakKeyDictionary()
+_shards: WeakKeyDictionary[Bitext, list[Shard]] = WeakKeyDictionary()
 
 
-def tokenize_sides(sources: Sequence[str], targets: Sequence[str], tokenized: bool) -> Tokenized:
-    """Tokenise, and refuse pairs past the limit."""
+def tokenize_sides(sources: Sequence[str], targets: Sequence[str], tokenized: bool, first: int = 0) -> Tokenized:
+    """Tokenise, and refuse pairs past the limit. `first` lines come before these."""
     source, target = map(partial(tokenize_all, tokenized=tokenized), (sources, targets))
     longer = np.maximum(source.ids.lengths, target.ids.lengths) * _whole_pairs((source, target))
-    if longer.max(initial=0) > MAX_TOKENS:
-        first = int(np.argmax(longer > MAX_TOKENS))
+    for pair in np.flatnonzero(longer > MAX_TOKENS)[:1]:
         raise BitextkitError(
-            f"Line {first + 1} has {longer[first]:,} tokens on one side; the limit is {MAX_TOKENS:,}. "
+            f"Line {first + pair + 1} has {longer[pair]:,} tokens on one side; the limit is {MAX_TOKENS:,}. "
             'Cut the text into sentence pairs first, with "bitextkit sentences".'
         )
     return source, target
 
 
-def tokenize_bitext(bitext: Bitext) -> Tokenized:
-    if bitext not in _tokenized:
-        _tokenized[bitext] = sides = tokenize_sides(bitext.sources, bitext.targets, bitext.tokenized)
-        empty = (np.flatnonzero(~_whole_pairs(sides)) + 1).tolist()
+def _tokenize(tokenized: bool, run: tuple[int, tuple[Sequence[str], Sequence[str]]]) -> _Tokens:
+    first, (sources, targets) = run
+    sides = tokenize_sides(sources, targets, tokenized, first)
+    return _Tokens([(side.forms, side.ids) for side in sides], np.flatnonzero(~_whole_pairs(sides)))
+
+
+def shards_of(bitext: Bitext, first: int = 0) -> list[Shard]:
+    """`first` lines come before this bitext, in a stream."""
+    if bitext not in _shards:
+        bounds = cut_evenly(byte_sizes(bitext.sources) + byte_sizes(bitext.targets) + _PAIR_BYTES, SHARD_BYTES)
+        runs = [(first + a, (section(bitext.sources, a, b), section(bitext.targets, a, b))) for a, b in bounds]
+        tokens = map_shards(partial(_tokenize, bitext.tokenized), runs, "Tokenising")
+        _shards[bitext] = shards = [Shard(*run, own) for run, own in zip(runs, tokens, strict=True)]
+        empty = [line for shard in shards for line in (shard.tokens().empty + shard.first + 1).tolist()]
         if empty and not bitext.documents:  # One-sided beads of aligned documents are no surprise.
             one = len(empty) == 1
             warn(
                 f"{len(empty):,} of {len(bitext):,} pairs {'has' if one else 'have'} an empty side "
                 f"({'line' if one else 'lines'} {listed(empty)}), and so no links."
             )
-    return _tokenized[bitext]
+    return _shards[bitext]
+
+
+def tokenize_bitext(bitext: Bitext) -> Tokenized:
+    """Return all the tokens at once."""
+    source, target = map(TokenizedText.join, zip(*(shard() for shard in shards_of(bitext)), strict=True))
+    return source, target
+
+
+def _linked(shard: Shard, found: Lazy[tuple[Ragged, Floats]]) -> Links:
+    return Links(*shard(), *found())
+
+
+def links_of(shards: Sequence[Shard], found: Sequence[Lazy[tuple[Ragged, Floats]]]) -> Links:
+    """Put each shard's cells and scores together with its tokens."""
+    parts = [partial(_linked, *both) for both in zip(shards, found, strict=True)]
+    return Links.of_shards(parts, [shard.size for shard in shards])
 
 
 def _whole_pairs(sides: Tokenized) -> Bools:
@@ -69,27 +123,3 @@ def alignable(sides: Tokenized, stop_words: Collection[str]) -> list[tuple[Encod
         (EncodedText(text.words, text.ids.where(mask)).compacted(), np.flatnonzero(mask))
         for text, mask in zip(texts, masks, strict=True)
     ]
-
-
-def number_dictionary(entries: Sequence[tuple[str, str]], ids: Sequence[dict[str, int]]) -> WordPairs:
-    """Return the word pairs of a dictionary, adding their words to `ids`.
-
-    An entry of several words pairs each with each, at a share of the count. Longer ones are definitions,
-    not translations, and are passed over.
-    """
-    if not entries:
-        return WordPairs.none()
-    sides = [_entry_words([entry[side] for entry in entries]) for side in (0, 1)]
-    rows = [
-        (pair, 1 / max(len(source), len(target)))
-        for source, target in zip(*sides, strict=True)
-        if max(len(source), len(target)) <= _LONGEST_ENTRY
-        for pair in product(source, target)
-    ]
-    source_words, target_words = (number([pair[side] for pair, _ in rows], ids[side]) for side in (0, 1))
-    return WordPairs.merged(WordPairs(source_words, target_words, np.array([share for _, share in rows])))
-
-
-def _entry_words(phrases: Sequence[str]) -> Iterable[list[str]]:
-    text = tokenize_all(phrases)
-    return ([matching_key(piece) for piece in text.pieces(n) if is_word(piece)] for n in range(len(text)))

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from bitextkit.core.arrays import Array, Floats, Ints
+from bitextkit.core.scale.kept import Lazy
+from bitextkit.core.scale.shards import map_shards
 from bitextkit.formats.archive import pack_strings, unpack_strings
-from bitextkit.text.vocabulary import EncodedText
 from bitextkit.words import features
 from bitextkit.words.agreement import Direction, believe
 from bitextkit.words.candidates import Associations
-from bitextkit.words.cells import MAX_TOKENS, SIDES, Block, Cells, cut_blocks
+from bitextkit.words.cells import MAX_TOKENS, SIDES, Block, Cells
 from bitextkit.words.classifier import GUIDED_WEIGHTS_FILE, WEIGHTS_FILE, link_probabilities
 from bitextkit.words.emissions import WordCounts, emissions
 from bitextkit.words.fingerprints import pair_hashes, recognized, word_hashes
 from bitextkit.words.forms import Forms, Language
 from bitextkit.words.guidance import Guidance
 from bitextkit.words.hmm import Jumps, no_jump_counts
+from bitextkit.words.numbered import Corpus
 from bitextkit.words.similarity import Embedded
 from bitextkit.words.table import Table, stem_pairs
 from bitextkit.words.training import Counts, train
@@ -39,6 +42,10 @@ class _Words(NamedTuple):
     direction: Direction
     features: Floats
     hashes: Ints
+
+
+def _hash_pairs(of_words: Sequence[Ints], shard: Lazy[Block]) -> Ints:
+    return pair_hashes(shard(), of_words)
 
 
 class AutoEngine:
@@ -62,30 +69,31 @@ class AutoEngine:
     @classmethod
     def train(
         cls,
-        source: EncodedText,
-        target: EncodedText,
+        corpus: Corpus,
         listed: WordPairs,
         earlier: AutoEngine | None = None,
         taught: WordPairs | None = None,
     ) -> AutoEngine:
-        """The texts' words must start with those of `earlier`. `taught` links count as if more text held them."""
-        frequencies = [text.frequencies.astype(np.float64) for text in (source, target)]
+        """The corpus's words must start with those of `earlier`. `taught` links count as if more text held them."""
+        frequencies = [own.copy() for own in corpus.frequencies]
         if taught:
             frequencies = [own + np.bincount(taught[n], taught.counts, len(own)) for n, own in enumerate(frequencies)]
         if earlier:
             for new, old in zip(frequencies, (earlier._counts.source, earlier._counts.target), strict=True):
                 new[: len(old.words)] += old.frequencies
-        start = Counts.none(Language(source.words, frequencies[0]), Language(target.words, frequencies[1]))
+        start = Counts.none(*map(Language, corpus.words, frequencies))
         start.listed = listed
         if earlier:
             earlier._hand_on(start)
         if taught:
             start.linked = WordPairs.merged(start.linked, taught)
-        blocks = cut_blocks(source.ids, target.ids)
-        of_words = word_hashes(source.words), word_hashes(target.words)
-        hashes = [pair_hashes(block, of_words) for block in blocks] + ([earlier._trained_pairs] if earlier else [])
-        counts, _ = train(blocks, start, large=len(source.ids.values) > _LARGE_CORPUS_TOKENS)
-        return cls(counts, np.sort(np.concatenate(hashes)))
+        counts = train(corpus, start, large=corpus.frequencies[0].sum() > _LARGE_CORPUS_TOKENS)[0]
+        found = map_shards(
+            partial(_hash_pairs, list(map(word_hashes, corpus.words))), corpus.shards, "Noting the pairs"
+        )
+        hashes = np.concatenate([*(own() for own in found), *([earlier._trained_pairs] if earlier else [])])
+        hashes.sort()
+        return cls(counts, hashes)
 
     def _hand_on(self, start: Counts) -> None:
         old = self._counts

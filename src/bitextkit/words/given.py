@@ -1,15 +1,20 @@
 """Links that the user supplies."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 
-from bitextkit.core.arrays import Ragged
+from bitextkit.core.arrays import Floats, Ragged
 from bitextkit.core.bitext import BitextLike, as_bitext
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.links import Links
 from bitextkit.core.result import PathLike
+from bitextkit.core.scale.paged import section
+from bitextkit.core.scale.shards import map_shards
 from bitextkit.formats.files import label
-from bitextkit.formats.gold_links import read_link_rows
-from bitextkit.words.corpus import Tokenized, tokenize_bitext
+from bitextkit.formats.gold_links import parse_links, read_link_lines
+from bitextkit.words.corpus import Shard, Tokenized, links_of, shards_of
 
 
 def misfit(i: int, j: int, height: int, width: int) -> str:
@@ -19,31 +24,38 @@ def misfit(i: int, j: int, height: int, width: int) -> str:
     )
 
 
-def read_links_of(path: PathLike, pairs: int, encoding: str | None = None) -> Ragged:
-    """Like `read_link_rows`, for a corpus of so many pairs."""
-    cells = read_link_rows(path, encoding, pairs)
-    if len(cells) != pairs:
+def read_links_of(path: PathLike, pairs: int, encoding: str | None = None) -> Sequence[str]:
+    """Like `read_link_lines`, for a corpus of so many pairs."""
+    lines = read_link_lines(path, encoding, pairs)
+    if len(lines) != pairs:
         raise BitextkitError(
-            f"{label(path)} has {len(cells):,} lines but the corpus has {pairs:,}. They must match line by line."
+            f"{label(path)} has {len(lines):,} lines but the corpus has {pairs:,}. They must match line by line."
         )
-    return cells
+    return lines
 
 
-def read_marked_links(path: PathLike, sides: Tokenized, encoding: str | None = None) -> Ragged:
-    """Like `read_link_rows`, for links that must fit these tokens."""
-    cells = read_links_of(path, len(sides[0]), encoding)
+def fitting_links(lines: Sequence[str], name: str, sides: Tokenized, first: int = 0) -> Ragged:
+    """Like `parse_links`, for links that must fit these tokens."""
+    cells = parse_links(lines, name, first)
     sizes = np.stack([side.ids.lengths for side in sides], axis=1)[cells.rows]
     for link in np.flatnonzero((cells.values[:, :2] >= sizes).any(axis=1))[:1]:
         problem = misfit(*cells.values[link, :2], *sizes[link])
-        raise BitextkitError(f"{label(path)}, line {cells.rows[link] + 1}: the {problem}")
+        raise BitextkitError(f"{name}, line {first + cells.rows[link] + 1}: the {problem}")
     return cells
+
+
+def _distinct(name: str, both: tuple[Shard, Sequence[str]]) -> tuple[Ragged, Floats]:
+    shard, lines = both
+    cells = fitting_links(lines, name, shard(), shard.first)
+    keys = np.sort(cells.rows.astype(np.int64) << 32 | cells.values[:, 0].astype(np.int64) << 16 | cells.values[:, 1])
+    distinct = Ragged(keys, cells.offsets).where(np.diff(keys, prepend=-1) > 0)
+    positions = np.stack([distinct.values >> 16, distinct.values], axis=1).astype(np.int16)
+    return Ragged(positions, distinct.offsets), np.ones(len(positions))
 
 
 def read_links(path: PathLike, bitext: BitextLike, *, encoding: str | None = None) -> Links:
     """Read the links of a bitext, a line of `source-target` positions for each pair."""
-    source, target = sides = tokenize_bitext(as_bitext(bitext))
-    cells = read_marked_links(path, sides, encoding)
-    keys = np.sort(cells.rows.astype(np.int64) << 32 | cells.values[:, 0].astype(np.int64) << 16 | cells.values[:, 1])
-    distinct = Ragged(keys, cells.offsets).where(np.diff(keys, prepend=-1) > 0)
-    positions = np.stack([distinct.values >> 16, distinct.values], axis=1).astype(np.int16)
-    return Links(source, target, Ragged(positions, distinct.offsets), np.ones(len(positions)))
+    shards = shards_of(bitext := as_bitext(bitext))
+    lines = read_links_of(path, len(bitext), encoding)
+    runs = [(shard, section(lines, shard.first, shard.first + shard.size)) for shard in shards]
+    return links_of(shards, map_shards(partial(_distinct, label(path)), runs, "Reading links"))

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
-from bitextkit.core.arrays import Ragged
+from bitextkit.core.arrays import Floats, Ragged
 from bitextkit.core.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.core.errors import BitextkitError, check_probability
 from bitextkit.core.links import Alignment, Links
 from bitextkit.core.result import PathLike
+from bitextkit.core.scale.shards import map_shards
 from bitextkit.core.threads import use_threads
 from bitextkit.formats.archive import read_archive, write_archive
 from bitextkit.text.dictionary import Dictionary, check_dictionary, entries_of
 from bitextkit.text.keys import matching_key
-from bitextkit.text.vocabulary import EncodedText, positions
+from bitextkit.text.vocabulary import positions
 from bitextkit.vectors.encoding import EncoderLike, as_encoder
 from bitextkit.words.anymalign import SampledEngine
 from bitextkit.words.classic.engine import ClassicEngine
-from bitextkit.words.corpus import Tokenized, alignable, number_dictionary, tokenize_bitext, tokenize_sides
+from bitextkit.words.corpus import Shard, links_of, shards_of, tokenize_bitext, tokenize_sides
 from bitextkit.words.engine import AutoEngine
 from bitextkit.words.linking import Engine, link_words
 from bitextkit.words.methods import WORD_METHODS, Anymalign, Auto, Classic, SimAlign, WordMethod, word_method
+from bitextkit.words.numbered import number_corpus, number_dictionary
 from bitextkit.words.simalign import SimAligner, VectorsLike
 from bitextkit.words.similarity import Embedder
 from bitextkit.words.teaching import taught_pairs
@@ -59,17 +62,28 @@ class WordModel:
 
     def align(self, source: str, target: str, *, tokenized: bool = False, threshold: float | None = None) -> Alignment:
         """Link the words of one sentence pair."""
-        return self._align(tokenize_sides([source], [target], tokenized), threshold)[0]
+        sides = tokenize_sides([source], [target], tokenized)
+        return link_words(self.engine, sides, self.stop_words, self._least(threshold), self.embedder)[0]
 
     def align_all(self, bitext: BitextLike, *, threshold: float | None = None, threads: int | None = None) -> Links:
         """Link the words of every pair. A higher `threshold` gives fewer and surer links."""
         with use_threads(threads):
-            return self._align(tokenize_bitext(as_bitext(bitext)), threshold)
+            return self._align(shards_of(as_bitext(bitext)), threshold)
 
-    def _align(self, sides: Tokenized, threshold: float | None) -> Links:
-        least = self.engine.threshold if threshold is None else threshold
-        check_probability(least, "threshold")
-        return link_words(self.engine, sides, self.stop_words, least, self.embedder)
+    def align_stream(self, parts: Iterable[BitextLike], *, threshold: float | None = None) -> Iterator[Links]:
+        """Link each part of an endless bitext as it comes."""
+        done = 0
+        for part in map(as_bitext, parts):
+            yield self._align(shards_of(part, done), threshold)
+            done += len(part)
+
+    def _least(self, threshold: float | None) -> float:
+        check_probability(least := self.engine.threshold if threshold is None else threshold, "threshold")
+        return least
+
+    def _align(self, shards: Sequence[Shard], threshold: float | None) -> Links:
+        found = map_shards(partial(_link_shard, self, self._least(threshold)), shards, "Aligning words")
+        return links_of(shards, found)
 
     def learn(
         self,
@@ -108,6 +122,11 @@ class WordModel:
         write_archive(path, _KIND, _VERSION, header, self.counted.stored())
 
 
+def _link_shard(model: WordModel, least: float, shard: Shard) -> tuple[Ragged, Floats]:
+    links = link_words(model.engine, shard(), model.stop_words, least, model.embedder)
+    return links.cells, links.scores
+
+
 def _embedder(method: WordMethod, encoder: EncoderLike | None) -> Embedder | None:
     if encoder is None:
         return None
@@ -141,25 +160,21 @@ def _train(
 ) -> Engine:
     """A `teacher` is an encoder and the number of pairs that it may see."""
     ids = [positions(words) for words in (earlier.words if earlier else ((), ()))]
-    texts = [alignable(tokenize_bitext(bitext), stop_words) for bitext in corpora]
-    numbered = [Ragged.join([text[side][0].renumbered(ids[side]) for text in texts]) for side in (0, 1)]
+    corpus = number_corpus([shard for bitext in corpora for shard in shards_of(bitext)], stop_words, ids)
     listed = number_dictionary(check_dictionary(dictionary, ids[0], ids[1]), ids)
-    if not ids[0] or (isinstance(method, Anymalign) and not len(numbered[0].values)):
+    if not ids[0] or (isinstance(method, Anymalign) and not corpus.frequencies[0].any()):
         raise BitextkitError(
             "There is no pair with words on both sides, so there is nothing to learn from. Check the input."
         )
-    source, target = (EncodedText(list(words), text) for words, text in zip(ids, numbered, strict=True))
+    corpus = corpus.with_words(ids)
+    del ids
     if isinstance(method, Anymalign):
-        return SampledEngine(method, source, target, listed)
+        return SampledEngine(method, corpus, listed)
     if isinstance(method, Classic):
-        return ClassicEngine.train(
-            method, source, target, listed, earlier if isinstance(earlier, ClassicEngine) else None
-        )
-    engine = AutoEngine.train(source, target, listed, earlier if isinstance(earlier, AutoEngine) else None)
+        return ClassicEngine.train(method, corpus, listed, earlier if isinstance(earlier, ClassicEngine) else None)
+    engine = AutoEngine.train(corpus, listed, earlier if isinstance(earlier, AutoEngine) else None)
     if teacher:
-        return AutoEngine.train(
-            source, target, listed, taught=taught_pairs(engine, corpora[0], *teacher, stop_words, ids)
-        )
+        return AutoEngine.train(corpus, listed, taught=taught_pairs(engine, corpora[0], *teacher, stop_words))
     return engine
 
 
@@ -186,7 +201,9 @@ def train_words(
         raise BitextkitError("A sample for the encoder needs an encoder, the default method and at least 1 pair.")
     with use_threads(threads):
         if isinstance(method, SimAlign):
-            texts, given = list(map(tokenize_bitext, corpora)), None if encoder is None else as_encoder(encoder)
+            given = None if encoder is None else as_encoder(encoder)
+            learns = encoder is None or method.bpe
+            texts = [tokenize_bitext(corpus) if learns else shards_of(corpus)[0]() for corpus in corpora]
             aligner = SimAligner.prepare(method, texts, given, vectors, entries_of(dictionary))
             return WordModel(method, aligner, stopped, corpora[0].tokenized)
         if vectors is not None:

@@ -1,12 +1,12 @@
 """Letting the fast engine learn from an encoder's links for a sample of the corpus."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 
 from bitextkit.core.arrays import Ints
 from bitextkit.core.bitext import Bitext
-from bitextkit.text.vocabulary import encode, look_up
+from bitextkit.text.vocabulary import encode, look_up, positions
 from bitextkit.words.corpus import Tokenized, tokenize_bitext, tokenize_sides
 from bitextkit.words.engine import AutoEngine
 from bitextkit.words.linking import link_words
@@ -27,14 +27,14 @@ def _most_telling(sides: Tokenized, size: int) -> Ints:
 
 def taught_pairs(
     engine: AutoEngine, bitext: Bitext, embedder: Embedder, size: int, stop_words: Collection[str],
-    ids: Sequence[dict[str, int]],
 ) -> WordPairs:  # fmt: skip
-    """Return the word pairs that the encoder helps to link in `size` of the pairs, in the numbers of `ids`."""
+    """Return the word pairs that the encoder helps to link in `size` of the pairs, in the engine's numbers."""
     sample = bitext.select(_most_telling(tokenize_bitext(bitext), size))
     sides = tokenize_sides(sample.sources, sample.targets, sample.tokenized)
     links = link_words(engine, sides, stop_words, engine.threshold, embedder)
     linked = links.tokens()
     source, target = (
-        look_up(text.words, ids[n])[text.ids.values[linked[n]]] for n, text in enumerate(map(encode, sides))
+        look_up(text.words, positions(engine.words[n]))[text.ids.values[linked[n]]]
+        for n, text in enumerate(map(encode, sides))
     )
     return WordPairs.merged(WordPairs(source, target, _WEIGHT * links.scores))

@@ -1,9 +1,14 @@
-"""Training the default word engine: candidates from Model 1, then two HMMs that learn to agree."""
+"""Training the default word engine: candidates from Model 1, then two HMMs that learn to agree.
+
+Each shard finds its own candidates. In each round it judges them by the counts of all shards, added in their order.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,18 +16,25 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.index import PairIndex
 from bitextkit.core.progress import track
+from bitextkit.core.scale.kept import Lazy
+from bitextkit.core.scale.shards import map_shards
 from bitextkit.core.threads import parallel_map
 from bitextkit.words.agreement import Direction, believe
-from bitextkit.words.cells import Block, Cells
+from bitextkit.words.candidates import StemPairs
+from bitextkit.words.cells import Block, Cells, cut_blocks
 from bitextkit.words.cooccurrence import learn_associations
-from bitextkit.words.emissions import PairCounts, WordCounts, emissions
-from bitextkit.words.forms import Language
+from bitextkit.words.emissions import WordCounts, emissions
+from bitextkit.words.forms import Forms, Language
 from bitextkit.words.hmm import Jumps, no_jump_counts
+from bitextkit.words.numbered import Corpus
 from bitextkit.words.table import Table, stem_pairs
+from bitextkit.words.tally import tally, warn_of_cut
 from bitextkit.words.word_pairs import WordPairs
 
 _PRUNED = 0.01  # A cell whose two posteriors add up to less is dropped.
+_RAREST_SHARED = 0.03  # Most of a shard's word pairs have less than this, and stay out of the table.
 _RAREST_KEPT = 0.1
+_PAIR_BYTES = 200
 
 
 @dataclass
@@ -43,89 +55,138 @@ class Counts:
         return cls(source, target, WordPairs.none(), WordPairs.none(), jumps)
 
 
-@dataclass
-class Part:
-    """A block with the cells that are still believed in."""
+class Part(NamedTuple):
+    """The cells of a block that are still believed in."""
 
-    block: Block
     cells: Cells
     pairs: Ints
-    """Each cell's word pair in the table."""
+    """Each cell's word pair among those of its shard."""
     counts: Floats
 
 
-class _Round(NamedTuple):
-    pairs: PairCounts
-    words: tuple[WordCounts, WordCounts]
-    directions: tuple[Direction, Direction]
+class Believed(NamedTuple):
+    """What a shard holds between rounds."""
+
+    parts: Sequence[Part]
+    pairs: WordPairs
+    jumps: Sequence[Floats] = ()
+
+    @classmethod
+    def of(cls, parts: Sequence[Part], source: Ints, target: Ints, jumps: Sequence[Floats] = ()) -> Believed:
+        """Add up the cells, and forget the word pairs that have none left."""
+        counts, used = np.zeros(len(source)), np.zeros(len(source), bool)
+        for part in parts:
+            np.add.at(counts, part.pairs, part.counts.astype(np.float64))
+            used[part.pairs] = True
+        pairs = WordPairs(source, target, counts.astype(np.float32))
+        if used.all():
+            return cls(parts, pairs, jumps)
+        numbers = used.cumsum(dtype=np.int32) - 1
+        parts = [part._replace(pairs=numbers.take(part.pairs)) for part in parts]
+        return cls(parts, pairs.take(np.flatnonzero(used)), jumps)
+
+    def shared(self, least: float) -> WordPairs:
+        return self.pairs.take(np.flatnonzero(self.pairs.counts >= least))
 
 
-def _update(known: _Round, part: Part) -> tuple[Floats, Floats]:
-    ratios = emissions(part.cells.words(part.block), part.pairs, part.counts, known.pairs, known.words)
-    of_source, of_target, jump_counts = believe(part.block, part.cells, ratios, known.directions, count_jumps=True)
-    keep = np.flatnonzero(of_source + of_target > _PRUNED)
-    part.cells, part.pairs, part.counts = (
-        part.cells.take(keep),
-        part.pairs.take(keep),
-        (of_source * of_target).take(keep),
+class _Start(NamedTuple):
+    forms: tuple[Forms, Forms]
+    frequencies: Sequence[Floats]
+    """Of each side's words, outside this corpus."""
+    known: list[StemPairs]
+    rounds: int
+    least: float
+
+
+def _first_guess(start: _Start, text: Lazy[Block]) -> Believed:
+    shard, index = text(), PairIndex()
+    blocks = cut_blocks(*shard)
+    source, target = (
+        np.bincount(forms.search_stems, outside + np.bincount(own.values, minlength=len(outside))).astype(np.float32)
+        for forms, outside, own in zip(start.forms, start.frequencies, shard, strict=True)
     )
-    return jump_counts
-
-
-def _first_guess(blocks: list[Block], start: Counts, rounds: int, least: float) -> tuple[list[Part], PairIndex]:
-    source, target = start.source, start.target
-    associations = learn_associations(
-        blocks, source, target, stem_pairs(source, target, start.linked, start.listed), rounds
-    )
-    index = PairIndex()
-    index.add(start.linked.source, start.linked.target)
+    associations = learn_associations(shard, blocks, start.forms, (source, target), start.known, start.rounds)
 
     def candidates(block: Block) -> tuple[Cells, Floats]:
-        cells, guesses = associations.candidates(block, (source.forms, target.forms), least)
+        cells, guesses = associations.candidates(block, start.forms, start.least)
         return Cells(cells.source.copy(), cells.target.copy()), guesses.copy()  # Frees the room to spare.
 
-    found = parallel_map(candidates, blocks)
-    guesses = track(zip(blocks, found, strict=True), "Finding candidate words", len(blocks))
-    return [Part(block, cells, index.add(*cells.words(block)), guess) for block, (cells, guess) in guesses], index
+    found = track(zip(blocks, parallel_map(candidates, blocks), strict=True), "Finding candidate words", len(blocks))
+    parts = [Part(cells, index.add(*cells.words(block)), guesses) for block, (cells, guesses) in found]
+    return Believed.of(parts, index.first, index.second)
 
 
-def _summed(parts: list[Part], start: Counts, pair_count: int) -> Floats:
-    counts = np.zeros(pair_count)
-    counts[: len(start.linked.counts)] = start.linked.counts
-    for part in parts:
-        np.add.at(counts, part.pairs, part.counts.astype(np.float64))
-    return counts
+class _Round(NamedTuple):
+    label: str
+    table: Table
+    forms: tuple[Forms, Forms]
+    words: tuple[WordCounts, WordCounts]
+    jumps: tuple[Floats, Floats]
 
 
-def train(blocks: list[Block], start: Counts, large: bool) -> tuple[Counts, list[Part]]:
-    """Return `start` plus what the blocks teach, and the blocks' own links.
+def _update(known: _Round, shard: tuple[Lazy[Block], Lazy[Believed]]) -> Believed:
+    text, before = shard[0](), shard[1]()
+    counts = known.table.look_up_many(known.forms, before.pairs.source, before.pairs.target)
+    in_table = (before.pairs.counts >= _RAREST_SHARED) & (counts.counts[:, -1] > 0)
+    longest = max(int(side.lengths.max(initial=0)) for side in text)
+    first, second = (
+        Direction(
+            known.forms[side].classes.copy(), known.words[side].nulls, Jumps.from_counts(known.jumps[side], longest)
+        )
+        for side in (0, 1)
+    )
 
-    The languages of `start` must already hold the blocks' words. A `large` corpus needs fewer rounds and
+    def update(both: tuple[Block, Part]) -> tuple[Part, tuple[Floats, Floats]]:
+        block, (cells, pairs, own) = both
+        ratios = emissions(cells.words(block), pairs, own * in_table.take(pairs), counts, known.words)
+        of_source, of_target, jump_counts = believe(block, cells, ratios, (first, second), count_jumps=True)
+        keep = np.flatnonzero(of_source + of_target > _PRUNED)
+        return Part(cells.take(keep), pairs.take(keep), (of_source * of_target).take(keep)), jump_counts
+
+    parts, jumps, blocks = [], list(map(np.zeros_like, known.jumps)), cut_blocks(*text)
+    for part, new in track(
+        parallel_map(update, list(zip(blocks, before.parts, strict=True))), known.label, len(blocks)
+    ):
+        parts.append(part)
+        jumps = list(map(np.add, jumps, new))
+    return Believed.of(parts, before.pairs.source, before.pairs.target, jumps)
+
+
+def _summed(start: Counts, shards: Sequence[Lazy[Believed]]) -> tuple[Counts, bool]:
+    """Return `start` plus the shards' counts, and whether the table was cut down."""
+    jumps = list(start.jumps)
+
+    def shared(shard: Believed) -> WordPairs:
+        jumps[:] = map(np.add, jumps, shard.jumps) if shard.jumps else jumps
+        return shard.shared(_RAREST_SHARED)
+
+    parts = chain([start.linked], (shared(shard()) for shard in shards))
+    linked, cut = tally(parts, len(start.source.words) + len(start.target.words), _PAIR_BYTES, lambda own: own.counts)
+    return replace(start, linked=linked, jumps=(jumps[0], jumps[1])), cut
+
+
+def train(corpus: Corpus, start: Counts, large: bool) -> tuple[Counts, list[Lazy[Believed]]]:
+    """Return `start` plus what the corpus teaches, and each shard's own links.
+
+    The languages of `start` must already count the corpus's words. A `large` corpus needs fewer rounds and
     fewer candidates.
     """
     source, target = start.source, start.target
-    forms = source.forms, target.forms
+    forms, known = (source.forms, target.forms), stem_pairs(source, target, start.linked, start.listed)
     rounds, least_guess = (2, 0.03) if large else (3, 0.012)
-    parts, index = _first_guess(blocks, start, rounds, least_guess)
-    pairs = WordPairs(index.first, index.second, _summed(parts, start, len(index)))
-    del index
-    table = Table(source, target, pairs, start.listed, searchable=False)
-    likeness, jump_counts, counts = table.own_likeness(), start.jumps, pairs.counts
-    longest = max(int(side.lengths.max(initial=0)) for block in blocks for side in block)
+    outside = [(side.frequencies - own).clip(0) for side, own in zip((source, target), corpus.frequencies, strict=True)]
+    first_guess = partial(_first_guess, _Start(forms, outside, known, rounds, least_guess))
+    shards = map_shards(first_guess, corpus.shards, "Finding candidate words")
     for number in range(rounds):
-        if number:
-            table.fill(counts)
+        counts, label = _summed(start, shards)[0], f"Learning words, round {number + 1} of {rounds}"
+        table = Table(source, target, counts.linked, start.listed)
         words = table.word_counts(0, source.forms), table.word_counts(1, target.forms)
-        first, second = (
-            Direction(forms[side].classes.copy(), words[side].nulls, Jumps.from_counts(jump_counts[side], longest))
-            for side in (0, 1)
-        )
-        update = partial(_update, _Round(PairCounts(table.own_counts(), likeness), words, (first, second)))
-        jump_counts = start.jumps
-        for new in track(parallel_map(update, parts), f"Learning words, round {number + 1} of {rounds}", len(parts)):
-            jump_counts = jump_counts[0] + new[0], jump_counts[1] + new[1]
-        del update  # Its counts are as large as the table.
-        counts = _summed(parts, start, len(counts))
-    kept = np.flatnonzero(counts >= _RAREST_KEPT)
-    linked = WordPairs(pairs.source[kept], pairs.target[kept], counts[kept].astype(np.float32))
-    return Counts(source, target, linked, start.listed, jump_counts), parts
+        update = partial(_update, _Round(label, table, forms, words, counts.jumps))
+        del counts, table
+        shards = map_shards(update, list(zip(corpus.shards, shards, strict=True)), label)
+        del update  # Two tables would not fit.
+    counts, cut = _summed(start, shards)
+    if cut:
+        warn_of_cut(len(counts.linked.counts))
+    linked = counts.linked.take(np.flatnonzero(counts.linked.counts >= _RAREST_KEPT))
+    return replace(counts, linked=linked._replace(counts=linked.counts.astype(np.float32))), shards

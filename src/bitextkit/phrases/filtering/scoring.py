@@ -1,17 +1,24 @@
 """The probability that each pair of a bitext is a translation. The weights come from training/pair_classifier.py."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.core.errors import BitextkitError, check_probability
 from bitextkit.core.links import Links
+from bitextkit.core.scale.kept import Lazy
+from bitextkit.core.scale.shards import map_shards
 from bitextkit.core.threads import use_threads
+from bitextkit.core.tokens import TokenizedText
 from bitextkit.core.verdicts import Verdicts
-from bitextkit.phrases.filtering.features import describe
+from bitextkit.phrases.filtering.features import Described, describe
 from bitextkit.words.classifier import link_probabilities
+from bitextkit.words.corpus import Shard, Tokenized, shards_of, tokenize_sides
+from bitextkit.words.linking import link_words
 from bitextkit.words.methods import Auto
 from bitextkit.words.model import WordModel, links_for, train_words
 
@@ -20,14 +27,28 @@ LEAST_LINK = 0.1
 _MOST_CONTEXT = 5000
 
 
-def _beside(bitext: Bitext, parallel: BitextLike | None) -> Bitext:
-    """Add some good pairs, which show what is usual."""
-    if not parallel:
-        return bitext
-    good = as_bitext(parallel)
-    good = good.select(np.flatnonzero(good.two_sided)[:_MOST_CONTEXT])
-    both = Bitext.from_lines([*bitext.sources, *good.sources], [*bitext.targets, *good.targets])
-    return replace(both, tokenized=bitext.tokenized)
+def _judged(found: Described, size: int) -> tuple[Floats, Ints]:
+    """Return the first pairs' scores, and the reason that each would be rejected for if it has text."""
+    faults = [found.copies[:size], found.strange[:size], found.partial[:size], np.ones(size, bool)]
+    scores = link_probabilities([found.features[:size]], WEIGHTS_FILE).astype(np.float64)
+    return (scores * ~(found.copies | found.hopeless)[:size]).round(4), np.argmax(faults, axis=0).astype(np.int8) + 2
+
+
+def _by_links(shard: Lazy[Links]) -> tuple[Floats, Ints]:
+    return _judged(describe(links := shard()), len(links))
+
+
+def _by_model(model: WordModel, good: Tokenized | None, shard: Shard) -> tuple[Floats, Ints]:
+    """The `good` pairs show what is usual."""
+    source, target = shard() if good is None else map(TokenizedText.join, zip(shard(), good, strict=True))
+    least = LEAST_LINK if isinstance(model.method, Auto) else model.engine.threshold
+    links = link_words(model.engine, (source, target), model.stop_words, least, model.embedder)
+    return _judged(describe(links, model), shard.size)
+
+
+def _good_pairs(parallel: Bitext, tokenized: bool) -> Tokenized:
+    good = parallel.select(np.flatnonzero(parallel.two_sided)[:_MOST_CONTEXT])
+    return tokenize_sides(good.sources, good.targets, tokenized)
 
 
 def score_pairs(
@@ -54,12 +75,10 @@ def score_pairs(
     with use_threads(threads):
         if links is None:
             model = model or train_words(bitext, parallel=parallel)
-            least = LEAST_LINK if isinstance(model.method, Auto) else None
-            found = describe(model.align_all(_beside(bitext, parallel), threshold=least), model)
+            judge = partial(_by_model, model, _good_pairs(parallel, bitext.tokenized) if parallel else None)
+            parts = map_shards(judge, shards_of(bitext), "Scoring pairs")
         else:
-            found = describe(links_for(bitext, links))
-    faults = [empty, found.copies[:size], found.strange[:size], found.partial[:size], np.ones(size, bool)]
-    possible = ~(empty | (found.copies | found.hopeless)[:size])
-    scores = (link_probabilities([found.features[:size]], WEIGHTS_FILE).astype(np.float64) * possible).round(4)
-    reasons = (np.argmax(faults, axis=0) + 1) * (scores < threshold)
-    return Verdicts(replace(bitext, scores=scores), reasons, np.arange(1, size + 1))
+            parts = map_shards(_by_links, links_for(bitext, links).shards(), "Scoring pairs")
+    scores, reasons = map(np.concatenate, zip(*(part() for part in parts), strict=True))
+    scores[empty], reasons[empty] = 0, 1
+    return Verdicts(replace(bitext, scores=scores), reasons * (scores < threshold), np.arange(1, size + 1))

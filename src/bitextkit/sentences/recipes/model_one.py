@@ -7,7 +7,8 @@ from bitextkit.core.progress import show_progress
 from bitextkit.sentences.path import Path
 from bitextkit.sentences.sides import Sides
 from bitextkit.text.vocabulary import EncodedText, look_up, positions
-from bitextkit.words.classic.engine import start_training
+from bitextkit.words.classic.em import Training
+from bitextkit.words.numbered import Corpus
 from bitextkit.words.word_pairs import WordPairs
 
 _ROUNDS = 4
@@ -30,12 +31,13 @@ def training_text(sides: Sides, pairs: Ints) -> list[EncodedText]:
 
 def model_one(sides: Sides, pairs: Ints, known: WordPairs) -> WordPairs:
     """Return the expected links of unit pairs, with the target predicted from the source."""
-    source, target = training_text(sides, pairs)
     with show_progress(False):
-        index, (_, direction) = start_training(source, target, known._replace(counts=np.outer(known.counts, [1, 1])))
+        training = Training(
+            Corpus.of(*training_text(sides, pairs)), known._replace(counts=np.outer(known.counts, [1, 1]))
+        )
     for _ in range(_ROUNDS):
-        direction.step("ibm1")
-    return WordPairs(index.first, index.second, (direction.counts or direction.prior).pairs)
+        training.step("ibm1", sides=[1])
+    return WordPairs(*training.table, training.counts[1].pairs)
 
 
 def gloss(sides: Sides, pairs: WordPairs) -> Ragged:

@@ -13,6 +13,7 @@ from bitextkit.sentences.sides import Sides
 from bitextkit.text.vocabulary import look_up, positions
 from bitextkit.words.engine import AutoEngine
 from bitextkit.words.linking import link_words
+from bitextkit.words.numbered import Corpus
 from bitextkit.words.word_pairs import WordPairs
 
 _LONGEST = 4
@@ -25,7 +26,7 @@ def own_translation(sides: Sides, pairs: Ints, known: WordPairs) -> Ragged:
         return fallback
     source, target = (TokenizedText([""] * len(text.ids), text.words, text.ids) for text in texts)
     with show_progress(False):
-        engine = AutoEngine.train(texts[0], texts[1], known)
+        engine = AutoEngine.train(Corpus.of(*texts), known)
         links = link_words(engine, (source, target), (), engine.threshold, None)
         table = pruned(extract(links, grams := ngrams_of(links, _LONGEST)), grams, None)
     words, targets = (look_up(own.words, positions(side.units)) for own, side in zip(table.sides, sides, strict=True))

@@ -10,12 +10,13 @@ from bitextkit.core.errors import BitextkitError
 from bitextkit.core.links import Links
 from bitextkit.core.result import PathLike
 from bitextkit.core.review import DELETED, Review, Row, Sentence
+from bitextkit.formats.files import label
 from bitextkit.sentences.align import align_pairs
 from bitextkit.sentences.methods import AutoSentences
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.words.cells import MAX_TOKENS
 from bitextkit.words.corpus import tokenize_sides
-from bitextkit.words.given import read_marked_links
+from bitextkit.words.given import fitting_links, read_links_of
 from bitextkit.words.model import WordModel, links_for, train_words
 
 
@@ -65,7 +66,11 @@ def with_given_links(review: Review, links: Links | PathLike) -> Review:
         cells = links_for(bitext, links).cells
         marked = [[(i, j, True) for i, j in cells[n].tolist()] for n in range(len(cells))]
     else:
-        cells = read_marked_links(links, tokenize_sides(bitext.sources, bitext.targets, tokenized=True))
+        cells = fitting_links(
+            read_links_of(links, len(bitext)),
+            label(links),
+            tokenize_sides(bitext.sources, bitext.targets, tokenized=True),
+        )
         marked = [[(i, j, bool(sure)) for i, j, sure in cells[n].tolist()] for n in range(len(cells))]
     return replace(review, rows=[row._replace(links=own) for row, own in zip(review, marked, strict=True)])
 

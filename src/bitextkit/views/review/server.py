@@ -3,7 +3,6 @@
 import logging
 import secrets
 import socket
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +10,7 @@ from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import Any
 
-from bitextkit.core.errors import BitextkitError, BitextkitWarning
+from bitextkit.core.errors import BitextkitError, collecting_warnings
 from bitextkit.core.extras import require
 from bitextkit.documents.inputs import read_pairs
 from bitextkit.formats.reviews import bitext_to_review, parse_review, review_lines
@@ -42,9 +41,8 @@ class Desk:
         self._learnt = None if model or not page else learn_from(page)
 
     @contextmanager
-    def _job(self) -> Iterator[list[warnings.WarningMessage]]:
-        with self._busy, warnings.catch_warnings(record=True) as raised:
-            warnings.simplefilter("always", BitextkitWarning)
+    def _job(self) -> Iterator[list[str]]:
+        with self._busy, collecting_warnings() as raised:
             yield raised
 
     def align_documents(self, uploads: list[Any], presplit: bool) -> dict[str, Any]:
@@ -65,7 +63,7 @@ class Desk:
             rows = with_tokens(bitext_to_review(bitext))
             self._learnt = None if self._given else learn_from(rows)
             self.pages.append(review(rows, model=self._given or self._learnt))
-            return {"page": f"page/{len(self.pages)}", "warnings": [plain(own.message) for own in raised]}
+            return {"page": f"page/{len(self.pages)}", "warnings": list(map(plain, raised))}
 
     def align_pair(self, source: str, target: str) -> dict[str, Any]:
         if not (model := self._given or self._learnt):

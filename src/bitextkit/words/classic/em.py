@@ -1,18 +1,28 @@
-"""The translation table and the EM loop that all the classic models share, for one direction."""
+"""The translation table and the EM loop that all the classic models share."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
+from bitextkit.core.index import PairIndex
 from bitextkit.core.kernel import kernel
+from bitextkit.core.progress import show_progress
+from bitextkit.core.scale.shards import map_shards
+from bitextkit.core.threads import parallel_map
+from bitextkit.words.cells import cut_blocks
 from bitextkit.words.classic.diagonal import Diagonal
 from bitextkit.words.classic.fertility import Fertility
-from bitextkit.words.classic.grid import Grid, PositionModel, Statistics
+from bitextkit.words.classic.grid import PositionModel, Statistics
 from bitextkit.words.classic.markov import Markov
+from bitextkit.words.classic.pieces import Piece, grids, list_pairs
+from bitextkit.words.numbered import Corpus
+from bitextkit.words.word_pairs import WordPairs
 
 FLOOR = np.float32(1e-9)
 _DIRICHLET = 0.01
@@ -72,40 +82,79 @@ class Model:
 
 def _sum(first: Statistics, second: Statistics) -> Statistics:
     """Add statistics. Those by word may be longer in `second`, if the vocabulary has grown."""
+    total = {name: values.copy() for name, values in second.items()}
     for name, earlier in first.items():
-        second[name][: len(earlier)] += earlier
-    return second
+        total[name][: len(earlier)] += earlier
+    return total
 
 
-@dataclass
+class _Expected(NamedTuple):
+    pairs: Floats
+    """For each of a piece's own word pairs."""
+    nulls: Floats
+    statistics: Statistics
+    log_likelihood: float
+
+
+def _expect(models: Mapping[int, Model], piece: Piece) -> list[_Expected]:
+    blocks, slots, places = cut_blocks(*piece.text()), piece.listed().slots, piece.places()
+
+    def direction(side: int) -> _Expected:
+        model, statistics, log_likelihood = models[side], cast(Statistics, {}), 0.0
+        translations = model.translations[places]
+        pairs, nulls = np.zeros(len(translations)), np.zeros(len(model.nulls) - 1)
+        for grid, own in grids(blocks, slots, side):
+            found = model.positions.expect(grid, translations.take(own), model.nulls.take(grid.emitted.values))
+            _add(pairs, own, found.cells)
+            _add(nulls, grid.emitted.values, found.nulls)
+            statistics, log_likelihood = _sum(statistics, found.statistics), log_likelihood + found.log_likelihood
+        return _Expected(pairs.astype(np.float32), nulls, statistics, log_likelihood)
+
+    return list(parallel_map(direction, list(models)))
+
+
 class Training:
-    """One direction on its way through EM."""
+    """Both directions on their way through EM. Direction 0 emits the source."""
 
-    grids: Callable[[], Iterable[tuple[Grid, Ints]]]
-    """Gives each block with the table slot of each cell."""
-    given_of_pair: Ints
-    given_words: int
-    prior: Counts
-    """Counts from the dictionary and from earlier training."""
-    counts: Counts | None = None
+    def __init__(self, corpus: Corpus, prior: WordPairs, earlier: Sequence[Counts] = ()) -> None:
+        """`prior` has a count for each direction, from the dictionary and from `earlier` training."""
+        self.table, self._pieces = list_pairs(corpus, prior)
+        self._sizes, self._priors, slots = list(map(len, corpus.words)), [], PairIndex().add(prior.source, prior.target)
+        for side, size in enumerate(self._sizes):
+            nulls = np.zeros(size, np.float32)
+            if earlier:
+                nulls[: len(earlier[side].nulls)] = earlier[side].nulls
+            pairs = np.bincount(slots, prior.counts[:, side], len(self.table[0])).astype(np.float32)
+            self._priors.append(Counts(pairs, nulls, earlier[side].stages if earlier else {}))
+        self.counts = list(self._priors)
 
-    def step(self, stage: str) -> float:
-        """Run one round, and return the log-likelihood of the corpus before it."""
-        before = self.counts or self.prior
-        model = Model(stage, before, self.given_of_pair, self.given_words)
-        if not self.counts:
+    def _model(self, stage: str, side: int) -> Model:
+        before = self.counts[side]
+        model = Model(stage, before, self.table[1 - side], self._sizes[1 - side])
+        if before is self._priors[side]:
             # Every word pair starts out possible, and those known beforehand likelier.
             uniform = np.float32(1 / max(len(before.nulls), 1))
             model.translations[:-1] = model.translations[:-1] * (before.pairs > 0) + uniform
             model.nulls[:] = uniform
-        pairs, nulls = self.prior.pairs.astype(np.float64), self.prior.nulls.astype(np.float64)
-        statistics, log_likelihood = self.prior.stages.get(stage, {}), 0.0
-        for grid, slots in self.grids():
-            words = grid.emitted.values
-            found = model.positions.expect(grid, model.translations.take(slots), model.nulls.take(words))
-            _add(pairs, slots, found.cells)
-            _add(nulls, words, found.nulls)
-            statistics = _sum(statistics, found.statistics)
-            log_likelihood += found.log_likelihood
-        self.counts = Counts(pairs.astype(np.float32), nulls.astype(np.float32), {**before.stages, stage: statistics})
-        return log_likelihood
+        return model
+
+    def step(self, stage: str, sides: Sequence[int] = (0, 1)) -> list[float]:
+        """Run one round, and return each direction's log-likelihood of the corpus before it."""
+        models = dict(zip(sides, parallel_map(partial(self._model, stage), sides), strict=True))
+        with show_progress(False):
+            found = map_shards(partial(_expect, models), self._pieces, "Learning words")
+
+        def add_up(number: int) -> float:
+            side, log_likelihood = sides[number], 0.0
+            prior = self._priors[side]
+            pairs, nulls, statistics = np.append(prior.pairs, np.float32(0)), prior.nulls, prior.stages.get(stage, {})
+            for piece, own in zip(self._pieces, (both()[number] for both in found), strict=True):
+                pairs[piece.places()] += own.pairs
+                nulls, statistics = nulls + own.nulls, _sum(statistics, own.statistics)
+                log_likelihood += own.log_likelihood
+            stages = {**self.counts[side].stages, stage: statistics}
+            self.counts[side] = Counts(pairs[:-1], nulls.astype(np.float32), stages)
+            return log_likelihood
+
+        del models
+        return list(parallel_map(add_up, range(len(sides))))

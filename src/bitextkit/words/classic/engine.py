@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -10,52 +10,21 @@ import numpy as np
 from bitextkit.core.arrays import Array, Floats, Ints
 from bitextkit.core.index import PairIndex
 from bitextkit.core.progress import track
-from bitextkit.core.threads import parallel_map
 from bitextkit.formats.archive import pack_strings, unpack_strings
-from bitextkit.text.vocabulary import EncodedText, look_up, positions
-from bitextkit.words.cells import SIDES, Block, Cells, cut_blocks
+from bitextkit.text.vocabulary import look_up, positions
+from bitextkit.words.cells import SIDES, Block, Cells
 from bitextkit.words.classic.diagonal import DISTANCES
 from bitextkit.words.classic.em import Counts, Model, Training
 from bitextkit.words.classic.grid import Grid
+from bitextkit.words.classic.pieces import grids
 from bitextkit.words.methods import Classic
+from bitextkit.words.numbered import Corpus
 from bitextkit.words.symmetrize import symmetrize
 from bitextkit.words.word_pairs import WordPairs
 
 _DICTIONARY_COUNT = 20.0
 _RAREST_KEPT = 1e-3
 _UNSEEN_COPY = 0.5  # The translation probability of a word that is new and stands on both sides.
-
-
-def _grids(blocks: list[Block], slots: list[Ints], emitted: int) -> Iterator[tuple[Grid, Ints]]:
-    for block, by_source in zip(blocks, slots, strict=True):
-        grid = Grid.of(*block)
-        yield (Grid.of(block.target, block.source), grid.transposed(by_source)) if emitted else (grid, by_source)
-
-
-def start_training(
-    source: EncodedText, target: EncodedText, prior: WordPairs, earlier: Sequence[Counts] = ()
-) -> tuple[PairIndex, list[Training]]:
-    """Return the table and the two directions, the one that emits the source first.
-
-    `prior` has a count for each direction.
-    """
-    blocks, index = cut_blocks(source.ids, target.ids), PairIndex()
-    prior_slots = index.add(prior.source, prior.target)
-    words = parallel_map(lambda block: Grid.of(*block).words(), blocks)
-    slots = [index.add(*pairs) for pairs in track(words, "Listing word pairs", len(blocks))]
-    directions = []
-    for side, (emitted, given) in enumerate([(source, target), (target, source)]):
-        nulls = np.zeros(len(emitted.words), np.float32)
-        if earlier:
-            nulls[: len(earlier[side].nulls)] = earlier[side].nulls
-        pairs = np.bincount(prior_slots, prior.counts[:, side], len(index)).astype(np.float32)
-        counts = Counts(pairs, nulls, earlier[side].stages if earlier else {})
-        directions.append(
-            Training(
-                partial(_grids, blocks, slots, side), index.first if side else index.second, len(given.words), counts
-            )
-        )
-    return index, directions
 
 
 class ClassicEngine:
@@ -75,22 +44,21 @@ class ClassicEngine:
     def train(
         cls,
         method: Classic,
-        source: EncodedText,
-        target: EncodedText,
+        corpus: Corpus,
         listed: WordPairs,
         earlier: ClassicEngine | None = None,
     ) -> ClassicEngine:
-        """The texts' words must start with those of `earlier`."""
+        """The corpus's words must start with those of `earlier`."""
         lists = [listed._replace(counts=np.outer(np.minimum(listed.counts, 1), [_DICTIONARY_COUNT] * 2))]
         prior = WordPairs(*map(np.concatenate, zip(*lists, *([earlier._pairs] if earlier else []), strict=True)))
-        index, directions = start_training(source, target, prior, earlier._counts if earlier else ())
+        training = Training(corpus, prior, earlier._counts if earlier else ())
         for stage in track([stage for stage in method.stages for _ in range(method.iterations)], "Learning words"):
-            list(parallel_map(partial(Training.step, stage=stage), directions))
-        learnt = [direction.counts or direction.prior for direction in directions]
+            training.step(stage)
+        learnt, (source, target) = training.counts, training.table
         kept = np.flatnonzero(np.maximum(learnt[0].pairs, learnt[1].pairs) >= _RAREST_KEPT)
         counts = [Counts(side.pairs[kept], side.nulls, side.stages) for side in learnt]
-        pairs = WordPairs(index.first[kept], index.second[kept], np.stack([side.pairs for side in counts], axis=1))
-        return cls(method, (source.words, target.words), pairs, counts)
+        pairs = WordPairs(source[kept], target[kept], np.stack([side.pairs for side in counts], axis=1))
+        return cls(method, corpus.words, pairs, counts)
 
     def link_counts(self) -> tuple[WordPairs, list[Floats]]:
         """Return how often word pairs were linked, and how often each side's words occurred."""
@@ -129,7 +97,7 @@ class ClassicEngine:
         numbered = Block(block.source.mapped(known[0]), block.target.mapped(known[1]))
         found = []
         for side, model in enumerate(self._models):
-            ((grid, places),) = _grids([numbered], [slots], side)
+            ((grid, places),) = grids([numbered], [slots], side)
             translations = np.where(
                 places == -2, np.float32(_UNSEEN_COPY), model.translations.take(places, mode="wrap")
             )

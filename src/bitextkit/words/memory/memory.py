@@ -17,6 +17,7 @@ from bitextkit.core.arrays import Ints
 from bitextkit.core.links import Links
 from bitextkit.core.progress import track
 from bitextkit.core.result import PathLike
+from bitextkit.core.scale.kept import Kept, keep
 from bitextkit.core.tokens import TokenizedText
 from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.text.keys import is_word, matching_key
@@ -111,26 +112,32 @@ class AlignmentMemory:
 
         A new link of a word that neither the memory nor the `dictionary` holds is recorded as inferred.
         """
-        entries = entries_of(dictionary)
+        entries, shards = entries_of(dictionary), links.shards()
+        with self._store.transaction():
+            parts = [
+                (keep if len(shards) > 1 else Kept)(self._revised(shard(), entries, stop_words)) for shard in shards
+            ]
+        return Links.of_shards(parts, [len(part()) for part in parts])
+
+    def _revised(self, links: Links, entries: Sequence[tuple[str, str]], stop_words: Collection[str]) -> Links:
         listed = [{matching_key(entry[side]) for entry in entries} for side in (0, 1)]
         results, inferred = [], Counter[tuple[str, str]]()
 
         def is_unknown(side: int, word: str) -> bool:
             return (key := matching_key(word)) not in self._stored_words[side] and key not in listed[side]
 
-        with self._store.transaction():
-            for pair, match in track(
-                zip(_pairs(links), self._matches(links).tolist(), strict=True), "Using the memory", len(links)
-            ):
-                carried, added = reuse(self._store.get(match), pair) if match >= 0 else ([], list(pair.links))
-                if stop_words:
-                    carried, added = (_without(stop_words, pair, part) for part in (carried, added))
-                results.append(pair._replace(links=sorted(carried + added)))
-                inferred.update(_word_pairs(pair, added))
-            self._store.put(pair for pair in results if pair.source and pair.target)
-            self._store.count_inferred(
-                (*words, count) for words, count in inferred.items() if any(map(is_unknown, (0, 1), words))
-            )
+        for pair, match in track(
+            zip(_pairs(links), self._matches(links).tolist(), strict=True), "Using the memory", len(links)
+        ):
+            carried, added = reuse(self._store.get(match), pair) if match >= 0 else ([], list(pair.links))
+            if stop_words:
+                carried, added = (_without(stop_words, pair, part) for part in (carried, added))
+            results.append(pair._replace(links=sorted(carried + added)))
+            inferred.update(_word_pairs(pair, added))
+        self._store.put(pair for pair in results if pair.source and pair.target)
+        self._store.count_inferred(
+            (*words, count) for words, count in inferred.items() if any(map(is_unknown, (0, 1), words))
+        )
         return Links.from_rows(links.source, links.target, [pair.links for pair in results])
 
     def correct(self, links: Links) -> None:

@@ -1,0 +1,93 @@
+"""A run's work folder, which keeps other runs out, and its finished shards in case it is killed."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import fields, is_dataclass, replace
+from hashlib import blake2b
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from bitextkit.core.errors import BitextkitError
+from bitextkit.core.scale.locks import is_private, remove_locked, try_lock
+from bitextkit.core.scale.paged import Paged
+from bitextkit.core.scale.resources import Journal, resources, using
+from bitextkit.core.version import __version__
+from bitextkit.vectors.encoder import Encoder
+from bitextkit.words.model import WordModel
+
+WORK = ".bitextkit-work"
+_AT_ONCE = 10_000
+
+
+def _spelt(value: Any) -> Iterator[Any]:
+    """Yield bytes that differ wherever the value does."""
+    yield type(value).__name__.replace(Paged.__name__, "list").encode()
+    if isinstance(value, WordModel):
+        yield from _spelt([value.method, sorted(value.stop_words), list(value.counted.stored().items())])
+    elif isinstance(value, Encoder):
+        yield repr(value.fingerprint).encode()
+    elif isinstance(value, np.ndarray):
+        yield from (repr((value.shape, value.dtype)).encode(), np.ascontiguousarray(value).data)
+    elif is_dataclass(value):
+        for field in fields(value):
+            yield from _spelt(getattr(value, field.name))
+    elif isinstance(value, Sequence) and not isinstance(value, str):
+        items = iter(value)
+        while some := list(islice(items, _AT_ONCE)):
+            try:
+                yield orjson.dumps(some, option=orjson.OPT_PASSTHROUGH_DATACLASS)
+            except TypeError:
+                yield from (part for item in some for part in _spelt(item))
+        yield b"end"
+    else:  # The repr of a foreign encoder may not tell it from another, but its place in memory does.
+        yield repr(
+            (value, id(value)) if callable(getattr(value, "encode", None)) and not isinstance(value, str) else value
+        ).encode()
+
+
+def fingerprint(inputs: Iterable[Any]) -> str:
+    digest = blake2b(__version__.encode(), digest_size=12)
+    for part in _spelt(list(inputs)):
+        digest.update(part)
+    return digest.hexdigest()
+
+
+@contextmanager
+def work_folder(output: Path) -> Iterator[Path]:
+    """Give a folder inside `output` that no other run is using. It stays only if it holds shards to resume with."""
+    made, work = not output.exists(), output / WORK
+    try:
+        work.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise BitextkitError(f"Cannot write into {output}: {error.strerror}. Choose another place.") from None
+    if not (lock := try_lock(work)):
+        raise BitextkitError(f"Another run is writing into {output}. Wait for it, or choose another folder.")
+    finished = False
+    try:
+        yield work
+        finished = True
+    finally:
+        if finished or not any(work.glob("*/*.shard")):
+            remove_locked(work, lock)
+        lock.close()
+        if made:
+            with suppress(OSError):
+                output.rmdir()
+
+
+@contextmanager
+def journaling(work: Path, job: str | None) -> Iterator[None]:
+    """Keep the block's shards in `work`, and use those that the same `job` left there. All else there is removed."""
+    for old in work.iterdir():
+        # Loading a shard runs code, so it must be this user's own.
+        if old.is_dir() and (old.name != job or not is_private(work) or not is_private(old)):
+            shutil.rmtree(old)
+    if job:
+        (work / job).mkdir(0o700, exist_ok=True)
+    with using(replace(resources(), journal=Journal((work / job).resolve(), job) if job else None)):
+        yield
