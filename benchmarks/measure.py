@@ -76,5 +76,6 @@ def cost_cells(cost, reference=None):
 
 
 def write_lines(path, lines):
-    path.write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    with path.open("w", encoding="utf-8") as stream:
+        stream.writelines(f"{line}\n" for line in lines)
     return path

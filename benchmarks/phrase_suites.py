@@ -268,36 +268,3 @@ def projection(options, split="test"):
         ["Set", "Spans", "Exactly right, %"],
         ([name, *right(options.data / "words" / name)] for name in names),
     )
-
-
-def costs(options):
-    sides, links, output = _corpus(options, "bible-eng-tgl"), options.scratch / "links", options.scratch / "output"
-    tagged = [
-        " ".join(f"<b>{word}</b>" if word.istitle() and word.isalpha() else word for word in line.split(" "))
-        for line in sides[0]
-    ]
-
-    def seconds(size):
-        source, target, marked = (
-            write_lines(options.scratch / str(n), lines[:size]) for n, lines in enumerate((*sides, tagged))
-        )
-        commands = {
-            "words": (source, target, "-o", links),
-            "lexicon": (source, target, "-o", output),
-            "lexicon --terms --to full": (source, target, "-o", output),
-            "lexicon --method llr": (source, target, "-o", output),
-            "score": (source, target, "-o", output),
-            "project tags": (marked, target, "-o", output),
-            "phrases --prune": (source, target, "-o", options.scratch / "table"),
-            "translate": (source, "--table", options.scratch / "table", "-o", output),
-            "evaluate translation --metrics bleu,chrf": (output, target),
-        }
-        return {name: ours(*name.split(), *arguments) for name, arguments in commands.items()}
-
-    _, small, large = map(seconds, (100, 3000, 30_000))
-    rows = [[f"`{name}`", cost_cells(small[name])[0], *cost_cells(large[name])] for name in small]
-    table(
-        "Commands on bible-eng-tgl, each with its own aligning",
-        ["Command", "Seconds, 3,000 pairs", "Seconds, 30,000", "Peak MB"],
-        rows,
-    )

@@ -12,9 +12,11 @@ from pathlib import Path
 
 import chain_suites
 import format_suites
+import interface_suites
 import mining_suites
 import phrase_suites
 import review_suites
+import scale_suites
 import sentence_suites
 import vector_suites
 import word_suites
@@ -55,8 +57,13 @@ SUITES = {
     "anymalign": phrase_suites.anymalign,
     "filtering": phrase_suites.filtering,
     "projection": phrase_suites.projection,
+    "scale-words": scale_suites.words,
+    "scale-commands": scale_suites.commands,
+    "scale-cluster": scale_suites.cluster,
+    "scale-stream": scale_suites.stream,
     "review": review_suites.page,
-    "after-links": phrase_suites.costs,
+    "interfaces": interface_suites.interfaces,
+    "slow-interfaces": interface_suites.slow_interfaces,
 }
 
 
@@ -75,6 +82,7 @@ def main():
     parser.add_argument("data", type=Path, help="the folder of gold data and corpora")
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: all)")
     parser.add_argument("--no-peers", dest="peers", action="store_false", help="measure bitextkit alone")
+    parser.add_argument("--only", default="", metavar="REGEX", help="of the interface suites' commands, only these")
     parser.add_argument("--hunalign", type=Path, help="a hunalign binary, which has no package")
     parser.add_argument("--bertalign", type=Path, help="a Python 3.12+ that has the bertalign package")
     parser.add_argument("--anymalign", metavar="COMMAND", help='Anymalign 2.5, as "python2 path/anymalign.py"')

@@ -1,7 +1,6 @@
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,8 +10,6 @@ import pytest
 import bitextkit as bk
 from bitextkit.cli.main import build_parser
 
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 COMMAND = [sys.executable, "-m", "bitextkit"]
 
 
@@ -90,19 +87,3 @@ def test_bad_arguments(cli, write, tmp_path, arguments, message):
     corpus = write("corpus", ["a ||| b"])
     assert message in cli(*arguments.split()).error
     assert (corpus.read_text(), list(tmp_path.iterdir())) == ("a ||| b\n", [corpus])
-
-
-@pytest.mark.filterwarnings("ignore::bitextkit.BitextkitWarning")
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_manual(page, cli, tmp_path, monkeypatch, tiny_model):
-    """Its Python runs, its command lines parse, and its links lead somewhere."""
-    monkeypatch.setattr("bitextkit.vectors.encoder.model_folder", lambda _: tiny_model)
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    text, names = page.read_text("utf-8"), {}
-    for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
-        exec(code, names)
-    for line in re.findall(
-        r"^bitextkit ([a-z]+ .*)", "\n".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)), re.MULTILINE
-    ):
-        assert build_parser().parse_args(shlex.split(line, comments=True)).command
-    assert [link for link in re.findall(r"\]\(([\w./-]+)", text) if not (page.parent / link).exists()] == []

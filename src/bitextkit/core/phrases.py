@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of, ranges
+from bitextkit.core.errors import BitextkitError
 from bitextkit.core.result import Result
 from bitextkit.core.scale.joined import InShards
+from bitextkit.core.tokens import joined_words
 
 
 class Phrases(NamedTuple):
@@ -24,6 +26,14 @@ class Phrases(NamedTuple):
     @classmethod
     def of(cls, words: Sequence[str], rows: Ragged) -> Phrases:
         return cls(words, rows.values, rows.offsets[:-1], rows.lengths)
+
+    @classmethod
+    def join(cls, parts: Sequence[Phrases]) -> Phrases:
+        words, numbers = joined_words([part.words for part in parts])
+        firsts = offsets_of([len(part.tokens) for part in parts])
+        tokens = np.concatenate([own[part.tokens] for part, own in zip(parts, numbers, strict=True)])
+        starts = np.concatenate([part.starts + first for part, first in zip(parts, firsts, strict=False)])
+        return cls(words, tokens, starts, np.concatenate([part.lengths for part in parts]))
 
     def take(self, entries: Ints | Bools | slice) -> Phrases:
         return self._replace(starts=self.starts[entries], lengths=self.lengths[entries])
@@ -71,17 +81,12 @@ class PhraseTable(Result[PhraseEntry]):
 
     @staticmethod
     def join(parts: Sequence[PhraseTable]) -> PhraseTable:
-        """The parts must share their words."""
-        sides, firsts = [], []
-        for own in zip(*(part.sides for part in parts), strict=True):
-            firsts.append(offsets_of([len(side.tokens) for side in own]))
-            shifted = (
-                (side.tokens, side.starts + first, side.lengths) for side, first in zip(own, firsts[-1], strict=False)
-            )
-            sides.append(Phrases(own[0].words, *map(np.concatenate, zip(*shifted, strict=True))))
-        links = [
-            Ragged(part.links.values + first, part.links.offsets) for part, first in zip(parts, firsts[1], strict=False)
-        ]
+        """Put the entries end to end, as they are."""
+        if len({len(part.sides) for part in parts}) != 1:
+            raise BitextkitError("The tables must have the same languages, in the same order.")
+        sides = [Phrases.join(own) for own in zip(*(part.sides for part in parts), strict=True)]
+        firsts = offsets_of([len(part.sides[1].tokens) for part in parts])
+        links = [Ragged(own.links.values + first, own.links.offsets) for own, first in zip(parts, firsts, strict=False)]
         rows = ((part.counts, part.totals, part.probabilities, part.weights) for part in parts)
         counts, totals, probabilities, weights = map(np.concatenate, zip(*rows, strict=True))
         return PhraseTable(sides, counts, totals, probabilities, weights, Ragged.join(links))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Ragged
+from bitextkit.core.arrays import Ints, Ragged
 from bitextkit.core.result import Result
 from bitextkit.core.scale.paged import paged
 
@@ -18,6 +18,13 @@ class Token(NamedTuple):
     """Its place among the tokens of its sentence."""
     span: tuple[int, int]
     """Code-point offsets in the sentence, end exclusive."""
+
+
+def joined_words(lists: Sequence[Sequence[str]]) -> tuple[list[str], list[Ints]]:
+    """Return the distinct words of several lists, and where each list's stand among them."""
+    ids: dict[str, int] = {}
+    numbers = [np.array([ids.setdefault(word, len(ids)) for word in words], np.int32) for words in lists]
+    return list(ids), numbers
 
 
 def find_spans(text: str, pieces: Iterable[str]) -> list[tuple[int, int]]:
@@ -42,10 +49,9 @@ class TokenizedText(Result[list[Token]]):
     def join(cls, parts: Sequence["TokenizedText"]) -> "TokenizedText":
         if len(parts) == 1:
             return parts[0]
-        ids: dict[str, int] = {}
-        numbers = [np.array([ids.setdefault(form, len(ids)) for form in part.forms], np.int32) for part in parts]
+        forms, numbers = joined_words([part.forms for part in parts])
         rows = Ragged.join([part.ids.mapped(own) for part, own in zip(parts, numbers, strict=True)])
-        return cls(paged(chain.from_iterable(part.sentences for part in parts)), list(ids), rows)
+        return cls(paged(chain.from_iterable(part.sentences for part in parts)), forms, rows)
 
     def __len__(self) -> int:
         return len(self.sentences)

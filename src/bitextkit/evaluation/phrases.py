@@ -6,7 +6,7 @@ import numpy as np
 
 from bitextkit.core.phrases import PhraseTable
 from bitextkit.evaluation.scores import Scores
-from bitextkit.phrases.merging import entry_ranks, joined_sides
+from bitextkit.phrases.merging import entry_ranks
 
 
 def describe_phrases(table: PhraseTable, other: PhraseTable | None = None) -> Scores:
@@ -17,7 +17,7 @@ def describe_phrases(table: PhraseTable, other: PhraseTable | None = None) -> Sc
     names = ["-".join(map(str, np.unravel_index(shape, sizes))) for shape in shapes]
     figures: dict[str, Any] = {"entries": len(table), "one_to_one": len(table.one_to_one())}
     if other is not None:
-        ranks = entry_ranks(joined_sides([table, other]))[1]
+        ranks = entry_ranks(PhraseTable.join([table, other]).sides)[1]
         shared = np.isin(ranks[: len(table)], ranks[len(table) :])
         figures["other"] = {"entries": len(other), "one_to_one": len(other.one_to_one())}
         figures["overlap"] = {"entries": int(shared.sum()), "one_to_one": len(table.select(shared).one_to_one())}

@@ -4,25 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
+from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.phrases import Phrases, PhraseTable
 from bitextkit.core.threads import parallel_map
 from bitextkit.phrases.ngrams import phrase_ranks
-from bitextkit.text.vocabulary import number
-
-
-def joined_sides(tables: Sequence[PhraseTable]) -> list[Phrases]:
-    """Return each language's phrases of all the tables, over their joined texts."""
-    if len({len(table.sides) for table in tables}) != 1:
-        raise BitextkitError("The tables must have the same languages, in the same order.")
-    sides = []
-    for parts in zip(*(table.sides for table in tables), strict=True):
-        ids, firsts = dict[str, int](), offsets_of([len(part.tokens) for part in parts])
-        tokens = np.concatenate([number(part.words, ids)[part.tokens] for part in parts])
-        starts = np.concatenate([part.starts + first for part, first in zip(parts, firsts, strict=False)])
-        sides.append(Phrases(list(ids), tokens, starts, np.concatenate([part.lengths for part in parts])))
-    return sides
 
 
 def entry_ranks(sides: Sequence[Phrases]) -> tuple[list[Ints], Ints]:
@@ -49,11 +35,7 @@ def tallied(sides: Sequence[Phrases], counts: Ints, weights: Floats, links: Ragg
 
 def merge_phrases(tables: Sequence[PhraseTable]) -> PhraseTable:
     """Add up the tables' counts, and work the probabilities out again."""
-    sides, counts = joined_sides(tables), np.concatenate([table.counts for table in tables])
-    if not counts.all():
+    joined = PhraseTable.join(tables)
+    if not joined.counts.all():
         raise BitextkitError("Only tables with counts can be merged, and one of these has none.")
-    firsts = offsets_of([len(table.sides[1].tokens) for table in tables])
-    links = [
-        Ragged(table.links.values + first, table.links.offsets) for table, first in zip(tables, firsts, strict=False)
-    ]
-    return tallied(sides, counts, np.concatenate([table.weights for table in tables]), Ragged.join(links))
+    return tallied(joined.sides, joined.counts, joined.weights, joined.links)

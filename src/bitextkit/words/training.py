@@ -32,7 +32,8 @@ from bitextkit.words.tally import tally, warn_of_cut
 from bitextkit.words.word_pairs import WordPairs
 
 _PRUNED = 0.01  # A cell whose two posteriors add up to less is dropped.
-_RAREST_SHARED = 0.03  # Most of a shard's word pairs have less than this, and stay out of the table.
+# A shard's word pairs with less than this stay out of the table, which would otherwise grow with every shard.
+_RAREST_SHARED, _RAREST_SHARED_IF_SMALL = 0.03, 0.001
 _RAREST_KEPT = 0.1
 _PAIR_BYTES = 200
 
@@ -122,12 +123,13 @@ class _Round(NamedTuple):
     forms: tuple[Forms, Forms]
     words: tuple[WordCounts, WordCounts]
     jumps: tuple[Floats, Floats]
+    least: float
 
 
 def _update(known: _Round, shard: tuple[Lazy[Block], Lazy[Believed]]) -> Believed:
     text, before = shard[0](), shard[1]()
     counts = known.table.look_up_many(known.forms, before.pairs.source, before.pairs.target)
-    in_table = (before.pairs.counts >= _RAREST_SHARED) & (counts.counts[:, -1] > 0)
+    in_table = (before.pairs.counts >= known.least) & (counts.counts[:, -1] > 0)
     longest = max(int(side.lengths.max(initial=0)) for side in text)
     first, second = (
         Direction(
@@ -152,13 +154,13 @@ def _update(known: _Round, shard: tuple[Lazy[Block], Lazy[Believed]]) -> Believe
     return Believed.of(parts, before.pairs.source, before.pairs.target, jumps)
 
 
-def _summed(start: Counts, shards: Sequence[Lazy[Believed]]) -> tuple[Counts, bool]:
+def _summed(start: Counts, shards: Sequence[Lazy[Believed]], least: float) -> tuple[Counts, bool]:
     """Return `start` plus the shards' counts, and whether the table was cut down."""
     jumps = list(start.jumps)
 
     def shared(shard: Believed) -> WordPairs:
         jumps[:] = map(np.add, jumps, shard.jumps) if shard.jumps else jumps
-        return shard.shared(_RAREST_SHARED)
+        return shard.shared(least)
 
     parts = chain([start.linked], (shared(shard()) for shard in shards))
     linked, cut = tally(parts, len(start.source.words) + len(start.target.words), _PAIR_BYTES, lambda own: own.counts)
@@ -173,19 +175,19 @@ def train(corpus: Corpus, start: Counts, large: bool) -> tuple[Counts, list[Lazy
     """
     source, target = start.source, start.target
     forms, known = (source.forms, target.forms), stem_pairs(source, target, start.linked, start.listed)
-    rounds, least_guess = (2, 0.03) if large else (3, 0.012)
+    rounds, least_guess, least = (2, 0.03, _RAREST_SHARED) if large else (3, 0.012, _RAREST_SHARED_IF_SMALL)
     outside = [(side.frequencies - own).clip(0) for side, own in zip((source, target), corpus.frequencies, strict=True)]
     first_guess = partial(_first_guess, _Start(forms, outside, known, rounds, least_guess))
     shards = map_shards(first_guess, corpus.shards, "Finding candidate words")
     for number in range(rounds):
-        counts, label = _summed(start, shards)[0], f"Learning words, round {number + 1} of {rounds}"
+        counts, label = _summed(start, shards, least)[0], f"Learning words, round {number + 1} of {rounds}"
         table = Table(source, target, counts.linked, start.listed)
         words = table.word_counts(0, source.forms), table.word_counts(1, target.forms)
-        update = partial(_update, _Round(label, table, forms, words, counts.jumps))
+        update = partial(_update, _Round(label, table, forms, words, counts.jumps, least))
         del counts, table
         shards = map_shards(update, list(zip(corpus.shards, shards, strict=True)), label)
         del update  # Two tables would not fit.
-    counts, cut = _summed(start, shards)
+    counts, cut = _summed(start, shards, least)
     if cut:
         warn_of_cut(len(counts.linked.counts))
     linked = counts.linked.take(np.flatnonzero(counts.linked.counts >= _RAREST_KEPT))
