@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 import bitextkit as bk
-from bitextkit.formats.files import read_lines, write_lines
+from bitextkit.formats.files import read_lines
+from bitextkit.formats.outputs import write_lines
 
 LINES = ["Si Niño ay “bata” pa.", "Kumain siya ng piña sa Parañaque.", ""]
 CLEAN = "".join(f"{line}\n" for line in LINES)

@@ -113,7 +113,9 @@ def test_stored_reviews_and_runs_open():
     assert (len(run), run.languages, run[14].target) == (15, ("en", "fil"), [])
 
 
-def test_a_newer_review_is_refused(cli, write):
+def test_a_reformatted_review_opens_and_a_newer_one_is_refused(cli, write):
+    reordered = dict(reversed(json.loads((STORED / "review-1.json").read_text()).items()))
+    assert bk.read_review(write("r.json", json.dumps(reordered, indent=1))) == bk.read_review(STORED / "review-1.json")
     newer = json.loads((STORED / "review-1.json").read_text()) | {"version": 2}
     assert "Upgrade" in cli("convert", write("r.json", json.dumps(newer, indent=2))).error
 

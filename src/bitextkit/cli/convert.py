@@ -35,7 +35,7 @@ def register(commands: Commands) -> None:
 
 def _convert(arguments: Namespace) -> None:
     from bitextkit.formats.readers import BEAD_FORMATS, read_alignment, with_languages
-    from bitextkit.formats.reviews import review_to_bitext
+    from bitextkit.formats.review_rows import review_to_bitext
 
     format, languages = checked_format(arguments, bk.Bitext), (arguments.source_lang, arguments.target_lang)
     result = read_alignment(arguments.corpus, arguments.target, **reading(arguments))

@@ -44,7 +44,7 @@ def _correct(arguments: Namespace) -> None:
 
 
 def _export(arguments: Namespace) -> None:
-    from bitextkit.formats.files import check_output, write_lines
+    from bitextkit.formats.outputs import check_output, write_lines
     from bitextkit.formats.tsv import row
 
     check_output(arguments.output, input_paths(arguments))

@@ -66,7 +66,7 @@ def add_figures_output(parser: ArgumentParser) -> None:
 
 
 def _write_figures(measure: Callable[[Namespace], Mapping[str, Any]], arguments: Namespace) -> None:
-    from bitextkit.formats.files import check_output, write_lines
+    from bitextkit.formats.outputs import check_output, write_lines
 
     check_output(arguments.output, input_paths(arguments))
     scores = measure(arguments)
@@ -202,7 +202,7 @@ def input_paths(arguments: Namespace, but: str = "") -> list[PathLike]:
 
 def checked_format(arguments: Namespace, kind: type, more_inputs: Sequence[PathLike] = ()) -> str:
     """Return the output's format, and fail now if the output could not be written later."""
-    from bitextkit.formats.files import check_output
+    from bitextkit.formats.outputs import check_output
     from bitextkit.formats.writers import choose_format, files_for
 
     format = choose_format(kind, arguments.output, arguments.to)

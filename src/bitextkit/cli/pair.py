@@ -29,7 +29,7 @@ def register(commands: Commands) -> None:
 
 @reporting_unreadable
 def _pair(arguments: Namespace) -> None:
-    from bitextkit.formats.files import check_output, write_lines
+    from bitextkit.formats.outputs import check_output, write_lines
     from bitextkit.formats.tsv import one_line
 
     format = checked_format(arguments, bk.Pairing)

@@ -36,7 +36,7 @@ def _cells(path: str, arguments: Namespace, pairs: int) -> dict[tuple[int, int],
 
 
 def _pair(arguments: Namespace, found: bk.Review | bk.Bitext | bk.Beads) -> bk.Figure:
-    from bitextkit.formats.reviews import review_to_bitext
+    from bitextkit.formats.review_rows import review_to_bitext
     from bitextkit.views.plots.words import check_cells
 
     if isinstance(found, bk.Beads):
@@ -62,7 +62,7 @@ def _pair(arguments: Namespace, found: bk.Review | bk.Bitext | bk.Beads) -> bk.F
 
 
 def _plot(arguments: Namespace) -> None:
-    from bitextkit.formats.files import check_output
+    from bitextkit.formats.outputs import check_output
     from bitextkit.views.plots.figure import figure_format
 
     check_output(arguments.output, input_paths(arguments))

@@ -50,7 +50,7 @@ def register(commands: Commands) -> None:
 
 
 def _links(arguments: Namespace, bitext: bk.Bitext) -> bk.Links:
-    from bitextkit.formats.files import check_output
+    from bitextkit.formats.outputs import check_output
     from bitextkit.phrases.projection.ranges import LEAST_LINK
 
     check_output(arguments.output, input_paths(arguments))
@@ -58,7 +58,7 @@ def _links(arguments: Namespace, bitext: bk.Bitext) -> bk.Links:
 
 
 def _write(arguments: Namespace, lines: Iterable[str]) -> None:
-    from bitextkit.formats.files import write_lines
+    from bitextkit.formats.outputs import write_lines
 
     write_lines(arguments.output, lines)
 

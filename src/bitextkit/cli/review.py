@@ -51,7 +51,7 @@ def read_rows(arguments: Namespace) -> bk.Review | bk.Bitext | bk.Beads:
 
 
 def _rows(arguments: Namespace) -> bk.Review | bk.Bitext:
-    from bitextkit.formats.reviews import beads_to_review
+    from bitextkit.formats.review_rows import beads_to_review
 
     found = read_rows(arguments)
     if arguments.documents and not isinstance(found, bk.Review):
@@ -83,7 +83,7 @@ def _serve(arguments: Namespace, model: bk.WordModel | None, page: bk.ReviewPage
 
 
 def _review(arguments: Namespace) -> None:
-    from bitextkit.formats.files import check_output
+    from bitextkit.formats.outputs import check_output
     from bitextkit.views.review.page import page_format
 
     if not arguments.serve and (arguments.store or not arguments.corpus):

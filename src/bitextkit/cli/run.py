@@ -37,7 +37,7 @@ def register(commands: Commands) -> None:
 
 
 def _run(arguments: Namespace) -> None:
-    from bitextkit.formats.files import check_output
+    from bitextkit.formats.outputs import check_output
     from bitextkit.runs.folder import FILES
 
     for path in (Path(arguments.output, name) for name in FILES):

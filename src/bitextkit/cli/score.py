@@ -40,7 +40,7 @@ def register(commands: Commands) -> None:
 def _score(arguments: Namespace) -> None:
     from bitextkit.core.errors import check_probability
     from bitextkit.core.verdicts import REASONS
-    from bitextkit.formats.files import check_output
+    from bitextkit.formats.outputs import check_output
     from bitextkit.formats.writers import choose_format
 
     format = checked_format(arguments, bk.Verdicts)

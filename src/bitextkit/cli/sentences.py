@@ -26,8 +26,8 @@ def register(commands: Commands) -> None:
 
 @reporting_unreadable
 def _sentences(arguments: Namespace) -> None:
-    from bitextkit.formats.files import check_output_folder
     from bitextkit.formats.folders import write_by_document
+    from bitextkit.formats.outputs import check_output_folder
     from bitextkit.formats.readers import BEAD_FORMATS
 
     output = arguments.output

@@ -19,7 +19,8 @@ def register(commands: Commands) -> None:
 
 
 def _translate(arguments: Namespace) -> None:
-    from bitextkit.formats.files import check_output, read_lines, write_lines
+    from bitextkit.formats.files import read_lines
+    from bitextkit.formats.outputs import check_output, write_lines
 
     check_output(arguments.output, input_paths(arguments))
     lines, tokenized = read_lines(arguments.file, arguments.encoding), arguments.tokenized

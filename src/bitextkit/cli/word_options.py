@@ -150,7 +150,7 @@ def _trained_model(arguments: Namespace, bitext: bk.Bitext, evidence: dict[str, 
 
 
 def check_outputs(arguments: Namespace) -> None:
-    from bitextkit.formats.files import check_output
+    from bitextkit.formats.outputs import check_output
 
     names = [name for name in ("output", "save_model", "store", "kept", "rejected") if getattr(arguments, name, None)]
     if len({Path(getattr(arguments, name)).resolve() for name in names}) < len(names):

@@ -12,7 +12,8 @@ import orjson
 from bitextkit.core.arrays import Array
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.result import PathLike
-from bitextkit.formats.files import label, open_output, read_bytes
+from bitextkit.formats.files import label, read_bytes
+from bitextkit.formats.outputs import open_output
 
 
 def pack_strings(strings: Sequence[str]) -> Array:

@@ -1,15 +1,13 @@
-"""The one place that opens files: text in, and whole files out."""
+"""The one place that opens the user's files, and turns them into text."""
 
 import codecs
 import io
 import itertools
 import os
-import secrets
 import select
-import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -24,7 +22,7 @@ from bitextkit.text.zawgyi import in_unicode
 STANDARD_STREAM = "-"
 _BLOCK, _STREAM_BLOCK, _PAUSE_SECONDS = 1 << 23, 1 << 22, 0.02
 _MOST_RATIO, _ALWAYS_UNPACKED = 200, 1 << 27
-_COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 # Without this list the detector names code pages that nobody saves text in today.
 _ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
     cp1257 cp1258 cp874 iso8859-2 koi8-r mac-roman gb18030 big5hkscs cp932 euc_jis_2004 cp949""".split()
@@ -37,7 +35,7 @@ def label(path: PathLike) -> str:
 
 def _without_compression(path: PathLike) -> Path:
     plain = Path(path)
-    return plain.with_suffix("") if plain.suffix.lower() in _COMPRESSIONS else plain
+    return plain.with_suffix("") if plain.suffix.lower() in COMPRESSIONS else plain
 
 
 def extension(path: PathLike) -> str:
@@ -186,109 +184,3 @@ def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
 
 def read_paged_lines(path: PathLike, encoding: str | None = None) -> Sequence[str]:
     return paged(itertools.chain.from_iterable(read_text_blocks(path, encoding)))
-
-
-def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
-    """Fail before the work starts if `path` cannot be written, or is one of the inputs."""
-    place = Path(path)
-    if os.fspath(path) == STANDARD_STREAM or _is_stream(place):
-        return
-    if place.is_dir():
-        raise BitextkitError(f"{path} is a folder. Give the name of a file to write.")
-    if not place.parent.is_dir():
-        raise BitextkitError(f"Cannot write {path}: there is no folder {place.parent}. Make it first.")
-    if not os.access(place.parent, os.W_OK) or (place.exists() and not os.access(place, os.W_OK)):
-        raise BitextkitError(f"Cannot write {path}: permission denied. Choose another place.")
-    if place.exists() and any(given and Path(given).exists() and place.samefile(given) for given in inputs):
-        raise BitextkitError(f"{path} is also an input. Write to another file.")
-
-
-def _is_stream(path: Path) -> bool:
-    return path.exists() and not path.is_dir() and (not path.is_file() or str(path).startswith(("/dev/std", "/dev/fd")))
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    draft = path.with_name(f".{secrets.token_hex(6)}.part")
-    try:
-        with draft.open("xb") as stream:
-            if path.exists():
-                shutil.copymode(path, draft)
-            yield stream
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def open_output(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a file that appears whole or not at all, compressed if its name says so. "-" is stdout."""
-    if os.fspath(path) == STANDARD_STREAM:
-        sys.stdout.flush()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    place = Path(path)
-    try:
-        with place.open("ab") if _is_stream(place) else _replacing(place.resolve()) as stream:
-            if place.suffix.lower() in _COMPRESSIONS:
-                with xopen(stream, "wb", threads=0, format=place.suffix.lower()[1:]) as packed:
-                    yield packed
-            else:
-                yield stream
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise BitextkitError(f"Cannot write {path}: {error.strerror}. Nothing was changed there.") from None
-
-
-def check_output_folder(path: PathLike) -> None:
-    existing = next(place for place in (Path(path), *Path(path).absolute().parents) if place.exists())
-    if not existing.is_dir():
-        raise BitextkitError(f"Cannot write into {path}: {existing} is a file. Give a folder.")
-    if not os.access(existing, os.W_OK):
-        raise BitextkitError(f"Cannot write into {path}: permission denied. Choose another place.")
-
-
-@contextmanager
-def open_output_folder(path: PathLike, within: Path | None = None) -> Iterator[Path]:
-    """Give a draft folder, whose files move to `path` once they are all written. Other files there stay."""
-    folder = Path(path)
-    draft = (within or (folder if folder.exists() else folder.parent)) / f".{secrets.token_hex(6)}.part"
-    try:
-        draft.mkdir(parents=True)
-        yield draft
-        if not folder.exists():
-            draft.rename(folder)
-        for file in [file for file in draft.rglob("*") if file.is_file()]:
-            final = folder / file.relative_to(draft)
-            final.parent.mkdir(parents=True, exist_ok=True)
-            if final.is_file():
-                shutil.copymode(final, file)
-            file.replace(final)
-    except OSError as error:
-        raise BitextkitError(f"Cannot write into {path}: {error.strerror}. Choose another place.") from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-
-
-def _put(stream: BinaryIO, lines: Iterable[str | memoryview]) -> None:
-    stream.writelines(f"{line}\n".encode() if isinstance(line, str) else line for line in lines)
-    stream.flush()
-
-
-def write_files(files: Iterable[tuple[PathLike, Iterable[str | memoryview]]]) -> None:
-    """Write files of lines. None appears until all are whole. Bytes are whole lines already."""
-    with ExitStack() as drafts:
-        for path, lines in files:
-            _put(drafts.enter_context(open_output(path)), lines)
-
-
-def write_parts(path: PathLike, parts: Iterable[Iterable[str | memoryview]]) -> None:
-    with open_output(path) as stream:
-        for lines in parts:
-            _put(stream, lines)
-
-
-def write_lines(path: PathLike, lines: Iterable[str | memoryview]) -> None:
-    write_files([(path, lines)])

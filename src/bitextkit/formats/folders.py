@@ -7,7 +7,8 @@ from pathlib import Path
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.result import PathLike
-from bitextkit.formats.files import open_output_folder, stem
+from bitextkit.formats.files import stem
+from bitextkit.formats.outputs import open_output_folder
 from bitextkit.formats.writers import write
 
 

@@ -26,7 +26,8 @@ from bitextkit.formats.files import (
 from bitextkit.formats.joint import SEPARATOR, parse_joint
 from bitextkit.formats.jsonl import jsonl_rows
 from bitextkit.formats.ladder import RUNG, parse_ladder
-from bitextkit.formats.reviews import is_review, parse_review, review_to_bitext
+from bitextkit.formats.review_rows import review_to_bitext
+from bitextkit.formats.reviews import is_review, parse_review
 from bitextkit.formats.slips import find_slip
 from bitextkit.formats.spreadsheets import csv_rows, xlsx_rows
 from bitextkit.formats.tsv import quoted_by_spreadsheet, split_cells

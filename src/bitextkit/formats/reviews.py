@@ -1,30 +1,27 @@
 """Review files: the JSON that a review page holds and saves."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import orjson
 
-from bitextkit.core.beads import Beads, check_numbers
-from bitextkit.core.bitext import Bitext, runs_of_sentences
-from bitextkit.core.document import DocumentPair
+from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.result import PathLike
 from bitextkit.core.review import CONFIRMED, DELETED, Review, Row, Sentence
 from bitextkit.formats.files import label, read_lines
-from bitextkit.text.sentences import join_sentences, split_sentences
+from bitextkit.formats.review_rows import bitext_rows, empty_review
 
 _KIND, _VERSION = "bitextkit review", 1
 IN_PAGE = '<script id="review" type="application/json">'
-_OPENS_AS_REVIEW = re.compile(rf'\s*\{{\s*"format"\s*:\s*"{_KIND}"|<!doctype html>.*{IN_PAGE}', re.DOTALL | re.I)
+_NAMES_ITSELF = re.compile(rf'"format"\s*:\s*"{_KIND}"')
 _LINK = re.compile(r"(\d{1,9})([-?])(\d{1,9})")
 
 
 def is_review(lines: Sequence[str]) -> bool:
-    return bool(_OPENS_AS_REVIEW.match("".join(line[:2000] for line in lines[:20])))
+    opening = next(filter(str.strip, lines), "").lstrip()[:15].lower()
+    return opening.startswith(("{", "<!doctype html>")) and any(map(_NAMES_ITSELF.search, lines))
 
 
 def _typed(value: Any, *kinds: type | None) -> Any:
@@ -65,7 +62,7 @@ def parse_review(lines: Sequence[str], name: str) -> Review:
         raise BitextkitError(f"{name} is not a review file. Save one from the review page, or give links with --links.")
     text, rows = "\n".join(lines), list[Row]()
     try:
-        found = orjson.loads(text.partition(IN_PAGE)[2].partition("</script>")[0] if text[0] == "<" else text)
+        found = orjson.loads(text.partition(IN_PAGE)[2].partition("</script>")[0] if text.lstrip()[0] == "<" else text)
         if found["version"] > _VERSION:
             raise BitextkitError(
                 f"{name} has format version {found['version']}, and this release reads up to {_VERSION}. "
@@ -116,73 +113,5 @@ def review_lines(review: Review, rows: Iterable[Row] | None = None) -> Iterator[
     yield "]}"
 
 
-def side_text(sentences: Sequence[Sentence]) -> str:
-    return join_sentences([sentence.text for sentence in sentences])
-
-
-def review_to_bitext(review: Review) -> Bitext:
-    """Return a pair for each row, as it has been edited."""
-    sides = [side_text(row.source) for row in review], [side_text(row.target) for row in review]
-    bitext = Bitext.from_lines(*sides, tokenized=review.tokenized)
-    bitext.scores[:] = [row.probability for row in review]
-    return replace(bitext, source_language=review.languages[0], target_language=review.languages[1])
-
-
-def bitext_rows(bitext: Bitext) -> Iterator[Row]:
-    """Sentences have their documents' numbers. Without documents, each side is split and counted through."""
-    counts = [0, 0]
-    runs = [runs_of_sentences(bitext.documents, bitext.places, side) for side in (0, 1)]
-    for source, target, score, *places, document in bitext:
-        sides = []
-        for side, (text, numbers) in enumerate(zip((source, target), places, strict=True)):
-            if bitext.documents:
-                texts = next(runs[side])
-                original = join_sentences(texts)
-                own = list(map(Sentence, numbers, texts))
-                sides.append(own if original == text else _edited(own, text))
-            else:
-                texts = split_sentences(text).sentences
-                if (" ".join if bitext.tokenized else join_sentences)(texts) != text:
-                    texts = [text]  # Joining must give the text back.
-                sides.append([Sentence(counts[side] + n, own) for n, own in enumerate(texts)])
-                counts[side] += len(texts)
-        yield Row(sides[0], sides[1], round(score, 4) if math.isfinite(score) else 0.0, document)
-
-
-def _edited(sentences: Sequence[Sentence], text: str) -> list[Sentence]:
-    """Give the whole edited text to the first sentence."""
-    own = sentences or [Sentence(None, "")]
-    return [Sentence(number, "" if n else text, None, original) for n, (number, original, *_) in enumerate(own)]
-
-
-def empty_review(bitext: Bitext) -> Review:
-    names = [(source.name, target.name) for source, target in bitext.documents] or [("", "")]
-    return Review([], names, (bitext.source_language, bitext.target_language), bitext.tokenized)
-
-
 def bitext_review_lines(bitext: Bitext) -> Iterator[str]:
     return review_lines(empty_review(bitext), bitext_rows(bitext))
-
-
-def bitext_to_review(bitext: Bitext) -> Review:
-    return replace(empty_review(bitext), rows=list(bitext_rows(bitext)))
-
-
-def beads_to_review(beads: Beads, pair: DocumentPair) -> Review:
-    """A sentence that no bead names gets a row of its own, before the row of the next sentence."""
-    check_numbers(beads, pair)
-    left = [
-        sorted(set(range(len(pair[side]))) - {n for bead in beads for n in bead.numbers(side)})[::-1] for side in (0, 1)
-    ]
-    numbered = list[tuple[Sequence[int], Sequence[int], float | None]]()
-    for source, target, score in [*beads, ((len(pair.source),), (len(pair.target),), None)]:
-        for side, numbers in enumerate((source, target)):
-            while left[side] and left[side][-1] < min(numbers, default=0):
-                alone = (left[side].pop(),)
-                numbered.append(((), alone, 0) if side else (alone, (), 0))
-        numbered.append((source, target, float(bool(source and target)) if score is None else score))
-    rows = [
-        Row([Sentence(n, pair.source[n]) for n in source], [Sentence(n, pair.target[n]) for n in target], score)
-        for source, target, score in numbered[:-1]
-    ]
-    return Review(rows, [(pair.source.name, pair.target.name)], (pair.source.language, pair.target.language))

@@ -39,8 +39,9 @@ from bitextkit.formats import (
     xliff,
 )
 from bitextkit.formats.beads import bead_lines
-from bitextkit.formats.files import STANDARD_STREAM, extension, write_files, write_parts
+from bitextkit.formats.files import STANDARD_STREAM, extension
 from bitextkit.formats.ladder import ladder_lines
+from bitextkit.formats.outputs import write_files, write_parts
 
 # The first format of each kind is its default.
 _WRITERS: dict[type, dict[str, Callable[[Any], Iterable[str | memoryview]]]] = {

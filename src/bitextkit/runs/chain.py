@@ -14,7 +14,7 @@ from bitextkit.core.threads import use_threads
 from bitextkit.core.version import __version__
 from bitextkit.documents.inputs import read_pairs
 from bitextkit.formats.documents import passed_over
-from bitextkit.formats.files import check_output, check_output_folder, open_output_folder, write_lines
+from bitextkit.formats.outputs import check_output, check_output_folder, open_output_folder, write_lines
 from bitextkit.formats.tsv import row
 from bitextkit.mining.methods import Margin, MiningMethod, mining_method
 from bitextkit.phrases.lexicon import build_lexicon

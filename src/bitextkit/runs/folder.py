@@ -10,7 +10,8 @@ from bitextkit.core.result import PathLike
 from bitextkit.core.review import Review
 from bitextkit.formats.files import read_lines, read_text
 from bitextkit.formats.readers import read_bitext
-from bitextkit.formats.reviews import bitext_to_review, read_review
+from bitextkit.formats.review_rows import bitext_to_review
+from bitextkit.formats.reviews import read_review
 
 KIND, VERSION = "bitextkit run", 1
 FILES = (

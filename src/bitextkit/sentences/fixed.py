@@ -13,7 +13,7 @@ from bitextkit.core.bitext import Bitext
 from bitextkit.core.document import DocumentPair
 from bitextkit.core.errors import BitextkitError, counted, listed, warn
 from bitextkit.core.review import CONFIRMED, DELETED, Review, Row
-from bitextkit.formats.reviews import beads_to_review, bitext_to_review, side_text
+from bitextkit.formats.review_rows import beads_to_review, bitext_to_review, side_text
 from bitextkit.sentences.layout import MARKERS
 from bitextkit.sentences.parts import cut_parts, in_whole
 from bitextkit.sentences.placing import Finder

@@ -17,7 +17,8 @@ from bitextkit.core.arrays import Floats
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.extras import neural
 from bitextkit.core.result import PathLike
-from bitextkit.formats.files import label, open_input, write_lines
+from bitextkit.formats.files import label, open_input
+from bitextkit.formats.outputs import write_lines
 from bitextkit.formats.vector_files import read_vec, vec_lines
 from bitextkit.text.vocabulary import positions
 

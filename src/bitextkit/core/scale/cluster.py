@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from bitextkit.core.errors import BitextkitError
@@ -46,6 +47,8 @@ def _local_cluster(workers: int) -> Any:
 def connect(address: str, most_workers: int) -> Iterator[Executor]:
     with ExitStack() as stack:
         if address == "local":
+            folder = stack.enter_context(TemporaryDirectory(prefix="bitextkit-cluster-"))
+            stack.enter_context(require("dask", "cluster").config.set({"temporary-directory": folder}))
             scheduler = stack.enter_context(_local_cluster(min(thread_count(), most_workers)))
         elif not (scheduler := address).startswith(("tcp://", "tls://")):
             raise BitextkitError(f'"{address}" is not a cluster. Give "local", or a scheduler such as tcp://host:8786.')

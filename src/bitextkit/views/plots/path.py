@@ -10,7 +10,7 @@ from bitextkit.core.beads import Beads, NumberedBead
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.review import Review
-from bitextkit.formats.reviews import bitext_rows
+from bitextkit.formats.review_rows import bitext_rows
 from bitextkit.views.plots.figure import GRID, OURS, POSSIBLE, SURE, Figure
 from bitextkit.views.plots.labels import label, width_of
 

@@ -13,8 +13,10 @@ from bitextkit.core.links import Links
 from bitextkit.core.result import PathLike
 from bitextkit.core.review import Review
 from bitextkit.core.threads import use_threads
-from bitextkit.formats.files import extension, write_lines
-from bitextkit.formats.reviews import IN_PAGE, bitext_to_review, review_lines
+from bitextkit.formats.files import extension
+from bitextkit.formats.outputs import write_lines
+from bitextkit.formats.review_rows import bitext_to_review
+from bitextkit.formats.reviews import IN_PAGE, review_lines
 from bitextkit.views.review.rows import realigned, with_given_links, with_links, with_tokens
 from bitextkit.words.model import WordModel
 
