@@ -2,8 +2,11 @@ import json
 import random
 
 import pytest
+from hypothesis import given, settings, strategies as st
+from sacrebleu import TER
 
 import bitextkit as bk
+from bitextkit.evaluation.ter import translation_edit_rate
 
 RNG = random.Random(0)
 GOLD = [[(i, RNG.randrange(9)) for i in range(7)] for _ in range(40)]
@@ -100,3 +103,11 @@ def test_coverage_needs_no_gold(cli, write):
     ]:
         assert figures(cli("evaluate", "sentences", *arguments, "--json")) == {"coverage": expected}
     assert figures(cli("evaluate", "sentences", "kept.tsv", "beads", *documents, "--json"))["strict"]["f1"] == 1
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 10**6))
+def test_ter_is_sacrebleus(seed):
+    rng = random.Random(seed)
+    lines = [[" ".join(rng.choices("abcdefgHh", k=rng.choice([0, 1, 7, 20, 70]))) for _ in "12"] for _ in "123"]
+    assert translation_edit_rate(lines[0], lines[1:]) == pytest.approx(TER().corpus_score(lines[0], lines[1:]).score)

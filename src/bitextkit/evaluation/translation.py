@@ -8,10 +8,11 @@ from types import SimpleNamespace
 from nltk.translate.meteor_score import meteor_score
 from nltk.translate.nist_score import corpus_nist
 from rapidfuzz.distance import Levenshtein
-from sacrebleu import BLEU, CHRF, TER
+from sacrebleu import BLEU, CHRF
 
 from bitextkit.core.errors import BitextkitError, check_choice, counted
 from bitextkit.evaluation.scores import Scores
+from bitextkit.evaluation.ter import translation_edit_rate
 from bitextkit.text.scripts import HAN, KANA, MYANMAR, THAI_AND_LAO
 from bitextkit.text.tokens import tokenize_all
 
@@ -75,7 +76,7 @@ def evaluate_translation(
     measures: dict[str, Callable[[], float]] = {
         "bleu": lambda: bleu.corpus_score(spaced[0], spaced[1:]).score,
         "chrf": lambda: CHRF().corpus_score(texts[0], texts[1:]).score,
-        "ter": lambda: TER().corpus_score(spaced[0], spaced[1:]).score,
+        "ter": lambda: translation_edit_rate(spaced[0], spaced[1:]),
         "nist": lambda: _nist(pairs()),
         "wer": lambda: _wer(pairs()),
         "meteor": lambda: _meteor(pairs()),

@@ -187,11 +187,12 @@ class Sampler:
 
 def sample(texts: Sequence[Ragged], method: Anymalign, longest: int, earlier: int = 0) -> Samples:
     """Sample until the method's limit or Ctrl-C. A run that goes on from `earlier` counts draws other subcorpora."""
-    sampler, deadline = Sampler(texts, longest), time.monotonic() + (method.seconds or np.inf)
+    sampler = Sampler(texts, longest)
     wanted = method.samples or (
         _ENDLESS if method.seconds else max(_SAMPLES_A_LINE * len(sampler.lines), _FEWEST_SAMPLES)
     )
     firsts, parts, done = range(0, wanted, _SUBCORPORA_AT_ONCE), [sampler.draw(0, 0)], 0
+    deadline = time.monotonic() + (method.seconds or np.inf)  # The empty draw has loaded the kernels.
 
     def draw(first: int) -> Samples:
         return sampler.draw(min(_SUBCORPORA_AT_ONCE, wanted - first), method.seed, earlier, first)
