@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import logging
 import pickle
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import lru_cache, partial
 from itertools import pairwise
@@ -17,7 +19,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bitextkit.core.arrays import Ints, offsets_of
-from bitextkit.core.errors import BitextkitError, collecting_warnings, warn
+from bitextkit.core.errors import BitextkitError, collecting_warnings, counted, warn
 from bitextkit.core.progress import show_progress, track
 from bitextkit.core.scale.kept import Kept, Lazy, keep, load, save
 from bitextkit.core.scale.memory import release
@@ -116,6 +118,15 @@ def _here(
             release()
 
 
+def _pass_on(warnings: Iterable[str]) -> None:
+    """Of the warnings that differ only in their figures, one will do."""
+    alike = defaultdict[str, list[str]](list)
+    for message in warnings:
+        alike[re.sub(r" [\d,]+ ", " ", message)].append(message)
+    for first, *others in alike.values():
+        warn(first + f" The like holds in {counted(len(others), 'more shard')}." * bool(others))
+
+
 def _value(result: Kept[tuple[list[str], Value]]) -> Value:
     return result()[1]
 
@@ -138,6 +149,5 @@ def map_shards(function: Callable[[Shard], Value], shards: Sequence[Shard], labe
             kept = list(results)
     else:
         kept = list(results)
-    for message in dict.fromkeys(message for result in kept for message in result()[0]):
-        warn(message)
+    _pass_on(message for result in kept for message in result()[0])
     return [partial(_value, result) for result in kept]
