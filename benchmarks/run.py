@@ -60,6 +60,7 @@ SUITES = {
     "scale-words": scale_suites.words,
     "scale-commands": scale_suites.commands,
     "scale-cluster": scale_suites.cluster,
+    "scale-shares": scale_suites.shares,
     "scale-stream": scale_suites.stream,
     "review": review_suites.page,
     "interfaces": interface_suites.interfaces,

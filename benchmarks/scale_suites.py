@@ -1,11 +1,16 @@
 """Large corpora within a memory limit: time, peak memory and accuracy as they grow."""
 
+import os
 import random
 import re
 import subprocess
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from itertools import chain, cycle, islice
+from multiprocessing import get_context
+from threading import Event, Thread
 
 from measure import BITEXTKIT, cost_cells, measure, ours, peer_folder, table, write_lines
 
@@ -117,6 +122,31 @@ def cluster(options):
             yield f"`words {' '.join(more)}`", *cost_cells(cost), "yes" if links.read_bytes() == first else "no"
 
     table("347,614 pairs", ["Command", "Seconds", "Peak MB of one process", "Same bytes"], rows())
+
+
+def shares(options):
+    """What a cluster can spread, and what stays with the process that drives it."""
+    files, folder, sizes, done = hansards(options, 3 * _COPY, growing=True), options.scratch / "shards", [0], Event()
+
+    def watch_disk():
+        while not done.wait(2):
+            with suppress(OSError):
+                sizes.append(sum(file.stat().st_size for file in folder.glob("*/*")))
+
+    folder.mkdir(exist_ok=True)
+    Thread(target=watch_disk, daemon=True).start()
+    before = os.times()
+    with (
+        ProcessPoolExecutor(2, get_context("spawn")) as pool,
+        bk.use_resources(memory="1GB", cluster=pool, scratch=folder),
+    ):
+        bitext = bk.read_bitext(*files, tokenized=True)
+        bk.train_words(bitext).align_all(bitext).write(options.scratch / "links")
+    done.set()
+    spent = [now - then for now, then in zip(os.times(), before, strict=True)]
+    row = [f"{figure:.1f}" for figure in (spent[0] + spent[1], spent[2] + spent[3], spent[4], max(sizes) / 1e9)]
+    headings = ["CPU seconds, driver", "CPU seconds, workers", "Seconds", "Most scratch space, GB"]
+    table("1,042,842 pairs on two worker processes", headings, [row])
 
 
 def stream(options):

@@ -10,7 +10,7 @@ from made_up import ragged
 from scipy import stats
 
 import bitextkit as bk
-from bitextkit.formats.moses import table_blocks
+from bitextkit.formats.phrase_spelling import anymalign_blocks, moses_blocks
 from bitextkit.phrases.association import measure
 from bitextkit.phrases.filtering.features import _worst_ends
 from bitextkit.phrases.pruning import significance
@@ -45,7 +45,7 @@ def text(words, span):
 
 
 def written(table):
-    return b"".join(table_blocks(table)).decode().split("\n")[:-1]
+    return b"".join(moses_blocks(table)).decode().split("\n")[:-1]
 
 
 def lexical_weight(rows, entry, given):
@@ -183,3 +183,14 @@ def test_association_measures():
     assert measure("llr", *counts) == pytest.approx(
         stats.chi2_contingency([[12, 8], [18, 362]], False, "log-likelihood")[0]
     )
+
+
+def test_anymaligns_columns_are_spelt_as_python_would():
+    lines = [["a b|c", "b|c d", "a d"] * 3, ["x y", "y z", "x z"] * 3, ["é f", "f g", "é g"] * 3]
+    table = bk.sample_phrases(lines, bk.Anymalign(samples=200), tokenized=True)
+    right = [
+        [*entry.phrases, *(" ".join(f"{n:.6g}" for n in own) for own in (entry.weights, entry.probabilities))]
+        for entry in table
+    ]
+    rows = [line.split("\t") for line in b"".join(anymalign_blocks(table)).decode().splitlines()]
+    assert len(rows) > 2 and rows == [[*row, str(count)] for row, count in zip(right, table.counts, strict=True)]

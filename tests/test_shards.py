@@ -14,7 +14,7 @@ from hypothesis import given, strategies as st
 from made_up import Oracle, sentence_pairs, sides
 
 import bitextkit as bk
-from bitextkit.core.scale import memory, paged
+from bitextkit.core.scale import memory, paged, scratch
 from bitextkit.core.scale.shards import cut_evenly
 from bitextkit.words.corpus import shards_of
 
@@ -163,7 +163,7 @@ def test_a_saved_model_answers_each_line_of_a_pipe_before_the_next(tmp_path):
 
 
 def test_scratch_folders_go_with_their_results_and_those_of_dead_processes_too(tiny_shards, tmp_path):
-    (stale := tmp_path / "bitextkit-scratch-dead").mkdir(0o700)
+    (stale := tmp_path / f"{scratch.PREFIX}dead").mkdir(0o700)
     (stale / "old.shard").touch()
     with bk.use_resources(scratch=tmp_path, **SPILLING):
         first = paged.paged(range(500))

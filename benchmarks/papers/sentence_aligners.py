@@ -10,7 +10,7 @@ from suites import SENTENCE_CLASSICS, disturbed
 import bitextkit as bk
 
 METRICS = ("bleu", "meteor", "ter")
-TEST_PAIRS, LONGEST_TESTED = 600, 30  # TER is slow on long lines.
+TEST_PAIRS, LONGEST_TESTED = 600, 30
 LONGEST_TRAINED = 100
 DOCUMENT_LINES, HELD_OUT_EVERY = 100, 15
 

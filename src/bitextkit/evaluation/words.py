@@ -5,33 +5,43 @@ from typing import Any
 
 import numpy as np
 
-from bitextkit.core.arrays import Array, Floats, Ints
+from bitextkit.core.arrays import Array, Floats, Ints, Ragged
 from bitextkit.core.errors import BitextkitError, warn
 from bitextkit.core.links import Links
 from bitextkit.core.result import PathLike
 from bitextkit.evaluation.bootstrap import interval, p_value, resampled_totals
 from bitextkit.evaluation.scores import Scores, f1, ratio
 from bitextkit.formats.files import label
-from bitextkit.formats.gold_links import GoldLinks, read_gold_links
-
-LinkSets = list[set[tuple[int, int]]]
+from bitextkit.formats.gold_links import parse_links, read_link_lines
 
 # Fewer gold links than this cannot show that a file follows another convention.
 _TELLING_LINKS = 20
+_FARTHEST = 2**16 - 2
 
 
-def _link_sets(links: Links | PathLike, pairs: int | None = None) -> LinkSets:
-    if isinstance(links, Links):
-        return [{(i, j) for i, j, _ in links.scored_cells(pair)} for pair in range(len(links))]
-    return [pair.possible for pair in read_gold_links(links, pairs=pairs)]
+def _rows(links: Links | PathLike, pairs: int | None = None) -> Ragged:
+    """Return, for each pair, a row of source, target and whether it is sure for each link."""
+    if not isinstance(links, Links):
+        return parse_links(read_link_lines(links, pairs=pairs), label(links))
+    return Ragged(np.pad(links.cells.values.astype(np.int32), [(0, 0), (0, 1)], constant_values=1), links.cells.offsets)
 
 
-def _counts(predicted: LinkSets, gold: Sequence[GoldLinks]) -> Ints:
+def _keys(links: Ragged, base: int = 0, swapped: bool = False) -> Ints:
+    """Return the distinct links as numbers in order, whose upper half is the pair."""
+    source, target = (links.values[:, :2].clip(max=_FARTHEST).astype(np.int64) + 1 - base).T[:: -1 if swapped else 1]
+    keys = np.sort(links.rows.astype(np.int64) << 32 | source << 16 | target)
+    return keys[np.diff(keys, prepend=-1) > 0]
+
+
+def _among(keys: Ints, others: Ints) -> Ints:
+    return keys[np.append(others, -1)[others.searchsorted(keys)] == keys]
+
+
+def _counts(predicted: Ints, gold: Ragged, base: int, swapped: bool) -> Ints:
     """Return a row for each pair: predicted links, sure links, predicted sure ones, predicted possible ones."""
-    rows = zip(predicted, gold, strict=True)
-    return np.array(
-        [(len(links), len(sure), len(links & sure), len(links & possible)) for links, (sure, possible) in rows]
-    )
+    sure, possible = (_keys(links, base, swapped) for links in (gold.where(gold.values[:, 2] > 0), gold))
+    columns = predicted, sure, _among(predicted, sure), _among(predicted, possible)
+    return np.stack([np.bincount(keys >> 32, minlength=len(gold)) for keys in columns], axis=1)
 
 
 def _rates(totals: Array) -> dict[str, Floats]:
@@ -50,29 +60,19 @@ def _figures(counts: Ints) -> dict[str, Any]:
     return {name: float(rate) for name, rate in _rates(counts.sum(0)).items()} | {"pairs": len(counts)}
 
 
-def _converted(gold: Sequence[GoldLinks], base: int, swapped: bool) -> list[GoldLinks]:
-    return [
-        GoldLinks(*({(j - base, i - base) if swapped else (i - base, j - base) for i, j in links} for links in pair))
-        for pair in gold
-    ]
-
-
-def _in_our_convention(
-    gold: list[GoldLinks], predicted: LinkSets, base: int | None, swapped: bool | None
-) -> list[GoldLinks]:
-    """Count from 0 with the source first, going by the links themselves where the caller has not said."""
-    links = [link for pair in gold for link in pair.possible]
-    telling = len(links) >= _TELLING_LINKS
+def _convention(gold: Ragged, predicted: Ints, base: int | None, swapped: bool | None) -> tuple[int, bool]:
+    """Return what the gold counts from and whether it has the target first, going by its links where need be."""
+    telling = len(gold.values) >= _TELLING_LINKS
 
     def agreement(first: int, turned: bool) -> int:
-        return int(_counts(predicted, _converted(gold, first, turned))[:, 3].sum())
+        return len(_among(predicted, _keys(gold, first, turned)))
 
     if base is None:
-        never_zero = bool(links) and min(map(min, links)) > 0
+        never_zero = gold.values[:, :2].min() > 0
         fits_better = never_zero and max(agreement(1, False), agreement(1, True)) > max(
             agreement(0, False), agreement(0, True)
         )
-        base = int(fits_better and telling)
+        base = int(bool(fits_better) and telling)
         if base:
             warn(
                 "The gold links never use position 0, and were read as counting from 1. If they do not, use "
@@ -87,7 +87,7 @@ def _in_our_convention(
                 "The gold links fit far better swapped, and were read as target-source. If they are not, use "
                 "--gold-order source-target."
             )
-    return _converted(gold, base, swapped)
+    return base, swapped
 
 
 def evaluate_words(
@@ -104,22 +104,21 @@ def evaluate_words(
     `compare` is a second system, for a paired test; `domains` has a label for each pair. Gold that
     counts from 1 or puts the target first is noticed, unless `gold_base` and `gold_swapped` say.
     """
-    answers = read_gold_links(gold)
-    systems = [
-        _link_sets(system, len(answers)) for system in ([predicted] if compare is None else [predicted, compare])
-    ]
+    answers = _rows(gold)
+    systems = [_rows(system, len(answers)) for system in ([predicted] if compare is None else [predicted, compare])]
     if len(answers) != len(systems[0]):
-        answers = read_gold_links(gold, pairs=len(systems[0]))
+        answers = _rows(gold, len(systems[0]))
     for what, rows in zip(("predicted", "compared"), systems, strict=False):
         if len(rows) != len(answers):
             raise BitextkitError(
                 f"The {what} links have {len(rows):,} lines but {label(gold)} has {len(answers):,}. Give only "
                 "the lines that have gold links."
             )
-    if not any(pair.possible for pair in answers):
+    if not len(answers.values):
         raise BitextkitError(f"{label(gold)} holds no links. Check the path.")
-    answers = _in_our_convention(answers, systems[0], gold_base, gold_swapped)
-    counts = [_counts(system, answers) for system in systems]
+    keys = list(map(_keys, systems))
+    convention = _convention(answers, keys[0], gold_base, gold_swapped)
+    counts = [_counts(own, answers, *convention) for own in keys]
     samples = [_rates(totals) for totals in np.hsplit(resampled_totals(np.hstack(counts)), len(counts))]
     figures = _figures(counts[0]) | {"intervals": {name: interval(values) for name, values in samples[0].items()}}
     if domains is not None:

@@ -6,14 +6,17 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import groupby, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from xopen import xopen
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.result import PathLike
 from bitextkit.formats.files import COMPRESSIONS, STANDARD_STREAM
+
+_LINES_AT_ONCE = 500
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
@@ -101,7 +104,11 @@ def open_output_folder(path: PathLike, within: Path | None = None) -> Iterator[P
 
 
 def _put(stream: BinaryIO, lines: Iterable[str | memoryview]) -> None:
-    stream.writelines(f"{line}\n".encode() if isinstance(line, str) else line for line in lines)
+    for kind, run in groupby(lines, type):
+        if kind is memoryview:
+            stream.writelines(cast(Iterator[memoryview], run))
+        while some := list(islice(cast(Iterator[str], run), _LINES_AT_ONCE)):
+            stream.write("\n".join([*some, ""]).encode())
     stream.flush()
 
 

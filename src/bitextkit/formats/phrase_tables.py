@@ -13,7 +13,6 @@ from bitextkit.core.phrases import Phrases, PhraseTable
 from bitextkit.core.result import PathLike
 from bitextkit.formats.files import label, read_line_blocks
 from bitextkit.formats.moses import ESCAPED_BAR, SEPARATOR
-from bitextkit.formats.tsv import row
 from bitextkit.text.keys import matching_key
 from bitextkit.text.runs import number_runs
 
@@ -32,12 +31,6 @@ class _Part(NamedTuple):
     weights: Floats
     links: Ragged
     """For each entry, a row of two positions for each link."""
-
-
-def anymalign_lines(table: PhraseTable) -> Iterator[str]:
-    for entry in table:
-        scores = (" ".join(f"{score:.6g}" for score in kind) for kind in (entry.weights, entry.probabilities))
-        yield row([*entry.phrases, *scores, str(entry.occurrences)])
 
 
 def _number(text: str) -> float:

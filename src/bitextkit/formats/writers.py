@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -26,8 +27,6 @@ from bitextkit.formats import (
     moses,
     naacl,
     pairs,
-    pharaoh,
-    phrase_tables,
     plain,
     po,
     reviews,
@@ -42,6 +41,12 @@ from bitextkit.formats.beads import bead_lines
 from bitextkit.formats.files import STANDARD_STREAM, extension
 from bitextkit.formats.ladder import ladder_lines
 from bitextkit.formats.outputs import write_files, write_parts
+
+
+def _on_demand(module: str, name: str) -> Callable[[Any], Iterable[str | memoryview]]:
+    """For the writers that have kernels: numba takes longer to import than most files take to write."""
+    return lambda result: getattr(import_module(f"bitextkit.formats.{module}"), name)(result)
+
 
 # The first format of each kind is its default.
 _WRITERS: dict[type, dict[str, Callable[[Any], Iterable[str | memoryview]]]] = {
@@ -67,7 +72,7 @@ _WRITERS: dict[type, dict[str, Callable[[Any], Iterable[str | memoryview]]]] = {
     Pairing: {"tsv": pairs.pairing_lines},
     Beads: {"beads": bead_lines, "ladder": ladder_lines},
     Links: {
-        "pharaoh": pharaoh.pharaoh_lines,
+        "pharaoh": _on_demand("pharaoh", "pharaoh_lines"),
         "jsonl": jsonl.link_lines,
         "text": plain.link_lines,
         "giza": giza.giza_lines,
@@ -82,7 +87,7 @@ _WRITERS: dict[type, dict[str, Callable[[Any], Iterable[str | memoryview]]]] = {
         "e2f": partial(moses.lexical_lines, backward=True),
         "marian": partial(moses.lexical_lines, with_null=False),
     },
-    PhraseTable: {"moses": moses.table_blocks, "anymalign": phrase_tables.anymalign_lines},
+    PhraseTable: {name: _on_demand("phrase_spelling", f"{name}_blocks") for name in ("moses", "anymalign")},
     Verdicts: {"text": lambda verdicts: map("{:.4f}".format, rows_of(verdicts.scores)), "tsv": tsv.verdict_lines},
 }
 _NUMBERED = ("giza", "naacl")

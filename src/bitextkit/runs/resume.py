@@ -65,7 +65,7 @@ def work_folder(output: Path) -> Iterator[Path]:
         work.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise BitextkitError(f"Cannot write into {output}: {error.strerror}. Choose another place.") from None
-    if not (lock := try_lock(work)):
+    if not (lock := try_lock(work, if_unsupported=True)):
         raise BitextkitError(f"Another run is writing into {output}. Wait for it, or choose another folder.")
     finished = False
     try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, repeat
 
 import numpy as np
@@ -59,7 +60,16 @@ class EncodedText:
         return self.ids if was_empty else self.ids.mapped(numbers)
 
 
+class KeyedForms(list[str]):
+    """Forms that remember their matching keys, for text that is encoded more than once."""
+
+    @cached_property
+    def keyed(self) -> tuple[list[str], Ints]:
+        ids: dict[str, int] = {}
+        word_of_form = number(map(matching_key, self), ids)
+        return list(ids), word_of_form
+
+
 def encode(text: TokenizedText) -> EncodedText:
-    ids: dict[str, int] = {}
-    word_of_form = number(map(matching_key, text.forms), ids)
-    return EncodedText(list(ids), text.ids.mapped(word_of_form))
+    words, word_of_form = (text.forms if isinstance(text.forms, KeyedForms) else KeyedForms(text.forms)).keyed
+    return EncodedText(words, text.ids.mapped(word_of_form))

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import filterfalse
 from typing import Any
 
 from bitextkit.core.errors import warn
@@ -36,7 +37,7 @@ def in_unicode(texts: list[str], name: str, seen: bool = False) -> list[str]:
 
     `seen` says that an earlier part of the file was Zawgyi.
     """
-    myanmar = [text for text in texts if not text.isascii() and _RUN.search(text)]
+    myanmar = list(filter(_RUN.search, filterfalse(str.isascii, texts)))
     sample = myanmar[:: len(myanmar) // _SAMPLED_TEXTS + 1]
     sure = [text for text in sample if _probability(text) > _SURE]
     # The detector errs on single words, and on the other languages of this script now and then.

@@ -16,7 +16,7 @@ from bitextkit.core.scale.paged import byte_sizes, section
 from bitextkit.core.scale.shards import cut_evenly, map_shards
 from bitextkit.core.tokens import TokenizedText
 from bitextkit.text.tokens import tokenize_all
-from bitextkit.text.vocabulary import EncodedText, encode
+from bitextkit.text.vocabulary import EncodedText, KeyedForms, encode
 from bitextkit.words.cells import MAX_TOKENS
 
 Tokenized = tuple[TokenizedText, TokenizedText]
@@ -68,7 +68,7 @@ def tokenize_sides(sources: Sequence[str], targets: Sequence[str], tokenized: bo
 def _tokenize(tokenized: bool, run: tuple[int, tuple[Sequence[str], Sequence[str]]]) -> _Tokens:
     first, (sources, targets) = run
     sides = tokenize_sides(sources, targets, tokenized, first)
-    return _Tokens([(side.forms, side.ids) for side in sides], np.flatnonzero(~_whole_pairs(sides)))
+    return _Tokens([(KeyedForms(side.forms), side.ids) for side in sides], np.flatnonzero(~_whole_pairs(sides)))
 
 
 def shards_of(bitext: Bitext, first: int = 0) -> list[Shard]:

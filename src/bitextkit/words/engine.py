@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,7 @@ from bitextkit.words.word_pairs import WordPairs
 
 _LARGE_CORPUS_TOKENS = 500_000
 _LEAST_GUESS = 0.012
+_USUAL_TOKENS = 300
 
 Vectors = Sequence[tuple[Embedded, Embedded]]
 
@@ -58,9 +59,14 @@ class AutoEngine:
         self._table = Table(source, target, counts.linked, counts.listed)
         stems = stem_pairs(source, target, counts.linked, counts.listed)
         self._associations = Associations(len(source.search_frequencies), stems)
-        self._jumps = [Jumps.from_counts(side, MAX_TOKENS) for side in counts.jumps]
+        self._jumps = [Jumps.from_counts(side, _USUAL_TOKENS) for side in counts.jumps]
         self._languages = source, target
         self._own_words = [self._study(side, known.words, known.forms) for side, known in enumerate(self._languages)]
+
+    @cached_property
+    def _far_jumps(self) -> list[Jumps]:
+        """These take longer to make than a small corpus takes to align."""
+        return [Jumps.from_counts(side, MAX_TOKENS) for side in self._counts.jumps]
 
     @property
     def words(self) -> tuple[Sequence[str], Sequence[str]]:
@@ -170,7 +176,13 @@ class AutoEngine:
         own = np.minimum(pairs.counts[:, -1], trained.take(cells.source))
         ratios = emissions(words, np.arange(len(own), dtype=np.int32), own, pairs, (source.counts, target.counts))
         aided = ratios * guidance.prior(cells) if guidance else ratios
-        beliefs = believe(block, cells, aided, (source.direction, target.direction), count_jumps=False)
+        directions = source.direction, target.direction
+        if max(side.lengths.max(initial=0) for side in block) > _USUAL_TOKENS:
+            directions = (
+                directions[0]._replace(jumps=self._far_jumps[0]),
+                directions[1]._replace(jumps=self._far_jumps[1]),
+            )
+        beliefs = believe(block, cells, aided, directions, count_jumps=False)
         favoured = guidance.favoured(cells) if guidance else np.zeros(len(own), bool)
         evidence = features.Evidence(ratios, pairs.likeness, pairs.counts[:, -1] - own, guesses, favoured)
         return features.describe(block, cells, beliefs, evidence, (source.features, target.features))

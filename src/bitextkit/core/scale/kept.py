@@ -96,6 +96,10 @@ class Kept(Generic[Value]):
             self._path = self._file.stored()
         return self._path
 
+    @property
+    def in_memory(self) -> bool:
+        return bool(self._held)
+
     def spill(self) -> None:
         self.stored()
         self._held = ()

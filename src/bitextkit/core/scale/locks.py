@@ -3,20 +3,27 @@
 import os
 import shutil
 import sqlite3
-from contextlib import suppress
 from pathlib import Path
 
 _NAME = ".lock"
 
 
-def try_lock(folder: Path) -> sqlite3.Connection | None:
-    """Return what holds the lock until it is closed, or None if another has it."""
+def try_lock(folder: Path, if_unsupported: bool = False) -> sqlite3.Connection | None:
+    """Return what holds the lock until it is closed, or None if another has it.
+
+    Some network file systems have no locks. `if_unsupported` says whether to take one for granted there.
+    """
     lock = None
-    with suppress(sqlite3.OperationalError, FileNotFoundError):
+    try:
         lock = sqlite3.connect(folder / _NAME, timeout=0, isolation_level=None, check_same_thread=False)
         opened = (folder / _NAME).stat().st_ino
         lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         if (folder / _NAME).stat().st_ino == opened:  # The last holder may have removed it meanwhile.
+            return lock
+    except FileNotFoundError:
+        pass
+    except sqlite3.OperationalError as error:
+        if if_unsupported and error.sqlite_errorname.startswith("SQLITE_IOERR"):
             return lock
     if lock:
         lock.close()

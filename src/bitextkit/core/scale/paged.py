@@ -12,6 +12,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Array, Ints, offsets_of
 from bitextkit.core.scale.kept import Kept, keep
+from bitextkit.core.scale.resources import resources
 
 Item = TypeVar("Item")
 
@@ -109,9 +110,9 @@ class Pager(Generic[Item]):
             self._open = _Page()
 
     def finish(self) -> Sequence[Item]:
-        """What fits one page is a plain list."""
-        if not self._pages:
-            return list(self._open)
+        """What has stayed in memory is a plain list, unless workers will need its pages."""
+        if not self._pages or (all(page.in_memory for page in self._pages) and not resources().executor):
+            return list(chain(*(page() for page in self._pages), self._open))
         size, pages = PAGE_ITEMS * len(self._pages) + len(self._open), self._pages
         pages += [keep(self._open)] if self._open else []
         return Paged(pages, [*range(0, size, PAGE_ITEMS), size], 0, size)

@@ -1,5 +1,6 @@
 """A private folder for what does not fit in memory."""
 
+import platform
 import secrets
 import tempfile
 import time
@@ -12,7 +13,7 @@ from typing import Any
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.scale.locks import is_private, remove_locked, try_lock
 
-_PREFIX = "bitextkit-scratch-"
+PREFIX = f"bitextkit-scratch-{platform.node()}-"  # Another machine's locks may not show here.
 _SECONDS_TO_LOCK = 10
 _removals: list[Any] = []
 
@@ -32,13 +33,13 @@ class Scratch:
     @cached_property
     def folder(self) -> Path:
         parent = self._parent or Path(tempfile.gettempdir())
-        for other in parent.glob(f"{_PREFIX}*"):
+        for other in parent.glob(f"{PREFIX}*"):
             with suppress(OSError):
                 old = time.time() - other.stat().st_ctime > _SECONDS_TO_LOCK or any(other.glob("*.shard"))
                 if old and is_private(other) and (lock := try_lock(other)):
                     remove_locked(other, lock)
         try:
-            folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent)).resolve()
+            folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=parent)).resolve()
         except OSError as error:
             raise BitextkitError(
                 f"Cannot keep shards in {parent}: {error.strerror}. Choose another --scratch."
