@@ -101,7 +101,9 @@ def test_first_round_of_cooccurrence():
         np.add.at(
             counts, np.ix_(source, target), diagonal_preference(len(source), len(target)) * 10 / (len(target) + 5)
         )
-    found = learn_associations([Block(*map(ragged, sides(rows)))], *languages(3, 3), [], rounds=1)
+    block, (first, second) = Block(*map(ragged, sides(rows))), languages(3, 3)
+    frequencies = first.search_frequencies, second.search_frequencies
+    found = learn_associations(block, [block], (first.forms, second.forms), frequencies, [], rounds=1)
     assert found.of(*np.indices((3, 3), np.int32).reshape(2, -1)) == pytest.approx(
         (counts.ravel() / 2) ** 1.3 + 1e-4, rel=0.01
     )
