@@ -6,7 +6,7 @@ from argparse import Namespace
 
 import bitextkit as bk
 from bitextkit.cli.options import Commands, add_command, add_corpus, add_output, input_paths
-from bitextkit.cli.review import read_rows
+from bitextkit.cli.review import read_rows, saved_model
 
 
 def register(commands: Commands) -> None:
@@ -51,7 +51,7 @@ def _pair(arguments: Namespace, found: bk.Review | bk.Bitext | bk.Beads) -> bk.F
     elif isinstance(found, bk.Review) and (row := found[arguments.line - 1]).links and not arguments.model:
         ours = {(i, j): sure for i, j, sure in row.links}
     else:
-        model = bk.load_model(arguments.model) if arguments.model else bk.train_words(bitext)
+        model = saved_model(arguments) or bk.train_words(bitext)
         ours = {(i, j): True for i, j, _ in model.align_all(bitext.select([arguments.line - 1])).scored_cells(0)}
     check_cells(ours, len(source), len(target))
     # Without gold to lie on, the links themselves are shaded.

@@ -50,6 +50,14 @@ def read_rows(arguments: Namespace) -> bk.Review | bk.Bitext | bk.Beads:
     return replace(found, tokenized=arguments.tokenized) if isinstance(found, bk.Bitext) else found
 
 
+def saved_model(arguments: Namespace) -> bk.WordModel | None:
+    """Return the --model, or else that of a run's folder."""
+    if arguments.model:
+        return bk.load_model(arguments.model)
+    own = Path(arguments.corpus or "", "words.model")
+    return bk.load_model(own) if arguments.corpus and not arguments.links and own.is_file() else None
+
+
 def _rows(arguments: Namespace) -> bk.Review | bk.Bitext:
     from bitextkit.formats.review_rows import beads_to_review
 
@@ -93,10 +101,7 @@ def _review(arguments: Namespace) -> None:
     if arguments.serve and arguments.output != "-":
         raise bk.BitextkitError("With --serve no file is written. Leave out -o.")
     check_output(arguments.output, input_paths(arguments))
-    format, saved, page = page_format(arguments.output, arguments.to), arguments.model, None
-    if arguments.corpus and not saved and not arguments.links and Path(arguments.corpus, "words.model").is_file():
-        saved = Path(arguments.corpus, "words.model")
-    model = bk.load_model(saved) if saved else None
+    format, model, page = page_format(arguments.output, arguments.to), saved_model(arguments), None
     if arguments.corpus:
         page = bk.review(_rows(arguments), links=arguments.links, model=model, realign=arguments.realign)
     if arguments.serve:

@@ -1,14 +1,15 @@
 """Dask as an executor: joining a scheduler, or starting one for this machine alone."""
 
 import logging
+import signal
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.extras import require
+from bitextkit.core.scale.scratch import Scratch
 from bitextkit.core.threads import thread_count
 
 distributed = require("distributed", "cluster")
@@ -27,7 +28,9 @@ class _Scheduler(_WithoutHttp, distributed.Scheduler):  # type: ignore[name-defi
 
 
 class _Worker(_WithoutHttp, distributed.Worker):  # type: ignore[name-defined,misc]
-    pass
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the driver, which then closes the cluster.
+        super().__init__(*arguments, **options)
 
 
 def _local_cluster(workers: int) -> Any:
@@ -47,8 +50,8 @@ def _local_cluster(workers: int) -> Any:
 def connect(address: str, most_workers: int) -> Iterator[Executor]:
     with ExitStack() as stack:
         if address == "local":
-            folder = stack.enter_context(TemporaryDirectory(prefix="bitextkit-cluster-"))
-            stack.enter_context(require("dask", "cluster").config.set({"temporary-directory": folder}))
+            own = Scratch(None)
+            stack.enter_context(require("dask", "cluster").config.set({"temporary-directory": str(own.folder)}))
             scheduler = stack.enter_context(_local_cluster(min(thread_count(), most_workers)))
         elif not (scheduler := address).startswith(("tcp://", "tls://")):
             raise BitextkitError(f'"{address}" is not a cluster. Give "local", or a scheduler such as tcp://host:8786.')
