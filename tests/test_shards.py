@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
-from made_up import Oracle, sentence_pairs, sides
+from made_up import WORDS, Oracle, sentence_pairs, sides
 
 import bitextkit as bk
 from bitextkit.core.scale import memory, paged, scratch
@@ -69,6 +69,13 @@ def test_sharded_training_finds_the_links(tiny_shards, method):
     links = bk.train_words(bitext, method=method).align_all(bitext)
     assert len(shards_of(bitext)) > 3 and share_right(links) > 0.97 and len(links.scores) > 10 * len(PAIRS)
     assert links[-1] == list(links)[-1] and links.source.sentences[-1] == PAIRS[-1][0]
+
+
+def test_a_shard_whose_words_no_pilot_has_is_learnt_too(tiny_shards):
+    strange = [(target, source) for source, target in sentence_pairs(300, seed=7)]
+    model = bk.train_words(bk.Bitext.from_lines(*sides(strange + PAIRS)))
+    links = model.align(" ".join(WORDS[1][:6]), " ".join(WORDS[0][5::-1]))
+    assert [(link.source.position, link.target.position) for link in links] == [(n, 5 - n) for n in range(6)]
 
 
 def test_a_table_that_does_not_fit_is_cut_down_with_a_warning(cli, corpus, tiny_shards, monkeypatch):

@@ -79,7 +79,8 @@ def test_candidates_are_the_best_of_each_row_and_column(seed, height, width):
         Block(ragged([range(height)]), ragged([range(width)])),
         tuple(side.forms for side in languages(height, width)),
     )
-    cells, guesses = Associations(height, [stems]).candidates(block, forms)
+    associations = Associations(height, [stems])
+    cells, guesses = associations.candidates(block, forms)
     scores = (strengths + 1e-4) * diagonal_preference(height, width)
     scores /= np.sqrt(np.outer(scores.sum(1), scores.sum(0)))
 
@@ -92,6 +93,8 @@ def test_candidates_are_the_best_of_each_row_and_column(seed, height, width):
     assert (chosen >= (among_best(scores, 0.98) | among_best(scores.T, 0.98).T)).all()
     assert (chosen <= (among_best(scores, 1.02) | among_best(scores.T, 1.02).T)).all()
     assert guesses == pytest.approx(scores[cells], rel=0.02)
+    least = float(np.median(guesses))
+    assert np.array_equal(associations.candidates(block, forms, least)[0], cells.take(np.flatnonzero(guesses >= least)))
 
 
 def test_first_round_of_cooccurrence():
@@ -103,7 +106,7 @@ def test_first_round_of_cooccurrence():
         )
     block, (first, second) = Block(*map(ragged, sides(rows))), languages(3, 3)
     frequencies = first.search_frequencies, second.search_frequencies
-    found = learn_associations(block, [block], (first.forms, second.forms), frequencies, [], rounds=1)
+    found = learn_associations(block, [block], (first.forms, second.forms), frequencies, [], trusted=False, rounds=1)
     assert found.of(*np.indices((3, 3), np.int32).reshape(2, -1)) == pytest.approx(
         (counts.ravel() / 2) ** 1.3 + 1e-4, rel=0.01
     )

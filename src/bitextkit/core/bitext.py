@@ -101,6 +101,10 @@ class Bitext(Result[Bead]):
         columns = zip(self.sources, self.targets, rows_of(self.scores), rows_of(self.places), strict=True)
         return (Bead(x, y, score, range(a, b), range(c, d), number) for x, y, score, (number, a, b, c, d) in columns)
 
+    def scored_texts(self) -> Iterator[tuple[str, str, float]]:
+        """Yield each pair's source, target and score, which is quicker than making beads."""
+        return zip(self.sources, self.targets, rows_of(self.scores), strict=True)
+
     def _cells(self, item: Bead) -> Sequence[str]:
         return [item.source, item.target, f"{item.score:.2f}"]
 

@@ -3,16 +3,22 @@
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
-from bitextkit.core.kernel import inline, kernel
+from bitextkit.core.kernel import inline, kernel, prefetch
 
+_AT_ONCE = 32
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inline
+def _home(slots: Ints, first: int, second: int) -> tuple[np.uint64, np.int64]:
+    key = np.int64(first) << 32 | np.uint32(second)
+    return (np.uint64(key) * _GOLDEN_RATIO >> np.uint64(32)) & np.uint64(len(slots) - 1), key
 
 
 @inline
 def _slot_of(slots: Ints, known: Ints, first: int, second: int) -> tuple[np.uint64, np.int64]:
     """Return where a pair is or would go, by linear probing, and its key. `slots` holds positions in `known`."""
-    key, mask = np.int64(first) << 32 | np.uint32(second), np.uint64(len(slots) - 1)
-    slot = (np.uint64(key) * _GOLDEN_RATIO >> np.uint64(32)) & mask
+    (slot, key), mask = _home(slots, first, second), np.uint64(len(slots) - 1)
     while slots[slot] >= 0 and known[np.uint64(slots[slot])] != key:
         slot = (slot + np.uint64(1)) & mask
     return slot, key
@@ -42,10 +48,21 @@ def _gather(
     second_rows: Ints,
     out: Floats,
 ) -> None:
-    for n in range(len(out)):
-        first, second = np.uint64(first_rows[n]), np.uint64(second_rows[n])
-        for column in range(out.shape[1]):
-            out[n, column] = values[slots[_slot_of(slots, known, firsts[first, column], seconds[second, column])[0]]]
+    """Each look-up reads three places, one after another. Starting many of them at once overlaps their cache misses."""
+    for start in range(0, len(out), _AT_ONCE):
+        for stage in range(3):
+            for n in range(np.uint64(start), np.uint64(min(start + _AT_ONCE, len(out)))):
+                first, second = np.uint64(first_rows[n]), np.uint64(second_rows[n])
+                for column in range(out.shape[1]):
+                    pair = firsts[first, column], seconds[second, column]
+                    if stage == 0:
+                        prefetch(slots, _home(slots, pair[0], pair[1])[0])
+                    elif stage == 1:
+                        at = slots[_home(slots, pair[0], pair[1])[0]]
+                        prefetch(known, at)
+                        prefetch(values, at)
+                    else:
+                        out[n, column] = values[slots[_slot_of(slots, known, pair[0], pair[1])[0]]]
 
 
 class PairIndex:

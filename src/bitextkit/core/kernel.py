@@ -65,7 +65,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         module = started.data["dispatcher"].py_func.__module__ or ""
         if module.startswith("bitextkit.") and self._said.acquire(blocking=False):
             logging.getLogger("bitextkit").warning(
-                "Compiling for this machine. This happens once and takes under half a minute."
+                "Compiling for this machine. Each step needs that once, for under half a minute."
             )
 
     def on_end(self, ended: event.Event) -> None:

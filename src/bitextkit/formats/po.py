@@ -61,8 +61,6 @@ def po_lines(bitext: Bitext) -> Iterator[str]:
     }
     yield 'msgid ""\nmsgstr ""'
     yield from (f'"{key}: {value}\\n"' for key, value in fields.items() if value)
-    for number, (source, target, score) in enumerate(
-        zip(bitext.sources, bitext.targets, bitext.scores.tolist(), strict=True), 1
-    ):
+    for number, (source, target, score) in enumerate(bitext.scored_texts(), 1):
         yield f'\n#. {_SCORE}{score:.4f}\nmsgctxt "{number}"'
         yield f'msgid "{polib.escape(source)}"\nmsgstr "{polib.escape(target)}"'

@@ -62,7 +62,7 @@ def csv_lines(bitext: Bitext) -> Iterator[str]:
         return '"' + "'" * bool(_FORMULA.match(text)) + text.replace('"', '""') + '"'
 
     yield f"\ufeff{','.join(_HEADER)}\r"  # Excel needs the mark to see UTF-8.
-    for source, target, score in zip(bitext.sources, bitext.targets, bitext.scores.tolist(), strict=True):
+    for source, target, score in bitext.scored_texts():
         yield f"{cell(source)},{cell(target)},{score:.4f}\r"
 
 
@@ -115,7 +115,7 @@ def xlsx_bytes(bitext: Bitext) -> Iterator[memoryview]:
     sheet.set_column(0, 1, 70, book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"}))
     sheet.write_row(0, 0, _HEADER, book.add_format({"bold": True}))
     sheet.freeze_panes(1, 0)
-    for row, (*texts, score) in enumerate(zip(bitext.sources, bitext.targets, bitext.scores.tolist(), strict=True), 1):
+    for row, (*texts, score) in enumerate(bitext.scored_texts(), 1):
         for column, text in enumerate(map(str, texts)):
             if len(text) > _LONGEST_CELL:
                 raise BitextkitError(

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError, listed
-from bitextkit.core.scale.paged import rows_of
 from bitextkit.core.version import __version__
 from bitextkit.formats import xml
 from bitextkit.text.languages import base_language
@@ -80,9 +79,7 @@ def tmx_lines(bitext: Bitext) -> Iterator[str]:
         f'o-tmf="bitextkit" adminlang="en" srclang="{languages[0]}" datatype="plaintext"/>'
     )
     yield "  <body>"
-    for number, (source, target, score) in enumerate(
-        zip(bitext.sources, bitext.targets, rows_of(bitext.scores), strict=True), 1
-    ):
+    for number, (source, target, score) in enumerate(bitext.scored_texts(), 1):
         variants = "".join(
             f'      <tuv xml:lang="{language}"><seg>{xml.escaped(text)}</seg></tuv>\n'
             for language, text in zip(languages, (source, target), strict=True)

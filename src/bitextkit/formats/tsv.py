@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from bitextkit.core.bitext import Bitext
 from bitextkit.core.lexicon import Lexicon
-from bitextkit.core.scale.paged import rows_of
 from bitextkit.core.verdicts import Verdicts
 
 # Besides the tab, everything that some reader takes for the end of a line.
@@ -38,7 +37,7 @@ def split_cells(lines: list[str], quoted: bool | None = None) -> Iterator[list[s
 
 
 def bitext_lines(bitext: Bitext) -> Iterator[str]:
-    for source, target, score in zip(bitext.sources, bitext.targets, rows_of(bitext.scores), strict=True):
+    for source, target, score in bitext.scored_texts():
         yield f"{one_line(source)}\t{one_line(target)}\t{score:.4f}"
 
 

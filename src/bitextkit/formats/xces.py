@@ -82,9 +82,7 @@ def link_lines(bitext: Bitext, source: PathLike, target: PathLike) -> Iterator[s
         '<cesAlign version="1.0">',
         f'  <linkGrp targType="s" fromDoc="{names[0]}" toDoc="{names[1]}">',
     )
-    for number, (*texts, score) in enumerate(
-        zip(bitext.sources, bitext.targets, bitext.scores.tolist(), strict=True), 1
-    ):
+    for number, (*texts, score) in enumerate(bitext.scored_texts(), 1):
         ids = ";".join(f"s{number}" if text else "" for text in texts)
         yield f'    <link id="SL{number}" xtargets="{ids}" certainty="{score:.4f}"/>'
     yield from ("  </linkGrp>", "</cesAlign>")

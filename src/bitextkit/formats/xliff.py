@@ -68,9 +68,7 @@ def xliff_lines(bitext: Bitext, version: int = 1) -> Iterator[str]:
         yield f'<xliff version="2.0" xmlns="{namespace}:2.0" srcLang="{source}" trgLang="{target}">'
         yield '  <file id="f1" xml:space="preserve">' + '<group id="g1"/>' * (not bitext)  # A file may not be empty.
         unit = '    <unit id="{0}"><notes>{2}</notes><segment>{1}</segment></unit>'
-    for number, (source, target, score) in enumerate(
-        zip(bitext.sources, bitext.targets, bitext.scores.tolist(), strict=True), 1
-    ):
+    for number, (source, target, score) in enumerate(bitext.scored_texts(), 1):
         texts = f"<source>{xml.escaped(source)}</source>" + (
             f"<target>{xml.escaped(target)}</target>" if target else ""
         )

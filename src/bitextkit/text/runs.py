@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bitextkit.core.arrays import Ints, Ragged, offsets_of
+from bitextkit.core.arrays import Ints, Ragged
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.index import PairIndex
 from bitextkit.core.kernel import kernel
+from bitextkit.core.scale.paged import packed, section
 from bitextkit.core.threads import parallel_map
 
 _SENTENCES_AT_ONCE = 2000
@@ -32,23 +33,22 @@ def _find_runs(text: Ints, bounds: Ints, offsets: Ints, spans: Ints, hashes: Int
         offsets[sentence + 1] = count
 
 
-def utf8(sentences: Sequence[str]) -> list[bytes]:
+def check_encodable(texts: Sequence[str]) -> None:
     try:
-        return list(map(str.encode, sentences))
+        list(map(str.encode, texts))
     except UnicodeEncodeError as error:
         raise BitextkitError(f"{error.object[:60]!r} holds a lone surrogate; decode the text properly.") from None
 
 
 def _scan(sentences: Sequence[str]) -> tuple[bytes, Ints, Ragged]:
-    encoded = utf8(sentences)
-    text = b"".join(encoded)
+    text, bounds = packed(sentences)
     room = len(text) // 2 + len(sentences)
     offsets, spans, hashes = (
         np.zeros(len(sentences) + 1, np.int64),
         np.empty((room, 2), np.int64),
         np.empty(room, np.uint64),
     )
-    _find_runs(np.frombuffer(text, np.uint8), offsets_of(list(map(len, encoded))), offsets, spans, hashes)
+    _find_runs(np.frombuffer(text, np.uint8), bounds, offsets, spans, hashes)
     return text, spans, Ragged(hashes[: offsets[-1]].view(np.uint32).reshape(-1, 2), offsets)
 
 
@@ -56,11 +56,12 @@ def number_runs(sentences: Sequence[str]) -> tuple[list[str], Ragged]:
     """Return the distinct runs, and a row of positions among them for each sentence."""
     starts = range(0, len(sentences) or 1, _SENTENCES_AT_ONCE)
     index, runs, parts = PairIndex(), list[str](), []
-    for text, spans, hashes in parallel_map(_scan, [sentences[n : n + _SENTENCES_AT_ONCE] for n in starts]):
+    for text, spans, hashes in parallel_map(_scan, [section(sentences, n, n + _SENTENCES_AT_ONCE) for n in starts]):
         ids = index.add(*hashes.values.T)
         new = np.flatnonzero(ids >= len(runs))
         occurrence = np.empty(len(index) - len(runs), np.int64)
         occurrence[ids[new] - len(runs)] = new
-        runs += [text[start:stop].decode() for start, stop in spans[occurrence].tolist()]
+        runs += [text[start:stop].decode("utf-8", "surrogatepass") for start, stop in spans[occurrence].tolist()]
         parts.append(Ragged(ids, hashes.offsets))
+    check_encodable(runs)
     return runs, Ragged.join(parts)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from icu4py.breakers import WordBreaker
 
 from bitextkit.core.tokens import Token, TokenizedText
-from bitextkit.text.runs import number_runs, utf8
+from bitextkit.text.runs import check_encodable, number_runs
 from bitextkit.text.scripts import HAN, KANA
 from bitextkit.text.vocabulary import number_rows
 
@@ -89,7 +89,7 @@ def tokenize(sentence: str, *, tokenized: bool = False) -> list[Token]:
 def tokenize_all(sentences: Sequence[str], *, tokenized: bool = False) -> TokenizedText:
     """Tokenise many sentences. ICU sees each distinct run between blanks only once."""
     if len(sentences) == 1 and not tokenized:  # Nothing repeats, so numbering the runs would only take time.
-        utf8(sentences)
+        check_encodable(sentences)
         tokens = [token for run in sentences[0].split() for token in _split_run(run)]
         return TokenizedText(sentences, *number_rows([tokens]))
     runs, run_ids = number_runs(sentences)

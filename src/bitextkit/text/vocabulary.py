@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, repeat
 
 import numpy as np
@@ -63,11 +62,11 @@ class EncodedText:
 class KeyedForms(list[str]):
     """Forms that remember their matching keys, for text that is encoded more than once."""
 
-    @cached_property
-    def keyed(self) -> tuple[list[str], Ints]:
+    def __init__(self, forms: Sequence[str]) -> None:
+        super().__init__(forms)
         ids: dict[str, int] = {}
-        word_of_form = number(map(matching_key, self), ids)
-        return list(ids), word_of_form
+        word_of_form = number(map(matching_key, forms), ids)
+        self.keyed = list(ids), word_of_form
 
 
 def encode(text: TokenizedText) -> EncodedText:

@@ -9,6 +9,7 @@ from bitextkit.core.errors import warn
 from bitextkit.text.scripts import MYANMAR
 
 _RUN = re.compile(f"[{MYANMAR}]+")
+_LEAD_BYTE = 0xE1  # Of Myanmar letters in UTF-8. Looking for it is much quicker than `_RUN`.
 _SAMPLED_TEXTS, _SAMPLED_LETTERS = 100, 300
 _SURE, _FEWEST_LETTERS = 0.95, 10
 
@@ -37,7 +38,9 @@ def in_unicode(texts: list[str], name: str, seen: bool = False) -> list[str]:
 
     `seen` says that an earlier part of the file was Zawgyi.
     """
-    myanmar = list(filter(_RUN.search, filterfalse(str.isascii, texts)))
+    if not any(_LEAD_BYTE in text.encode(errors="ignore") for text in filterfalse(str.isascii, texts)):
+        return texts
+    myanmar = list(filter(_RUN.search, texts))
     sample = myanmar[:: len(myanmar) // _SAMPLED_TEXTS + 1]
     sure = [text for text in sample if _probability(text) > _SURE]
     # The detector errs on single words, and on the other languages of this script now and then.

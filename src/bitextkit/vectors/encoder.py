@@ -18,7 +18,7 @@ from bitextkit.core.errors import BitextkitError, check_choice
 from bitextkit.core.progress import track
 from bitextkit.core.result import PathLike
 from bitextkit.core.threads import parallel_map
-from bitextkit.text.runs import utf8
+from bitextkit.text.runs import check_encodable
 from bitextkit.text.vocabulary import number_rows
 from bitextkit.vectors.cache import VectorCache
 from bitextkit.vectors.checkpoint import Checkpoint
@@ -95,7 +95,7 @@ class Encoder:
         return self._checkpoint.tokenizer()
 
     def _subwords(self, texts: Sequence[str]) -> list[list[int]]:
-        utf8(texts)
+        check_encodable(texts)
         return [found.ids for found in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
 
     def layers(self, layer: Layer) -> tuple[int, ...]:

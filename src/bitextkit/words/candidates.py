@@ -20,6 +20,7 @@ from bitextkit.words.forms import Forms
 _DIAGONAL = 2.0
 _FLOOR = np.float32(1e-4)  # The association of stems that were never seen together.
 _COPY = np.float32(0.3)  # Added for words that sound alike.
+_MOST = 4  # Candidates for each token.
 _CUT = 0.02  # A candidate has at least this share of its token's best score.
 _USUAL_LENGTH = 100  # In a longer pair every guess is lower, and so is the bar for it.
 _ROOM = 6  # Slots for each entry; fewer would lose more to collisions.
@@ -79,36 +80,67 @@ def _fetch(slots: Ints, places: Ints, target_stems: Ints, out: Floats) -> None:
 
 
 @inline
-def _mark_best(
-    scores: Floats, start: int, step: int, count: int, scales: Floats, first: int, marks: Ints, origin: int, stride: int
-) -> None:
-    """Mark the best four of a row or column of a pair's scores. Its cell n is bit `origin + n * stride`.
+def _rank(score: np.float32, place: int) -> np.uint32:
+    """Positive floats sort as their bits do, so a score and its place are ranked together, without branches."""
+    return np.uint32(np.float32(score).view(np.uint32) & 0xFFFF0000 | place)
 
-    Positive floats sort as their bits do, so a score and its place are ranked together, without branches.
+
+@inline
+def _enter(best: Ints, token: np.uint64, rank: np.uint32) -> None:
+    for n in range(_MOST):
+        best[token, n], rank = max(best[token, n], rank), min(best[token, n], rank)
+
+
+@inline
+def _is_among(best: Ints, token: np.uint64, rank: np.uint32) -> np.bool_:
+    score, top = np.uint32(rank & 0xFFFF0000).view(np.float32), np.uint32(best[token, 0] & 0xFFFF0000).view(np.float32)
+    return (rank >= best[token, _MOST - 1]) & (score > top * _CUT)
+
+
+@inline
+def _list_best(
+    scores: Floats, source: _Side, target: _Side, pair: int, least: float, passed: Ints, best: Ints, cells: Ints,
+    guesses: Floats, count: int,
+) -> int:  # fmt: skip
+    """Add the cells of a pair that are among the best of their row or column, and return the new `count`.
+
+    Only the few that have `passed` the bar, or nearly, can be listed or push a listed one out.
     """
-    a = b = c = d = np.uint32(0)
-    for n in range(count):
-        score = scores[np.uint64(start + n * step)] * scales[np.uint64(first + n)]
-        new = np.uint32(np.float32(score).view(np.uint32) & 0xFFFF0000 | n)
-        a, new = max(a, new), min(a, new)
-        b, new = max(b, new), min(b, new)
-        c, new = max(c, new), min(c, new)
-        d = max(d, new)
-    least = np.uint32(a & 0xFFFF0000).view(np.float32) * _CUT
-    for best in (a, b, c, d):
-        bit = np.uint64(origin + (best & 0xFFFF) * stride)
-        near = np.uint32(best & 0xFFFF0000).view(np.float32) > least
-        marks[bit >> np.uint64(5)] |= np.uint32(near) << (bit & np.uint64(31))
+    top, left = source.offsets[pair], target.offsets[pair]
+    height, width = source.offsets[pair + 1] - top, target.offsets[pair + 1] - left
+    bar, size = least * min(1, _USUAL_LENGTH / max(height, width, 1)), np.uint64(0)
+    for token in range(height + width):
+        for n in range(_MOST):
+            best[token, n] = 0
+    for i in range(height):
+        nearly = np.float32(0.99 * bar / source.scales[top + i])
+        for j in range(width):
+            passed[size] = i << 16 | j
+            size += np.uint64(scores[np.uint64(i * width + j)] * target.scales[np.uint64(left + j)] >= nearly)
+    for listing in (False, True):
+        for cell in range(size):
+            i, j = passed[cell] >> 16, passed[cell] & 0xFFFF
+            score, row, column = scores[np.uint64(i * width + j)], np.uint64(i), np.uint64(height + j)
+            down, across = source.scales[np.uint64(top + i)], target.scales[np.uint64(left + j)]
+            in_row, in_column = _rank(score * across, j), _rank(score * down, i)
+            if listing:
+                at, guess = np.uint64(count), score * down * across
+                cells[0, at], cells[1, at], guesses[at] = top + i, left + j, guess
+                count += (guess >= bar) & (_is_among(best, row, in_row) | _is_among(best, column, in_column))
+            else:
+                _enter(best, row, in_row)
+                _enter(best, column, in_column)
+    return count
 
 
 @kernel
 def _score_pairs(
-    slots: Ints, rows: Ints, source: _Side, target: _Side, scores: Floats, keys: Ints, slants: Floats, marks: Ints,
-    least: float, cells: Ints, guesses: Floats,
+    slots: Ints, rows: Ints, source: _Side, target: _Side, scores: Floats, keys: Ints, slants: Floats, passed: Ints,
+    best: Ints, least: float, cells: Ints, guesses: Floats,
 ) -> int:  # fmt: skip
     """Fill both sides' `scales`. If there is room in `cells`, list the best there and return their number.
 
-    `rows[stem]` is a table's start and mask. `marks` has a bit for each cell of a pair, and is zero before and after.
+    `rows[stem]` is a table's start and mask.
     """
     count = 0
     for pair in range(len(source.offsets) - 1):
@@ -133,22 +165,8 @@ def _score_pairs(
             source.scales[top + i] = np.float32(1) / np.sqrt(total)
         for j in range(width):
             target.scales[left + j] = np.float32(1) / np.sqrt(target.scales[left + j])
-        if not len(guesses):
-            continue
-        spans, bar = (width + 31) // 32, least * min(1, _USUAL_LENGTH / max(height, width, 1))
-        for i in range(height):
-            _mark_best(scores, i * width, 1, width, target.scales, left, marks, 32 * spans * i, 1)
-        for j in range(width):
-            _mark_best(scores, j, width, height, source.scales, top, marks, j, 32 * spans)
-        for i in range(height):
-            for span in range(spans):
-                bits, marks[i * spans + span] = np.int64(marks[i * spans + span]), 0
-                while bits:
-                    j = 32 * span + int(np.float32(bits & -bits).view(np.int32) >> 23) - 127  # The lowest bit.
-                    bits &= bits - 1
-                    cells[0, count], cells[1, count] = top + i, left + j
-                    guesses[count] = scores[i * width + j] * source.scales[top + i] * target.scales[left + j]
-                    count += guesses[count] >= bar
+        if len(guesses):
+            count = _list_best(scores, source, target, pair, least, passed, best, cells, guesses, count)
     return count
 
 
@@ -200,7 +218,8 @@ class Associations:
         cells, guesses = np.empty((2, room), np.uint16), np.empty(room, np.float32)
         count = _score_pairs(
             self._slots, self._rows, source, target, np.empty(size, np.float32), np.empty((2, width), np.uint32),
-            np.empty(height + width, np.float32), np.zeros(size // 32 + height, np.uint32), least, cells, guesses,
+            np.empty(height + width, np.float32), np.empty(size + 1, np.uint32),
+            np.empty((height + width, _MOST), np.uint32), least, cells, guesses,
         )  # fmt: skip
         return source, target, Cells(cells[0, :count], cells[1, :count]), guesses[:count]
 
@@ -211,7 +230,8 @@ class Associations:
 
     def candidates(self, block: Block, forms: tuple[Forms, Forms], least: float = 0.0) -> tuple[Cells, Floats]:
         """Return the best cells of each row and column, with a guess at their probabilities of `least` or more."""
-        return self._score(block, forms, 4 * (len(block.source.values) + len(block.target.values)), least)[2:]
+        room = _MOST * (len(block.source.values) + len(block.target.values)) + 1
+        return self._score(block, forms, room, least)[2:]
 
 
 def strength(counts: Floats, source_frequencies: Floats, target_frequencies: Floats) -> Floats:

@@ -93,11 +93,14 @@ class _Counter:
 
 def learn_associations(
     corpus: Block, blocks: list[Block], forms: tuple[Forms, Forms], frequencies: tuple[Floats, Floats],
-    known: list[StemPairs], rounds: int,
+    known: list[StemPairs], trusted: bool, rounds: int,
 ) -> Associations:  # fmt: skip
-    """Learn from a corpus and its `blocks`, on top of the `known` associations. `frequencies` are the stems'."""
+    """Learn from a corpus and its `blocks`, on top of the `known` associations. `frequencies` are the stems'.
+
+    If the known ones are `trusted`, they stand in for the first round.
+    """
     counter = _Counter(corpus, forms, frequencies)
-    associations = counter.count(None, known)
+    associations = Associations(len(frequencies[0]), known) if trusted else counter.count(None, known)
     for _ in range(rounds - 1):
         scales = parallel_map(partial(associations.scales, forms=forms), blocks)
         for tokens, parts in zip(counter.tokens, zip(*scales, strict=True), strict=True):

@@ -86,7 +86,7 @@ class SimAlign:
     distortion: float = 0.0
     """From 0 to 1: how much the diagonal is preferred."""
     null: float = 1.0
-    """The share of links to keep. Those go whose words are least decided, among all the pairs aligned together."""
+    """The share of links to keep. Those go whose words are least decided, among the pairs of one shard."""
     mapping: str | None = None
     """For static vectors without a dictionary: "unsupervised" (the default), "identical" or "none"."""
     lowercase: bool = False

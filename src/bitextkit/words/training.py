@@ -1,6 +1,7 @@
 """Training the default word engine: candidates from Model 1, then two HMMs that learn to agree.
 
 Each shard finds its own candidates. In each round it judges them by the counts of all shards, added in their order.
+Only the pilots, a tenth of a large corpus, take all rounds. The others start from what those learnt, and join the last.
 """
 
 from __future__ import annotations
@@ -36,6 +37,7 @@ _PRUNED = 0.01  # A cell whose two posteriors add up to less is dropped.
 _RAREST_SHARED, _RAREST_SHARED_IF_SMALL = 0.03, 0.001
 _RAREST_KEPT = 0.1
 _PAIR_BYTES = 200
+_FEWEST_PILOTS, _SHARDS_PER_PILOT = 2, 10
 
 
 @dataclass
@@ -95,6 +97,7 @@ class _Start(NamedTuple):
     frequencies: Sequence[Floats]
     """Of each side's words, outside this corpus."""
     known: list[StemPairs]
+    trusted: bool
     rounds: int
     least: float
 
@@ -106,7 +109,9 @@ def _first_guess(start: _Start, text: Lazy[Block]) -> Believed:
         np.bincount(forms.search_stems, outside + np.bincount(own.values, minlength=len(outside))).astype(np.float32)
         for forms, outside, own in zip(start.forms, start.frequencies, shard, strict=True)
     )
-    associations = learn_associations(shard, blocks, start.forms, (source, target), start.known, start.rounds)
+    associations = learn_associations(
+        shard, blocks, start.forms, (source, target), start.known, start.trusted, start.rounds
+    )
 
     def candidates(block: Block) -> tuple[Cells, Floats]:
         cells, guesses = associations.candidates(block, start.forms, start.least)
@@ -167,25 +172,38 @@ def _summed(start: Counts, shards: Sequence[Lazy[Believed]], least: float) -> tu
     return replace(start, linked=linked, jumps=(jumps[0], jumps[1])), cut
 
 
+def _pilots_first(shards: Sequence[Lazy[Block]]) -> tuple[list[Lazy[Block]], int]:
+    """Return the shards, led by some from all over the corpus, and the number of those."""
+    count = max(_FEWEST_PILOTS, len(shards) // _SHARDS_PER_PILOT)
+    pilots = {(2 * n + 1) * len(shards) // (2 * count) for n in range(count)}
+    return [shards[n] for n in sorted(range(len(shards)), key=lambda n: n not in pilots)], len(pilots)
+
+
 def train(corpus: Corpus, start: Counts, large: bool) -> tuple[Counts, list[Lazy[Believed]]]:
-    """Return `start` plus what the corpus teaches, and each shard's own links.
+    """Return `start` plus what the corpus teaches, and each shard's own links, the pilots' first.
 
     The languages of `start` must already count the corpus's words. A `large` corpus needs fewer rounds and
     fewer candidates.
     """
     source, target = start.source, start.target
-    forms, known = (source.forms, target.forms), stem_pairs(source, target, start.linked, start.listed)
+    forms, (texts, pilots) = (source.forms, target.forms), _pilots_first(corpus.shards)
     rounds, least_guess, least = (2, 0.03, _RAREST_SHARED) if large else (3, 0.012, _RAREST_SHARED_IF_SMALL)
     outside = [(side.frequencies - own).clip(0) for side, own in zip((source, target), corpus.frequencies, strict=True)]
-    first_guess = partial(_first_guess, _Start(forms, outside, known, rounds, least_guess))
-    shards = map_shards(first_guess, corpus.shards, "Finding candidate words")
-    for number in range(rounds):
-        counts, label = _summed(start, shards, least)[0], f"Learning words, round {number + 1} of {rounds}"
+
+    def guess(texts: Sequence[Lazy[Block]], linked: WordPairs, trusted: bool) -> list[Lazy[Believed]]:
+        given = _Start(forms, outside, stem_pairs(source, target, linked, start.listed), trusted, rounds, least_guess)
+        return map_shards(partial(_first_guess, given), texts, "Finding candidate words")
+
+    shards = guess(texts[:pilots], start.linked, trusted=False)
+    for number in range(1, rounds + 1):
+        if number == rounds and pilots < len(texts):
+            shards += guess(texts[pilots:], _summed(start, shards, least)[0].linked, trusted=True)
+        counts, label = _summed(start, shards, least)[0], f"Learning words, round {number} of {rounds}"
         table = Table(source, target, counts.linked, start.listed)
         words = table.word_counts(0, source.forms), table.word_counts(1, target.forms)
         update = partial(_update, _Round(label, table, forms, words, counts.jumps, least))
         del counts, table
-        shards = map_shards(update, list(zip(corpus.shards, shards, strict=True)), label)
+        shards = map_shards(update, list(zip(texts, shards, strict=False)), label)
         del update  # Two tables would not fit.
     counts, cut = _summed(start, shards, least)
     if cut:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, repeat
 from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
@@ -20,7 +20,7 @@ PAGE_ITEMS = 20_000
 
 
 def _encoded(texts: Iterable[str]) -> Iterator[bytes]:
-    return (text.encode(errors="surrogatepass") for text in texts)
+    return map(str.encode, texts, repeat("utf-8"), repeat("surrogatepass"))
 
 
 class _Packed:
@@ -29,10 +29,13 @@ class _Packed:
     def __init__(self, data: Array, offsets: Ints) -> None:
         self.data, self.offsets = data, offsets
 
-    def __getitem__(self, rows: slice) -> list[str]:
+    def part(self, rows: slice) -> tuple[bytes, Ints]:
         offsets = self.offsets[rows.start : rows.stop + 1]
-        data = self.data[offsets[0] : offsets[-1]].tobytes()
-        return [data[a:b].decode(errors="surrogatepass") for a, b in pairwise((offsets - offsets[0]).tolist())]
+        return self.data[offsets[0] : offsets[-1]].tobytes(), offsets - offsets[0]
+
+    def __getitem__(self, rows: slice) -> list[str]:
+        data, offsets = self.part(rows)
+        return [data[a:b].decode("utf-8", "surrogatepass") for a, b in pairwise(offsets.tolist())]
 
     def take(self, rows: Ints) -> list[str]:
         data, spans = self.data.data, zip(self.offsets[rows].tolist(), self.offsets[rows + 1].tolist(), strict=True)
@@ -43,8 +46,8 @@ class _Page(list[Any]):
     def __reduce_ex__(self, _: Any) -> tuple[Any, ...]:
         if not isinstance(self[0], str):
             return _Page, (list(self),)
-        encoded = list(_encoded(self))
-        return _Packed, (np.frombuffer(b"".join(encoded), np.uint8), offsets_of(list(map(len, encoded))))
+        data, offsets = packed(self)
+        return _Packed, (np.frombuffer(data, np.uint8), offsets)
 
     def take(self, rows: Ints) -> list[Any]:
         return [self[row] for row in rows.tolist()]
@@ -158,6 +161,16 @@ def rows_of(array: Array) -> Iterator[Any]:
 
 def items_at(items: Sequence[Item], rows: Ints) -> Sequence[Item]:
     return paged(chain.from_iterable(take(items, part) for part in in_pages(rows)))
+
+
+def packed(texts: Sequence[str]) -> tuple[bytes, Ints]:
+    """Return the texts as UTF-8, with their offsets. A stretch of one stored page is that already."""
+    if isinstance(texts, Paged) and len(texts._pages) == 1:
+        for page, rows in texts._runs(0, len(texts)):
+            if isinstance(page, _Packed):
+                return page.part(rows)
+    encoded = list(_encoded(texts))
+    return b"".join(encoded), offsets_of(list(map(len, encoded)))
 
 
 def byte_sizes(texts: Sequence[str]) -> Ints:

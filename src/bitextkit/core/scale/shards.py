@@ -22,7 +22,7 @@ from bitextkit.core.arrays import Ints, offsets_of
 from bitextkit.core.errors import BitextkitError, collecting_warnings, counted, warn
 from bitextkit.core.progress import show_progress, track
 from bitextkit.core.scale.kept import Kept, Lazy, keep, load, save
-from bitextkit.core.scale.memory import release
+from bitextkit.core.scale.memory import release, resident
 from bitextkit.core.scale.resources import Resources, resources, using
 from bitextkit.core.threads import use_threads
 from bitextkit.core.version import __version__
@@ -114,7 +114,7 @@ def _here(
             yield file
         else:
             yield (keep if len(shards) > 1 else Kept)(_work(function, shard))
-        if len(shards) > 1 and not resources().has_room():
+        if len(shards) > 1 and resident() > resources().memory / 2:  # Not sooner: getting memory back is slow.
             release()
 
 
