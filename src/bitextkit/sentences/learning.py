@@ -32,7 +32,7 @@ def links_between(
     corpus = Corpus.of(*(EncodedText(language.words, text) for language, text in zip(languages, texts, strict=True)))
     with show_progress(False):
         parts, blocks = (
-            train(corpus, start, large=len(texts[0].values) > _LARGE)[1][0]().parts,
+            train(corpus, start, large=len(texts[0].values) > _LARGE)[1]().parts,
             cut_blocks(texts[0], texts[1]),
         )
     counts, tokens = np.concatenate([part.counts for part in parts]), []

@@ -40,7 +40,7 @@ def check_encodable(texts: Sequence[str]) -> None:
         raise BitextkitError(f"{error.object[:60]!r} holds a lone surrogate; decode the text properly.") from None
 
 
-def _scan(sentences: Sequence[str]) -> tuple[bytes, Ints, Ragged]:
+def _scan(sentences: Sequence[str]) -> tuple[bytes, Ints, Ints, Ints]:
     text, bounds = packed(sentences)
     room = len(text) // 2 + len(sentences)
     offsets, spans, hashes = (
@@ -49,19 +49,21 @@ def _scan(sentences: Sequence[str]) -> tuple[bytes, Ints, Ragged]:
         np.empty(room, np.uint64),
     )
     _find_runs(np.frombuffer(text, np.uint8), bounds, offsets, spans, hashes)
-    return text, spans, Ragged(hashes[: offsets[-1]].view(np.uint32).reshape(-1, 2), offsets)
+    return text, spans, hashes[: offsets[-1]].view(np.int32).reshape(-1, 2).T.copy(), offsets
 
 
 def number_runs(sentences: Sequence[str]) -> tuple[list[str], Ragged]:
     """Return the distinct runs, and a row of positions among them for each sentence."""
     starts = range(0, len(sentences) or 1, _SENTENCES_AT_ONCE)
     index, runs, parts = PairIndex(), list[str](), []
-    for text, spans, hashes in parallel_map(_scan, [section(sentences, n, n + _SENTENCES_AT_ONCE) for n in starts]):
-        ids = index.add(*hashes.values.T)
+    for text, spans, hashes, offsets in parallel_map(
+        _scan, [section(sentences, n, n + _SENTENCES_AT_ONCE) for n in starts]
+    ):
+        ids = index.add(*hashes)
         new = np.flatnonzero(ids >= len(runs))
         occurrence = np.empty(len(index) - len(runs), np.int64)
         occurrence[ids[new] - len(runs)] = new
         runs += [text[start:stop].decode("utf-8", "surrogatepass") for start, stop in spans[occurrence].tolist()]
-        parts.append(Ragged(ids, hashes.offsets))
+        parts.append(Ragged(ids, offsets))
     check_encodable(runs)
     return runs, Ragged.join(parts)

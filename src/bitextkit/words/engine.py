@@ -24,7 +24,7 @@ from bitextkit.words.guidance import Guidance
 from bitextkit.words.hmm import Jumps, no_jump_counts
 from bitextkit.words.numbered import Corpus
 from bitextkit.words.similarity import Embedded
-from bitextkit.words.table import Table, stem_pairs
+from bitextkit.words.table import ReadyTable, Table, stem_pairs
 from bitextkit.words.training import Counts, train
 from bitextkit.words.word_pairs import WordPairs
 
@@ -57,6 +57,7 @@ class AutoEngine:
         self._counts, self._trained_pairs = counts, trained_pairs
         source, target = counts.source, counts.target
         self._table = Table(source, target, counts.linked, counts.listed)
+        self._ready_table = ReadyTable(self._table, (source.forms, target.forms), counts.linked)
         stems = stem_pairs(source, target, counts.linked, counts.listed)
         self._associations = Associations(len(source.search_frequencies), stems)
         self._jumps = [Jumps.from_counts(side, _USUAL_TOKENS) for side in counts.jumps]
@@ -170,7 +171,7 @@ class AutoEngine:
         if guidance:
             cells, guesses = guidance.widen(cells, guesses)
         words = cells.words(block)
-        pairs = self._table.look_up(forms, *words)
+        pairs = self._ready_table.look_up(forms, *words)
         # A training pair is in the counts, and leaves one link out so that it cannot confirm itself.
         trained = recognized(block, (source.hashes, target.hashes), self._trained_pairs)
         own = np.minimum(pairs.counts[:, -1], trained.take(cells.source))

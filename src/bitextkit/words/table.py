@@ -90,3 +90,19 @@ class Table:
         ):
             found.counts[part], found.likeness[part] = own
         return found
+
+
+class ReadyTable:
+    """A table with the answers ready for its own word pairs, which most look-ups are for."""
+
+    def __init__(self, table: Table, forms: tuple[Forms, Forms], pairs: WordPairs) -> None:
+        self._table, self._rows = table, PairIndex()
+        self._rows.add(forms[0].ids[pairs.source, -1], forms[1].ids[pairs.target, -1])
+        # A spare last row is taken for any other pair, and then overwritten.
+        self._answers = table.look_up_many(forms, np.pad(pairs.source, (0, 1)), np.pad(pairs.target, (0, 1)))
+
+    def look_up(self, forms: tuple[Forms, Forms], source: Ints, target: Ints) -> PairCounts:
+        rows = self._rows.find(forms[0].ids[source, -1], forms[1].ids[target, -1]).astype(np.intp)
+        found, rest = PairCounts(*(own.take(rows, axis=0) for own in self._answers)), np.flatnonzero(rows < 0)
+        found.counts[rest], found.likeness[rest] = self._table.look_up(forms, source.take(rest), target.take(rest))
+        return found

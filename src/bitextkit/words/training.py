@@ -129,6 +129,7 @@ class _Round(NamedTuple):
     words: tuple[WordCounts, WordCounts]
     jumps: tuple[Floats, Floats]
     least: float
+    keep_cells: bool
 
 
 def _update(known: _Round, shard: tuple[Lazy[Block], Lazy[Believed]]) -> Believed:
@@ -156,7 +157,8 @@ def _update(known: _Round, shard: tuple[Lazy[Block], Lazy[Believed]]) -> Believe
     ):
         parts.append(part)
         jumps = list(map(np.add, jumps, new))
-    return Believed.of(parts, before.pairs.source, before.pairs.target, jumps)
+    believed = Believed.of(parts, before.pairs.source, before.pairs.target, jumps)
+    return believed if known.keep_cells else believed._replace(parts=[])
 
 
 def _summed(start: Counts, shards: Sequence[Lazy[Believed]], least: float) -> tuple[Counts, bool]:
@@ -179,8 +181,8 @@ def _pilots_first(shards: Sequence[Lazy[Block]]) -> tuple[list[Lazy[Block]], int
     return [shards[n] for n in sorted(range(len(shards)), key=lambda n: n not in pilots)], len(pilots)
 
 
-def train(corpus: Corpus, start: Counts, large: bool) -> tuple[Counts, list[Lazy[Believed]]]:
-    """Return `start` plus what the corpus teaches, and each shard's own links, the pilots' first.
+def train(corpus: Corpus, start: Counts, large: bool) -> tuple[Counts, Lazy[Believed]]:
+    """Return `start` plus what the corpus teaches, and the links of a corpus that is one shard.
 
     The languages of `start` must already count the corpus's words. A `large` corpus needs fewer rounds and
     fewer candidates.
@@ -201,7 +203,9 @@ def train(corpus: Corpus, start: Counts, large: bool) -> tuple[Counts, list[Lazy
         counts, label = _summed(start, shards, least)[0], f"Learning words, round {number} of {rounds}"
         table = Table(source, target, counts.linked, start.listed)
         words = table.word_counts(0, source.forms), table.word_counts(1, target.forms)
-        update = partial(_update, _Round(label, table, forms, words, counts.jumps, least))
+        update = partial(
+            _update, _Round(label, table, forms, words, counts.jumps, least, number < rounds or len(texts) == 1)
+        )
         del counts, table
         shards = map_shards(update, list(zip(texts, shards, strict=False)), label)
         del update  # Two tables would not fit.
@@ -209,4 +213,4 @@ def train(corpus: Corpus, start: Counts, large: bool) -> tuple[Counts, list[Lazy
     if cut:
         warn_of_cut(len(counts.linked.counts))
     linked = counts.linked.take(np.flatnonzero(counts.linked.counts >= _RAREST_KEPT))
-    return replace(counts, linked=linked._replace(counts=linked.counts.astype(np.float32))), shards
+    return replace(counts, linked=linked._replace(counts=linked.counts.astype(np.float32))), shards[0]
