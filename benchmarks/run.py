@@ -58,6 +58,7 @@ SUITES = {
     "filtering": phrase_suites.filtering,
     "projection": phrase_suites.projection,
     "scale-words": scale_suites.words,
+    "scale-eflomal": scale_suites.beside_eflomal,
     "scale-commands": scale_suites.commands,
     "scale-cluster": scale_suites.cluster,
     "scale-shares": scale_suites.shares,

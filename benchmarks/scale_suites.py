@@ -77,18 +77,29 @@ def words(options):
                 _aer(options, links),
                 *cost_cells(cost),
             )
-            if options.peers and (pairs, growing) == (3 * _COPY, False):
-                outputs = ("-f", options.scratch / "forward", "-r", options.scratch / "reverse")
-                peer = measure(peer_folder() / "eflomal-align", "--overwrite", "-s", files[0], "-t", files[1], *outputs)
-                yield (
-                    f"{pairs:,}",
-                    f"eflomal: {peer.seconds / cost.seconds:.1f} times as long",
-                    "",
-                    "",
-                    *cost_cells(peer),
-                )
 
     table("`words --memory 1GB`", ["Pairs", "Vocabulary", "Words", "AER", "Seconds", "Peak MB"], rows())
+
+
+def beside_eflomal(options):
+    """Our short run is repeated, since the first after a pause is often slower."""
+    if not options.peers:
+        return
+    files, outputs = (
+        hansards(options, 3 * _COPY),
+        ("-f", options.scratch / "forward", "-r", options.scratch / "reverse"),
+    )
+    costs = [ours("words", *files, "--tokenized", "-o", options.scratch / "links", *LIMIT) for _ in range(3)]
+    peer = measure(peer_folder() / "eflomal-align", "--overwrite", "-s", files[0], "-t", files[1], *outputs)
+    rows = [
+        (f"`words --memory 1GB`, run {n}", *cost_cells(own), f"{peer.seconds / own.seconds:.1f}")
+        for n, own in enumerate(costs, 1)
+    ]
+    table(
+        "1,042,842 pairs",
+        ["Aligner", "Seconds", "Peak MB", "eflomal's time over it"],
+        [*rows, ("eflomal", *cost_cells(peer), "")],
+    )
 
 
 def commands(options):
@@ -98,7 +109,7 @@ def commands(options):
         for command, given in [
             ("score --tokenized", files),
             ("lexicon --tokenized", files),
-            ("phrases --tokenized", files),
+            ("phrases --tokenized", third),
             ("phrases --tokenized --prune", third),
             ("words --tokenized --method fast-align", third),
             ("sentences --presplit", files),
@@ -119,7 +130,7 @@ def cluster(options):
         for more in ([], [*LIMIT], ["--cluster", "local"]):
             cost = ours("words", *files, "--tokenized", "-o", links := options.scratch / "links", *more)
             first = first or links.read_bytes()
-            yield f"`words {' '.join(more)}`", *cost_cells(cost), "yes" if links.read_bytes() == first else "no"
+            yield f"`{' '.join(['words', *more])}`", *cost_cells(cost), "yes" if links.read_bytes() == first else "no"
 
     table("347,614 pairs", ["Command", "Seconds", "Peak MB of one process", "Same bytes"], rows())
 
