@@ -6,7 +6,7 @@ from itertools import groupby
 
 from measure import HERE, cost_cells, ours, table, write_lines
 
-from bitextkit.formats.files import read_lines
+from bitextkit.formats.io.reading import read_lines
 
 EXAMPLES = [HERE.parent / "examples" / side for side in ("english", "filipino")]
 

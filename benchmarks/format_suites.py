@@ -8,7 +8,7 @@ from pathlib import Path
 from measure import table
 
 import bitextkit as bk
-from bitextkit.formats.files import read_lines
+from bitextkit.formats.io.reading import read_lines
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from made_up_files import docx, epub, odt, pdf

@@ -10,7 +10,7 @@ from contextlib import chdir
 from measure import cost_cells, measure, ours, table, write_lines
 
 import bitextkit as bk
-from bitextkit.formats.files import read_lines
+from bitextkit.formats.io.reading import read_lines
 
 _SMALL, _WITH_MODEL = 2_000, 100
 _PAIRS, _SIDES = 'bk.read_bitext("a", "b")', 'bk.read_pairs("a", "b", presplit=True)'
@@ -21,7 +21,7 @@ _SEED = 'parallel=bk.read_bitext("seed.a", "seed.b")'
 _TIMER = """
 import os, sys, time, warnings
 import bitextkit as bk
-from bitextkit.formats.files import read_lines
+from bitextkit.formats.io.reading import read_lines
 warnings.simplefilter("ignore")
 for folder in sys.argv[2:]:
     os.chdir(folder)

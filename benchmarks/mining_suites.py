@@ -8,9 +8,9 @@ from measure import cost_cells, ours, table, write_lines
 from word_suites import reliability
 
 import bitextkit as bk
-from bitextkit.formats.files import read_lines
-from bitextkit.formats.pairs import read_scored_pairs
-from bitextkit.mining.recipes.margin import MARGIN_THRESHOLD
+from bitextkit.formats.bitexts.bucc import read_scored_pairs
+from bitextkit.formats.io.reading import read_lines
+from bitextkit.mining.published.margin import MARGIN_THRESHOLD
 
 SEEDED = ["belopsem-hsb-de", "made-bible-tgl-ceb", "made-bible-eng-mya"]
 SETS = ["belopsem-oci-es", *SEEDED, *(f"made-news-{code}-eng" for code in ("tgl", "urd", "mya"))]

@@ -11,9 +11,9 @@ from nltk.translate.phrase_based import phrase_extraction
 from sklearn.metrics import roc_auc_score
 
 import bitextkit as bk
-from bitextkit.formats.files import read_lines
-from bitextkit.formats.gold_links import read_gold_links
-from bitextkit.phrases.projection.ranges import LEAST_LINK
+from bitextkit.formats.alignments.read_links import read_gold_links
+from bitextkit.formats.io.reading import read_lines
+from bitextkit.projection.span_search import LEAST_LINK
 
 SIDES = ("src", "tgt")
 # Each corpus's dictionaries, and whether they have the target first.

@@ -6,7 +6,7 @@ import time
 
 from measure import ours, table, write_lines
 
-from bitextkit.formats.files import read_lines
+from bitextkit.formats.io.reading import read_lines
 
 _SCROLL = """async () => {
   const [times, scroller] = [[], document.getElementById("scroller")];

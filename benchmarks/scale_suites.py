@@ -15,7 +15,7 @@ from threading import Event, Thread
 from measure import BITEXTKIT, cost_cells, measure, ours, peer_folder, table, write_lines
 
 import bitextkit as bk
-from bitextkit.formats.files import read_lines
+from bitextkit.formats.io.reading import read_lines
 
 LIMIT = "--memory", "1GB"
 _COPY, _COMMON = 347_614, 5_000

@@ -8,7 +8,7 @@ from measure import cost_cells, measure, ours, peer, table, write_lines
 from word_suites import reliability
 
 import bitextkit as bk
-from bitextkit.formats.files import read_lines
+from bitextkit.formats.io.reading import read_lines
 
 SETS = (
     "textberg-de-fr mac-zh-en baf-fr-en parice-en-is transread-en-fr subtitles-en-de hunglish-hu-en 1984-ro-en".split()

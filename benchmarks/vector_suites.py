@@ -12,7 +12,7 @@ from word_suites import with_mean
 
 import bitextkit as bk
 from bitextkit.core.threads import parallel_map
-from bitextkit.formats.files import read_lines
+from bitextkit.formats.io.reading import read_lines
 from bitextkit.vectors.checkpoint import Checkpoint
 from bitextkit.vectors.hub import model_folder
 

@@ -8,9 +8,9 @@ from measure import cost_cells, measure, ours, peer, peer_folder, table, write_l
 
 import bitextkit as bk
 from bitextkit.core.arrays import Ragged, offsets_of
-from bitextkit.formats.files import read_lines
-from bitextkit.formats.gold_links import read_gold_links
-from bitextkit.words.cells import Cells, cut_blocks, positions_by_pair
+from bitextkit.formats.alignments.read_links import read_gold_links
+from bitextkit.formats.io.reading import read_lines
+from bitextkit.words.blocks import Cells, cut_blocks, positions_by_pair
 from bitextkit.words.symmetrize import symmetrize
 
 JOINS = ("intersection", "grow-diag-final-and")

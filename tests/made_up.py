@@ -54,14 +54,14 @@ class Oracle:
 
 
 TINY_SHARDS = {
-    "core.scale.paged.PAGE_ITEMS": 130,
-    "formats.files._BLOCK": 30_000,
-    "words.corpus.SHARD_BYTES": 45_000,
-    "words.numbered._FEWEST_TOKENS": 100,
-    "words.classic.pieces._CELLS": 50_000,
-    "phrases.entries._MOST_LISTED": 70,
-    "phrases.piecewise.merging.PIECE_TOKENS": 4_000,
-    "phrases.piecewise.merging.RANGE_ENTRIES": 9_000,
+    "sharding.paged.PAGE_ITEMS": 130,
+    "formats.io.reading._BLOCK": 30_000,
+    "words.tokenized_corpus.SHARD_BYTES": 45_000,
+    "words.training_corpus._FEWEST_TOKENS": 100,
+    "words.classic.pair_table._CELLS": 50_000,
+    "lexicon.entries._MOST_LISTED": 70,
+    "phrases.external.merge.PIECE_TOKENS": 4_000,
+    "phrases.external.merge.RANGE_ENTRIES": 9_000,
     "sentences.shards.SHARD_BYTES": 250_000,
     "sentences.shards.PROBE": 150,
     "mining.shards.LEAST_SHARD_BYTES": 70_000,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import bitextkit as bk
-from bitextkit.formats.files import read_lines
+from bitextkit.formats.io.reading import read_lines
 
 pytestmark = pytest.mark.filterwarnings("ignore::bitextkit.BitextkitWarning")
 

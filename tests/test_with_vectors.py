@@ -9,7 +9,7 @@ from hypothesis import given, strategies as st
 from made_up import WORDS, Oracle, sentence_pairs, sides
 
 import bitextkit as bk
-from bitextkit.words import extract
+from bitextkit.words.simalign import extract
 
 SIMILARITY = ["argmax", "itermax", "match"]
 

@@ -20,18 +20,17 @@ import numpy as np
 import torch
 from networks import fit, save
 
-from bitextkit.formats.files import read_lines
-from bitextkit.formats.gold_links import read_gold_links
+from bitextkit.formats.alignments.read_links import read_gold_links
+from bitextkit.formats.io.reading import read_lines
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode
 from bitextkit.vectors.encoder import Encoder
-from bitextkit.words.cells import cut_blocks, positions_by_pair
-from bitextkit.words.classifier import GUIDED_WEIGHTS_FILE, WEIGHTS_FILE
-from bitextkit.words.engine import AutoEngine
+from bitextkit.words.auto.engine import GUIDED_WEIGHTS_FILE, WEIGHTS_FILE, AutoEngine
+from bitextkit.words.blocks import cut_blocks, positions_by_pair
+from bitextkit.words.counts import WordPairs
+from bitextkit.words.embedding import Embedder
 from bitextkit.words.linking import embedded_blocks
-from bitextkit.words.numbered import Corpus
-from bitextkit.words.similarity import Embedder
-from bitextkit.words.word_pairs import WordPairs
+from bitextkit.words.training_corpus import Corpus
 
 OPEN_SETS = ["czenali-en-cs", "helfi-grc-fi", "kftt-ja-en"]
 # Pairs of training text, and whether the gold pairs are added to it.

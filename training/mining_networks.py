@@ -22,12 +22,12 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 import bitextkit as bk
-from bitextkit.core.candidates import one_to_one
-from bitextkit.mining.engine import NETWORKS, Miner
-from bitextkit.mining.features import context_features
-from bitextkit.mining.knowledge import gather
-from bitextkit.mining.piles import Pile
-from bitextkit.sentences.vectors import centred
+from bitextkit.core.matching import one_to_one
+from bitextkit.mining.auto.engine import NETWORKS, Miner
+from bitextkit.mining.auto.features import context_features
+from bitextkit.mining.corpus import Pile
+from bitextkit.mining.prior import gather
+from bitextkit.sentences.inputs.embeddings import centred
 
 HIDDEN, CONTEXT_HIDDEN = (64, 32), (16,)
 EPOCHS = 6

@@ -4,7 +4,7 @@ import random
 import string
 from typing import NamedTuple
 
-from bitextkit.formats.files import read_lines
+from bitextkit.formats.io.reading import read_lines
 
 DEV_SETS = [
     "belopsem-oci-es",

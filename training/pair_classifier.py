@@ -18,8 +18,8 @@ from mining_sets import CIPHER, parallel_text
 from networks import fit, save
 
 import bitextkit as bk
-from bitextkit.phrases.filtering.features import describe
-from bitextkit.phrases.filtering.scoring import LEAST_LINK, WEIGHTS_FILE
+from bitextkit.filtering.features import describe
+from bitextkit.filtering.score import LEAST_LINK, WEIGHTS_FILE
 
 CORPORA = """words/kftt-ja-en/train words/helfi-grc-fi/train words/czenali-en-cs/dev corpora/wiki-urd-eng/train
     corpora/talpco-eng-mya/train mining/made-bible-tgl-ceb/seed retrieval/ntrex-fra-eng retrieval/ntrex-zho-eng

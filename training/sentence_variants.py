@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.document import Document, DocumentPair
-from bitextkit.formats.files import read_lines
-from bitextkit.formats.readers import read_beads
-from bitextkit.formats.subtitles import read_times
-from bitextkit.sentences.band import SHAPES
-from bitextkit.sentences.layout import Layout
-from bitextkit.sentences.vectors import sentence_vectors
+from bitextkit.formats.bitexts.read import read_beads
+from bitextkit.formats.documents.subtitles import read_times
+from bitextkit.formats.io.reading import read_lines
+from bitextkit.results.document import Document, DocumentPair
+from bitextkit.sentences.inputs.embeddings import sentence_vectors
+from bitextkit.sentences.inputs.layout import Layout
+from bitextkit.sentences.lattice.band import SHAPES
 
 
 class Block(NamedTuple):

@@ -20,14 +20,14 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sentence_variants import variants
 
-from bitextkit.sentences import confidence
-from bitextkit.sentences.band import SHAPES, Band
-from bitextkit.sentences.bead_scores import Words
-from bitextkit.sentences.engine import WEIGHTS_FILE, passes, shipped_weights
-from bitextkit.sentences.knowledge import Knowledge
-from bitextkit.sentences.meaning import Meanings
-from bitextkit.sentences.scores import Scorer
-from bitextkit.sentences.search import posteriors
+from bitextkit.lexical.prior import Knowledge
+from bitextkit.sentences.auto import calibration as confidence
+from bitextkit.sentences.auto.embedding_features import Meanings
+from bitextkit.sentences.auto.engine import WEIGHTS_FILE, passes, shipped_weights
+from bitextkit.sentences.auto.features import Scorer
+from bitextkit.sentences.auto.score_kernel import Words
+from bitextkit.sentences.lattice.band import SHAPES, Band
+from bitextkit.sentences.lattice.dynamic_programming import posteriors
 from bitextkit.vectors.encoder import Encoder
 
 # The news sets' gold is incomplete, so their one-sided beads would mislead.

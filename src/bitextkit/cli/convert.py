@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options import (
+from bitextkit.cli.options.common import (
     BITEXT_OUTPUTS,
     BITEXTS,
     Commands,
@@ -34,8 +34,8 @@ def register(commands: Commands) -> None:
 
 
 def _convert(arguments: Namespace) -> None:
-    from bitextkit.formats.readers import BEAD_FORMATS, read_alignment, with_languages
-    from bitextkit.formats.review_rows import review_to_bitext
+    from bitextkit.formats.alignments.review_rows import review_to_bitext
+    from bitextkit.formats.bitexts.read import BEAD_FORMATS, read_alignment, with_languages
 
     format, languages = checked_format(arguments, bk.Bitext), (arguments.source_lang, arguments.target_lang)
     result = read_alignment(arguments.corpus, arguments.target, **reading(arguments))

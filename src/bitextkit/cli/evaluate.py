@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import bitextkit as bk
-from bitextkit.cli.options import (
+from bitextkit.cli.options.common import (
     Commands,
     add_command,
     add_documents,
@@ -73,7 +73,7 @@ def _lexicon(arguments: Namespace) -> bk.Scores:
 
 
 def _translation(arguments: Namespace) -> bk.Scores:
-    from bitextkit.formats.files import read_lines
+    from bitextkit.formats.io.reading import read_lines
 
     texts = [read_lines(path, arguments.encoding) for path in (arguments.predicted, *arguments.more)]
     metrics = arguments.metrics and arguments.metrics.lower().split(",")
@@ -81,7 +81,7 @@ def _translation(arguments: Namespace) -> bk.Scores:
 
 
 def _words(arguments: Namespace) -> bk.Scores:
-    from bitextkit.formats.files import read_lines
+    from bitextkit.formats.io.reading import read_lines
 
     return bk.evaluate_words(
         arguments.predicted,
@@ -102,7 +102,7 @@ def _pairs(arguments: Namespace) -> bk.Scores:
 
 
 def _sentences(arguments: Namespace) -> bk.Scores:
-    from bitextkit.formats.readers import read_alignment
+    from bitextkit.formats.bitexts.read import read_alignment
 
     predicted, text = arguments.predicted, None
     if not Path(predicted).is_dir():

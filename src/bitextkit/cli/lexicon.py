@@ -5,8 +5,8 @@ from __future__ import annotations
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command, add_corpus, add_output, checked_format, read_corpus
-from bitextkit.cli.word_options import (
+from bitextkit.cli.options.common import Commands, add_command, add_corpus, add_output, checked_format, read_corpus
+from bitextkit.cli.options.words import (
     add_links,
     add_word_options,
     refuse_aligning,

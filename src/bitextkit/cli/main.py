@@ -103,7 +103,7 @@ def _resources(arguments: argparse.Namespace) -> AbstractContextManager[None]:
 
 
 def _warn_if_exceeded(limit: str | None) -> None:
-    from bitextkit.core.scale.memory import parse_size, peak
+    from bitextkit.sharding.system_memory import parse_size, peak
 
     if limit and peak() > parse_size(limit):
         _say(
@@ -142,7 +142,7 @@ def main() -> int:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that drafts are removed.
     code = execute(sys.argv[1:] or ["--help"], own_process=True)
     if code == _INTERRUPTED:
-        from bitextkit.core.scale.scratch import remove_all
+        from bitextkit.sharding.scratch import remove_all
 
         remove_all()
         os._exit(code)  # The drafts are gone, and Python would wait for threads that are still at work.

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import bitextkit as bk
-from bitextkit.cli.options import (
+from bitextkit.cli.options.common import (
     Commands,
     add_command,
     add_corpus,
@@ -44,8 +44,8 @@ def _correct(arguments: Namespace) -> None:
 
 
 def _export(arguments: Namespace) -> None:
-    from bitextkit.formats.outputs import check_output, write_lines
-    from bitextkit.formats.tsv import row
+    from bitextkit.formats.bitexts.tsv import row
+    from bitextkit.formats.io.writing import check_output, write_lines
 
     check_output(arguments.output, input_paths(arguments))
     if not Path(arguments.store).is_file():

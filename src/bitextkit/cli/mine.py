@@ -5,7 +5,8 @@ from __future__ import annotations
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.document_options import (
+from bitextkit.cli.options.common import BITEXT_OUTPUTS, Commands, add_command, add_output, checked_format, given
+from bitextkit.cli.options.documents import (
     add_documents_to_read,
     add_helpers,
     add_pairing,
@@ -14,7 +15,6 @@ from bitextkit.cli.document_options import (
     reading_options,
     reporting_unreadable,
 )
-from bitextkit.cli.options import BITEXT_OUTPUTS, Commands, add_command, add_output, checked_format, given
 from bitextkit.mining.methods import MINING_METHODS, MiningMethod
 
 

@@ -4,7 +4,8 @@ from argparse import Namespace
 from pathlib import Path
 
 import bitextkit as bk
-from bitextkit.cli.document_options import (
+from bitextkit.cli.options.common import Commands, add_command, add_output, checked_format, input_paths
+from bitextkit.cli.options.documents import (
     add_documents_to_read,
     add_helpers,
     add_pairing,
@@ -13,7 +14,6 @@ from bitextkit.cli.document_options import (
     reading_options,
     reporting_unreadable,
 )
-from bitextkit.cli.options import Commands, add_command, add_output, checked_format, input_paths
 
 
 def register(commands: Commands) -> None:
@@ -29,8 +29,8 @@ def register(commands: Commands) -> None:
 
 @reporting_unreadable
 def _pair(arguments: Namespace) -> None:
-    from bitextkit.formats.outputs import check_output, write_lines
-    from bitextkit.formats.tsv import one_line
+    from bitextkit.formats.bitexts.tsv import one_line
+    from bitextkit.formats.io.writing import check_output, write_lines
 
     format = checked_format(arguments, bk.Pairing)
     if arguments.unpaired:

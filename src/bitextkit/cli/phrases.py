@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command, add_corpus, add_output, checked_format, read_corpus
-from bitextkit.cli.word_options import add_links, add_word_options, sampled_corpus, word_links, word_method
+from bitextkit.cli.options.common import Commands, add_command, add_corpus, add_output, checked_format, read_corpus
+from bitextkit.cli.options.words import add_links, add_word_options, sampled_corpus, word_links, word_method
 
 
 def register(commands: Commands) -> None:
@@ -37,7 +37,7 @@ def _sampled(arguments: Namespace, method: "bk.Anymalign") -> "bk.PhraseTable":
 
 
 def _phrases(arguments: Namespace) -> None:
-    from bitextkit.phrases.tables import LEAST_LINK, check_longest
+    from bitextkit.phrases.build import LEAST_LINK, check_longest
 
     arguments.to = arguments.to or ("anymalign" if arguments.more else None)
     format, method = checked_format(arguments, bk.PhraseTable), word_method(arguments)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command, add_corpus, add_output, input_paths
+from bitextkit.cli.options.common import Commands, add_command, add_corpus, add_output, input_paths
 from bitextkit.cli.review import read_rows, saved_model
 
 
@@ -28,15 +28,15 @@ def register(commands: Commands) -> None:
 
 def _cells(path: str, arguments: Namespace, pairs: int) -> dict[tuple[int, int], bool]:
     """Return the links of the chosen line, and whether each is sure."""
-    from bitextkit.formats.gold_links import parse_links
-    from bitextkit.words.given import read_links_of
+    from bitextkit.formats.alignments.read_links import parse_links
+    from bitextkit.words.supplied_links import read_links_of
 
     line = read_links_of(path, pairs, arguments.encoding)[arguments.line - 1]
     return {(i, j): bool(sure) for i, j, sure in parse_links([line], path, arguments.line - 1).values.tolist()}
 
 
 def _pair(arguments: Namespace, found: bk.Review | bk.Bitext | bk.Beads) -> bk.Figure:
-    from bitextkit.formats.review_rows import review_to_bitext
+    from bitextkit.formats.alignments.review_rows import review_to_bitext
     from bitextkit.views.plots.words import check_cells
 
     if isinstance(found, bk.Beads):
@@ -62,7 +62,7 @@ def _pair(arguments: Namespace, found: bk.Review | bk.Bitext | bk.Beads) -> bk.F
 
 
 def _plot(arguments: Namespace) -> None:
-    from bitextkit.formats.outputs import check_output
+    from bitextkit.formats.io.writing import check_output
     from bitextkit.views.plots.figure import figure_format
 
     check_output(arguments.output, input_paths(arguments))

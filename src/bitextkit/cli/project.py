@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import bitextkit as bk
-from bitextkit.cli.options import (
+from bitextkit.cli.options.common import (
     Commands,
     add_command,
     add_corpus,
@@ -16,7 +16,7 @@ from bitextkit.cli.options import (
     input_paths,
     read_corpus,
 )
-from bitextkit.cli.word_options import add_links, add_word_options, word_links
+from bitextkit.cli.options.words import add_links, add_word_options, word_links
 
 
 def register(commands: Commands) -> None:
@@ -50,23 +50,23 @@ def register(commands: Commands) -> None:
 
 
 def _links(arguments: Namespace, bitext: bk.Bitext) -> bk.Links:
-    from bitextkit.formats.outputs import check_output
-    from bitextkit.phrases.projection.ranges import LEAST_LINK
+    from bitextkit.formats.io.writing import check_output
+    from bitextkit.projection.span_search import LEAST_LINK
 
     check_output(arguments.output, input_paths(arguments))
     return word_links(arguments, bitext, LEAST_LINK)
 
 
 def _write(arguments: Namespace, lines: Iterable[str]) -> None:
-    from bitextkit.formats.outputs import write_lines
+    from bitextkit.formats.io.writing import write_lines
 
     write_lines(arguments.output, lines)
 
 
 def _spans(arguments: Namespace) -> None:
-    from bitextkit.formats.annotations import read_spans
-    from bitextkit.formats.jsonl import json_line
-    from bitextkit.phrases.projection.spans import check_spans
+    from bitextkit.formats.alignments.annotations import read_spans
+    from bitextkit.formats.bitexts.jsonl import json_line
+    from bitextkit.projection.spans import check_spans
 
     sources, targets, records = zip(*read_spans(arguments.file, arguments.encoding), strict=True)
     check_spans(sources, spans := [record.get("spans", []) for record in records])
@@ -82,8 +82,8 @@ def _conll(links: bk.Links, labels: Iterable[list[str]]) -> Iterator[str]:
 
 
 def _labels(arguments: Namespace) -> None:
-    from bitextkit.formats.annotations import read_conll
-    from bitextkit.formats.files import read_lines
+    from bitextkit.formats.alignments.annotations import read_conll
+    from bitextkit.formats.io.reading import read_lines
 
     if arguments.bio:
         bitext = bk.read_bitext(

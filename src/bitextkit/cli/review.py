@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import bitextkit as bk
-from bitextkit.cli.options import (
+from bitextkit.cli.options.common import (
     Commands,
     add_command,
     add_corpus,
@@ -42,7 +42,7 @@ def register(commands: Commands) -> None:
 
 
 def read_rows(arguments: Namespace) -> bk.Review | bk.Bitext | bk.Beads:
-    from bitextkit.formats.readers import read_alignment
+    from bitextkit.formats.bitexts.read import read_alignment
 
     if Path(arguments.corpus).is_dir():
         return bk.read_run(arguments.corpus)
@@ -59,7 +59,7 @@ def saved_model(arguments: Namespace) -> bk.WordModel | None:
 
 
 def _rows(arguments: Namespace) -> bk.Review | bk.Bitext:
-    from bitextkit.formats.review_rows import beads_to_review
+    from bitextkit.formats.alignments.review_rows import beads_to_review
 
     found = read_rows(arguments)
     if arguments.documents and not isinstance(found, bk.Review):
@@ -91,7 +91,7 @@ def _serve(arguments: Namespace, model: bk.WordModel | None, page: bk.ReviewPage
 
 
 def _review(arguments: Namespace) -> None:
-    from bitextkit.formats.outputs import check_output
+    from bitextkit.formats.io.writing import check_output
     from bitextkit.views.review.page import page_format
 
     if not arguments.serve and (arguments.store or not arguments.corpus):

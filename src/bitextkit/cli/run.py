@@ -5,9 +5,9 @@ from argparse import Namespace
 from pathlib import Path
 
 import bitextkit as bk
-from bitextkit.cli.document_options import helpers
-from bitextkit.cli.options import Commands, add_command, input_paths
-from bitextkit.cli.sentence_options import add_sentence_options, input_options, read_fixed
+from bitextkit.cli.options.common import Commands, add_command, input_paths
+from bitextkit.cli.options.documents import helpers
+from bitextkit.cli.options.sentences import add_sentence_options, input_options, read_fixed
 from bitextkit.core.errors import counted
 from bitextkit.mining.methods import MINING_METHODS
 
@@ -37,7 +37,7 @@ def register(commands: Commands) -> None:
 
 
 def _run(arguments: Namespace) -> None:
-    from bitextkit.formats.outputs import check_output
+    from bitextkit.formats.io.writing import check_output
     from bitextkit.runs.folder import FILES
 
     for path in (Path(arguments.output, name) for name in FILES):

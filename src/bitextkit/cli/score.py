@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections import Counter
 
 import bitextkit as bk
-from bitextkit.cli.options import (
+from bitextkit.cli.options.common import (
     Commands,
     add_command,
     add_corpus,
@@ -15,7 +15,7 @@ from bitextkit.cli.options import (
     read_corpus,
     read_evidence,
 )
-from bitextkit.cli.word_options import add_links, add_model_options, check_outputs, word_links, word_model
+from bitextkit.cli.options.words import add_links, add_model_options, check_outputs, word_links, word_model
 
 
 def register(commands: Commands) -> None:
@@ -39,9 +39,9 @@ def register(commands: Commands) -> None:
 
 def _score(arguments: Namespace) -> None:
     from bitextkit.core.errors import check_probability
-    from bitextkit.core.verdicts import REASONS
-    from bitextkit.formats.outputs import check_output
-    from bitextkit.formats.writers import choose_format
+    from bitextkit.formats.io.writing import check_output
+    from bitextkit.formats.write import choose_format
+    from bitextkit.results.scored_pairs import REASONS
 
     format = checked_format(arguments, bk.Verdicts)
     check_probability(arguments.least, "threshold")

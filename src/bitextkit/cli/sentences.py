@@ -6,9 +6,9 @@ from argparse import Namespace
 from pathlib import Path
 
 import bitextkit as bk
-from bitextkit.cli.document_options import helpers, reporting_unreadable
-from bitextkit.cli.options import BITEXT_OUTPUTS, Commands, add_command, add_output, checked_format
-from bitextkit.cli.sentence_options import add_sentence_options, input_options, read_fixed
+from bitextkit.cli.options.common import BITEXT_OUTPUTS, Commands, add_command, add_output, checked_format
+from bitextkit.cli.options.documents import helpers, reporting_unreadable
+from bitextkit.cli.options.sentences import add_sentence_options, input_options, read_fixed
 
 
 def register(commands: Commands) -> None:
@@ -26,9 +26,9 @@ def register(commands: Commands) -> None:
 
 @reporting_unreadable
 def _sentences(arguments: Namespace) -> None:
+    from bitextkit.formats.bitexts.read import BEAD_FORMATS
     from bitextkit.formats.folders import write_by_document
-    from bitextkit.formats.outputs import check_output_folder
-    from bitextkit.formats.readers import BEAD_FORMATS
+    from bitextkit.formats.io.writing import check_output_folder
 
     output = arguments.output
     to_folder = Path(arguments.source).is_dir() and (

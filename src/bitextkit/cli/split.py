@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options import (
+from bitextkit.cli.options.common import (
     PREPROCESSING,
     Commands,
     add_command,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options import (
+from bitextkit.cli.options.common import (
     Commands,
     add_command,
     add_family,

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command, add_output_path, input_paths
+from bitextkit.cli.options.common import Commands, add_command, add_output_path, input_paths
 
 
 def register(commands: Commands) -> None:
@@ -19,8 +19,8 @@ def register(commands: Commands) -> None:
 
 
 def _translate(arguments: Namespace) -> None:
-    from bitextkit.formats.files import read_lines
-    from bitextkit.formats.outputs import check_output, write_lines
+    from bitextkit.formats.io.reading import read_lines
+    from bitextkit.formats.io.writing import check_output, write_lines
 
     check_output(arguments.output, input_paths(arguments))
     lines, tokenized = read_lines(arguments.file, arguments.encoding), arguments.tokenized

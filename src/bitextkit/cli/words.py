@@ -3,8 +3,16 @@
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options import Commands, add_command, add_corpus, add_output, checked_format, read_corpus, reading
-from bitextkit.cli.word_options import add_word_options, align_parts, align_words
+from bitextkit.cli.options.common import (
+    Commands,
+    add_command,
+    add_corpus,
+    add_output,
+    checked_format,
+    read_corpus,
+    reading,
+)
+from bitextkit.cli.options.words import add_word_options, align_parts, align_words
 
 
 def register(commands: Commands) -> None:
@@ -22,7 +30,7 @@ def register(commands: Commands) -> None:
 def _words(arguments: Namespace) -> None:
     format = checked_format(arguments, bk.Links)
     if arguments.model and arguments.corpus == "-" and not arguments.target:
-        from bitextkit.formats.writers import write_stream
+        from bitextkit.formats.write import write_stream
 
         parts = bk.read_stream(tokenized=arguments.tokenized, **reading(arguments))
         write_stream(align_parts(arguments, parts), arguments.output, format)

@@ -9,12 +9,12 @@ from dataclasses import replace
 import numpy as np
 
 from bitextkit.core.arrays import Ints
-from bitextkit.core.document import Document
 from bitextkit.core.errors import BitextkitError, listed
-from bitextkit.core.result import PathLike
-from bitextkit.documents.names import finder
-from bitextkit.formats.files import label
-from bitextkit.formats.pairs import read_scored_pairs
+from bitextkit.core.paths import PathLike
+from bitextkit.documents.by_name import finder
+from bitextkit.formats.bitexts.bucc import read_scored_pairs
+from bitextkit.formats.io.reading import label
+from bitextkit.results.document import Document
 
 _IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)")
 

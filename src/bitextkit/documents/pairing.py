@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from bitextkit.core.bitext import BitextLike, as_bitext
-from bitextkit.core.document import Document, DocumentPair, Pairing
 from bitextkit.core.errors import BitextkitError, check_choice, check_probability
 from bitextkit.core.threads import use_threads
+from bitextkit.documents.by_name import Match, by_list, by_names
 from bitextkit.documents.dates import days
-from bitextkit.documents.names import Match, by_list, by_names
+from bitextkit.documents.methods import WAYS
 from bitextkit.documents.shelves import Shelf
-from bitextkit.documents.ways import WAYS
+from bitextkit.results.bitext import BitextLike, as_bitext
+from bitextkit.results.document import Document, DocumentPair, Pairing
 from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.text.sentences import DocumentLike, as_document
-from bitextkit.vectors.encoding import EncoderLike
+from bitextkit.vectors.protocol import EncoderLike
 from bitextkit.words.model import WordModel
 
 
@@ -28,9 +28,9 @@ def _by_text(
     parallel: BitextLike | None, model: WordModel | None, encoder: EncoderLike | None,
 ) -> Iterator[Match]:  # fmt: skip
     # Most folders pair by name, and need not wait for these to load.
-    from bitextkit.documents.content import by_content
-    from bitextkit.documents.structure import by_structure
-    from bitextkit.mining.knowledge import Given
+    from bitextkit.documents.by_content import by_content
+    from bitextkit.documents.by_structure import by_structure
+    from bitextkit.mining.prior import Given
 
     shelves, orders = [], []
     for documents, numbers in zip(sides, _rest(sides, known), strict=True):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bitextkit.core.arrays import Ints
-from bitextkit.core.document import Document
+from bitextkit.results.document import Document
 
 
 class Shelf(NamedTuple):

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from bitextkit.core.bitext import Bitext
 from bitextkit.evaluation.scores import Scores
+from bitextkit.results.bitext import Bitext
 from bitextkit.text.tokens import tokenize_all
 
 

@@ -3,12 +3,12 @@
 import os
 
 from bitextkit.core.errors import BitextkitError, warn
-from bitextkit.core.lexicon import Lexicon
-from bitextkit.core.result import PathLike
+from bitextkit.core.paths import PathLike
 from bitextkit.evaluation.scores import Scores
-from bitextkit.formats.word_lists import read_dictionary
+from bitextkit.formats.tables.word_lists import read_dictionary
+from bitextkit.results.lexicon import Lexicon
 from bitextkit.text.dictionary import Dictionary, entries_of
-from bitextkit.text.keys import matching_key
+from bitextkit.text.normalize import matching_key
 
 Listed = Lexicon | Dictionary | PathLike
 

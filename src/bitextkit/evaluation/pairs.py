@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from bitextkit.core.bitext import Bitext
-from bitextkit.core.document import Pairing
 from bitextkit.core.errors import BitextkitError, warn
-from bitextkit.core.result import PathLike
+from bitextkit.core.paths import PathLike
 from bitextkit.evaluation.scores import Scores, f1, ratio
-from bitextkit.formats.pairs import id_pairs, named_pairs, read_scored_pairs
+from bitextkit.formats.bitexts.bucc import id_pairs, named_pairs, read_scored_pairs
+from bitextkit.results.bitext import Bitext
+from bitextkit.results.document import Pairing
 
 Rows = PathLike | Iterable[Sequence[Any]]
 """A file or a list of source, target and perhaps a score."""

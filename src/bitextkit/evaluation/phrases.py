@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from bitextkit.core.phrases import PhraseTable
 from bitextkit.evaluation.scores import Scores
 from bitextkit.phrases.merging import entry_ranks
+from bitextkit.results.phrase_table import PhraseTable
 
 
 def describe_phrases(table: PhraseTable, other: PhraseTable | None = None) -> Scores:

@@ -7,14 +7,14 @@ from typing import Any, cast
 
 import numpy as np
 
-from bitextkit.core.beads import Beads
-from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError, listed
-from bitextkit.core.result import PathLike
+from bitextkit.core.paths import PathLike
 from bitextkit.evaluation.scores import Scores, f1, ratio
-from bitextkit.formats.documents import list_files
-from bitextkit.formats.files import extension, stem
-from bitextkit.formats.readers import read_beads
+from bitextkit.formats.bitexts.read import read_beads
+from bitextkit.formats.documents.read import list_files
+from bitextkit.formats.io.reading import extension, stem
+from bitextkit.results.beads import Beads
+from bitextkit.results.bitext import Bitext
 
 Alignments = Bitext | Beads | Sequence[Beads] | PathLike
 _BeadSet = set[tuple[tuple[int, ...], tuple[int, ...]]]

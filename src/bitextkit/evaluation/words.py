@@ -7,12 +7,12 @@ import numpy as np
 
 from bitextkit.core.arrays import Array, Floats, Ints, Ragged
 from bitextkit.core.errors import BitextkitError, warn
-from bitextkit.core.links import Links
-from bitextkit.core.result import PathLike
+from bitextkit.core.paths import PathLike
 from bitextkit.evaluation.bootstrap import interval, p_value, resampled_totals
 from bitextkit.evaluation.scores import Scores, f1, ratio
-from bitextkit.formats.files import label
-from bitextkit.formats.gold_links import parse_links, read_link_lines
+from bitextkit.formats.alignments.read_links import parse_links, read_link_lines
+from bitextkit.formats.io.reading import label
+from bitextkit.results.links import Links
 
 # Fewer gold links than this cannot show that a file follows another convention.
 _TELLING_LINKS = 20

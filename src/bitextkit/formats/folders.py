@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError
-from bitextkit.core.result import PathLike
-from bitextkit.formats.files import stem
-from bitextkit.formats.outputs import open_output_folder
-from bitextkit.formats.writers import write
+from bitextkit.core.paths import PathLike
+from bitextkit.formats.io.reading import stem
+from bitextkit.formats.io.writing import open_output_folder
+from bitextkit.formats.write import write
+from bitextkit.results.bitext import Bitext
 
 
 def write_by_document(bitext: Bitext, folder: PathLike, format: str, inputs: Iterable[PathLike] = ()) -> None:

@@ -9,24 +9,24 @@ from itertools import islice
 import numpy as np
 
 from bitextkit.core.arrays import Floats, offsets_of
-from bitextkit.core.bitext import Bitext, BitextLike, as_bitext
-from bitextkit.core.candidates import Candidates
-from bitextkit.core.document import Document, DocumentPair
 from bitextkit.core.errors import BitextkitError, check_probability
+from bitextkit.core.matching import Candidates
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
-from bitextkit.mining.engine import MOST_ROUNDS, Miner
-from bitextkit.mining.knowledge import Given, Known, gather
+from bitextkit.mining.auto.engine import MOST_ROUNDS, Miner
+from bitextkit.mining.corpus import Pile, Piles
 from bitextkit.mining.methods import AutoMining, Margin, MiningMethod, mining_method
-from bitextkit.mining.piles import Pile, Piles
-from bitextkit.mining.recipes.margin import MARGIN_THRESHOLD, margin
+from bitextkit.mining.prior import Given, Known, gather
+from bitextkit.mining.published.margin import MARGIN_THRESHOLD, margin
 from bitextkit.mining.shards import Mined, mine_in_shards
-from bitextkit.sentences.inputs import as_pairs, check_evidence, given_vectors
-from bitextkit.sentences.vectors import centred
+from bitextkit.results.bitext import Bitext, BitextLike, as_bitext
+from bitextkit.results.document import Document, DocumentPair
+from bitextkit.sentences.inputs.arguments import as_pairs, check_evidence, given_vectors
+from bitextkit.sentences.inputs.embeddings import centred
 from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.text.sentences import DocumentLike, join_sentences
-from bitextkit.vectors.encoding import EncoderLike, as_encoder, encode_texts
 from bitextkit.vectors.neighbours import unit
+from bitextkit.vectors.protocol import EncoderLike, as_encoder, encode_texts
 from bitextkit.words.model import WordModel
 
 _ENOUGH_KNOWN = 2_000
@@ -79,7 +79,7 @@ def _mine_shard(
     elif isinstance(method, Margin):
         found, scores = margin(piles, method.neighbours)
     else:
-        from bitextkit.mining.recipes.survey import survey  # scikit-learn takes a second to import.
+        from bitextkit.mining.published.engine import survey  # scikit-learn takes a second to import.
 
         found, scores = survey(method, piles, given)
     kept = (scores := scores.astype(np.float64).round(4)) >= threshold

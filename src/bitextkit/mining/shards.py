@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.core.bitext import Bitext
-from bitextkit.core.candidates import Candidates, one_to_one
-from bitextkit.core.document import DocumentPair
-from bitextkit.core.scale.paged import byte_sizes
-from bitextkit.core.scale.resources import resources
-from bitextkit.core.scale.shards import cut_evenly, map_shards
-from bitextkit.mining.knowledge import Known
+from bitextkit.core.matching import Candidates, one_to_one
+from bitextkit.mining.prior import Known
+from bitextkit.results.bitext import Bitext
+from bitextkit.results.document import DocumentPair
 from bitextkit.sentences.parts import cut_parts, in_whole
+from bitextkit.sharding.map import cut_evenly, map_shards
+from bitextkit.sharding.paged import byte_sizes
+from bitextkit.sharding.resources import resources
 from bitextkit.text.sentences import join_sentences
 from bitextkit.words.model import train_words
 

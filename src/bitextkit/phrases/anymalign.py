@@ -6,14 +6,14 @@ from itertools import combinations
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.core.index import PairIndex
-from bitextkit.core.phrases import Phrases, PhraseTable, no_links
-from bitextkit.core.tokens import TokenizedText
+from bitextkit.core.pair_index import PairIndex
+from bitextkit.phrases.cooccurrence import as_sets, together
 from bitextkit.phrases.merging import tallied
-from bitextkit.phrases.together import as_sets, together
-from bitextkit.words.anymalign import all_cells
+from bitextkit.results.phrase_table import Phrases, PhraseTable, no_links
+from bitextkit.results.tokens import TokenizedText
+from bitextkit.words.anymalign.engine import all_cells
+from bitextkit.words.anymalign.sampling import sample
 from bitextkit.words.methods import Anymalign
-from bitextkit.words.sampling import sample
 
 
 def _weights(texts: Sequence[TokenizedText], sides: Sequence[Phrases]) -> Floats:

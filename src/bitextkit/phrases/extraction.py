@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Array, Floats, Ints, Ragged
-from bitextkit.core.index import group_by
 from bitextkit.core.kernel import inline, kernel, prefetch
-from bitextkit.core.links import Links
-from bitextkit.core.phrases import Phrases, PhraseTable
+from bitextkit.core.pair_index import group_by
 from bitextkit.core.progress import track
-from bitextkit.core.scale.kept import Kept
 from bitextkit.core.threads import parallel_map
+from bitextkit.phrases.lexical_weights import WordTable
 from bitextkit.phrases.ngrams import NGrams
-from bitextkit.phrases.word_table import WordTable
+from bitextkit.results.links import Links
+from bitextkit.results.phrase_table import Phrases, PhraseTable
+from bitextkit.sharding.spill import Kept
 
 _POSITIONS_AT_ONCE = 10_000
 _AHEAD = 4

@@ -6,9 +6,9 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.core.errors import BitextkitError
-from bitextkit.core.phrases import Phrases, PhraseTable
 from bitextkit.core.threads import parallel_map
 from bitextkit.phrases.ngrams import phrase_ranks
+from bitextkit.results.phrase_table import Phrases, PhraseTable
 
 
 def entry_ranks(sides: Sequence[Phrases]) -> tuple[list[Ints], Ints]:

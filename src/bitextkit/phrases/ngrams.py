@@ -9,8 +9,8 @@ import numpy as np
 
 from bitextkit.core.arrays import Ints, Ragged
 from bitextkit.core.kernel import kernel, prefetch
-from bitextkit.core.phrases import Phrases
-from bitextkit.formats.moses import SEPARATOR, escaped
+from bitextkit.formats.tables.moses_lexicon import SEPARATOR, escaped
+from bitextkit.results.phrase_table import Phrases
 
 
 @kernel

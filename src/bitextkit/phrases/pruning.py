@@ -7,10 +7,10 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged
 from bitextkit.core.kernel import inline, kernel
-from bitextkit.core.phrases import Phrases, PhraseTable
 from bitextkit.core.threads import parallel_map
+from bitextkit.phrases.cooccurrence import as_sets, together
 from bitextkit.phrases.ngrams import NGrams
-from bitextkit.phrases.together import as_sets, together
+from bitextkit.results.phrase_table import Phrases, PhraseTable
 
 _EPSILON = 0.001
 _AT_ONCE = 2_000_000

@@ -6,28 +6,28 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bitextkit.core.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.core.errors import BitextkitError, check_probability, warn
-from bitextkit.core.lexicon import Lexicon
-from bitextkit.core.result import PathLike
+from bitextkit.core.paths import PathLike
 from bitextkit.core.threads import use_threads
 from bitextkit.core.version import __version__
-from bitextkit.documents.inputs import read_pairs
-from bitextkit.formats.documents import passed_over
-from bitextkit.formats.outputs import check_output, check_output_folder, open_output_folder, write_lines
-from bitextkit.formats.tsv import row
+from bitextkit.documents.read import read_pairs
+from bitextkit.formats.bitexts.tsv import row
+from bitextkit.formats.documents.read import passed_over
+from bitextkit.formats.io.writing import check_output, check_output_folder, open_output_folder, write_lines
+from bitextkit.lexicon.build import build_lexicon
 from bitextkit.mining.methods import Margin, MiningMethod, mining_method
-from bitextkit.phrases.lexicon import build_lexicon
+from bitextkit.results.bitext import Bitext, BitextLike, as_bitext
+from bitextkit.results.lexicon import Lexicon
 from bitextkit.runs.folder import FILES, KIND, VERSION
+from bitextkit.runs.report import report_lines
 from bitextkit.runs.resume import fingerprint, journaling, work_folder
 from bitextkit.runs.selection import select, with_the_rest
 from bitextkit.runs.summary import Run
 from bitextkit.sentences.align import align_sentences
-from bitextkit.sentences.fixed import Fixed
+from bitextkit.sentences.constraints import Fixed
 from bitextkit.sentences.methods import SentenceMethod, sentence_method
 from bitextkit.text.dictionary import Dictionary, entries_of
-from bitextkit.vectors.encoding import EncoderLike, as_encoder
-from bitextkit.views.report import report_lines
+from bitextkit.vectors.protocol import EncoderLike, as_encoder
 from bitextkit.words.model import WordModel, train_words
 
 _WORTH_RESUMING = 4_000  # Sentences.

@@ -4,14 +4,14 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError
-from bitextkit.core.result import PathLike
-from bitextkit.core.review import Review
-from bitextkit.formats.files import read_lines, read_text
-from bitextkit.formats.readers import read_bitext
-from bitextkit.formats.review_rows import bitext_to_review
-from bitextkit.formats.reviews import read_review
+from bitextkit.core.paths import PathLike
+from bitextkit.formats.alignments.review_json import read_review
+from bitextkit.formats.alignments.review_rows import bitext_to_review
+from bitextkit.formats.bitexts.read import read_bitext
+from bitextkit.formats.io.reading import read_lines, read_text
+from bitextkit.results.bitext import Bitext
+from bitextkit.results.review import Review
 
 KIND, VERSION = "bitextkit run", 1
 FILES = (

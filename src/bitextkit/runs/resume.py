@@ -13,10 +13,10 @@ import numpy as np
 import orjson
 
 from bitextkit.core.errors import BitextkitError
-from bitextkit.core.scale.locks import is_private, remove_locked, try_lock
-from bitextkit.core.scale.paged import Paged
-from bitextkit.core.scale.resources import Journal, resources, using
 from bitextkit.core.version import __version__
+from bitextkit.sharding.locks import is_private, remove_locked, try_lock
+from bitextkit.sharding.paged import Paged
+from bitextkit.sharding.resources import Journal, resources, using
 from bitextkit.vectors.encoder import Encoder
 from bitextkit.words.model import WordModel
 

@@ -6,13 +6,13 @@ from itertools import chain
 import numpy as np
 
 from bitextkit.core.arrays import offsets_of
-from bitextkit.core.bitext import Bitext
-from bitextkit.core.document import Pairing
-from bitextkit.core.scale.paged import paged
+from bitextkit.results.bitext import Bitext
+from bitextkit.results.document import Pairing
+from bitextkit.runs.result import Leftover
+from bitextkit.sharding.paged import paged
 from bitextkit.text.sentences import join_sentences
 from bitextkit.text.tokens import tokenize
-from bitextkit.views.findings import Leftover
-from bitextkit.words.cells import MAX_TOKENS
+from bitextkit.words.blocks import MAX_TOKENS
 
 _LONGEST_NAME = 30  # Longer text that is the same on both sides was not translated.
 

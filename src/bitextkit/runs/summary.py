@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bitextkit.core.errors import counted
-from bitextkit.views.findings import Findings
+from bitextkit.runs.result import Findings
 
 
 @dataclass(frozen=True, repr=False)

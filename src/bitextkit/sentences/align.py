@@ -8,27 +8,27 @@ from functools import partial, reduce
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.core.bitext import Bitext, BitextLike
-from bitextkit.core.document import DocumentPair
 from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
-from bitextkit.sentences.engine import MOST_PASSES, Pass, align_part, passes, shipped_weights
-from bitextkit.sentences.excerpt import best_window
-from bitextkit.sentences.fixed import Fixed, align_around
-from bitextkit.sentences.inputs import as_pairs, check_evidence
-from bitextkit.sentences.knowledge import Knowledge, gather, use_translation
-from bitextkit.sentences.layout import Layout, sentence_count
+from bitextkit.lexical.prior import Knowledge, gather, use_translation
+from bitextkit.results.bitext import Bitext, BitextLike
+from bitextkit.results.document import DocumentPair
+from bitextkit.sentences.auto.engine import MOST_PASSES, Pass, align_part, passes, shipped_weights
+from bitextkit.sentences.auto.excerpt import best_window
+from bitextkit.sentences.auto.reorder import crossing, further_blocks, rearranged
+from bitextkit.sentences.classic.engine import align_classic
+from bitextkit.sentences.constraints import Fixed, align_around
+from bitextkit.sentences.inputs.arguments import as_pairs, check_evidence
+from bitextkit.sentences.inputs.embeddings import sentence_vectors
+from bitextkit.sentences.inputs.layout import Layout, sentence_count
+from bitextkit.sentences.inputs.side import Sides
+from bitextkit.sentences.lattice.spans import Spans
 from bitextkit.sentences.methods import AutoSentences, Moore, SentenceMethod, Vecalign, sentence_method
-from bitextkit.sentences.recipes.classic import align_classic
-from bitextkit.sentences.reorder import crossing, further_blocks, rearranged
 from bitextkit.sentences.shards import align_in_shards
-from bitextkit.sentences.sides import Sides
-from bitextkit.sentences.spans import Spans
-from bitextkit.sentences.vectors import sentence_vectors
 from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.text.sentences import DocumentLike, join_sentences
-from bitextkit.vectors.encoding import EncoderLike, as_encoder
+from bitextkit.vectors.protocol import EncoderLike, as_encoder
 from bitextkit.words.model import WordModel, train_words
 
 _UNRELATED = 0.25

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bitextkit.core.arrays import Ints
-from bitextkit.core.document import DocumentPair
+from bitextkit.results.document import DocumentPair
 
 
 def cut_parts(pairs: Sequence[DocumentPair], parts: Ints) -> list[DocumentPair]:

@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, offsets_of
-from bitextkit.core.document import DocumentPair
 from bitextkit.core.errors import collecting_warnings, warn
 from bitextkit.core.progress import show_progress
-from bitextkit.core.scale.paged import byte_sizes
-from bitextkit.core.scale.shards import cut_evenly, map_shards
+from bitextkit.results.document import DocumentPair
 from bitextkit.sentences.parts import cut_parts, in_whole
+from bitextkit.sharding.map import cut_evenly, map_shards
+from bitextkit.sharding.paged import byte_sizes
 
 Aligner = Callable[[Sequence[DocumentPair]], tuple[Ints, Floats]]
 """Gives the places and scores of some document pairs' beads."""

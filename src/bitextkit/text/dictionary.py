@@ -5,7 +5,7 @@ import os
 from collections.abc import Container, Iterable, Mapping
 
 from bitextkit.core.errors import BitextkitError, warn
-from bitextkit.text.keys import matching_key
+from bitextkit.text.normalize import matching_key
 
 Dictionary = Iterable[tuple[str, str]] | Mapping[str, str]
 """(source, target) pairs of words or short phrases."""

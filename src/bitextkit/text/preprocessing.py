@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from bitextkit.core.document import Document
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.extras import neural
-from bitextkit.core.tokens import TokenizedText
+from bitextkit.results.document import Document
+from bitextkit.results.tokens import TokenizedText
 from bitextkit.text.tokens import tokenize_all
 
 _WORD_END = " "  # No token holds one.

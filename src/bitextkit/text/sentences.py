@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from icu4py.breakers import SentenceBreaker
 
-from bitextkit.core.document import Document
 from bitextkit.core.errors import BitextkitError, warn
+from bitextkit.results.document import Document
 from bitextkit.text.languages import base_language, language_tag
 from bitextkit.text.paragraphs import find_paragraphs, unwrap
 from bitextkit.text.scripts import THAI_AND_LAO, joiner

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from icu4py.breakers import WordBreaker
 
-from bitextkit.core.tokens import Token, TokenizedText
-from bitextkit.text.runs import check_encodable, number_runs
+from bitextkit.results.tokens import Token, TokenizedText
 from bitextkit.text.scripts import HAN, KANA
 from bitextkit.text.vocabulary import number_rows
+from bitextkit.text.whitespace import check_encodable, number_runs
 
 _HYPHENS = ("-", "\u2010", "\u2011")
 _APOSTROPHES = ("'", "’")

@@ -9,8 +9,8 @@ from itertools import chain, repeat
 import numpy as np
 
 from bitextkit.core.arrays import Ints, Ragged, offsets_of
-from bitextkit.core.tokens import TokenizedText
-from bitextkit.text.keys import matching_key
+from bitextkit.results.tokens import TokenizedText
+from bitextkit.text.normalize import matching_key
 
 
 def number(keys: Iterable[str], ids: dict[str, int]) -> Ints:

@@ -15,16 +15,16 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged, batches, offsets_of
 from bitextkit.core.errors import BitextkitError, check_choice
+from bitextkit.core.paths import PathLike
 from bitextkit.core.progress import track
-from bitextkit.core.result import PathLike
 from bitextkit.core.threads import parallel_map
-from bitextkit.text.runs import check_encodable
 from bitextkit.text.vocabulary import number_rows
+from bitextkit.text.whitespace import check_encodable
 from bitextkit.vectors.cache import VectorCache
 from bitextkit.vectors.checkpoint import Checkpoint
-from bitextkit.vectors.graph import Session, has_gpu
 from bitextkit.vectors.hub import model_folder
 from bitextkit.vectors.neighbours import unit
+from bitextkit.vectors.onnx_graph import Session, has_gpu
 
 PRECISIONS = ("int8", "float32")
 # Models whose gold scores hold in int8, by their vocabulary and layers: LaBSE, mBERT and XLM-R.

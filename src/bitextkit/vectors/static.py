@@ -16,10 +16,10 @@ import numpy as np
 from bitextkit.core.arrays import Floats
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.extras import neural
-from bitextkit.core.result import PathLike
-from bitextkit.formats.files import label, open_input
-from bitextkit.formats.outputs import write_lines
-from bitextkit.formats.vector_files import read_vec, vec_lines
+from bitextkit.core.paths import PathLike
+from bitextkit.formats.io.reading import label, open_input
+from bitextkit.formats.io.writing import write_lines
+from bitextkit.formats.tables.vectors import read_vec, vec_lines
 from bitextkit.text.vocabulary import positions
 
 MOST_WORDS = 200_000

@@ -5,16 +5,16 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged
-from bitextkit.core.links import Links
 from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
-from bitextkit.words.anymalign import SampledEngine
-from bitextkit.words.cells import Block, Cells, cut_blocks, positions_by_pair
+from bitextkit.results.links import Links
+from bitextkit.words.anymalign.engine import SampledEngine
+from bitextkit.words.auto.engine import AutoEngine, Vectors
+from bitextkit.words.blocks import Block, Cells, cut_blocks, positions_by_pair
 from bitextkit.words.classic.engine import ClassicEngine
-from bitextkit.words.corpus import Tokenized, alignable
-from bitextkit.words.engine import AutoEngine, Vectors
-from bitextkit.words.simalign import SimAligner
-from bitextkit.words.similarity import TOKENS_AT_ONCE, Embedder
+from bitextkit.words.embedding import TOKENS_AT_ONCE, Embedder
+from bitextkit.words.simalign.engine import SimAligner
+from bitextkit.words.tokenized_corpus import Tokenized, alignable
 
 Engine = AutoEngine | ClassicEngine | SimAligner | SampledEngine
 

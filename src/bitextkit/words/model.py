@@ -7,27 +7,27 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from bitextkit.core.arrays import Floats, Ragged
-from bitextkit.core.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.core.errors import BitextkitError, check_probability
-from bitextkit.core.links import Alignment, Links
-from bitextkit.core.result import PathLike
-from bitextkit.core.scale.shards import map_shards
+from bitextkit.core.paths import PathLike
 from bitextkit.core.threads import use_threads
-from bitextkit.formats.archive import read_archive, write_archive
+from bitextkit.formats.io.npz import read_archive, write_archive
+from bitextkit.results.bitext import Bitext, BitextLike, as_bitext
+from bitextkit.results.links import Alignment, Links
+from bitextkit.sharding.map import map_shards
 from bitextkit.text.dictionary import Dictionary, check_dictionary, entries_of
-from bitextkit.text.keys import matching_key
+from bitextkit.text.normalize import matching_key
 from bitextkit.text.vocabulary import positions
-from bitextkit.vectors.encoding import EncoderLike, as_encoder
-from bitextkit.words.anymalign import SampledEngine
+from bitextkit.vectors.protocol import EncoderLike, as_encoder
+from bitextkit.words.anymalign.engine import SampledEngine
+from bitextkit.words.auto.distillation import taught_pairs
+from bitextkit.words.auto.engine import AutoEngine
 from bitextkit.words.classic.engine import ClassicEngine
-from bitextkit.words.corpus import Shard, links_of, shards_of, tokenize_bitext, tokenize_sides
-from bitextkit.words.engine import AutoEngine
+from bitextkit.words.embedding import Embedder
 from bitextkit.words.linking import Engine, link_words
 from bitextkit.words.methods import WORD_METHODS, Anymalign, Auto, Classic, SimAlign, WordMethod, word_method
-from bitextkit.words.numbered import number_corpus, number_dictionary
-from bitextkit.words.simalign import SimAligner, VectorsLike
-from bitextkit.words.similarity import Embedder
-from bitextkit.words.teaching import taught_pairs
+from bitextkit.words.simalign.engine import SimAligner, VectorsLike
+from bitextkit.words.tokenized_corpus import Shard, links_of, shards_of, tokenize_bitext, tokenize_sides
+from bitextkit.words.training_corpus import number_corpus, number_dictionary
 
 _KIND, _VERSION = "word model", 1
 

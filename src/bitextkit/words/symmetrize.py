@@ -4,7 +4,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Ints
 from bitextkit.core.kernel import inline, kernel
-from bitextkit.words.cells import Block, Cells
+from bitextkit.words.blocks import Block, Cells
 
 
 @inline

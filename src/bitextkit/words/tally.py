@@ -6,9 +6,9 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats
 from bitextkit.core.errors import warn
-from bitextkit.core.index import PairIndex
-from bitextkit.core.scale.resources import resources
-from bitextkit.words.word_pairs import WordPairs
+from bitextkit.core.pair_index import PairIndex
+from bitextkit.sharding.resources import resources
+from bitextkit.words.counts import WordPairs
 
 _ALWAYS_KEPT = 1_000_000
 _BESIDE_TABLE, _WORD_BYTES = 450_000_000, 600

@@ -6,9 +6,9 @@ from html import unescape
 from re import findall
 
 from bitextkit.core.errors import BitextkitError, check_choice
-from bitextkit.core.result import PathLike
-from bitextkit.formats.files import extension
-from bitextkit.formats.outputs import open_output
+from bitextkit.core.paths import PathLike
+from bitextkit.formats.io.reading import extension
+from bitextkit.formats.io.writing import open_output
 from bitextkit.views.plots.labels import SIZE, label, script_of
 
 INK, GRID, SURE, POSSIBLE, OURS = "#1c2330", "#d5dae1", "#2f8f5b", "#b9e4c9", "#c2410c"

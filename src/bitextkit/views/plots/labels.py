@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 
-from bitextkit.formats.xml import escaped
+from bitextkit.formats.io.xml import escaped
 
 SIZE = 14
 # A word must come from one font, or its letters do not join.

@@ -6,11 +6,11 @@ from itertools import groupby
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.core.beads import Beads, NumberedBead
-from bitextkit.core.bitext import Bitext
 from bitextkit.core.errors import BitextkitError
-from bitextkit.core.review import Review
-from bitextkit.formats.review_rows import bitext_rows
+from bitextkit.formats.alignments.review_rows import bitext_rows
+from bitextkit.results.beads import Beads, NumberedBead
+from bitextkit.results.bitext import Bitext
+from bitextkit.results.review import Review
 from bitextkit.views.plots.figure import GRID, OURS, POSSIBLE, SURE, Figure
 from bitextkit.views.plots.labels import label, width_of
 

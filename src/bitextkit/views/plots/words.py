@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 
 from bitextkit.core.errors import BitextkitError, check_choice
-from bitextkit.core.links import Alignment
+from bitextkit.results.links import Alignment
 from bitextkit.views.plots.figure import GRID, INK, OURS, POSSIBLE, SURE, Figure
 from bitextkit.views.plots.labels import label, runs_leftwards, width_of
-from bitextkit.words.given import misfit
+from bitextkit.words.supplied_links import misfit
 
 Cells = Collection[tuple[int, int]]
 _CELL, _MARGIN, _GAP, _DROP = 26, 14, 14, 110

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from bitextkit.core.bitext import BitextLike, as_bitext
 from bitextkit.core.errors import BitextkitError, check_choice
-from bitextkit.core.links import Links
-from bitextkit.core.result import PathLike
-from bitextkit.core.review import Review
+from bitextkit.core.paths import PathLike
 from bitextkit.core.threads import use_threads
-from bitextkit.formats.files import extension
-from bitextkit.formats.outputs import write_lines
-from bitextkit.formats.review_rows import bitext_to_review
-from bitextkit.formats.reviews import IN_PAGE, review_lines
+from bitextkit.formats.alignments.review_json import IN_PAGE, review_lines
+from bitextkit.formats.alignments.review_rows import bitext_to_review
+from bitextkit.formats.io.reading import extension
+from bitextkit.formats.io.writing import write_lines
+from bitextkit.results.bitext import BitextLike, as_bitext
+from bitextkit.results.links import Links
+from bitextkit.results.review import Review
 from bitextkit.views.review.rows import realigned, with_given_links, with_links, with_tokens
 from bitextkit.words.model import WordModel
 

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from bitextkit.core.bitext import Bitext
-from bitextkit.core.document import Document, DocumentPair
 from bitextkit.core.errors import BitextkitError
-from bitextkit.core.links import Links
-from bitextkit.core.result import PathLike
-from bitextkit.core.review import DELETED, Review, Row, Sentence
-from bitextkit.formats.files import label
+from bitextkit.core.paths import PathLike
+from bitextkit.formats.io.reading import label
+from bitextkit.results.bitext import Bitext
+from bitextkit.results.document import Document, DocumentPair
+from bitextkit.results.links import Links
+from bitextkit.results.review import DELETED, Review, Row, Sentence
 from bitextkit.sentences.align import align_pairs
 from bitextkit.sentences.methods import AutoSentences
 from bitextkit.text.tokens import tokenize_all
-from bitextkit.words.cells import MAX_TOKENS
-from bitextkit.words.corpus import tokenize_sides
-from bitextkit.words.given import fitting_links, read_links_of
+from bitextkit.words.blocks import MAX_TOKENS
 from bitextkit.words.model import WordModel, links_for, train_words
+from bitextkit.words.supplied_links import fitting_links, read_links_of
+from bitextkit.words.tokenized_corpus import tokenize_sides
 
 
 def with_tokens(review: Review) -> Review:

@@ -12,9 +12,9 @@ from typing import Any
 
 from bitextkit.core.errors import BitextkitError, collecting_warnings
 from bitextkit.core.extras import require
-from bitextkit.documents.inputs import read_pairs
-from bitextkit.formats.review_rows import bitext_to_review
-from bitextkit.formats.reviews import parse_review, review_lines
+from bitextkit.documents.read import read_pairs
+from bitextkit.formats.alignments.review_json import parse_review, review_lines
+from bitextkit.formats.alignments.review_rows import bitext_to_review
 from bitextkit.sentences.align import align_sentences
 from bitextkit.views.review.page import ReviewPage, check_size, html_lines, review
 from bitextkit.views.review.rows import checked_links, learn_from, with_tokens

@@ -10,19 +10,19 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.core.index import PairIndex
 from bitextkit.core.kernel import kernel
+from bitextkit.core.pair_index import PairIndex
 from bitextkit.core.progress import show_progress
-from bitextkit.core.scale.shards import map_shards
 from bitextkit.core.threads import parallel_map
-from bitextkit.words.cells import cut_blocks
-from bitextkit.words.classic.diagonal import Diagonal
-from bitextkit.words.classic.fertility import Fertility
+from bitextkit.sharding.map import map_shards
+from bitextkit.words.blocks import cut_blocks
 from bitextkit.words.classic.grid import PositionModel, Statistics
-from bitextkit.words.classic.markov import Markov
-from bitextkit.words.classic.pieces import Piece, grids, list_pairs
-from bitextkit.words.numbered import Corpus
-from bitextkit.words.word_pairs import WordPairs
+from bitextkit.words.classic.hmm import Markov
+from bitextkit.words.classic.ibm3 import Fertility
+from bitextkit.words.classic.ibm12 import Diagonal
+from bitextkit.words.classic.pair_table import Piece, grids, list_pairs
+from bitextkit.words.counts import WordPairs
+from bitextkit.words.training_corpus import Corpus
 
 FLOOR = np.float32(1e-9)
 _DIRICHLET = 0.01

@@ -8,19 +8,19 @@ from functools import partial
 import numpy as np
 
 from bitextkit.core.arrays import Array, Floats, Ints
-from bitextkit.core.index import PairIndex
+from bitextkit.core.pair_index import PairIndex
 from bitextkit.core.progress import track
-from bitextkit.formats.archive import pack_strings, unpack_strings
+from bitextkit.formats.io.npz import pack_strings, unpack_strings
 from bitextkit.text.vocabulary import look_up, positions
-from bitextkit.words.cells import SIDES, Block, Cells
-from bitextkit.words.classic.diagonal import DISTANCES
+from bitextkit.words.blocks import SIDES, Block, Cells
 from bitextkit.words.classic.em import Counts, Model, Training
 from bitextkit.words.classic.grid import Grid
-from bitextkit.words.classic.pieces import grids
+from bitextkit.words.classic.ibm12 import DISTANCES
+from bitextkit.words.classic.pair_table import grids
+from bitextkit.words.counts import WordPairs
 from bitextkit.words.methods import Classic
-from bitextkit.words.numbered import Corpus
 from bitextkit.words.symmetrize import symmetrize
-from bitextkit.words.word_pairs import WordPairs
+from bitextkit.words.training_corpus import Corpus
 
 _DICTIONARY_COUNT = 20.0
 _RAREST_KEPT = 1e-3

@@ -14,16 +14,16 @@ from typing import Self
 import numpy as np
 
 from bitextkit.core.arrays import Ints
-from bitextkit.core.links import Links
+from bitextkit.core.paths import PathLike
 from bitextkit.core.progress import track
-from bitextkit.core.result import PathLike
-from bitextkit.core.scale.kept import Kept, keep
-from bitextkit.core.tokens import TokenizedText
+from bitextkit.results.links import Links
+from bitextkit.results.tokens import TokenizedText
+from bitextkit.sharding.spill import Kept, keep
 from bitextkit.text.dictionary import Dictionary, entries_of
-from bitextkit.text.keys import is_word, matching_key
+from bitextkit.text.normalize import is_word, matching_key
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode
-from bitextkit.words.cells import Block
+from bitextkit.words.blocks import Block
 from bitextkit.words.memory.reuse import reuse
 from bitextkit.words.memory.search import Shelf
 from bitextkit.words.memory.store import ScoredLink, Store, StoredPair

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from bitextkit.text.keys import is_word, matching_key
+from bitextkit.text.normalize import is_word, matching_key
 from bitextkit.words.memory.store import ScoredLink, StoredPair
 
 _BY_ELIMINATION = 0.5  # The score of a link between the only two words that are left.

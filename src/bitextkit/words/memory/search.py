@@ -9,9 +9,9 @@ from __future__ import annotations
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged
-from bitextkit.core.index import group_by
 from bitextkit.core.kernel import inline, kernel
-from bitextkit.words.cells import Block
+from bitextkit.core.pair_index import group_by
+from bitextkit.words.blocks import Block
 
 _TENTHS = 7
 

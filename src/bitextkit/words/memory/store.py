@@ -9,7 +9,7 @@ from typing import NamedTuple
 import orjson
 
 from bitextkit.core.errors import BitextkitError
-from bitextkit.core.result import PathLike
+from bitextkit.core.paths import PathLike
 
 _APPLICATION_ID, _VERSION = 0x6269746B, 1
 _SCHEMA = [

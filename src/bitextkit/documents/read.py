@@ -1,0 +1,134 @@
+"""From the two paths that a user gives to documents, and to pairs of them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bitextkit.core.errors import BitextkitError, listed, warn
+from bitextkit.core.paths import PathLike
+from bitextkit.documents.dates import with_dates
+from bitextkit.documents.pairing import pair_documents
+from bitextkit.documents.sidecar_files import with_companions
+from bitextkit.formats.bitexts.bucc import read_scored_pairs
+from bitextkit.formats.documents.read import read_documents
+from bitextkit.results.document import Document, DocumentPair, Pairing
+from bitextkit.sharding.paged import paged
+
+_PAIRING = ("by", "window", "threshold", "dictionary", "parallel", "model", "encoder")
+_COMPANIONS = ("translation", "back_translation", "times", "labels", "vectors")
+
+
+def _read_sides(
+    source: PathLike,
+    target: PathLike,
+    *,
+    presplit: bool = False,
+    format: str = "text",
+    source_glob: str | None = None,
+    target_glob: str | None = None,
+    source_language: str | None = None,
+    target_language: str | None = None,
+    encoding: str | None = None,
+    on_error: Callable[[BitextkitError], None] | None = None,
+) -> list[list[Document]]:
+    read = partial(read_documents, presplit=presplit, format=format, encoding=encoding, on_error=on_error)
+    sides = [
+        read(source, glob=source_glob, language=source_language),
+        read(target, glob=target_glob, language=target_language),
+    ]
+    if Path(source).is_dir() and (
+        both := {Path(document.path).resolve() for document in sides[0]}
+        & {Path(document.path).resolve() for document in sides[1]}
+    ):
+        raise BitextkitError(
+            f"{min(both)} would be paired with itself. Give two folders, or choose each side's "
+            "files with --source-glob and --target-glob."
+        )
+    return sides
+
+
+def _completed(
+    sides: list[list[Document]], origins: Sequence[PathLike], files: dict[str, Any], encoding: str | None
+) -> list[list[Document]]:
+    """Check that there is text, and add what the `files` beside the documents hold."""
+    for documents in sides:
+        if not any(sentence.strip() for document in documents for sentence in document.sentences):
+            raise BitextkitError(
+                f"There is no text in {listed([document.path for document in documents], 3)}. Check the path."
+            )
+    files["translation"] = files["translation"], files.pop("back_translation")
+    for what, both in files.items():
+        for side, given in enumerate(both or ()):
+            if given:
+                sides[side] = with_companions(sides[side], what, given, origins[side], encoding)
+    return sides
+
+
+def read_piles(source: PathLike, target: PathLike, **options: Any) -> list[list[Document]]:
+    """Read each side's documents, with the options of `read_pairs`, and do not pair them."""
+    files = {name: options.pop(name, None) for name in _COMPANIONS}
+    return _completed(_read_sides(source, target, **options), (source, target), files, options.get("encoding"))
+
+
+def join_documents(documents: Sequence[Document]) -> Document:
+    """Return one pile of all the sentences. Each is labelled with its document's name and its number or label there."""
+    if len(documents) == 1:
+        return documents[0]
+    vectors = [document.vectors for document in documents if document.vectors is not None and len(document)]
+    if len({np.shape(rows)[1] for rows in vectors}) > 1:
+        raise BitextkitError("The documents' vectors differ in width. Use one encoder for all.")
+    return Document(
+        paged(sentence for document in documents for sentence in document.sentences),
+        language=documents[0].language if documents else None,
+        labels=paged(
+            f"{document.name}:{label}"
+            for document in documents
+            for label in document.labels or range(1, len(document) + 1)
+        ),
+        translation=paged(text for document in documents for text in document.translation),
+        vectors=np.concatenate(vectors) if vectors else None,
+    )
+
+
+def read_pairs(
+    source: PathLike, target: PathLike, *, pairs: PathLike | None = None, dates: Sequence[PathLike] | None = None,
+    allow_none: bool = False, **options: Any,
+) -> Pairing:  # fmt: skip
+    """Read two files as one pair, or two folders as the pairs that `pair_documents` finds, with its options.
+
+    For reading there are `presplit`, `format`, `source_glob`, `target_glob`, `source_language`, `target_language`,
+    `encoding` and `on_error`. `pairs` names a file that lists the partners, and `dates` one for each side.
+    `translation` (of the source), `back_translation`, and `times`, `labels` and `vectors` (for both sides) name files
+    with a row for each sentence; for folders they name folders, or patterns such as "*.mt".
+    """
+    folders, encoding = (Path(source).is_dir(), Path(target).is_dir()), options.get("encoding")
+    if folders[0] != folders[1] and Path(source).exists() and Path(target).exists():
+        raise BitextkitError(
+            f"One of {source} and {target} is a folder and the other is not. Give two files or two folders."
+        )
+    ways = {name: options.pop(name) for name in _PAIRING if name in options}
+    files = {name: options.pop(name, None) for name in _COMPANIONS}
+    if dates and ways.get("window") is None:
+        raise BitextkitError("Dates are for a window. Add one, such as --window 3.")
+    sides = _read_sides(source, target, **options)
+    if dates:
+        sides = [with_dates(documents, path, encoding) for documents, path in zip(sides, dates, strict=True)]
+    names = None if pairs is None else [row[:2] for row in read_scored_pairs(pairs, encoding)]
+    pairing = (
+        pair_documents(*sides, pairs=names, **ways) if folders[0] else Pairing([DocumentPair(sides[0][0], sides[1][0])])
+    )
+    if pairing:
+        sides = _completed(list(map(list, zip(*pairing, strict=True))), (source, target), files, encoding)
+        pairing = replace(pairing, pairs=list(map(DocumentPair, *sides)))
+    elif not allow_none:
+        raise BitextkitError(
+            f"No file in {source} has a partner in {target} (for example {sides[0][0].name} and "
+            f"{sides[1][0].name}). Give each translation the name of its original, or list them with --pairs."
+        )
+    if pairing.unpaired:
+        warn(f"No partner was found for {listed([document.path for document in pairing.unpaired], 20)}.")
+    return pairing

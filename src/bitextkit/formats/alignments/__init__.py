@@ -1,0 +1,1 @@
+"""Beads, word links, annotations and reviews."""

@@ -1,0 +1,1 @@
+"""Opening the user's files, and the containers that several formats share."""

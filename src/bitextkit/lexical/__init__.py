@@ -1,0 +1,1 @@
+"""The lexical translation model that sentence alignment, mining and document pairing share."""

@@ -1,0 +1,45 @@
+"""A sentence alignment without its text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bitextkit.core.errors import BitextkitError
+from bitextkit.results.base import Result
+from bitextkit.results.document import DocumentPair
+
+
+class NumberedBead(NamedTuple):
+    source: tuple[int, ...]
+    target: tuple[int, ...]
+    score: float | None = None
+
+    def numbers(self, side: int) -> tuple[int, ...]:
+        return self.target if side else self.source
+
+
+@dataclass(frozen=True, repr=False)
+class Beads(Result[NumberedBead]):
+    """The beads of one document pair. In gold data they may cross or skip sentences."""
+
+    beads: Sequence[NumberedBead]
+
+    noun = "bead"
+
+    def __len__(self) -> int:
+        return len(self.beads)
+
+    def _item(self, index: int) -> NumberedBead:
+        return self.beads[index]
+
+    def _cells(self, item: NumberedBead) -> Sequence[str]:
+        return [str(list(item.source)), str(list(item.target))]
+
+
+def check_numbers(beads: Beads, pair: DocumentPair) -> None:
+    for side, document in enumerate(pair):
+        if (highest := max((n for bead in beads for n in bead.numbers(side)), default=-1)) >= len(document):
+            raise BitextkitError(
+                f"The beads name sentence {highest:,}, but {document.path or 'the document'} has only "
+                f"{len(document):,}, counted from 0. Check the files and their order."
+            )

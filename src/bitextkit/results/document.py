@@ -1,0 +1,151 @@
+"""Documents, and pairs of documents that translate each other."""
+
+import datetime
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats
+from bitextkit.core.errors import BitextkitError, counted
+from bitextkit.results.base import Result
+from bitextkit.sharding.paged import Paged, Pager, section
+
+_COLUMNS = ("sentences", "spans", "times", "labels", "translation")
+
+
+@dataclass(frozen=True, repr=False)
+class Document(Result[str]):
+    """A sequence of sentences."""
+
+    sentences: Sequence[str]
+    name: str = ""
+    """The path within the folder that was read; documents are paired by it."""
+    path: str = ""
+    language: str | None = None
+    paragraph_starts: Sequence[int] = ()
+    """The sentences that open a paragraph. Empty where paragraphs are not known."""
+    spans: Sequence[tuple[int, int]] = ()
+    """Each sentence's code-point offsets in the text that was split."""
+    times: Sequence[tuple[float, float]] = ()
+    """When each sentence starts and ends, in seconds."""
+    labels: Sequence[str] = ()
+    """Each sentence's speaker, verse or article, named alike in both languages."""
+    translation: Sequence[str] = ()
+    """A machine translation of each sentence into the other language."""
+    vectors: Floats | None = field(default=None, compare=False)
+    """A row for each sentence, from a multilingual encoder."""
+    markup: Sequence[tuple[str, int]] = ()
+    """A page's tags, each with the length of the text after it."""
+    date: datetime.date | None = None
+
+    noun = "sentence"
+
+    def __post_init__(self) -> None:
+        for what in ("times", "labels", "translation"):
+            if (count := len(getattr(self, what))) and count != len(self.sentences):
+                raise BitextkitError(
+                    f"{self.path or 'The document'} has {counted(len(self), 'sentence')} but there are {count:,} "
+                    f'lines of {what}. Give one for each sentence, as "bitextkit split" or --presplit cuts them.'
+                )
+        if self.vectors is not None and (
+            np.ndim(self.vectors) != 2 or len(self.vectors) != len(self) or not np.isfinite(self.vectors).all()
+        ):
+            raise BitextkitError(
+                f"{self.path or 'The document'} has {counted(len(self), 'sentence')} but its vectors have the shape "
+                f"{np.shape(self.vectors)}. Give a row of finite numbers for each sentence."
+            )
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.sentences)
+
+    def _item(self, index: int) -> str:
+        return self.sentences[index]
+
+    def loaded(self) -> "Document":
+        """Return it with its text in memory, for quick access in any order."""
+        columns: dict[str, Any] = {
+            name: list(own) for name in _COLUMNS if isinstance(own := getattr(self, name), Paged)
+        }
+        return replace(self, **columns) if columns else self
+
+    def part(self, start: int, stop: int) -> "Document":
+        """Return some neighbouring sentences as a document."""
+        if (start, stop) == (0, len(self)):
+            return self
+        columns: dict[str, Any] = {name: section(getattr(self, name), start, stop) for name in _COLUMNS}
+        starts = self.paragraph_starts[
+            bisect_left(self.paragraph_starts, start) : bisect_left(self.paragraph_starts, stop)
+        ]
+        return replace(
+            self,
+            **columns,
+            paragraph_starts=[number - start for number in starts],
+            vectors=None if self.vectors is None else self.vectors[start:stop],
+        )
+
+
+def shelved(documents: Iterable[Document]) -> list[Document]:
+    """Return the documents with their text in shared pages, which can wait on disk. A few stay as they are."""
+    pagers, bare, sizes = {name: Pager[Any]() for name in (*_COLUMNS, "markup")}, [], []
+    for document in documents:
+        for name, pager in pagers.items():
+            pager.extend(getattr(document, name))
+        sizes.append([len(getattr(document, name)) for name in pagers])
+        empty: dict[str, Any] = dict.fromkeys(pagers, ())
+        bare.append((replace(document, **empty, vectors=None), document.vectors))
+    columns, bounds = (
+        [pager.finish() for pager in pagers.values()],
+        np.cumsum([[0] * len(pagers), *sizes], axis=0).tolist(),
+    )
+
+    def cut(starts: list[int], stops: list[int]) -> dict[str, Any]:
+        rows = zip(pagers, columns, starts, stops, strict=True)
+        return {name: section(column, start, stop) for name, column, start, stop in rows if start < stop}
+
+    return [
+        replace(document, vectors=vectors, **cut(starts, stops))
+        for (document, vectors), (starts, stops) in zip(bare, pairwise(bounds), strict=True)
+    ]
+
+
+class DocumentPair(NamedTuple):
+    source: Document
+    target: Document
+
+
+@dataclass(frozen=True, repr=False)
+class Pairing(Result[DocumentPair]):
+    """A sequence of document pairs, with the documents that found no partner beside it."""
+
+    pairs: Sequence[DocumentPair]
+    unpaired_source: Sequence[Document] = ()
+    unpaired_target: Sequence[Document] = ()
+    scores: Sequence[float] = ()
+    """From 0 to 1, for each pair; 1 for those that names decided."""
+
+    noun = "document pair"
+
+    @property
+    def unpaired(self) -> list[Document]:
+        return [*self.unpaired_source, *self.unpaired_target]
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that all the documents were read from."""
+        return [document.path for documents in (*self.pairs, self.unpaired) for document in documents]
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def _item(self, index: int) -> DocumentPair:
+        return self.pairs[index]
+
+    def _cells(self, item: DocumentPair) -> Sequence[str]:
+        return [item.source.name, item.target.name]

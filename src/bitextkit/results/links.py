@@ -1,0 +1,105 @@
+"""Aligned words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
+from bitextkit.results.base import Result
+from bitextkit.results.tokens import Token, TokenizedText
+from bitextkit.sharding.sharded_result import InShards
+from bitextkit.sharding.spill import Kept, Lazy
+
+
+class Link(NamedTuple):
+    source: Token
+    target: Token
+    score: float
+    """The probability that the two tokens translate each other."""
+
+
+@dataclass(frozen=True, repr=False)
+class Alignment(Result[Link]):
+    """The links of one sentence pair, in the order of the source."""
+
+    source: Sequence[Token]
+    target: Sequence[Token]
+    links: Sequence[Link]
+
+    noun = "link"
+
+    def __len__(self) -> int:
+        return len(self.links)
+
+    def _item(self, index: int) -> Link:
+        return self.links[index]
+
+    def _cells(self, item: Link) -> Sequence[str]:
+        source, target, score = item
+        return [f"{source.position}-{target.position}", source.text, target.text, f"{score:.2f}"]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Links(Result[Alignment]):
+    """An alignment for each pair of a bitext."""
+
+    source: TokenizedText
+    target: TokenizedText
+    cells: Ragged
+    """For each pair, a (source position, target position) row for each link."""
+    scores: Floats
+
+    noun = "sentence pair"
+
+    @classmethod
+    def from_rows(
+        cls, source: TokenizedText, target: TokenizedText, rows: Sequence[Sequence[tuple[int, int, float]]]
+    ) -> Self:
+        """Each row lists (source position, target position, score) for one pair."""
+        table = np.fromiter(chain.from_iterable(chain.from_iterable(rows)), np.float64).reshape(-1, 3)
+        return cls(
+            source, target, Ragged(table[:, :2].astype(np.int32), offsets_of(list(map(len, rows)))), table[:, 2].copy()
+        )
+
+    @staticmethod
+    def join(parts: Sequence["Links"]) -> "Links":
+        source, target = (TokenizedText.join([getattr(part, side) for part in parts]) for side in ("source", "target"))
+        cells, scores = Ragged.join([part.cells for part in parts]), np.concatenate([part.scores for part in parts])
+        return Links(source, target, cells, scores)
+
+    @staticmethod
+    def of_shards(shards: Sequence[Lazy["Links"]], sizes: Sequence[int]) -> "Links":
+        return shards[0]() if len(shards) == 1 else ShardedLinks(shards, sizes)
+
+    def shards(self) -> Sequence[Lazy["Links"]]:
+        """Return its pairs in runs, each of which fits in memory."""
+        return [Kept(self)]
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def tokens(self) -> list[Ints]:
+        """Return each side's token of each link, numbered through all sentences."""
+        sides = enumerate((self.source, self.target))
+        return [text.ids.offsets[:-1].repeat(self.cells.lengths) + self.cells.values[:, n] for n, text in sides]
+
+    def scored_cells(self, pair: int) -> list[tuple[int, int, float]]:
+        """Return (source position, target position, score) for each link of a pair."""
+        start, stop = self.cells.offsets[pair : pair + 2].tolist()
+        columns = self.cells.values[start:stop].T.tolist()
+        return list(zip(*columns, self.scores[start:stop].tolist(), strict=True))
+
+    def _item(self, index: int) -> Alignment:
+        source, target = self.source[index], self.target[index]
+        links = [Link(source[i], target[j], score) for i, j, score in self.scored_cells(index)]
+        return Alignment(source, target, links)
+
+    def _cells(self, item: Alignment) -> Sequence[str]:
+        return ["  ".join(f"{link.source.text}={link.target.text}" for link in item)]
+
+
+class ShardedLinks(InShards, Links):
+    pass

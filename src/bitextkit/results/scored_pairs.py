@@ -1,0 +1,64 @@
+"""How likely each pair of a bitext is a translation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats, Ints
+from bitextkit.results.base import Result
+from bitextkit.results.bitext import Bitext
+from bitextkit.sharding.paged import rows_of
+
+REASONS = ("", "empty side", "copy", "wrong language", "partly translated", "not a translation")
+
+
+class Verdict(NamedTuple):
+    source: str
+    target: str
+    score: float
+    reason: str
+    """Why it is rejected, or nothing."""
+    line: int
+    """Its place in the bitext, from 1."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Verdicts(Result[Verdict]):
+    bitext: Bitext
+    """With the new scores."""
+    reasons: Ints
+    """Positions in `REASONS`."""
+    lines: Ints
+
+    noun = "scored pair"
+
+    def __len__(self) -> int:
+        return len(self.bitext)
+
+    def _item(self, index: int) -> Verdict:
+        texts = self.bitext.sources[index], self.bitext.targets[index]
+        return Verdict(*texts, float(self.scores[index]), REASONS[self.reasons[index]], int(self.lines[index]))
+
+    def __iter__(self) -> Iterator[Verdict]:
+        reasons, bitext = map(REASONS.__getitem__, rows_of(self.reasons)), self.bitext
+        return map(Verdict, bitext.sources, bitext.targets, rows_of(self.scores), reasons, rows_of(self.lines))
+
+    def _cells(self, item: Verdict) -> Sequence[str]:
+        return [item.source, item.target, f"{item.score:.2f}", item.reason]
+
+    @property
+    def scores(self) -> Floats:
+        return self.bitext.scores
+
+    @property
+    def kept(self) -> Bitext:
+        return self.bitext.select(self.reasons == 0)
+
+    @property
+    def rejected(self) -> Verdicts:
+        rows = np.flatnonzero(self.reasons)
+        return replace(self, bitext=self.bitext.select(rows), reasons=self.reasons[rows], lines=self.lines[rows])

@@ -1,0 +1,68 @@
+"""Tokens, and many sentences' tokens stored as numbers."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from bitextkit.core.arrays import Ints, Ragged
+from bitextkit.results.base import Result
+from bitextkit.sharding.paged import paged
+
+
+class Token(NamedTuple):
+    text: str
+    position: int
+    """Its place among the tokens of its sentence."""
+    span: tuple[int, int]
+    """Code-point offsets in the sentence, end exclusive."""
+
+
+def joined_words(lists: Sequence[Sequence[str]]) -> tuple[list[str], list[Ints]]:
+    """Return the distinct words of several lists, and where each list's stand among them."""
+    ids: dict[str, int] = {}
+    numbers = [np.array([ids.setdefault(word, len(ids)) for word in words], np.int32) for words in lists]
+    return list(ids), numbers
+
+
+def find_spans(text: str, pieces: Iterable[str]) -> list[tuple[int, int]]:
+    """Return the offsets of `pieces`, which cover `text` in order but for blanks and invisibles."""
+    end = 0
+    return [(start := text.index(piece, end), end := start + len(piece)) for piece in pieces]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TokenizedText(Result[list[Token]]):
+    """A list of tokens for each sentence."""
+
+    sentences: Sequence[str]
+    forms: Sequence[str]
+    """Each distinct token, as the user wrote it."""
+    ids: Ragged
+    """A row of positions in `forms` for each sentence."""
+
+    noun = "sentence"
+
+    @classmethod
+    def join(cls, parts: Sequence["TokenizedText"]) -> "TokenizedText":
+        if len(parts) == 1:
+            return parts[0]
+        forms, numbers = joined_words([part.forms for part in parts])
+        rows = Ragged.join([part.ids.mapped(own) for part, own in zip(parts, numbers, strict=True)])
+        return cls(paged(chain.from_iterable(part.sentences for part in parts)), forms, rows)
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    def pieces(self, sentence: int) -> list[str]:
+        forms = self.forms
+        return [forms[form] for form in self.ids[sentence].tolist()]
+
+    def _item(self, index: int) -> list[Token]:
+        pieces = self.pieces(index)
+        return list(map(Token, pieces, range(len(pieces)), find_spans(self.sentences[index], pieces)))
+
+    def _cells(self, item: list[Token]) -> Sequence[str]:
+        return [token.text for token in item]

@@ -1,0 +1,1 @@
+"""Documents as the arrays that the sentence aligners read."""

@@ -1,0 +1,1 @@
+"""The search for a path of beads, which every sentence aligner shares."""

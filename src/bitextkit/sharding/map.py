@@ -1,0 +1,153 @@
+"""Running a function over shards: here, or on an executor; and not again where a journal has the result.
+
+Shards are cut without regard to the machine, and results come in their order, so the output is the same everywhere.
+"""
+
+from __future__ import annotations
+
+import logging
+import pickle
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from functools import lru_cache, partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from bitextkit.core.arrays import Ints, offsets_of
+from bitextkit.core.errors import BitextkitError, collecting_warnings, counted, warn
+from bitextkit.core.progress import show_progress, track
+from bitextkit.core.threads import use_threads
+from bitextkit.core.version import __version__
+from bitextkit.sharding.resources import Resources, resources, using
+from bitextkit.sharding.spill import Kept, Lazy, keep, load, save
+from bitextkit.sharding.system_memory import release, resident
+
+Shard = TypeVar("Shard")
+Value = TypeVar("Value")
+
+
+def cut_evenly(sizes: Ints, limit: int) -> list[tuple[int, int]]:
+    """Cut items into as few (start, stop) runs as average at most `limit`, all of about one size."""
+    if (count := -(-int(sizes.sum()) // limit)) <= 1:
+        return [(0, len(sizes))]
+    offsets = offsets_of(sizes)
+    middles = (offsets[:-1] + offsets[1:]) / 2
+    inner = np.unique(middles.searchsorted(np.arange(1, count) * (offsets[-1] / count)))
+    return list(pairwise([0, *inner[(inner > 0) & (inner < len(sizes))].tolist(), len(sizes)]))
+
+
+def _work(function: Callable[[Shard], Value], shard: Shard) -> tuple[list[str], Value]:
+    """Whatever the function itself does in shards happens here, unrecorded."""
+    with using(Resources(resources().given_memory, resources().scratch)), collecting_warnings() as warned:
+        return warned, function(shard)
+
+
+_load_function = lru_cache(1)(load)
+
+
+def _work_on_files(function: Path, shard: Path, result: Path, version: str) -> None:
+    if version != __version__:
+        raise BitextkitError(f"A worker has bitextkit {__version__}, not {version}. Install the same release on all.")
+    for folder in (path.parent for path in (function, result)):
+        if not folder.is_dir():
+            raise BitextkitError(
+                f"A worker cannot see {folder.parent}. Put --scratch, and the output folder of a run, on storage that "
+                "all machines mount under the same path."
+            )
+    with use_threads(1):
+        save(_work(_load_function(function), load(shard)), result)
+    release()
+
+
+def _sent(value: Any) -> Kept[Any]:
+    file = Kept.expected()
+    try:
+        save(value, file.stored(), by_reference=True)
+    except (pickle.PicklingError, TypeError, AttributeError) as error:
+        raise BitextkitError(f"The work cannot be sent to a cluster ({error}). Leave out the cluster.") from None
+    return file
+
+
+def _wait(future: Future[None]) -> None:
+    try:
+        future.result()
+    except (BitextkitError, MemoryError):
+        raise
+    except Exception as error:  # Each executor reports a lost worker in its own way.
+        raise BitextkitError(f"The cluster failed: {error!r:.300}. Check its workers, and start again.") from error
+
+
+def _on_executor(
+    function: Callable[[Shard], Any], shards: Sequence[Shard], files: Sequence[Kept[Any] | None]
+) -> Iterator[Kept[Any]]:
+    executor, results = resources().executor, [file or Kept.expected() for file in files]
+    assert executor is not None
+    due = [number for number, result in enumerate(results) if not result.stored().exists()]
+    sent, futures = [_sent(function)] if due else [], dict[int, Future[None]]()
+    try:
+        for number in due:
+            sent.append(_sent(shards[number]))
+            paths = sent[0].stored(), sent[-1].stored(), results[number].stored()
+            futures[number] = executor.submit(_work_on_files, *paths, __version__)
+        for number, result in enumerate(results):
+            if number in futures:
+                _wait(futures[number])
+            yield result
+    finally:
+        for future in futures.values():
+            future.cancel()
+
+
+def _here(
+    function: Callable[[Shard], Any], shards: Sequence[Shard], files: Sequence[Kept[Any] | None]
+) -> Iterator[Kept[Any]]:
+    for shard, file in zip(shards, files, strict=True):
+        if file and file.stored().exists():
+            yield file
+        elif file:
+            save(_work(function, shard), file.stored())
+            yield file
+        else:
+            yield (keep if len(shards) > 1 else Kept)(_work(function, shard))
+        if len(shards) > 1 and resident() > resources().memory / 2:  # Not sooner: getting memory back is slow.
+            release()
+
+
+def _pass_on(warnings: Iterable[str]) -> None:
+    """Of the warnings that differ only in their figures, one will do."""
+    alike = defaultdict[str, list[str]](list)
+    for message in warnings:
+        alike[re.sub(r" [\d,]+ ", " ", message)].append(message)
+    for first, *others in alike.values():
+        warn(first + f" The like holds in {counted(len(others), 'more shard')}." * bool(others))
+
+
+def _value(result: Kept[tuple[list[str], Value]]) -> Value:
+    return result()[1]
+
+
+def map_shards(function: Callable[[Shard], Value], shards: Sequence[Shard], label: str) -> list[Lazy[Value]]:
+    """Return `function(shard)` for each shard. The results wait in memory or on disk.
+
+    The function and the shards must pickle, and may hold `Lazy` values. A result must hold its data itself.
+    """
+    files: list[Kept[Any] | None] = [None] * len(shards)
+    if journal := resources().journal:
+        step = journal.step(f"{label} {len(shards)}")
+        files = [Kept.at(journal.folder / f"{step}-{number}.shard") for number in range(len(shards))]
+        if done := sum(file.stored().exists() for file in files if file):
+            logging.getLogger("bitextkit").info(f"{label}: {done:,} of {len(shards):,} shards are finished already.")
+    results = (_on_executor if resources().executor else _here)(function, shards, files)
+    if len(shards) > 1:  # One bar for all shards, in place of one in each.
+        results = iter(track(results, label, len(shards)))
+        with show_progress(False):
+            kept = list(results)
+    else:
+        kept = list(results)
+    _pass_on(message for result in kept for message in result()[0])
+    return [partial(_value, result) for result in kept]

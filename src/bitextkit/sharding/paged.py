@@ -1,0 +1,188 @@
+"""Long sequences in pages, of which only the one in use need be in memory."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, islice, pairwise, repeat
+from typing import Any, Generic, TypeVar, overload
+
+import numpy as np
+
+from bitextkit.core.arrays import Array, Ints, offsets_of
+from bitextkit.sharding.resources import resources
+from bitextkit.sharding.spill import Kept, keep
+
+Item = TypeVar("Item")
+
+PAGE_ITEMS = 20_000
+
+
+def _encoded(texts: Iterable[str]) -> Iterator[bytes]:
+    return map(str.encode, texts, repeat("utf-8"), repeat("surrogatepass"))
+
+
+class _Packed:
+    """Strings as UTF-8, so that one can be read from a file without the others."""
+
+    def __init__(self, data: Array, offsets: Ints) -> None:
+        self.data, self.offsets = data, offsets
+
+    def part(self, rows: slice) -> tuple[bytes, Ints]:
+        offsets = self.offsets[rows.start : rows.stop + 1]
+        return self.data[offsets[0] : offsets[-1]].tobytes(), offsets - offsets[0]
+
+    def __getitem__(self, rows: slice) -> list[str]:
+        data, offsets = self.part(rows)
+        return [data[a:b].decode("utf-8", "surrogatepass") for a, b in pairwise(offsets.tolist())]
+
+    def take(self, rows: Ints) -> list[str]:
+        data, spans = self.data.data, zip(self.offsets[rows].tolist(), self.offsets[rows + 1].tolist(), strict=True)
+        return [str(data[a:b], errors="surrogatepass") for a, b in spans]
+
+
+class _Page(list[Any]):
+    def __reduce_ex__(self, _: Any) -> tuple[Any, ...]:
+        if not isinstance(self[0], str):
+            return _Page, (list(self),)
+        data, offsets = packed(self)
+        return _Packed, (np.frombuffer(data, np.uint8), offsets)
+
+    def take(self, rows: Ints) -> list[Any]:
+        return [self[row] for row in rows.tolist()]
+
+
+@lru_cache(4)
+def _opened(page: Kept[Any]) -> Any:
+    return page()
+
+
+class Paged(Sequence[Item]):
+    """Items `start` to `stop` of some pages, which begin at `firsts`."""
+
+    def __init__(self, pages: Sequence[Kept[Any]], firsts: Sequence[int], start: int, stop: int) -> None:
+        self._pages, self._firsts, self._start, self._stop = pages, firsts, start, stop
+
+    def __len__(self) -> int:
+        return self._stop - self._start
+
+    def _runs(self, start: int, stop: int) -> Iterator[tuple[Any, slice]]:
+        start, stop = self._start + start, self._start + stop
+        while start < stop:
+            number = bisect_right(self._firsts, start) - 1
+            first, end = self._firsts[number], min(stop, self._firsts[number + 1])
+            yield _opened(self._pages[number]), slice(start - first, end - first)
+            start = end
+
+    def __iter__(self) -> Iterator[Item]:
+        return chain.from_iterable(page[rows] for page, rows in self._runs(0, len(self)))
+
+    @overload
+    def __getitem__(self, index: int) -> Item: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Item]: ...
+    def __getitem__(self, index: int | slice) -> Item | list[Item]:
+        rows = range(len(self))[index]
+        if isinstance(rows, int):
+            return self[rows : rows + 1][0]
+        if rows.step != 1:
+            return take(self, np.array(rows, np.int64))
+        return [item for page, own in self._runs(rows.start, rows.stop) for item in page[own]]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and len(other) == len(self) and all(map(lambda a, b: a == b, self, other))
+
+    def __repr__(self) -> str:
+        return f"Paged({len(self):,} items)"
+
+
+class Pager(Generic[Item]):
+    """Takes items, and puts each page away as it fills."""
+
+    def __init__(self) -> None:
+        self._pages, self._open = list[Kept[Any]](), _Page()
+
+    def extend(self, items: Iterable[Item]) -> None:
+        rest = iter(items)
+        while True:
+            self._open.extend(islice(rest, PAGE_ITEMS - len(self._open)))
+            if len(self._open) < PAGE_ITEMS:
+                return
+            self._pages.append(keep(self._open))
+            self._open = _Page()
+
+    def finish(self) -> Sequence[Item]:
+        """What has stayed in memory is a plain list, unless workers will need its pages."""
+        if not self._pages or (all(page.in_memory for page in self._pages) and not resources().executor):
+            return list(chain(*(page() for page in self._pages), self._open))
+        size, pages = PAGE_ITEMS * len(self._pages) + len(self._open), self._pages
+        pages += [keep(self._open)] if self._open else []
+        return Paged(pages, [*range(0, size, PAGE_ITEMS), size], 0, size)
+
+
+def paged(items: Iterable[Item]) -> Sequence[Item]:
+    pager = Pager[Item]()
+    pager.extend(items)
+    return pager.finish()
+
+
+def section(items: Sequence[Item], start: int, stop: int) -> Sequence[Item]:
+    """Like a slice, but it loads no page."""
+    if not isinstance(items, Paged) or min(stop, len(items)) <= start:
+        return items[start:stop]
+    start, stop = items._start + start, items._start + min(stop, len(items))
+    first, end = bisect_right(items._firsts, start) - 1, bisect_right(items._firsts, stop - 1)
+    return Paged(items._pages[first:end], items._firsts[first : end + 1], start, stop)
+
+
+def take(items: Sequence[Item], rows: Ints) -> list[Item]:
+    """Return the items at these positions, opening each page once."""
+    if not isinstance(items, Paged):
+        return [items[row] for row in rows.tolist()]
+    order, found = np.argsort(rows, kind="stable"), np.empty(len(rows), object)
+    wanted = rows[order] + items._start
+    for page, first, (a, b) in zip(
+        items._pages, items._firsts, pairwise(wanted.searchsorted(items._firsts)), strict=False
+    ):
+        if a < b:
+            found[order[a:b]] = np.fromiter(_opened(page).take(wanted[a:b] - first), object, b - a)
+    return list(found.tolist())
+
+
+def in_pages(array: Array) -> Iterator[Array]:
+    return (array[start : start + PAGE_ITEMS] for start in range(0, len(array), PAGE_ITEMS))
+
+
+def rows_of(array: Array) -> Iterator[Any]:
+    """Like `tolist`, without making the whole list."""
+    return chain.from_iterable(part.tolist() for part in in_pages(array))
+
+
+def items_at(items: Sequence[Item], rows: Ints) -> Sequence[Item]:
+    return paged(chain.from_iterable(take(items, part) for part in in_pages(rows)))
+
+
+def packed(texts: Sequence[str]) -> tuple[bytes, Ints]:
+    """Return the texts as UTF-8, with their offsets. A stretch of one stored page is that already."""
+    if isinstance(texts, Paged) and len(texts._pages) == 1:
+        for page, rows in texts._runs(0, len(texts)):
+            if isinstance(page, _Packed):
+                return page.part(rows)
+    encoded = list(_encoded(texts))
+    return b"".join(encoded), offsets_of(list(map(len, encoded)))
+
+
+def byte_sizes(texts: Sequence[str]) -> Ints:
+    if not isinstance(texts, Paged):
+        return np.fromiter(map(len, _encoded(texts)), np.int32, len(texts))
+    sizes = [
+        np.diff(page.offsets)[rows].astype(np.int32) if isinstance(page, _Packed) else byte_sizes(page[rows])
+        for page, rows in texts._runs(0, len(texts))
+    ]
+    return np.concatenate(sizes)
+
+
+def mapped(array: Array) -> Array:
+    """Return a long array from a file if memory is short, so that only the parts in use take any."""
+    return keep(array)() if len(array) > 10 * PAGE_ITEMS else array

@@ -1,0 +1,40 @@
+"""A result that stays in its shards."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, chain
+from typing import Any
+
+from bitextkit.sharding.spill import Lazy
+
+
+class InShards:
+    """Goes before a result class, whose `join` makes one of many. Only using a column loads them all."""
+
+    def __init__(self, shards: Sequence[Lazy[Any]], sizes: Sequence[int]) -> None:
+        vars(self).update(_shards=shards, _firsts=list(accumulate(sizes, initial=0)), _open={})
+
+    def shards(self) -> Sequence[Lazy[Any]]:
+        return self._shards
+
+    def __len__(self) -> int:
+        return self._firsts[-1]
+
+    def __iter__(self) -> Iterator[Any]:
+        return chain.from_iterable(shard() for shard in self._shards)
+
+    def _item(self, index: int) -> Any:
+        number = bisect_right(self._firsts, index) - 1
+        if number not in (opened := self._open):
+            vars(self)["_open"] = opened = {number: self._shards[number]()}
+        return opened[number][index - self._firsts[number]]
+
+    @cached_property
+    def _whole(self) -> Any:
+        return self.join([shard() for shard in self._shards])
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self.__dataclass_fields__:
+            raise AttributeError(name)
+        return getattr(self._whole, name)

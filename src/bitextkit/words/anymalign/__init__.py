@@ -1,0 +1,1 @@
+"""Sampling-based alignment, as in Anymalign."""

@@ -1,0 +1,1 @@
+"""Word links from vectors, as in SimAlign."""

@@ -1,0 +1,150 @@
+"""SimAlign (Jalili Sabet et al. 2020): links from the similarities of vectors alone, with no training."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
+from bitextkit.core.errors import BitextkitError, warn
+from bitextkit.core.paths import PathLike
+from bitextkit.core.progress import track
+from bitextkit.core.threads import parallel_map
+from bitextkit.text.dictionary import Dictionary
+from bitextkit.text.preprocessing import Preprocessor
+from bitextkit.vectors.encoder import Encoder
+from bitextkit.vectors.neighbours import unit
+from bitextkit.vectors.protocol import Encodes
+from bitextkit.vectors.static import WordVectors, read_word_vectors, train_word_vectors
+from bitextkit.vectors.vecmap import map_vectors
+from bitextkit.words.embedding import Embedded, Embedder, first_of_each, runs_of
+from bitextkit.words.methods import SimAlign
+from bitextkit.words.simalign import extract
+from bitextkit.words.tokenized_corpus import Tokenized
+
+VectorsLike = Sequence[WordVectors | PathLike] | Literal["train"]
+
+_EXTRACTORS = {"argmax": extract.argmax, "itermax": extract.itermax, "match": extract.match}
+_MOST_UNKNOWN = 0.05
+_CHECKED_PAIRS, _FEWEST_CHECKED, _LEAST_RECOGNIZED = 400, 20, 0.75
+
+
+def _static_vectors(
+    method: SimAlign,
+    vectors: VectorsLike,
+    corpora: Sequence[Tokenized],
+    preprocessor: Preprocessor,
+    dictionary: Dictionary,
+) -> tuple[WordVectors, WordVectors]:
+    def trained(side: int) -> WordVectors:
+        return train_word_vectors(words for sides in corpora for words in preprocessor.sentences(sides[side]))
+
+    if method.mapping == "none" and (dictionary or vectors == "train"):
+        raise BitextkitError('The mapping "none" is for given vectors that share a space, and needs no dictionary.')
+    if vectors == "train":
+        source, target = parallel_map(trained, (0, 1))
+    elif isinstance(vectors, str) or len(vectors) != 2:
+        raise BitextkitError('Give vectors for the source and for the target, or "train".')
+    else:
+        source, target = (side if isinstance(side, WordVectors) else read_word_vectors(side) for side in vectors)
+    if method.mapping != "none":
+        return map_vectors(source, target, dictionary=dictionary, start=method.mapping or "unsupervised")
+    if (widths := [side.encode([]).shape[1] for side in (source, target)])[0] != widths[1]:
+        raise BitextkitError(f"The vectors have {widths[0]} and {widths[1]} dimensions, so they share no space.")
+    return source, target
+
+
+def _check_vectors(embedder: Embedder, sides: Tokenized) -> None:
+    """Warn if many words have no vector, or if translations lie no closer than other sentences."""
+    pairs = range(0, len(sides[0]), len(sides[0]) // _CHECKED_PAIRS + 1)
+    embedded = embedder.embed(sides, pairs, ())
+    parts = sum(
+        len(embedder.preprocessor.parts(token)) for text in sides for pair in pairs for token in text.pieces(pair)
+    )
+    if (
+        unknown := 1 - sum(len(side.parts) for pair in embedded for side in pair) / max(parts, 1)
+    ) > _MOST_UNKNOWN and parts:
+        warn(f"About {unknown:.0%} of the words have no vector, and so no links. A fastText .bin has one for any word.")
+    whole = [pair for pair in embedded if len(pair[0].parts) and len(pair[1].parts)]
+    if len(whole) >= _FEWEST_CHECKED:
+        means = [np.array([pair[side].units().mean(axis=0) for pair in whole]) for side in (0, 1)]
+        source, target = (unit(side - side.mean(axis=0)) for side in means)
+        similarities = source @ target.T
+        if (similarities.diagonal()[:, None] > similarities).mean() < _LEAST_RECOGNIZED:
+            warn(
+                "The two sides' vectors do not seem to share a space, so most links will be wrong. Give a dictionary "
+                '("bitextkit lexicon" makes one), vectors from more text, or an encoder.'
+            )
+
+
+@dataclass(frozen=True)
+class SimAligner:
+    method: SimAlign
+    embedder: Embedder
+
+    threshold = 0.0
+
+    @classmethod
+    def prepare(
+        cls, method: SimAlign, corpora: Sequence[Tokenized], encoder: Encodes | None, vectors: VectorsLike | None,
+        dictionary: Dictionary,
+    ) -> SimAligner:  # fmt: skip
+        """Learn the merges, and any static vectors and their mapping."""
+        if (encoder is None) == (vectors is None):
+            raise BitextkitError(
+                f"The method {method.name} needs one source of vectors: an encoder (--encoder mbert), static vectors "
+                "(--vectors SRC TGT) or the text itself (--train-vectors)."
+            )
+        texts = [text for sides in corpora for text in sides]
+        preprocessor = Preprocessor.learn(texts, method.lowercase, method.letters_only, method.bpe)
+        if encoder is None:
+            assert vectors is not None
+            embedder = Embedder(
+                _static_vectors(method, vectors, corpora, preprocessor, dictionary), method.layer, preprocessor
+            )
+            _check_vectors(embedder, corpora[0])
+            return cls(method, embedder)
+        if dictionary or method.mapping or (len(corpora) > 1 and not method.bpe):
+            raise BitextkitError(
+                f"With an encoder, the method {method.name} learns nothing. Leave out the dictionary, mapping and "
+                "parallel text, or use the default method."
+            )
+        if isinstance(encoder, Encoder):
+            encoder.layers(method.layer)  # Fails now if there is no such layer.
+        return cls(method, Embedder((encoder, encoder), method.layer, preprocessor))
+
+    def _link(self, pair: tuple[Embedded, Embedded]) -> tuple[Ints, Floats, Floats]:
+        """Return the linked tokens, and each link's similarity and entropy. Two tokens may be linked several times."""
+        if not len(pair[0].tokens) or not len(pair[1].tokens):
+            return np.empty((0, 2), np.int16), np.empty(0), np.empty(0)
+        (source, source_tokens), (target, target_tokens) = (
+            side.pooled() if self.method.level == "word" else (side.units(), side.tokens) for side in pair
+        )
+        similarities = extract.distorted((source @ target.T + 1) / 2, self.method.distortion).clip(0, 1)
+        rows, columns = _EXTRACTORS[self.method.name](similarities)
+        doubts = extract.entropies(similarities, rows, columns) if self.method.null < 1 else np.zeros(len(rows))
+        return (
+            np.stack([source_tokens[rows], target_tokens[columns]], axis=1).astype(np.int16),
+            similarities[rows, columns],
+            doubts,
+        )
+
+    def link(self, sides: Tokenized, stop_words: Collection[str]) -> tuple[Ragged, Floats]:
+        """Return each pair's (source position, target position) rows, and their similarities."""
+        found = [
+            links
+            for run in track(runs_of(sides), "Aligning words")
+            for links in map(self._link, self.embedder.embed(sides, run, stop_words))
+        ]
+        if not found:
+            return Ragged(np.empty((0, 2), np.int16), offsets_of([])), np.empty(0)
+        cells, scores, doubts = map(np.concatenate, zip(*found, strict=True))
+        pairs = np.arange(len(found)).repeat([len(links[1]) for links in found])
+        keys = pairs << 32 | cells[:, 0].astype(np.int64) << 16 | cells[:, 1]
+        order = np.lexsort((-scores, keys))
+        order = order[doubts[order] <= np.quantile(doubts, self.method.null)] if len(order) else order
+        order = order[first_of_each(keys[order])]
+        return Ragged(cells[order], pairs[order].searchsorted(np.arange(len(found) + 1))), scores[order]

@@ -1,0 +1,99 @@
+"""A training corpus: shards of word numbers, over one vocabulary for each side."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats, Ints, Ragged
+from bitextkit.sharding.map import map_shards
+from bitextkit.sharding.spill import Kept, Lazy, keep
+from bitextkit.text.normalize import is_word, matching_key
+from bitextkit.text.tokens import tokenize_all
+from bitextkit.text.vocabulary import EncodedText, number
+from bitextkit.words.blocks import Block
+from bitextkit.words.counts import WordPairs
+from bitextkit.words.tokenized_corpus import Shard, alignable
+
+_LONGEST_ENTRY = 4
+# A small shard, such as a test set beside its training text, joins its neighbour.
+_FEWEST_TOKENS, _MOST_TOKENS = 600_000, 3_600_000
+
+
+class Corpus(NamedTuple):
+    words: tuple[Sequence[str], Sequence[str]]
+    frequencies: Sequence[Floats]
+    shards: Sequence[Lazy[Block]]
+
+    @classmethod
+    def of(cls, source: EncodedText, target: EncodedText) -> Corpus:
+        frequencies = [text.frequencies.astype(np.float64) for text in (source, target)]
+        return cls((source.words, target.words), frequencies, [Kept(Block(source.ids, target.ids))])
+
+    def with_words(self, ids: Sequence[dict[str, int]]) -> Corpus:
+        """Return it over a vocabulary that has grown."""
+        frequencies = [
+            np.pad(own, (0, len(words) - len(own))) for own, words in zip(self.frequencies, ids, strict=True)
+        ]
+        return Corpus((list(ids[0]), list(ids[1])), frequencies, self.shards)
+
+    def whole(self) -> Block:
+        return _joined(self.shards)
+
+
+def _encode(stop_words: Collection[str], shard: Shard) -> list[tuple[EncodedText, Ints]]:
+    return [(text, text.frequencies) for text, _ in alignable(shard(), stop_words)]
+
+
+def _renumbered(encoded: Lazy[list[tuple[EncodedText, Ints]]], numbers: Lazy[list[Ints]]) -> Block:
+    return Block(*(text.ids.mapped(own) for (text, _), own in zip(encoded(), numbers(), strict=True)))
+
+
+def _joined(shards: Sequence[Lazy[Block]]) -> Block:
+    return Block(*map(Ragged.join, zip(*(shard() for shard in shards), strict=True)))
+
+
+def number_corpus(shards: Sequence[Shard], stop_words: Collection[str], ids: Sequence[dict[str, int]]) -> Corpus:
+    """Return the shards in the numbers of `ids`, adding their words to it."""
+    frequencies, groups, sizes = [np.zeros(0), np.zeros(0)], list[list[Lazy[Block]]](), list[int]()
+    for encoded in map_shards(partial(_encode, stop_words), shards, "Counting words"):
+        sides, numbers = encoded(), []
+        for side, (text, counts) in enumerate(sides):
+            numbers.append(number(text.words, ids[side]))
+            frequencies[side] = np.pad(frequencies[side], (0, len(ids[side]) - len(frequencies[side])))
+            frequencies[side][numbers[-1]] += counts
+        size = sum(len(text.ids.values) for text, _ in sides)
+        if not groups or min(size, sizes[-1]) >= _FEWEST_TOKENS or size + sizes[-1] > _MOST_TOKENS:
+            groups.append([])
+            sizes.append(0)
+        groups[-1].append(partial(_renumbered, encoded, (keep if len(shards) > 2 else Kept)(numbers)))
+        sizes[-1] += size
+    return Corpus(((), ()), frequencies, [partial(_joined, group) for group in groups]).with_words(ids)
+
+
+def number_dictionary(entries: Sequence[tuple[str, str]], ids: Sequence[dict[str, int]]) -> WordPairs:
+    """Return the word pairs of a dictionary, adding their words to `ids`.
+
+    An entry of several words pairs each with each, at a share of the count. Longer ones are definitions,
+    not translations, and are passed over.
+    """
+    if not entries:
+        return WordPairs.none()
+    sides = [_entry_words([entry[side] for entry in entries]) for side in (0, 1)]
+    rows = [
+        (pair, 1 / max(len(source), len(target)))
+        for source, target in zip(*sides, strict=True)
+        if max(len(source), len(target)) <= _LONGEST_ENTRY
+        for pair in product(source, target)
+    ]
+    source_words, target_words = (number([pair[side] for pair, _ in rows], ids[side]) for side in (0, 1))
+    return WordPairs.merged(WordPairs(source_words, target_words, np.array([share for _, share in rows])))
+
+
+def _entry_words(phrases: Sequence[str]) -> Iterable[list[str]]:
+    text = tokenize_all(phrases)
+    return ([matching_key(piece) for piece in text.pieces(n) if is_word(piece)] for n in range(len(text)))

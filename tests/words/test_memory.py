@@ -1,0 +1,81 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import bitextkit as bk
+
+DOCTOR, TEACHER = "my father is a doctor ||| doktor ang aking ama", "my father is a teacher ||| guro ang aking ama"
+RIGHT = "0-2 1-3 4-0"
+
+
+@pytest.fixture
+def corrected(cli, write):
+    assert (
+        cli("memory", "correct", "memory.db", write("checked", [DOCTOR]), "--links", write("links", [RIGHT])).lines
+        == []
+    )
+
+
+def align(cli, write, *pairs):
+    return cli("words", write("corpus", pairs), "--store", "memory.db").lines
+
+
+def test_corrections_win_over_the_model(cli, write):
+    assert align(cli, write, DOCTOR) != [RIGHT]
+    cli("memory", "correct", "memory.db", "corpus", "--links", write("links", [RIGHT]))
+    assert align(cli, write, DOCTOR) == align(cli, write, DOCTOR.upper()) == [RIGHT]
+    assert not any(line.startswith("my\tdoktor") for line in cli("memory", "export", "memory.db").lines)
+
+
+def test_a_near_match_is_reused_and_its_new_word_inferred(cli, write, corrected):
+    assert align(cli, write, TEACHER) == align(cli, write, TEACHER) == [RIGHT]
+    assert cli("memory", "export", "memory.db").lines == ["teacher\tguro\tinferred\t1"]
+
+
+def test_links_follow_words_that_moved(cli, write, corrected):
+    assert align(cli, write, "my father is a doctor ||| ang aking ama doktor") == ["0-1 1-2 4-3"]
+
+
+def test_a_match_under_the_bar_on_one_side_is_not_used(cli, write, corrected):
+    pair = "my father is a doctor ||| siya po ang ama"
+    assert align(cli, write, pair) == cli("words", "corpus").lines
+
+
+def test_the_dictionary_fills_gaps_and_is_not_inferred(cli, write, corrected):
+    result = cli(
+        "words",
+        write("corpus", [TEACHER]),
+        "--store",
+        "memory.db",
+        "--dictionary",
+        write("dictionary", ["teacher\tguro"]),
+    )
+    assert (result.lines, cli("memory", "export", "memory.db").lines) == ([RIGHT], [])
+
+
+def test_two_open_memories_see_each_others_pairs(tmp_path, write):
+    doctor, teacher = (bk.read_bitext(write("corpus", [pair])) for pair in (DOCTOR, TEACHER))
+    model = bk.train_words(teacher)
+    with bk.AlignmentMemory(tmp_path / "db") as first, bk.AlignmentMemory(tmp_path / "db") as second:
+        first.align(model.align_all([("one", "isa")]))
+        second.correct(bk.read_links(write("links", [RIGHT]), doctor))
+        assert [link[:2] for link in first.align(model.align_all(teacher)).scored_cells(0)] == [(0, 2), (1, 3), (4, 0)]
+        assert len(second) == 3
+
+
+def test_other_files_are_refused_and_left_alone(cli, write, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "other.db")) as database:
+        database.execute("CREATE TABLE notes (text)")
+    for path in (tmp_path / "other.db", write("notes.txt", "my notes " * 50)):
+        before = path.read_bytes()
+        assert "alignment memory" in cli("words", write("corpus", [DOCTOR]), "--store", path).error
+        assert path.read_bytes() == before
+
+
+def test_memories_of_format_1_still_open(cli, write, tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "stored/memory-1.db", tmp_path / "memory.db")
+    assert cli("memory", "export", "memory.db").lines == ["teacher\tguro\tinferred\t1"]
+    assert align(cli, write, DOCTOR, TEACHER) == [RIGHT] * 2
