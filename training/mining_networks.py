@@ -25,7 +25,7 @@ import bitextkit as bk
 from bitextkit.core.matching import one_to_one
 from bitextkit.mining.auto.engine import NETWORKS, Miner
 from bitextkit.mining.auto.features import context_features
-from bitextkit.mining.corpus import Pile
+from bitextkit.mining.corpus import Corpus
 from bitextkit.mining.prior import gather
 from bitextkit.sentences.inputs.embeddings import centred
 
@@ -43,7 +43,7 @@ def mined(problem, encoder, rng):
     piles, keys, blur = [], [], rng.choice([0, 0, 0, 0, 1, 2, 20]) if rng else 0
     for side, lines in enumerate(problem.sides):
         texts = [line.text.translate(CIPHER) if side and problem.ciphered else line.text for line in lines]
-        pile = Pile.of(texts, np.array([line.group for line in lines]))
+        pile = Corpus.of(texts, np.array([line.group for line in lines]))
         if not len(pile):
             return []
         if encoder:

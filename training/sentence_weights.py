@@ -20,7 +20,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sentence_variants import variants
 
-from bitextkit.lexical.prior import Knowledge
+from bitextkit.lexical.prior import LexicalPrior
 from bitextkit.sentences.auto import calibration as confidence
 from bitextkit.sentences.auto.embedding_features import Meanings
 from bitextkit.sentences.auto.engine import WEIGHTS_FILE, passes, shipped_weights
@@ -144,7 +144,7 @@ def fit_confidence(states):
 
 
 def align(corpora, weights):
-    runs = [(corpus, list(passes(corpus.sides, Knowledge.none(corpus.sides), weights))) for corpus in corpora]
+    runs = [(corpus, list(passes(corpus.sides, LexicalPrior.none(corpus.sides), weights))) for corpus in corpora]
     stages = {"first": [(corpus, run[0]) for corpus, run in runs], "later": [(corpus, run[-1]) for corpus, run in runs]}
     if corpora[0].sides[0].vectors.size:  # The first pass does not weigh them.
         stages = {

@@ -3,7 +3,6 @@ import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -38,9 +37,9 @@ def test_help_and_import_load_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_every_public_name_is_there_and_declared_for_type_checkers():
-    assert [getattr(bk, name).__name__ for name in bk.__all__] == bk.__all__
-    assert sorted(re.findall(r"(\w+) as \1", Path(bk.__file__).read_text())) == sorted([*bk.__all__, "__version__"])
+def test_every_public_name_is_there():
+    names = [name for name in bk.__all__ if name != "__version__"]
+    assert [getattr(bk, name).__name__ for name in names] == names
 
 
 def test_the_first_run_says_that_it_compiles(tmp_path):

@@ -8,10 +8,10 @@ from scipy import sparse
 
 import bitextkit as bk
 from bitextkit.core.matching import Candidates, one_to_one, rivals
-from bitextkit.lexical.bags import Units
-from bitextkit.lexical.model import Lexicon
+from bitextkit.lexical.bags import TermBags
+from bitextkit.lexical.model import LexicalModel
 from bitextkit.mining.auto.lexical_features import COLUMNS, RATIO, Text, explain
-from bitextkit.mining.corpus import VIEWS, Pile
+from bitextkit.mining.corpus import VIEWS, Corpus
 from bitextkit.mining.inverted_index import everything, search
 from bitextkit.mining.prior import gather
 from bitextkit.mining.published.smith import JUMPS, Chain, marginals
@@ -61,15 +61,15 @@ def test_rivals_and_one_to_one(cells, seed):
 
 @given(st.lists(st.lists(st.integers(0, 9), max_size=12), max_size=6))
 def test_places_in_bags(rows):
-    side = Units([], [""] * 10, ragged([]), ragged(rows))
+    side = TermBags([], [""] * 10, ragged([]), ragged(rows))
     places = side.items_of(side.text.rows, side.text.values)
     assert (side.bags.values[places] == side.text.values).all() and (side.bags.rows[places] == side.text.rows).all()
 
 
 def test_word_evidence_against_its_formula():
-    piles = tuple(map(Pile.of, sides(sentence_pairs(12))))
+    piles = tuple(map(Corpus.of, sides(sentence_pairs(12))))
     units = tuple(pile.units for pile in piles)
-    explainer = Lexicon.of(units, gather(piles, (), [bk.train_words(sentence_pairs(200, seed=1))])).explainers[0]
+    explainer = LexicalModel.of(units, gather(piles, (), [bk.train_words(sentence_pairs(200, seed=1))])).explainers[0]
     rows, table = explainer.translations, np.zeros([len(side.units) for side in units])
     table[np.arange(len(table)).repeat(np.diff(rows.offsets)), rows.units] = rows.amounts
     source, target = np.divmod(np.random.default_rng(0).permutation(144), 12)

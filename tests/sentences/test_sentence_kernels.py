@@ -9,7 +9,7 @@ from hypothesis import given, strategies as st
 from made_up import ragged, sentence_pairs, sides
 
 import bitextkit as bk
-from bitextkit.lexical.prior import Knowledge
+from bitextkit.lexical.prior import LexicalPrior
 from bitextkit.sentences.auto.engine import passes, shipped_weights
 from bitextkit.sentences.auto.features import Scorer
 from bitextkit.sentences.auto.score_kernel import Words
@@ -78,7 +78,7 @@ def test_search(guide, seed):
 @pytest.fixture(scope="module")
 def trained():
     both = Layout([bk.DocumentPair(*map(bk.Document, sides(sentence_pairs(60))))]).sides()
-    return both, list(passes(both, Knowledge.none(both), shipped_weights()))[-1]
+    return both, list(passes(both, LexicalPrior.none(both), shipped_weights()))[-1]
 
 
 def slow_evidence(explainer, given_side, run, explained, sentence):

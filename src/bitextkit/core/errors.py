@@ -1,9 +1,12 @@
 """The exception and the warning that bitextkit raises, and helpers for their wording."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar, cast
+
+Method = TypeVar("Method")
 
 
 class BitextkitError(Exception):
@@ -53,3 +56,15 @@ def check_choice(value: str, choices: Iterable[str], what: str) -> None:
 def check_probability(value: float, what: str) -> None:
     if not 0 <= value <= 1:
         raise BitextkitError(f"The {what} must be between 0 and 1, not {value}.")
+
+
+def resolve_method(method: object, methods: Mapping[str, type[Method]], what: str) -> Method:
+    """Return the settings of one of `methods`, given those or its name."""
+    if isinstance(method, str):
+        check_choice(method, methods, what)
+        return methods[method]()
+    if isinstance(method, tuple(methods.values())):
+        return cast(Method, method)
+    if method in methods.values():
+        raise BitextkitError(f"Give the {what} with its brackets, as in {cast(type, method).__name__}().")
+    raise BitextkitError(f"{method!r} is not a {what}. Choose from: {', '.join(methods)}.")

@@ -15,7 +15,7 @@ from bitextkit.documents.by_length import by_lengths
 from bitextkit.documents.by_name import Match
 from bitextkit.documents.shelves import Shelf, Shelves
 from bitextkit.mining.auto.engine import MOST_ROUNDS, Miner, Round, Weighted
-from bitextkit.mining.corpus import Pile, Piles, within
+from bitextkit.mining.corpus import Corpora, Corpus, within
 from bitextkit.mining.mine import with_vectors
 from bitextkit.mining.prior import Given, gather
 from bitextkit.results.bitext import Bitext, as_bitext
@@ -34,7 +34,7 @@ _RETRIES, _PROGRESS, _PLAUSIBLE = 5, 1.1, 0.05
 _MOST_ALIGNED = 4000  # Sentences.
 
 
-def _pile(shelf: Shelf, each: int) -> tuple[Pile, Ints]:
+def _pile(shelf: Shelf, each: int) -> tuple[Corpus, Ints]:
     """Return each document's first few sentences of its own, and each one's document."""
     counts = Counter(text for document in shelf.documents for text in set(document.sentences))
     rows = [
@@ -42,11 +42,11 @@ def _pile(shelf: Shelf, each: int) -> tuple[Pile, Ints]:
         for document in shelf.documents
     ]
     owners = np.arange(len(rows)).repeat(list(map(len, rows)))
-    pile = Pile.of([text for row in rows for text in row], shelf.days[owners], reach=shelf.window)
+    pile = Corpus.of([text for row in rows for text in row], shelf.days[owners], reach=shelf.window)
     return pile, owners[pile.origins]
 
 
-def _votes(piles: Piles, owners: tuple[Ints, Ints], rounds: Iterator[Round]) -> Weighted:
+def _votes(piles: Corpora, owners: tuple[Ints, Ints], rounds: Iterator[Round]) -> Weighted:
     """Return pairs of documents, the best first. At 0.5, a pair has the votes of its rival and chance together."""
     last = deque(track(rounds, "Pairing by content", MOST_ROUNDS), maxlen=1).pop()
     _, *copies = np.intersect1d(piles[0].prints, piles[1].prints, return_indices=True)
@@ -74,7 +74,7 @@ def _aligned(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Bitext:
         return align_sentences(sample).above(0.5) if sample else as_bitext([])
 
 
-def _taught(piles: Piles, owners: tuple[Ints, Ints], documents: Candidates) -> Weighted:
+def _taught(piles: Corpora, owners: tuple[Ints, Ints], documents: Candidates) -> Weighted:
     """Align documents that may be partners, and return their one-to-one beads as sentences of the piles."""
     spans = [within(chosen, own, 0) for chosen, own in zip(documents, owners, strict=True)]
     beads = _aligned((piles[0].sentences[a:b], piles[1].sentences[c:d]) for a, b, c, d in np.hstack(spans).tolist())

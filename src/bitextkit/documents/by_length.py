@@ -5,7 +5,7 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.kernel import kernel
 from bitextkit.core.matching import Candidates, one_to_one, rivals
-from bitextkit.mining.corpus import Piles
+from bitextkit.mining.corpus import Corpora
 
 _DOCUMENTS, _SENTENCES, _BAND = 400, 40, 4
 _CORRELATION, _SKIP, _ODD = 0.87, 0.06, 0.05
@@ -36,7 +36,7 @@ def _openings(lengths: Floats, owners: Ints) -> tuple[Ints, Ints, Floats]:
     return firsts[longest], sizes[longest], scaled.take(firsts[longest, None] + np.arange(_SENTENCES), mode="clip")
 
 
-def by_lengths(piles: Piles, owners: tuple[Ints, Ints]) -> Candidates:
+def by_lengths(piles: Corpora, owners: tuple[Ints, Ints]) -> Candidates:
     """Return the pairs of long documents that clearly beat their rivals. `owners` has each sentence's document."""
     (firsts, heights, sources), (others, widths, targets) = map(_openings, (pile.lengths for pile in piles), owners)
     allowed = piles[0].partners(piles[1])[firsts]

@@ -22,7 +22,7 @@ def _find(offsets: Ints, bags: Ints, sentences: Ints, units: Ints, places: Ints)
 
 
 @dataclass(frozen=True)
-class Units:
+class TermBags:
     words: Sequence[str]
     units: Sequence[str]
     units_of_word: Ragged
@@ -57,4 +57,4 @@ class Units:
         return np.maximum(np.bincount(self.bags.values, minlength=len(self.units)), 1e-3)
 
 
-BothUnits = tuple[Units, Units]
+BothBags = tuple[TermBags, TermBags]

@@ -6,7 +6,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Ints
 from bitextkit.core.pair_index import group_by
-from bitextkit.lexical.bags import BothUnits, Units
+from bitextkit.lexical.bags import BothBags, TermBags
 from bitextkit.text.normalize import romanized, skeletons, without_accents
 from bitextkit.text.vocabulary import look_up, number
 from bitextkit.words.counts import WordPairs
@@ -29,7 +29,7 @@ def _matches(keys: Sequence[tuple[list[str], Ints]], weight: float) -> WordPairs
     return WordPairs(sources.target.repeat(found.lengths), found.values, np.full(len(found.values), weight))
 
 
-def _keys(side: Units) -> list[tuple[list[str], Ints]]:
+def _keys(side: TermBags) -> list[tuple[list[str], Ints]]:
     all_units = np.arange(len(side.units), dtype=np.int32)
     romans = [romanized(without_accents(word)) for word in side.words]
     romans = [roman if roman.isascii() and roman.isalpha() else "" for roman in romans]
@@ -40,7 +40,7 @@ def _keys(side: Units) -> list[tuple[list[str], Ints]]:
     return [(marks, all_units), (prefixes, first_units), (sounds, first_units)]
 
 
-def find_cognates(sides: BothUnits) -> WordPairs:
+def find_cognates(sides: BothBags) -> WordPairs:
     """Return unit pairs with a count of up to about 1, less where their frequencies differ."""
     found = WordPairs.merged(*map(_matches, zip(_keys(sides[0]), _keys(sides[1]), strict=True), _COUNTS))
     # A translation of part of the text makes all of one side's words rarer.

@@ -14,8 +14,8 @@ from bitextkit.core.arrays import Bools, Floats, Ints, Ragged
 from bitextkit.core.kernel import inline, kernel
 from bitextkit.core.pair_index import PairIndex, group_by
 from bitextkit.core.threads import parallel_map
-from bitextkit.lexical.bags import BothUnits
-from bitextkit.lexical.prior import Knowledge
+from bitextkit.lexical.bags import BothBags
+from bitextkit.lexical.prior import LexicalPrior
 from bitextkit.sentences.inputs.side import Side, Sides
 from bitextkit.sentences.lattice.band import LONGEST_RUN, Band
 from bitextkit.words.counts import WordPairs
@@ -29,7 +29,7 @@ _RING = 8
 _MOST_CROSSING = 8.0
 
 
-class Links(NamedTuple):
+class TermLinks(NamedTuple):
     """The word links of the last alignment."""
 
     units: WordPairs
@@ -54,7 +54,7 @@ class Rows(NamedTuple):
         )
 
 
-class Explainer(NamedTuple):
+class TranslationRatios(NamedTuple):
     """Explains the words of one side by those of the other, the given side."""
 
     translations: Rows
@@ -64,18 +64,18 @@ class Explainer(NamedTuple):
     unexplained: Floats
     """For each item of the explained side's bags, the chance that the lexicon has nothing for it."""
 
-    def take(self, given_rows: Ints, explained: Side, rows: Ints) -> Explainer:
+    def take(self, given_rows: Ints, explained: Side, rows: Ints) -> TranslationRatios:
         """Return the explainer for some of the sentences of both sides."""
         own = Ragged(np.arange(len(self.own.units)), self.own.offsets).take(given_rows)
         floors = Ragged(self.unexplained, explained.bags.offsets).take(rows).values
-        return Explainer(
+        return TranslationRatios(
             self.translations, Rows(own.offsets, self.own.units[own.values], self.own.amounts[own.values]), floors
         )
 
 
 def _explainer(
-    sides: BothUnits, side: int, known: Knowledge, links: Links, link_pairs: Ints, discounts: Floats
-) -> Explainer:
+    sides: BothBags, side: int, known: LexicalPrior, links: TermLinks, link_pairs: Ints, discounts: Floats
+) -> TranslationRatios:
     given, explained = sides[side], sides[1 - side]
     given_units, units = known.pairs[side], known.pairs[1 - side]
     weights = 1 / (known.occurrences[side] + _SMOOTHING)[given_units]
@@ -95,38 +95,38 @@ def _explainer(
     own_cover = np.bincount(items, own_counts * shares[link_pairs], len(explained.bags.values))
     cover = (covered.take(explained.bags.values) - own_cover) * capped.take(explained.bags.values)
     cover = cover.clip(known.elsewhere[1 - side].take(explained.bags.values), 1)
-    return Explainer(
+    return TranslationRatios(
         Rows.of(given_units[kept], len(given.units), units[kept], (ratios * counts)[kept]),
         Rows.of(links.sentences[side], len(given), links.units[1 - side], own_counts * ratios[link_pairs]),
         (1 - _TRUST * cover).astype(np.float32),
     )
 
 
-class Lexicon(NamedTuple):
-    explainers: tuple[Explainer, Explainer]
+class LexicalModel(NamedTuple):
+    explainers: tuple[TranslationRatios, TranslationRatios]
     """Given the source, then given the target."""
     sure: WordPairs
     """The pairs that are good enough to find anchors by."""
 
     @classmethod
-    def of(cls, sides: BothUnits, prior: Knowledge, links: Links | None = None) -> Lexicon:
+    def of(cls, sides: BothBags, prior: LexicalPrior, links: TermLinks | None = None) -> LexicalModel:
         if links is None:
             nowhere = np.empty(0, np.int32)
-            links = Links(WordPairs.none(), (nowhere, nowhere), Knowledge.none(sides).occurrences)
+            links = TermLinks(WordPairs.none(), (nowhere, nowhere), LexicalPrior.none(sides).occurrences)
         index = PairIndex()
         prior_pairs, link_pairs = (index.add(pairs.source, pairs.target) for pairs in (prior.pairs, links.units))
         linked = np.bincount(link_pairs, links.units.counts, len(index))
         pairs = WordPairs(index.first, index.second, linked + np.bincount(prior_pairs, prior.pairs.counts, len(index)))
         source, target = (np.maximum(links.occurrences[n] - 1, 0) + prior.occurrences[n] for n in (0, 1))
-        known = Knowledge(pairs, (source, target), prior.elsewhere)
+        known = LexicalPrior(pairs, (source, target), prior.elsewhere)
         discounts = 1 - _DISCOUNT * np.minimum(linked, 1) / np.maximum(pairs.counts, 1)
         first, second = parallel_map(lambda side: _explainer(sides, side, known, links, link_pairs, discounts), (0, 1))
         beyond_own = pairs._replace(counts=pairs.counts - np.minimum(linked, 1))
         return cls((first, second), known._replace(pairs=beyond_own).sure())
 
-    def take(self, sides: Sides, source: Ints, target: Ints) -> Lexicon:
+    def take(self, sides: Sides, source: Ints, target: Ints) -> LexicalModel:
         first, second = self.explainers
-        return Lexicon((first.take(source, sides[1], target), second.take(target, sides[0], source)), self.sure)
+        return LexicalModel((first.take(source, sides[1], target), second.take(target, sides[0], source)), self.sure)
 
 
 @inline
@@ -198,7 +198,7 @@ def _weigh(
                     )
 
 
-class Evidence(NamedTuple):
+class WordEvidence(NamedTuple):
     """How well the given sentence in a cell's row, and those near it, explain the cell's other sentence."""
 
     pairs: Band
@@ -215,8 +215,8 @@ class Evidence(NamedTuple):
     """
 
 
-def word_evidence(pairs: Band, given: Side, explained: Side, explainer: Explainer) -> Evidence:
-    found = Evidence(
+def word_evidence(pairs: Band, given: Side, explained: Side, explainer: TranslationRatios) -> WordEvidence:
+    found = WordEvidence(
         pairs, np.zeros((2, pairs.size, LONGEST_RUN), np.float32), np.zeros((2, pairs.size, 2), np.float32)
     )
     ring = np.zeros((len(explained.units), _RING), np.float32)

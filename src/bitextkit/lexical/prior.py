@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged
-from bitextkit.lexical.bags import BothUnits
+from bitextkit.lexical.bags import BothBags
 from bitextkit.sentences.inputs.side import Side, Sides, units_of
 from bitextkit.text.dictionary import Dictionary, check_dictionary
 from bitextkit.text.tokens import tokenize_all
@@ -23,7 +23,7 @@ _SHORT_TEXT = 100  # Sentences.
 _LEAST_WEIGHT = 0.1
 
 
-class Knowledge(NamedTuple):
+class LexicalPrior(NamedTuple):
     pairs: WordPairs
     occurrences: tuple[Floats, Floats]
     """How often each side's units occurred in the text that the counts came from."""
@@ -31,14 +31,14 @@ class Knowledge(NamedTuple):
     """For each unit, how likely it is to have been left untranslated, as all its known translations are absent."""
 
     @classmethod
-    def none(cls, sides: BothUnits) -> Knowledge:
+    def none(cls, sides: BothBags) -> LexicalPrior:
         zeros = np.zeros(len(sides[0].units)), np.zeros(len(sides[1].units))
         return cls(WordPairs.none(), zeros, zeros)
 
-    def plus(self, other: Knowledge) -> Knowledge:
+    def plus(self, other: LexicalPrior) -> LexicalPrior:
         source, target = map(np.add, self.occurrences, other.occurrences)
         first, second = map(np.maximum, self.elsewhere, other.elsewhere)
-        return Knowledge(WordPairs.merged(self.pairs, other.pairs), (source, target), (first, second))
+        return LexicalPrior(WordPairs.merged(self.pairs, other.pairs), (source, target), (first, second))
 
     def sure(self) -> WordPairs:
         """Return the pairs that make up a good part of both their units' occurrences."""
@@ -64,7 +64,7 @@ def _in_units(pairs: WordPairs, units: Sequence[Ragged]) -> WordPairs:
     return WordPairs(sources.values[targets.rows], targets.values, pairs.counts[sources.rows][targets.rows])
 
 
-def _knowledge(sides: Sides, pairs: WordPairs, occurrences: Sequence[Floats]) -> Knowledge:
+def _knowledge(sides: Sides, pairs: WordPairs, occurrences: Sequence[Floats]) -> LexicalPrior:
     """`pairs` may hold -1 for units that the documents lack."""
     present = WordPairs.merged(pairs.take(np.flatnonzero((pairs.source >= 0) & (pairs.target >= 0))))
     # A long text soon has a better lexicon of its own, and outside counts would push free translations into gaps.
@@ -77,10 +77,10 @@ def _knowledge(sides: Sides, pairs: WordPairs, occurrences: Sequence[Floats]) ->
         reliability = found.sum() / max(found.sum() + absent.sum(), 1)
         elsewhere.append(weight * absent * reliability * np.minimum(all_links / (occurrences[n] + 0.5), 1))
     present = present._replace(counts=weight * present.counts)
-    return Knowledge(present, (weight * occurrences[0], weight * occurrences[1]), (elsewhere[0], elsewhere[1]))
+    return LexicalPrior(present, (weight * occurrences[0], weight * occurrences[1]), (elsewhere[0], elsewhere[1]))
 
 
-def _from_dictionary(sides: Sides, dictionary: Dictionary) -> Knowledge:
+def _from_dictionary(sides: Sides, dictionary: Dictionary) -> LexicalPrior:
     entries = check_dictionary(dictionary, set(sides[0].words), set(sides[1].words))
     ids: list[dict[str, int]] = [{}, {}]
     words = number_dictionary(entries, ids)
@@ -93,7 +93,7 @@ def _from_dictionary(sides: Sides, dictionary: Dictionary) -> Knowledge:
 
 def _from_counts(
     sides: Sides, words: Sequence[Sequence[str]], pairs: WordPairs, frequencies: Sequence[Floats]
-) -> Knowledge:
+) -> LexicalPrior:
     units = list(map(as_units, words, sides))
     occurrences = [
         _by_unit(side, of_word.values, counts[of_word.rows])
@@ -102,7 +102,7 @@ def _from_counts(
     return _knowledge(sides, _in_units(pairs, units), occurrences)
 
 
-def _from_glosses(sides: Sides, glosses: Sequence[str]) -> Knowledge:
+def _from_glosses(sides: Sides, glosses: Sequence[str]) -> LexicalPrior:
     """The source side holds the words of its translation, and each of those stands for itself."""
     text = encode(tokenize_all(glosses))
     each, counts = np.arange(len(text.words), dtype=np.int32), np.full(len(text.words), _ENTRY_COUNT)
@@ -119,8 +119,10 @@ def use_translation(sentences: Sequence[str], translation: Sequence[str]) -> tup
     return (), [train_words([pair for pair in zip(sentences, translation, strict=True) if pair[1].strip()])]
 
 
-def gather(sides: Sides, dictionary: Dictionary, models: Sequence[WordModel], glosses: Sequence[str] = ()) -> Knowledge:
+def gather(
+    sides: Sides, dictionary: Dictionary, models: Sequence[WordModel], glosses: Sequence[str] = ()
+) -> LexicalPrior:
     parts = [_from_counts(sides, model.counted.words, *model.counted.link_counts()) for model in models]
     parts += [_from_dictionary(sides, dictionary)] if dictionary else []
     parts += [_from_glosses(sides, glosses)] if glosses else []
-    return reduce(Knowledge.plus, parts, Knowledge.none(sides))
+    return reduce(LexicalPrior.plus, parts, LexicalPrior.none(sides))

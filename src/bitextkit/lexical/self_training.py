@@ -6,7 +6,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged, ranges
 from bitextkit.core.progress import show_progress
-from bitextkit.lexical.model import Links
+from bitextkit.lexical.model import TermLinks
 from bitextkit.sentences.inputs.side import Sides
 from bitextkit.sentences.lattice.path import Path
 from bitextkit.text.vocabulary import EncodedText
@@ -46,7 +46,7 @@ def links_between(
 
 def learn_links(
     sides: Sides, languages: Sequence[Language], listed: WordPairs, path: Path, confidence: Floats
-) -> Links | None:
+) -> TermLinks | None:
     """Return the links in the beads that may be right, or None if there are none."""
     starts = [side.text.offsets[path.points[:, n]] for n, side in enumerate(sides)]
     sizes = np.diff(starts, axis=1)
@@ -63,4 +63,4 @@ def learn_links(
         np.bincount(text.values, confidence[beads].repeat(text.lengths), len(side.units))
         for side, text in zip(sides, texts, strict=True)
     )
-    return Links(pairs, (source, target), (first, second))
+    return TermLinks(pairs, (source, target), (first, second))

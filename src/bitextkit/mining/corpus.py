@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of
-from bitextkit.lexical.bags import Units
+from bitextkit.lexical.bags import TermBags
 from bitextkit.sentences.inputs.side import ending
 from bitextkit.text.normalize import is_word, stems, without_accents
 from bitextkit.text.tokens import tokenize_all
@@ -44,7 +44,7 @@ def unit_names(words: Sequence[str]) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Pile:
+class Corpus:
     """Sentences that have words. They are in the order of their groups, and pair with groups within `reach`."""
 
     sentences: Sequence[str]
@@ -59,7 +59,7 @@ class Pile:
     reach: int
 
     @classmethod
-    def of(cls, sentences: Sequence[str], groups: Ints | None = None, reach: int = 0) -> Pile:
+    def of(cls, sentences: Sequence[str], groups: Ints | None = None, reach: int = 0) -> Corpus:
         """Those are left out that have no words, or the same as an earlier one of their group."""
         groups = np.zeros(len(sentences), np.int64) if groups is None else groups
         tokens = tokenize_all(sentences)
@@ -90,13 +90,13 @@ class Pile:
         return len(self.sentences)
 
     @cached_property
-    def units(self) -> Units:
+    def units(self) -> TermBags:
         ids: dict[str, int] = {}
         of_word = Ragged(number(unit_names(self.text.words), ids), VIEWS * np.arange(len(self.text.words) + 1))
         text = Ragged(
             of_word.values.reshape(-1, VIEWS).take(self.text.ids.values, axis=0).ravel(), VIEWS * self.text.ids.offsets
         )
-        return Units(self.text.words, list(ids), of_word, text)
+        return TermBags(self.text.words, list(ids), of_word, text)
 
     @property
     def views(self) -> Ints:
@@ -126,12 +126,12 @@ class Pile:
     def of_kind(self, *kinds: int) -> Bools:
         return np.isin(self.kinds, kinds)
 
-    def partners(self, other: Pile) -> Ints:
+    def partners(self, other: Corpus) -> Ints:
         """Return the first and the end of the sentences of `other` that each may be paired with."""
         return within(self.groups, other.groups, self.reach)
 
 
-Piles = tuple[Pile, Pile]
+Corpora = tuple[Corpus, Corpus]
 
 
 def within(own: Ints, others: Ints, reach: int) -> Ints:

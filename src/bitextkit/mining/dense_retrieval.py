@@ -7,14 +7,14 @@ import numpy as np
 from bitextkit.core.arrays import Floats
 from bitextkit.core.matching import Candidates, Found
 from bitextkit.core.threads import parallel_map
-from bitextkit.mining.corpus import Piles
+from bitextkit.mining.corpus import Corpora
 from bitextkit.vectors.neighbours import nearest, roughly_nearest
 
 _MOST_EXACT = 2e9  # Pairs.
 _PAIRS_AT_ONCE = 2000
 
 
-def neighbours(piles: Piles, side: int, count: int) -> Found:
+def neighbours(piles: Corpora, side: int, count: int) -> Found:
     """Return the nearest sentences of the other pile, for each of this side's."""
     pile, other = piles[side], piles[1 - side]
     allowed, found = pile.partners(other), [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32))]
@@ -27,7 +27,7 @@ def neighbours(piles: Piles, side: int, count: int) -> Found:
     return Found(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def cosines(piles: Piles, pairs: Candidates) -> Floats:
+def cosines(piles: Corpora, pairs: Candidates) -> Floats:
     def part(rows: slice) -> Floats:
         return np.einsum("ij,ij->i", piles[0].vectors[pairs.source[rows]], piles[1].vectors[pairs.target[rows]])
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from bitextkit.core.errors import BitextkitError, check_choice, check_probability
+from bitextkit.core.errors import BitextkitError, check_choice, check_probability, resolve_method
 
 _LEXICON = ("dictionary", "parallel", "model")
 
@@ -151,7 +151,4 @@ MINING_METHODS: dict[str, type[MiningMethod]] = {
 
 
 def mining_method(method: str | MiningMethod) -> MiningMethod:
-    if isinstance(method, MiningMethod):
-        return method
-    check_choice(str(method), MINING_METHODS, "mining method")
-    return MINING_METHODS[method]()
+    return resolve_method(method, MINING_METHODS, "mining method")

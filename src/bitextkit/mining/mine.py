@@ -14,7 +14,7 @@ from bitextkit.core.matching import Candidates
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
 from bitextkit.mining.auto.engine import MOST_ROUNDS, Miner
-from bitextkit.mining.corpus import Pile, Piles
+from bitextkit.mining.corpus import Corpora, Corpus
 from bitextkit.mining.methods import AutoMining, Margin, MiningMethod, mining_method
 from bitextkit.mining.prior import Given, Known, gather
 from bitextkit.mining.published.margin import MARGIN_THRESHOLD, margin
@@ -32,17 +32,19 @@ from bitextkit.words.model import WordModel
 _ENOUGH_KNOWN = 2_000
 
 
-def _pile(documents: Sequence[Document]) -> Pile:
+def _pile(documents: Sequence[Document]) -> Corpus:
     sentences = [sentence for document in documents for sentence in document.sentences]
-    return Pile.of(sentences, np.arange(len(documents)).repeat(list(map(len, documents))))
+    return Corpus.of(sentences, np.arange(len(documents)).repeat(list(map(len, documents))))
 
 
-def _translations(documents: Sequence[Document], pile: Pile) -> list[str]:
+def _translations(documents: Sequence[Document], pile: Corpus) -> list[str]:
     texts = [text for document in documents for text in document.translation or [""] * len(document)]
     return [texts[n] for n in pile.origins.tolist()] if any(texts) else []
 
 
-def with_vectors(piles: Piles, encoder: EncoderLike | None, given: Sequence[Floats] = (), raw: bool = False) -> Piles:
+def with_vectors(
+    piles: Corpora, encoder: EncoderLike | None, given: Sequence[Floats] = (), raw: bool = False
+) -> Corpora:
     """Give the piles the `encoder`'s vectors or their own among those `given`, centred unless they are to be `raw`."""
     if encoder is not None:
         encodes = as_encoder(encoder)
@@ -57,7 +59,7 @@ def with_vectors(piles: Piles, encoder: EncoderLike | None, given: Sequence[Floa
     return source, target
 
 
-def _auto(piles: Piles, given: Given) -> tuple[Candidates, Floats]:
+def _auto(piles: Corpora, given: Given) -> tuple[Candidates, Floats]:
     """With many pairs known already, one round is enough."""
     miner = Miner(piles, gather(piles, given.dictionary, given.models(piles)))
     taught = islice(miner.rounds(), 1 if given.known and given.known[1] >= _ENOUGH_KNOWN else None)

@@ -10,8 +10,8 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.matching import Candidates
 from bitextkit.core.sparse import matrix, unit_rows
 from bitextkit.lexical.cognates import find_cognates
-from bitextkit.lexical.prior import Knowledge
-from bitextkit.mining.corpus import SPELLING, VIEWS, Pile, Piles, core, unit_names
+from bitextkit.lexical.prior import LexicalPrior
+from bitextkit.mining.corpus import SPELLING, VIEWS, Corpora, Corpus, core, unit_names
 from bitextkit.mining.inverted_index import everything, search
 from bitextkit.results.bitext import Bitext
 from bitextkit.text.dictionary import Dictionary, check_dictionary
@@ -39,7 +39,7 @@ class Given(NamedTuple):
     """For each side, a machine translation of each sentence, or nothing."""
     known: Known | None = None
 
-    def translated(self, piles: Piles) -> list[tuple[str, str]]:
+    def translated(self, piles: Corpora) -> list[tuple[str, str]]:
         """Return the machine translations as pairs of source and target."""
         sides = [zip(pile.sentences, texts, strict=False) for pile, texts in zip(piles, self.translations, strict=True)]
         return [
@@ -48,7 +48,7 @@ class Given(NamedTuple):
             if all(map(str.strip, pair))
         ]
 
-    def models(self, piles: Piles) -> list[WordModel]:
+    def models(self, piles: Corpora) -> list[WordModel]:
         ready = filter(None, [self.model, self.known and self.known[0]])
         return [*ready, *map(train_words, filter(None, [self.parallel, self.translated(piles)]))]
 
@@ -59,12 +59,12 @@ def in_views(pairs: WordPairs, views: Sequence[Ints]) -> WordPairs:
     return WordPairs(source, target, pairs.counts.repeat(SPELLING))
 
 
-def by_unit(pile: Pile, views: Ints, amounts: Floats) -> Floats:
+def by_unit(pile: Corpus, views: Ints, amounts: Floats) -> Floats:
     """Add up an amount for each word in the views that are learnt, passing over -1."""
     return np.bincount(views[:, :SPELLING].ravel() + 1, amounts.repeat(SPELLING), len(pile.units.units) + 1)[1:]
 
 
-def _look_alikes(piles: Piles) -> Knowledge:
+def _look_alikes(piles: Corpora) -> LexicalPrior:
     spellings = [spell(list(map(core, pile.text.words))) for pile in piles]
     grams = [unit_rows(matrix(trigrams(side), TRIGRAMS)) for side in spellings]
     sizes = [side.shape[0] for side in grams]
@@ -77,13 +77,13 @@ def _look_alikes(piles: Piles) -> Knowledge:
     units = [pile.views[side, SPELLING] for pile, side in zip(piles, words, strict=True)]
     counts = 3 * ((alike - 0.55) / 0.45) ** 2
     source, target = (np.bincount(side, counts, len(pile.units.units)) for pile, side in zip(piles, units, strict=True))
-    none = Knowledge.none((piles[0].units, piles[1].units))
+    none = LexicalPrior.none((piles[0].units, piles[1].units))
     return none._replace(pairs=WordPairs(units[0], units[1], counts), occurrences=(source, target))
 
 
 def _from_counts(
-    piles: Piles, words: Sequence[Sequence[str]], pairs: WordPairs, occurrences: Sequence[Floats]
-) -> Knowledge:
+    piles: Corpora, words: Sequence[Sequence[str]], pairs: WordPairs, occurrences: Sequence[Floats]
+) -> LexicalPrior:
     views = [
         look_up(unit_names(side), positions(pile.units.units)).reshape(-1, VIEWS)
         for side, pile in zip(words, piles, strict=True)
@@ -91,10 +91,10 @@ def _from_counts(
     pairs = in_views(pairs, views)
     pairs = WordPairs.merged(pairs.take(np.flatnonzero((pairs.source >= 0) & (pairs.target >= 0))))
     source, target = map(by_unit, piles, views, occurrences)
-    return Knowledge.none((piles[0].units, piles[1].units))._replace(pairs=pairs, occurrences=(source, target))
+    return LexicalPrior.none((piles[0].units, piles[1].units))._replace(pairs=pairs, occurrences=(source, target))
 
 
-def gather(piles: Piles, dictionary: Dictionary, models: Sequence[WordModel]) -> Knowledge:
+def gather(piles: Corpora, dictionary: Dictionary, models: Sequence[WordModel]) -> LexicalPrior:
     """Return what the user's dictionary and models say."""
     parts = [_from_counts(piles, model.counted.words, *model.counted.link_counts()) for model in models]
     if dictionary:
@@ -103,9 +103,9 @@ def gather(piles: Piles, dictionary: Dictionary, models: Sequence[WordModel]) ->
         pairs = pairs._replace(counts=np.minimum(pairs.counts, 1) * _ENTRY_COUNT)
         occurrences = [np.bincount(pairs[n], pairs.counts, len(ids[n])) for n in (0, 1)]
         parts.append(_from_counts(piles, list(map(list, ids)), pairs, occurrences))
-    return reduce(Knowledge.plus, parts, Knowledge.none((piles[0].units, piles[1].units)))
+    return reduce(LexicalPrior.plus, parts, LexicalPrior.none((piles[0].units, piles[1].units)))
 
 
-def with_cognates(piles: Piles, given: Knowledge) -> Knowledge:
+def with_cognates(piles: Corpora, given: LexicalPrior) -> LexicalPrior:
     known = given.plus(_look_alikes(piles))
     return known._replace(pairs=WordPairs.merged(known.pairs, find_cognates((piles[0].units, piles[1].units))))

@@ -15,7 +15,7 @@ from bitextkit.phrases.lexical_weights import WordTable
 from bitextkit.phrases.ngrams import NGrams
 from bitextkit.results.links import Links
 from bitextkit.results.phrase_table import Phrases, PhraseTable
-from bitextkit.sharding.spill import Kept
+from bitextkit.sharding.spill import Spillable
 
 _POSITIONS_AT_ONCE = 10_000
 _AHEAD = 4
@@ -214,7 +214,7 @@ def _weights(links: Links, words: WordTable | None) -> list[Array]:
     return [
         np.insert(own.astype(np.float32), side.ids.offsets[1:], 1)
         for own, side in zip(
-            (words or WordTable([Kept(links)])).token_weights(links), (links.source, links.target), strict=True
+            (words or WordTable([Spillable(links)])).token_weights(links), (links.source, links.target), strict=True
         )
     ]
 

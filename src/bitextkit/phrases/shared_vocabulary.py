@@ -10,7 +10,7 @@ import numpy as np
 from bitextkit.core.arrays import Array, Floats, Ints
 from bitextkit.core.pair_index import PairIndex
 from bitextkit.results.links import Links
-from bitextkit.sharding.spill import Kept, Lazy, keep
+from bitextkit.sharding.spill import Lazy, Spillable, spillable
 from bitextkit.text.vocabulary import number
 
 Renaming = Callable[[Sequence[str], Ints], tuple[Sequence[str], Ints]]
@@ -41,7 +41,7 @@ def as_written(forms: Sequence[str], _: Ints) -> tuple[Sequence[str], Ints]:
 
 def renamed(links: Links, rename: Renaming = as_written) -> Renamed:
     shards, ids, counts, firsts = links.shards(), (dict[str, int](), dict[str, int]()), [np.zeros(0)] * 2, [0]
-    hold, numbers = keep if len(shards) > 1 else Kept, []
+    hold, numbers = spillable if len(shards) > 1 else Spillable, []
     for part in (shard() for shard in shards):
         own = [number(text.forms, known) for text, known in zip((part.source, part.target), ids, strict=True)]
         for side, text in enumerate((part.source, part.target)):

@@ -91,7 +91,7 @@ class Document(Result[str]):
         )
 
 
-def shelved(documents: Iterable[Document]) -> list[Document]:
+def paged_documents(documents: Iterable[Document]) -> list[Document]:
     """Return the documents with their text in shared pages, which can wait on disk. A few stay as they are."""
     pagers, bare, sizes = {name: Pager[Any]() for name in (*_COLUMNS, "markup")}, [], []
     for document in documents:

@@ -11,7 +11,7 @@ from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
 from bitextkit.results.base import Result
 from bitextkit.results.tokens import Token, TokenizedText
 from bitextkit.sharding.sharded_result import InShards
-from bitextkit.sharding.spill import Kept, Lazy
+from bitextkit.sharding.spill import Lazy, Spillable
 
 
 class Link(NamedTuple):
@@ -76,7 +76,7 @@ class Links(Result[Alignment]):
 
     def shards(self) -> Sequence[Lazy["Links"]]:
         """Return its pairs in runs, each of which fits in memory."""
-        return [Kept(self)]
+        return [Spillable(self)]
 
     def __len__(self) -> int:
         return len(self.cells)

@@ -11,7 +11,7 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
-from bitextkit.lexical.prior import Knowledge, gather, use_translation
+from bitextkit.lexical.prior import LexicalPrior, gather, use_translation
 from bitextkit.results.bitext import Bitext, BitextLike
 from bitextkit.results.document import DocumentPair
 from bitextkit.sentences.auto.engine import MOST_PASSES, Pass, align_part, passes, shipped_weights
@@ -65,7 +65,7 @@ def _with_moved(sides: Sides, last: Pass, reordered: bool) -> Spans:
     return paired
 
 
-def _auto(sides: Sides, known: Knowledge, reordered: bool) -> Spans:
+def _auto(sides: Sides, known: LexicalPrior, reordered: bool) -> Spans:
     """Return the two-sided beads."""
     align = partial(passes, given=known, weights=shipped_weights())
     (whole,) = deque(track(align(sides), "Aligning sentences", MOST_PASSES), maxlen=1)

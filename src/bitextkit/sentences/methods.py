@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from bitextkit.core.errors import BitextkitError, check_choice, check_probability
+from bitextkit.core.errors import BitextkitError, check_probability, resolve_method
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,4 @@ SENTENCE_METHODS: dict[str, type[SentenceMethod]] = {
 
 
 def sentence_method(method: str | SentenceMethod) -> SentenceMethod:
-    if isinstance(method, SentenceMethod):
-        return method
-    check_choice(str(method), SENTENCE_METHODS, "sentence alignment method")
-    return SENTENCE_METHODS[method]()
+    return resolve_method(method, SENTENCE_METHODS, "sentence alignment method")

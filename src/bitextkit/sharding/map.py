@@ -24,7 +24,7 @@ from bitextkit.core.progress import show_progress, track
 from bitextkit.core.threads import use_threads
 from bitextkit.core.version import __version__
 from bitextkit.sharding.resources import Resources, resources, using
-from bitextkit.sharding.spill import Kept, Lazy, keep, load, save
+from bitextkit.sharding.spill import Lazy, Spillable, load, save, spillable
 from bitextkit.sharding.system_memory import release, resident
 
 Shard = TypeVar("Shard")
@@ -64,8 +64,8 @@ def _work_on_files(function: Path, shard: Path, result: Path, version: str) -> N
     release()
 
 
-def _sent(value: Any) -> Kept[Any]:
-    file = Kept.expected()
+def _sent(value: Any) -> Spillable[Any]:
+    file = Spillable.expected()
     try:
         save(value, file.stored(), by_reference=True)
     except (pickle.PicklingError, TypeError, AttributeError) as error:
@@ -83,9 +83,9 @@ def _wait(future: Future[None]) -> None:
 
 
 def _on_executor(
-    function: Callable[[Shard], Any], shards: Sequence[Shard], files: Sequence[Kept[Any] | None]
-) -> Iterator[Kept[Any]]:
-    executor, results = resources().executor, [file or Kept.expected() for file in files]
+    function: Callable[[Shard], Any], shards: Sequence[Shard], files: Sequence[Spillable[Any] | None]
+) -> Iterator[Spillable[Any]]:
+    executor, results = resources().executor, [file or Spillable.expected() for file in files]
     assert executor is not None
     due = [number for number, result in enumerate(results) if not result.stored().exists()]
     sent, futures = [_sent(function)] if due else [], dict[int, Future[None]]()
@@ -104,8 +104,8 @@ def _on_executor(
 
 
 def _here(
-    function: Callable[[Shard], Any], shards: Sequence[Shard], files: Sequence[Kept[Any] | None]
-) -> Iterator[Kept[Any]]:
+    function: Callable[[Shard], Any], shards: Sequence[Shard], files: Sequence[Spillable[Any] | None]
+) -> Iterator[Spillable[Any]]:
     for shard, file in zip(shards, files, strict=True):
         if file and file.stored().exists():
             yield file
@@ -113,7 +113,7 @@ def _here(
             save(_work(function, shard), file.stored())
             yield file
         else:
-            yield (keep if len(shards) > 1 else Kept)(_work(function, shard))
+            yield (spillable if len(shards) > 1 else Spillable)(_work(function, shard))
         if len(shards) > 1 and resident() > resources().memory / 2:  # Not sooner: getting memory back is slow.
             release()
 
@@ -127,7 +127,7 @@ def _pass_on(warnings: Iterable[str]) -> None:
         warn(first + f" The like holds in {counted(len(others), 'more shard')}." * bool(others))
 
 
-def _value(result: Kept[tuple[list[str], Value]]) -> Value:
+def _value(result: Spillable[tuple[list[str], Value]]) -> Value:
     return result()[1]
 
 
@@ -136,10 +136,10 @@ def map_shards(function: Callable[[Shard], Value], shards: Sequence[Shard], labe
 
     The function and the shards must pickle, and may hold `Lazy` values. A result must hold its data itself.
     """
-    files: list[Kept[Any] | None] = [None] * len(shards)
+    files: list[Spillable[Any] | None] = [None] * len(shards)
     if journal := resources().journal:
         step = journal.step(f"{label} {len(shards)}")
-        files = [Kept.at(journal.folder / f"{step}-{number}.shard") for number in range(len(shards))]
+        files = [Spillable.at(journal.folder / f"{step}-{number}.shard") for number in range(len(shards))]
         if done := sum(file.stored().exists() for file in files if file):
             logging.getLogger("bitextkit").info(f"{label}: {done:,} of {len(shards):,} shards are finished already.")
     results = (_on_executor if resources().executor else _here)(function, shards, files)

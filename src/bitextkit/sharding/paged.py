@@ -12,7 +12,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Array, Ints, offsets_of
 from bitextkit.sharding.resources import resources
-from bitextkit.sharding.spill import Kept, keep
+from bitextkit.sharding.spill import Spillable, spillable
 
 Item = TypeVar("Item")
 
@@ -54,14 +54,14 @@ class _Page(list[Any]):
 
 
 @lru_cache(4)
-def _opened(page: Kept[Any]) -> Any:
+def _opened(page: Spillable[Any]) -> Any:
     return page()
 
 
 class Paged(Sequence[Item]):
     """Items `start` to `stop` of some pages, which begin at `firsts`."""
 
-    def __init__(self, pages: Sequence[Kept[Any]], firsts: Sequence[int], start: int, stop: int) -> None:
+    def __init__(self, pages: Sequence[Spillable[Any]], firsts: Sequence[int], start: int, stop: int) -> None:
         self._pages, self._firsts, self._start, self._stop = pages, firsts, start, stop
 
     def __len__(self) -> int:
@@ -101,7 +101,7 @@ class Pager(Generic[Item]):
     """Takes items, and puts each page away as it fills."""
 
     def __init__(self) -> None:
-        self._pages, self._open = list[Kept[Any]](), _Page()
+        self._pages, self._open = list[Spillable[Any]](), _Page()
 
     def extend(self, items: Iterable[Item]) -> None:
         rest = iter(items)
@@ -109,7 +109,7 @@ class Pager(Generic[Item]):
             self._open.extend(islice(rest, PAGE_ITEMS - len(self._open)))
             if len(self._open) < PAGE_ITEMS:
                 return
-            self._pages.append(keep(self._open))
+            self._pages.append(spillable(self._open))
             self._open = _Page()
 
     def finish(self) -> Sequence[Item]:
@@ -117,7 +117,7 @@ class Pager(Generic[Item]):
         if not self._pages or (all(page.in_memory for page in self._pages) and not resources().executor):
             return list(chain(*(page() for page in self._pages), self._open))
         size, pages = PAGE_ITEMS * len(self._pages) + len(self._open), self._pages
-        pages += [keep(self._open)] if self._open else []
+        pages += [spillable(self._open)] if self._open else []
         return Paged(pages, [*range(0, size, PAGE_ITEMS), size], 0, size)
 
 
@@ -185,4 +185,4 @@ def byte_sizes(texts: Sequence[str]) -> Ints:
 
 def mapped(array: Array) -> Array:
     """Return a long array from a file if memory is short, so that only the parts in use take any."""
-    return keep(array)() if len(array) > 10 * PAGE_ITEMS else array
+    return spillable(array)() if len(array) > 10 * PAGE_ITEMS else array

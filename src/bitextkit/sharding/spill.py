@@ -27,13 +27,13 @@ class _Pickler(pickle.Pickler):
     by_reference = False
 
     def reducer_override(self, value: Any) -> Any:
-        if self.by_reference and isinstance(value, Kept):
-            return Kept.at, (value.stored(),)
+        if self.by_reference and isinstance(value, Spillable):
+            return Spillable.at, (value.stored(),)
         return NotImplemented
 
 
 def save(value: Any, path: Path, by_reference: bool = False) -> None:
-    """Write the file whole or not at all. `by_reference`, it only names the files of the `Kept` values within."""
+    """Write the file whole or not at all. `by_reference`, it only names the files of the `Spillable` values within."""
     pickled, arrays = BytesIO(), list[pickle.PickleBuffer]()
     pickler = _Pickler(pickled, 5, buffer_callback=arrays.append)
     pickler.by_reference = by_reference
@@ -67,7 +67,7 @@ def _discard(path: Path, owner: int, _: object) -> None:
             path.unlink()
 
 
-class Kept(Generic[Value]):
+class Spillable(Generic[Value]):
     """Call it to get the value, and do not change that."""
 
     def __init__(self, value: Value) -> None:
@@ -75,13 +75,13 @@ class Kept(Generic[Value]):
         self._path: Path | None = None
 
     @classmethod
-    def at(cls, path: Path) -> Kept[Any]:
-        kept: Kept[Any] = Kept(None)
+    def at(cls, path: Path) -> Spillable[Any]:
+        kept: Spillable[Any] = Spillable(None)
         kept._held, kept._path = (), path
         return kept
 
     @classmethod
-    def expected(cls) -> Kept[Any]:
+    def expected(cls) -> Spillable[Any]:
         """Return one whose file is still to be written, and is removed with it."""
         scratch = resources().scratch
         kept = cls.at(scratch.new_path())
@@ -91,7 +91,7 @@ class Kept(Generic[Value]):
     def stored(self) -> Path:
         """Return its file, writing one if need be."""
         if self._path is None:
-            self._file = Kept.expected()
+            self._file = Spillable.expected()
             save(self._held[0], self._file.stored())
             self._path = self._file.stored()
         return self._path
@@ -108,12 +108,12 @@ class Kept(Generic[Value]):
         return self._held[0] if self._held else load(self.stored())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Kept, (self(),)
+        return Spillable, (self(),)
 
 
-def keep(value: Value) -> Kept[Value]:
+def spillable(value: Value) -> Spillable[Value]:
     """Hold a value in memory while there is room, and else on disk."""
-    kept = Kept(value)
+    kept = Spillable(value)
     if not resources().has_room():
         kept.spill()
     return kept

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from bitextkit.core.errors import BitextkitError, check_choice, check_probability
+from bitextkit.core.errors import BitextkitError, check_choice, check_probability, resolve_method
 
 SYMMETRIZATIONS = (
     "forward",
@@ -145,7 +145,4 @@ WORD_METHODS: dict[str, type[WordMethod]] = {
 
 
 def word_method(method: str | WordMethod) -> WordMethod:
-    if not isinstance(method, str):
-        return method
-    check_choice(method, WORD_METHODS, "word alignment method")
-    return WORD_METHODS[method]()
+    return resolve_method(method, WORD_METHODS, "word alignment method")

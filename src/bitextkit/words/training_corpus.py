@@ -11,7 +11,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.sharding.map import map_shards
-from bitextkit.sharding.spill import Kept, Lazy, keep
+from bitextkit.sharding.spill import Lazy, Spillable, spillable
 from bitextkit.text.normalize import is_word, matching_key
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import EncodedText, number
@@ -32,7 +32,7 @@ class Corpus(NamedTuple):
     @classmethod
     def of(cls, source: EncodedText, target: EncodedText) -> Corpus:
         frequencies = [text.frequencies.astype(np.float64) for text in (source, target)]
-        return cls((source.words, target.words), frequencies, [Kept(Block(source.ids, target.ids))])
+        return cls((source.words, target.words), frequencies, [Spillable(Block(source.ids, target.ids))])
 
     def with_words(self, ids: Sequence[dict[str, int]]) -> Corpus:
         """Return it over a vocabulary that has grown."""
@@ -70,7 +70,7 @@ def number_corpus(shards: Sequence[Shard], stop_words: Collection[str], ids: Seq
         if not groups or min(size, sizes[-1]) >= _FEWEST_TOKENS or size + sizes[-1] > _MOST_TOKENS:
             groups.append([])
             sizes.append(0)
-        groups[-1].append(partial(_renumbered, encoded, (keep if len(shards) > 2 else Kept)(numbers)))
+        groups[-1].append(partial(_renumbered, encoded, (spillable if len(shards) > 2 else Spillable)(numbers)))
         sizes[-1] += size
     return Corpus(((), ()), frequencies, [partial(_joined, group) for group in groups]).with_words(ids)
 

@@ -16,7 +16,7 @@ from bitextkit.formats.bitexts.read import WHOLE_FILES, named_format
 from bitextkit.formats.documents.subtitles import parse_subtitles
 from bitextkit.formats.documents.usfm import parse_usfm
 from bitextkit.formats.io.reading import extension, label, read_paged_lines, read_text
-from bitextkit.results.document import Document, shelved
+from bitextkit.results.document import Document, paged_documents
 from bitextkit.text.languages import language_tag
 from bitextkit.text.paragraphs import unwrap
 from bitextkit.text.sentences import split_sentences
@@ -139,7 +139,7 @@ def read_documents(
     reader = read_bucc if format == "bucc" else partial(read_document, presplit=presplit)
     read = partial(reader, language=language_tag(language), encoding=encoding)
     if not Path(path).is_dir():
-        return shelved([read(path)])
+        return paged_documents([read(path)])
     errors = []
 
     def readable() -> Iterator[Document]:
@@ -152,6 +152,6 @@ def read_documents(
                 errors.append(error)
                 on_error(error)
 
-    if not (documents := shelved(readable())):
+    if not (documents := paged_documents(readable())):
         raise errors[0]
     return documents

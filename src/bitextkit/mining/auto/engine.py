@@ -12,14 +12,14 @@ from bitextkit.core.arrays import Floats, Ragged
 from bitextkit.core.matching import Candidates, Found, one_to_one
 from bitextkit.core.mlp import logits_of
 from bitextkit.core.sparse import Matrix, matrix, scaled
-from bitextkit.lexical.model import Explainer, Lexicon, Links
-from bitextkit.lexical.prior import Knowledge
+from bitextkit.lexical.model import LexicalModel, TermLinks, TranslationRatios
+from bitextkit.lexical.prior import LexicalPrior
 from bitextkit.lexical.self_training import links_between
 from bitextkit.mining import dense_retrieval as dense
 from bitextkit.mining.auto import features
 from bitextkit.mining.auto.language_filter import Languages
 from bitextkit.mining.auto.lexical_features import Text, explain
-from bitextkit.mining.corpus import SPELLING, VIEWS, WORD, Piles
+from bitextkit.mining.corpus import SPELLING, VIEWS, WORD, Corpora
 from bitextkit.mining.inverted_index import search
 from bitextkit.mining.prior import by_unit, in_views, with_cognates
 from bitextkit.text.vocabulary import EncodedText
@@ -55,7 +55,7 @@ class Round(NamedTuple):
 
 
 class Miner:
-    def __init__(self, piles: Piles, given: Knowledge) -> None:
+    def __init__(self, piles: Corpora, given: LexicalPrior) -> None:
         """Neither pile may be empty."""
         self._piles, self._units = piles, (piles[0].units, piles[1].units)
         self._prior, self._languages = with_cognates(piles, given), Languages(piles)
@@ -64,7 +64,7 @@ class Miner:
         self._ratio = float(np.log(piles[1].lengths).mean() - np.log(piles[0].lengths).mean())
         self._near = [dense.neighbours(piles, side, _NEIGHBOURS) for side in (0, 1) if piles[0].vectors.size]
 
-    def _retrieve(self, side: int, explainer: Explainer) -> Found:
+    def _retrieve(self, side: int, explainer: TranslationRatios) -> Found:
         """A term weighs about what it would add to the log-likelihood ratio."""
         pile, other = self._piles[side], self._piles[1 - side]
         rows, bags = explainer.translations, self._bags[1 - side]
@@ -81,7 +81,7 @@ class Miner:
             queries, items, _RETRIEVED, pile.partners(other), _BUDGET + len(other) // 30, (sizes[0], sizes[1])
         )
 
-    def _describe(self, lexicon: Lexicon) -> tuple[Candidates, Floats]:
+    def _describe(self, lexicon: LexicalModel) -> tuple[Candidates, Floats]:
         """Return the candidates that lead or nearly lead, and their features."""
         piles, found = self._piles, [*map(self._retrieve, (0, 1), lexicon.explainers), *self._near]
         pairs = Candidates.both_ways(*found)
@@ -107,7 +107,7 @@ class Miner:
         pairs, evidence, leads = pairs.take(kept), [side[kept] for side in evidence], [side[kept] for side in leads]
         return pairs, np.hstack([features.word_features(piles, pairs, evidence, gaps[kept], rough[kept], leads), *more])
 
-    def _judge(self, lexicon: Lexicon) -> Round:
+    def _judge(self, lexicon: LexicalModel) -> Round:
         pairs, described = self._describe(lexicon)
         first, second = NETWORKS["by_vectors" if self._near else "by_words"]
         sentences = min(map(len, self._piles))
@@ -116,7 +116,7 @@ class Miner:
         logits = logits_of([context], second).astype(np.float64) - _CAUTION / np.sqrt(sentences)
         return Round(pairs, described, 1 / (1 + np.exp(-logits)))
 
-    def _learn(self, pairs: Candidates, weights: Floats) -> Links | None:
+    def _learn(self, pairs: Candidates, weights: Floats) -> TermLinks | None:
         """Return the links of these pairs' words, as links of their units."""
         piles, sure = self._piles, self._prior.sure()
         texts = [
@@ -143,7 +143,7 @@ class Miner:
             by_unit(pile, units, np.bincount(text.values, weights.repeat(text.lengths)))
             for pile, units, text in zip(piles, views, numbered, strict=True)
         )
-        return Links(in_views(links, views), (source, target), (first, second))
+        return TermLinks(in_views(links, views), (source, target), (first, second))
 
     def _teachers(self, pairs: Candidates, weights: Floats) -> Weighted:
         """Return the pairs to learn from, each text once, with their probabilities."""
@@ -162,7 +162,7 @@ class Miner:
         """Yield better and better verdicts, until little changes. The `taught` pairs are always learnt from."""
         links, before = self._learn(*self._teachers(*taught)) if taught else None, 0.0
         for _ in range(MOST_ROUNDS):
-            last = self._judge(Lexicon.of(self._units, self._prior, links))
+            last = self._judge(LexicalModel.of(self._units, self._prior, links))
             yield last
             found = [last.chosen(), *filter(None, [taught])]
             pairs, weights = self._teachers(

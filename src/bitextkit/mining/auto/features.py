@@ -7,7 +7,7 @@ import numpy as np
 from bitextkit.core.arrays import Floats
 from bitextkit.core.matching import Candidates, rivals
 from bitextkit.mining.auto.lexical_features import EXPECTED, FOUND, RATIO
-from bitextkit.mining.corpus import Piles
+from bitextkit.mining.corpus import Corpora
 
 _NO_RIVAL = -1.0
 
@@ -16,14 +16,14 @@ def _squashed(values: Floats) -> Floats:
     return np.arcsinh(values).astype(np.float32, copy=False)
 
 
-def length_gaps(piles: Piles, pairs: Candidates, ratio: float) -> Floats:
+def length_gaps(piles: Corpora, pairs: Candidates, ratio: float) -> Floats:
     """Return how far the lengths differ, in about standard deviations. `ratio` is the usual one, as a logarithm."""
     source, target = piles[0].lengths[pairs.source], piles[1].lengths[pairs.target]
     words = (piles[0].text.ids.lengths[pairs.source] + piles[1].text.ids.lengths[pairs.target]) / 2
     return np.abs(np.log(target / source) - ratio) / np.sqrt(0.015 + 0.4 / (words + 1))
 
 
-def rough_scores(piles: Piles, pairs: Candidates, evidence: Sequence[Floats], gaps: Floats) -> Floats:
+def rough_scores(piles: Corpora, pairs: Candidates, evidence: Sequence[Floats], gaps: Floats) -> Floats:
     words = piles[0].text.ids.lengths[pairs.source] + piles[1].text.ids.lengths[pairs.target]
     return ((evidence[0][:, RATIO] + evidence[1][:, RATIO] - 5 * np.log1p(gaps**2 / 3)) / np.sqrt(words + 5)).astype(
         np.float32
@@ -41,7 +41,7 @@ def _either_way(first: Floats, second: Floats) -> list[Floats]:
 
 
 def word_features(
-    piles: Piles, pairs: Candidates, evidence: Sequence[Floats], gaps: Floats, rough: Floats, leads: Sequence[Floats]
+    piles: Corpora, pairs: Candidates, evidence: Sequence[Floats], gaps: Floats, rough: Floats, leads: Sequence[Floats]
 ) -> Floats:
     """`evidence[0]` explains the targets."""
     sides, makeups = [], []

@@ -4,14 +4,14 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats
 from bitextkit.core.matching import Candidates
-from bitextkit.mining.corpus import PLAIN, Piles
+from bitextkit.mining.corpus import PLAIN, Corpora
 from bitextkit.text.vocabulary import look_up, positions
 
 _MOST_LEAN = 2.5
 _LEAST_CONTRAST = 0.3  # Of the usual.
 
 
-def _leanings(piles: Piles, side: int) -> Floats:
+def _leanings(piles: Corpora, side: int) -> Floats:
     """Return how much commoner each sentence's plain words are in its own pile than in the other, on average."""
     pile, other = piles[side], piles[1 - side]
     own = np.maximum(pile.text.frequencies - 1, 0)
@@ -29,7 +29,7 @@ def _leanings(piles: Piles, side: int) -> Floats:
 
 
 class Languages:
-    def __init__(self, piles: Piles) -> None:
+    def __init__(self, piles: Corpora) -> None:
         self._piles, self._leanings = piles, [_leanings(piles, side) for side in (0, 1)]
         usual = sum(float(np.median(side)) for side in self._leanings)
         self._least = _LEAST_CONTRAST * usual if usual > 1 else -np.inf

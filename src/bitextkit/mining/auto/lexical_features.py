@@ -8,8 +8,8 @@ from bitextkit.core.arrays import Floats, Ints, batches
 from bitextkit.core.kernel import inline, kernel
 from bitextkit.core.pair_index import group_by
 from bitextkit.core.threads import parallel_map
-from bitextkit.lexical.model import Explainer, Rows
-from bitextkit.mining.corpus import MARK, NAME, NUMBER, VIEWS, Pile
+from bitextkit.lexical.model import Rows, TranslationRatios
+from bitextkit.mining.corpus import MARK, NAME, NUMBER, VIEWS, Corpus
 
 (
     RATIO, AGAINST, EXPECTED, FOUND, STRONG, IN_ORDER, ASTRAY, LONGEST_MISS, NAMES_MISSED, NUMBERS_MISSED,
@@ -33,7 +33,7 @@ class Text(NamedTuple):
     kinds: Ints
 
     @classmethod
-    def of(cls, pile: Pile) -> "Text":
+    def of(cls, pile: Corpus) -> "Text":
         text = pile.units.text
         items = pile.units.items_of(text.rows, text.values).astype(np.uint32).reshape(-1, VIEWS)
         return cls(
@@ -107,7 +107,7 @@ def _judge(
 
 @kernel
 def _explain(
-    given: Text, explained: Text, explainer: Explainer, start: int, offsets: Ints, rows: Ints,
+    given: Text, explained: Text, explainer: TranslationRatios, start: int, offsets: Ints, rows: Ints,
     others: Ints, seen: Ints, table: Floats, products: Floats, out: Floats,
 ) -> None:  # fmt: skip
     translations, own, floors = explainer.translations, explainer.own, explainer.unexplained
@@ -121,7 +121,7 @@ def _explain(
             _spread(given, sentence, translations, own, seen, table, np.float32(0))
 
 
-def explain(texts: tuple[Text, Text], units: int, explainer: Explainer, given: Ints, explained: Ints) -> Floats:
+def explain(texts: tuple[Text, Text], units: int, explainer: TranslationRatios, given: Ints, explained: Ints) -> Floats:
     """Return candidates by `COLUMNS`. The given side's text comes first, and the other has so many `units`."""
     out, rows = np.zeros((len(given), COLUMNS), np.float32), group_by(given, len(texts[0].offsets) - 1)
 

@@ -9,7 +9,7 @@ import numpy as np
 from bitextkit.core.arrays import Floats
 from bitextkit.core.extras import require
 from bitextkit.core.matching import Candidates, one_to_one
-from bitextkit.mining.corpus import Piles
+from bitextkit.mining.corpus import Corpora
 from bitextkit.mining.methods import Survey
 from bitextkit.mining.prior import Given
 from bitextkit.mining.published.classifiers import Verdicts
@@ -45,7 +45,7 @@ def _for_these_piles(scores: Floats, sentences: int, hidden: int, hidden_right: 
     return scores
 
 
-def survey(method: Survey, piles: Piles, given: Given) -> tuple[Candidates, Floats]:
+def survey(method: Survey, piles: Corpora, given: Given) -> tuple[Candidates, Floats]:
     recipe, task = _recipe(method.name), Task.of(piles, given)
     found, scores = recipe(task, method)
     pairs = Candidates(task.places[0][found.source], task.places[1][found.target])

@@ -5,12 +5,12 @@ import numpy as np
 from bitextkit.core.arrays import Floats
 from bitextkit.core.matching import Candidates, one_to_one, rivals
 from bitextkit.mining import dense_retrieval as dense
-from bitextkit.mining.corpus import Piles
+from bitextkit.mining.corpus import Corpora
 
 MARGIN_THRESHOLD = 1.2
 
 
-def margin(piles: Piles, neighbours: int) -> tuple[Candidates, Floats]:
+def margin(piles: Corpora, neighbours: int) -> tuple[Candidates, Floats]:
     found = [dense.neighbours(piles, side, neighbours) for side in (0, 1)]
     means = [
         np.bincount(own.queries, own.scores, len(pile)) / np.maximum(np.bincount(own.queries, minlength=len(pile)), 1)

@@ -16,7 +16,7 @@ from bitextkit.core.arrays import Bools, Floats, Ints, Ragged
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.matching import Candidates
 from bitextkit.core.sparse import Matrix, matrix
-from bitextkit.mining.corpus import MARK, Pile, Piles
+from bitextkit.mining.corpus import MARK, Corpora, Corpus
 from bitextkit.mining.prior import Given
 from bitextkit.results.bitext import Bitext
 from bitextkit.text.tokens import tokenize_all
@@ -31,7 +31,7 @@ _LEAST_PROBABILITY = 0.05
 NO_PARTNER, UNKNOWN = -1, -2
 
 
-def _hide(piles: Piles, hidden: Bitext) -> tuple[Piles, Ints, list[Ints]]:
+def _hide(piles: Corpora, hidden: Bitext) -> tuple[Corpora, Ints, list[Ints]]:
     """Return the larger piles, each source sentence's right partner, and each side's places in the first piles.
 
     Half of the hidden sources have no partner. Beside documents, the hidden text makes documents of its own,
@@ -50,7 +50,7 @@ def _hide(piles: Piles, hidden: Bitext) -> tuple[Piles, Ints, list[Ints]]:
     larger, keys = [], []
     for pile, texts, own in zip(piles, (hidden.sources, hidden.targets), rows, strict=True):
         larger.append(
-            Pile.of([*pile.sentences, *(texts[n] for n in own.tolist())], np.append(pile.groups, groups[own]))
+            Corpus.of([*pile.sentences, *(texts[n] for n in own.tolist())], np.append(pile.groups, groups[own]))
         )
         keys.append(np.append(np.full(len(pile), -1), own)[larger[-1].origins])
     places = np.full(len(hidden) + 1, NO_PARTNER)
@@ -64,7 +64,7 @@ def _hide(piles: Piles, hidden: Bitext) -> tuple[Piles, Ints, list[Ints]]:
 
 @dataclass(frozen=True)
 class Task:
-    piles: Piles
+    piles: Corpora
     answers: Ints
     """For each source sentence, its partner, `NO_PARTNER` or `UNKNOWN`."""
     places: Sequence[Ints]
@@ -74,7 +74,7 @@ class Task:
     given: Given
 
     @classmethod
-    def of(cls, piles: Piles, given: Given) -> Task:
+    def of(cls, piles: Corpora, given: Given) -> Task:
         seed = (given.parallel or Bitext.from_lines([], [])).above(-np.inf)
         count = min(len(seed) // 4, _MOST_HIDDEN) * (len(seed) >= FEWEST_SEEDS)
         return cls(

@@ -12,8 +12,8 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.lexical.cognates import find_cognates
-from bitextkit.lexical.model import Lexicon
-from bitextkit.lexical.prior import Knowledge
+from bitextkit.lexical.model import LexicalModel
+from bitextkit.lexical.prior import LexicalPrior
 from bitextkit.lexical.self_training import learn_links
 from bitextkit.sentences.auto.calibration import confidence
 from bitextkit.sentences.auto.embedding_features import Meanings
@@ -48,7 +48,7 @@ def shipped_weights() -> dict[str, dict[str, float]]:
 class Pass(NamedTuple):
     """What one pass knew, and what it found."""
 
-    lexicon: Lexicon
+    lexicon: LexicalModel
     habits: Habits
     path: Path
     confidence: Floats
@@ -59,7 +59,7 @@ def _changed_share(before: Path, after: Path) -> float:
     return 1 - float(np.isin(after.points @ width, before.points @ width).mean())
 
 
-def _search(sides: Sides, lexicon: Lexicon, scorer: Scorer, with_vectors: bool, band: Band) -> Path:
+def _search(sides: Sides, lexicon: LexicalModel, scorer: Scorer, with_vectors: bool, band: Band) -> Path:
     words = Words.of(band, sides, lexicon)
     scores = scorer.scores(band, words, Meanings.of(band, sides) if with_vectors else None)
     probabilities, _, _ = posteriors(band, scores, scorer.weights["gap: continues"])
@@ -81,7 +81,7 @@ def _blend(weights: AllWeights, name: str, trust: float) -> Weights:
     return {feature: trust * value + (1 - trust) * weights[name].get(feature, 0) for feature, value in aided.items()}
 
 
-def _pass(sides: Sides, lexicon: Lexicon, habits: Habits, guide: Guide, weights: AllWeights, stage: str) -> Pass:
+def _pass(sides: Sides, lexicon: LexicalModel, habits: Habits, guide: Guide, weights: AllWeights, stage: str) -> Pass:
     trust = habits.vectors.trust
     search = partial(_search, sides, lexicon, Scorer(sides, habits, _blend(weights, stage, trust)), trust > 0)
     path = align_once(search, *guide, blind=stage == "first")
@@ -90,10 +90,10 @@ def _pass(sides: Sides, lexicon: Lexicon, habits: Habits, guide: Guide, weights:
     )
 
 
-def passes(sides: Sides, given: Knowledge, weights: AllWeights) -> Iterator[Pass]:
+def passes(sides: Sides, given: LexicalPrior, weights: AllWeights) -> Iterator[Pass]:
     """Yield better and better alignments, until little changes. Neither side may be empty."""
     prior = given._replace(pairs=WordPairs.merged(find_cognates(sides), given.pairs))
-    lexicon = Lexicon.of(sides, prior)
+    lexicon = LexicalModel.of(sides, prior)
     guides = first_guides(sides, lexicon.sure)
     attempts = [_pass(sides, lexicon, Habits.guess(sides, ratio), guide, weights, "first") for ratio, guide in guides]
     # The words are the fairer judge, as they know nothing of lengths; where they are silent, confidence decides.
@@ -102,7 +102,7 @@ def passes(sides: Sides, given: Knowledge, weights: AllWeights) -> Iterator[Pass
     languages = [Language(side.units, np.bincount(side.text.values, minlength=len(side.units)) * 1.0) for side in sides]
     settled = _SETTLED_IF_LONG if len(sides[0]) > _LONG else _SETTLED
     for _ in range(MOST_PASSES - 1):
-        lexicon = Lexicon.of(sides, prior, learn_links(sides, languages, given.sure(), last.path, last.confidence))
+        lexicon = LexicalModel.of(sides, prior, learn_links(sides, languages, given.sure(), last.path, last.confidence))
         habits = last.habits.learn(sides, last.path, last.confidence)
         before, last = (
             last,

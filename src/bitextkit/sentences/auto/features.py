@@ -11,7 +11,7 @@ from functools import reduce
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.lexical.model import Evidence
+from bitextkit.lexical.model import WordEvidence
 from bitextkit.sentences.auto.embedding_features import FEATURES, Meanings
 from bitextkit.sentences.auto.score_kernel import Runs, Words, fill_scores
 from bitextkit.sentences.auto.text_statistics import Habits, borders, closings
@@ -129,7 +129,7 @@ class Scorer:
             axis=1,
         ).astype(np.float32)
 
-    def _weighed(self, evidence: Evidence) -> Evidence:
+    def _weighed(self, evidence: WordEvidence) -> WordEvidence:
         """The first signs that a sentence belongs, or does not, say more than further ones."""
         pooled, best = evidence.runs
         features = {
@@ -148,7 +148,7 @@ class Scorer:
             reduce(np.add, (values * np.float32(self.weights[name]) for name, values in group.items()))[None]
             for group in (features, crossings)
         )
-        return Evidence(evidence.pairs, runs, crossed)
+        return WordEvidence(evidence.pairs, runs, crossed)
 
     def scores(self, band: Band, words: Words, meanings: Meanings | None = None) -> Floats:
         """Return cells by shapes, as `search` takes them."""

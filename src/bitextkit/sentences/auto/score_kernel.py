@@ -8,7 +8,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.kernel import inline, kernel
-from bitextkit.lexical.model import Evidence, Lexicon, word_evidence
+from bitextkit.lexical.model import LexicalModel, WordEvidence, word_evidence
 from bitextkit.sentences.auto.text_statistics import SHORT
 from bitextkit.sentences.inputs.side import Sides
 from bitextkit.sentences.lattice.band import GAP_SHAPES, SHAPES, Band
@@ -34,11 +34,11 @@ class Runs(NamedTuple):
 class Words(NamedTuple):
     """The words' evidence in a band, for sentence pairs in rows by source and by target."""
 
-    given_source: Evidence
-    given_target: Evidence
+    given_source: WordEvidence
+    given_target: WordEvidence
 
     @classmethod
-    def of(cls, band: Band, sides: Sides, lexicon: Lexicon) -> Words:
+    def of(cls, band: Band, sides: Sides, lexicon: LexicalModel) -> Words:
         return cls(*map(word_evidence, band.sentence_pairs(), sides, sides[::-1], lexicon.explainers))
 
 
@@ -77,7 +77,7 @@ def _timing(
 
 
 @inline
-def _sum_words(evidence: Evidence, last: int, run: int, stop: int, count: int) -> np.float32:
+def _sum_words(evidence: WordEvidence, last: int, run: int, stop: int, count: int) -> np.float32:
     pairs, runs, _ = evidence
     row = np.uint64(last - pairs.top)
     total, end = np.float32(0), pairs.offsets[row] + stop - pairs.first[row]
@@ -87,7 +87,7 @@ def _sum_words(evidence: Evidence, last: int, run: int, stop: int, count: int) -
 
 
 @inline
-def _crossing(evidence: Evidence, given: int, explained: int, edge: int) -> np.float32:
+def _crossing(evidence: WordEvidence, given: int, explained: int, edge: int) -> np.float32:
     pairs, _, crossings = evidence
     row = given - pairs.top
     if 0 <= row < len(pairs.first) and pairs.first[row] <= explained < pairs.stop[row]:

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.lexical.model import Explainer, Rows, word_evidence
+from bitextkit.lexical.model import Rows, TranslationRatios, word_evidence
 from bitextkit.sentences.classic.model1 import model_one, sure_pairs
 from bitextkit.sentences.classic.scoring import Candidates, Lattice, Score, Shape, both_ways
 from bitextkit.sentences.inputs.side import Sides
@@ -46,7 +46,7 @@ def _length_score(sides: Sides) -> Score:
     return score
 
 
-def _explainer(sides: Sides, pairs: WordPairs) -> Explainer:
+def _explainer(sides: Sides, pairs: WordPairs) -> TranslationRatios:
     source, target = sides
     totals = np.bincount(pairs.source, pairs.counts, len(source.units))
     pairs = pairs._replace(counts=pairs.counts - np.minimum(pairs.counts, 1) * 0.9)
@@ -58,7 +58,7 @@ def _explainer(sides: Sides, pairs: WordPairs) -> Explainer:
     )
     floor = (1 - explained).clip(_UNIGRAM_SHARE, 1).astype(np.float32).take(target.bags.values)
     nothing = WordPairs.none()
-    return Explainer(
+    return TranslationRatios(
         Rows.of(pairs.source, len(source.units), pairs.target, ratios),
         Rows.of(nothing.source, len(source), nothing.target, nothing.counts),
         floor,

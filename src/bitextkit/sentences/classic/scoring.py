@@ -8,7 +8,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.lexical.cognates import find_cognates
-from bitextkit.lexical.prior import Knowledge
+from bitextkit.lexical.prior import LexicalPrior
 from bitextkit.sentences.inputs.side import Sides
 from bitextkit.sentences.lattice.band import SHAPES, Band
 from bitextkit.sentences.lattice.banded_search import align_once
@@ -49,7 +49,7 @@ class Lattice:
 
     @cached_property
     def _guide(self) -> Guide:
-        cognates = Knowledge.none(self.sides)._replace(pairs=find_cognates(self.sides))
+        cognates = LexicalPrior.none(self.sides)._replace(pairs=find_cognates(self.sides))
         return first_guides(self.sides, cognates.sure())[0][1]
 
     def _candidates(self, band: Band, shapes: Iterable[Shape]) -> Iterable[tuple[Ints, Candidates]]:

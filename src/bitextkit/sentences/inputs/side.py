@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of, ranges
-from bitextkit.lexical.bags import Units
+from bitextkit.lexical.bags import TermBags
 from bitextkit.sentences.inputs.labels_and_times import spoken_times
 from bitextkit.text.normalize import is_word, stems, without_accents
 from bitextkit.text.scripts import HAN
@@ -77,7 +77,7 @@ class Marks(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Side(Units):
+class Side(TermBags):
     """Sentences are numbered through all sections. Section n of one side translates section n of the other."""
 
     lengths: Floats

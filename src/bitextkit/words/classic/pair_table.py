@@ -12,7 +12,7 @@ from bitextkit.core.pair_index import PairIndex
 from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
 from bitextkit.sharding.map import cut_evenly, map_shards
-from bitextkit.sharding.spill import Kept, Lazy, keep
+from bitextkit.sharding.spill import Lazy, Spillable, spillable
 from bitextkit.words.blocks import Block, cut_blocks
 from bitextkit.words.classic.grid import Grid
 from bitextkit.words.counts import WordPairs
@@ -68,7 +68,7 @@ def list_pairs(corpus: Corpus, prior: WordPairs) -> tuple[tuple[Ints, Ints], lis
         partial(_list_pairs, prior if len(texts) == 1 else WordPairs.none()), texts, "Listing word pairs"
     )
     if len(texts) == 1:  # Its own pairs are the table.
-        return listed[0]()[1:], [Piece(texts[0], listed[0], Kept(slice(0, -1)))]
+        return listed[0]()[1:], [Piece(texts[0], listed[0], Spillable(slice(0, -1)))]
 
     def cosines(pairs: WordPairs) -> Floats:
         return pairs.counts / np.sqrt(
@@ -81,4 +81,6 @@ def list_pairs(corpus: Corpus, prior: WordPairs) -> tuple[tuple[Ints, Ints], lis
         warn_of_cut(len(table.counts))
     index = PairIndex()
     index.add(table.source, table.target)
-    return table[:2], [Piece(text, own, keep(index.find(*own()[1:]))) for text, own in zip(texts, listed, strict=True)]
+    return table[:2], [
+        Piece(text, own, spillable(index.find(*own()[1:]))) for text, own in zip(texts, listed, strict=True)
+    ]

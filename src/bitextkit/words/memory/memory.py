@@ -18,7 +18,7 @@ from bitextkit.core.paths import PathLike
 from bitextkit.core.progress import track
 from bitextkit.results.links import Links
 from bitextkit.results.tokens import TokenizedText
-from bitextkit.sharding.spill import Kept, keep
+from bitextkit.sharding.spill import Spillable, spillable
 from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.text.normalize import is_word, matching_key
 from bitextkit.text.tokens import tokenize_all
@@ -115,7 +115,8 @@ class AlignmentMemory:
         entries, shards = entries_of(dictionary), links.shards()
         with self._store.transaction():
             parts = [
-                (keep if len(shards) > 1 else Kept)(self._revised(shard(), entries, stop_words)) for shard in shards
+                (spillable if len(shards) > 1 else Spillable)(self._revised(shard(), entries, stop_words))
+                for shard in shards
             ]
         return Links.of_shards(parts, [len(part()) for part in parts])
 
