@@ -9,14 +9,14 @@ from bitextkit.core.arrays import Array
 from bitextkit.core.errors import BitextkitError, check_choice
 from bitextkit.core.pair_index import PairIndex
 from bitextkit.core.threads import use_threads
-from bitextkit.lexicon.entries import awkwardness, confidence, entries, shares, words_and_sentences
+from bitextkit.lexicon.entries import Entries, awkwardness, confidence, entries, shares, words_and_sentences
 from bitextkit.lexicon.headwords import MARK, headwords, name_headwords
 from bitextkit.lexicon.multiword_terms import find_terms
 from bitextkit.phrases.cooccurrence import as_sets, together
-from bitextkit.phrases.lexical_weights import word_table
+from bitextkit.phrases.lexical_weights import WordTable
 from bitextkit.phrases.shared_vocabulary import merge_pairs, renamed
 from bitextkit.results.bitext import Bitext, BitextLike, as_bitext
-from bitextkit.results.lexicon import Entry, Lexicon
+from bitextkit.results.lexicon import NULL, Entry, Lexicon
 from bitextkit.results.links import Links
 from bitextkit.results.tokens import TokenizedText
 from bitextkit.sharding.map import map_shards
@@ -71,6 +71,17 @@ def _from_samples(texts: Sequence[TokenizedText], method: Anymalign) -> Sequence
     return entries(*words_and_sentences(texts), pairs, both_ways, scores, order[examples], pairs.counts)
 
 
+def _verbatim(links: Links) -> Lexicon:
+    corpus = renamed(links)
+    table, names = WordTable(corpus.shards), [[*side, NULL] for side in corpus.words]
+    source, target = (
+        np.argsort(sorted(range(len(side)), key=side.__getitem__))[own]
+        for side, own in zip(names, table.words, strict=True)
+    )
+    order, columns = np.lexsort((target, -table.counts, source)), (*table.words, *table.given, table.counts)
+    return Lexicon(Entries.of(names, [*(column[order] for column in columns), np.zeros(len(order))]))
+
+
 def build_lexicon(
     bitext: BitextLike,
     links: Links | None = None,
@@ -105,7 +116,7 @@ def build_lexicon(
             return associated_in_pieces(texts) if sampled == "k-vec" else associated(texts, sampled)
         links = links_for(bitext, links, method)
         if verbatim:
-            return word_table(links)
+            return _verbatim(links)
         found = _from_links(bitext, links)
         if terms and found:
             found, links = (

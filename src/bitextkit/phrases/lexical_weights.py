@@ -6,9 +6,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.pair_index import PairIndex
-from bitextkit.lexicon.entries import Entries
-from bitextkit.phrases.shared_vocabulary import merge_pairs, renamed
-from bitextkit.results.lexicon import NULL, Lexicon
+from bitextkit.phrases.shared_vocabulary import merge_pairs
 from bitextkit.results.links import Links
 from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.spill import Lazy
@@ -53,14 +51,3 @@ class WordTable:
             np.bincount(tokens + 1, self.given[1 - side][ids])[1:] / np.bincount(tokens + 1)[1:]
             for side, tokens in enumerate(both)
         ]
-
-
-def word_table(links: Links) -> Lexicon:
-    corpus = renamed(links)
-    table, names = WordTable(corpus.shards), [[*side, NULL] for side in corpus.words]
-    source, target = (
-        np.argsort(sorted(range(len(side)), key=side.__getitem__))[own]
-        for side, own in zip(names, table.words, strict=True)
-    )
-    order, columns = np.lexsort((target, -table.counts, source)), (*table.words, *table.given, table.counts)
-    return Lexicon(Entries.of(names, [*(column[order] for column in columns), np.zeros(len(order))]))
