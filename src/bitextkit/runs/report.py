@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.errors import counted
-from bitextkit.runs.result import DocumentFigures, Findings, Leftover, document_figures, size_of
+from bitextkit.runs.result import DocumentFigures, Leftover, Run, document_figures, sentence_count
 from bitextkit.sharding.paged import rows_of
 from bitextkit.views.plots.path import kinds_of, strokes
 
@@ -70,9 +70,9 @@ def _bars(title: str, heading: str, counts: Sequence[tuple[str, int]]) -> Iterat
     return _section(title, [heading, "Beads", "Share"], ((*row, _Markup(bar(row[1] / most))) for row in counts))
 
 
-def _coverage(found: Findings, documents: Sequence[DocumentFigures]) -> Iterator[str]:
+def _coverage(found: Run, documents: Sequence[DocumentFigures]) -> Iterator[str]:
     pairing, unpaired = found.pairing, (found.pairing.unpaired_source, found.pairing.unpaired_target)
-    read = [sum(own.sentences[side] for own in documents) + sum(map(size_of, unpaired[side])) for side in (0, 1)]
+    read = [sum(own.sentences[side] for own in documents) + sum(map(sentence_count, unpaired[side])) for side in (0, 1)]
     yield (
         f"<p>Read {read[0]:,} source and {read[1]:,} target sentences, in {counted(len(pairing), 'document pair')} "
         f"and {counted(len(pairing.unpaired), 'unpaired document')}. Each pair in the corpus is right with a "
@@ -85,7 +85,7 @@ def _coverage(found: Findings, documents: Sequence[DocumentFigures]) -> Iterator
     yield f'<div class="tiles">{"".join(f"<p><b>{figure}</b> {name}</p>" for figure, name in tiles)}</div>'
 
 
-def _charts(found: Findings) -> Iterator[str]:
+def _charts(found: Run) -> Iterator[str]:
     sizes = found.aligned.places[:, 2::2] - found.aligned.places[:, 1::2]
     tenths = np.bincount(np.clip(found.aligned.scores[sizes.all(axis=1)] * 10, 0, 9).astype(int), minlength=10).tolist()
     shapes = Counter(map(tuple, rows_of(sizes))).most_common()
@@ -96,7 +96,7 @@ def _charts(found: Findings) -> Iterator[str]:
     yield "</div>"
 
 
-def _document_row(found: Findings, own: DocumentFigures) -> tuple[object, ...]:
+def _document_row(found: Run, own: DocumentFigures) -> tuple[object, ...]:
     bounds, (width, height) = found.aligned.places[own.beads, 1:], _PATH_SIZE
     scale = _PATH_SIZE / bounds[:, 1::2].max(axis=0, initial=1)
     lines = "".join(
@@ -105,12 +105,12 @@ def _document_row(found: Findings, own: DocumentFigures) -> tuple[object, ...]:
         if len(beads)
     )
     path = f'<td><svg class="path" width="{width}" height="{height}" role="img" aria-label="path">{lines}</svg></td>'
-    return *own.names, _Markup(path), *own.sentences, own.pairs, _Share(own.share), own.mean_score
+    return *own.names, _Markup(path), *own.sentences, own.pairs, _Share(own.kept_share), own.mean_score
 
 
-def _documents(found: Findings, documents: Sequence[DocumentFigures]) -> Iterator[str]:
+def _documents(found: Run, documents: Sequence[DocumentFigures]) -> Iterator[str]:
     headings = ["Source", "Target", "Path", "Source sentences", "Target sentences", "Pairs", "Kept", "Mean score"]
-    rows = [_document_row(found, own) for own in sorted(documents, key=lambda own: own.share)[:_MOST_DOCUMENTS]]
+    rows = [_document_row(found, own) for own in sorted(documents, key=lambda own: own.kept_share)[:_MOST_DOCUMENTS]]
     yield from _section("Documents, the worst first", headings, rows[:_WORST])
     if rest := rows[_WORST:]:
         yield from _folded(f"{len(rest):,} of the other {len(documents) - _WORST:,}", headings, rest)
@@ -130,7 +130,7 @@ def _leftovers(leftovers: Iterable[Leftover]) -> Iterator[str]:
         yield from _folded(summary, ["Document", "Source", "Target", "Score"], shown[reason])
 
 
-def report_lines(found: Findings) -> Iterator[str]:
+def report_lines(found: Run) -> Iterator[str]:
     pairing, corpus, documents = found.pairing, found.corpus, document_figures(found)
     sheets = [files("bitextkit.views") / "theme.css", files("bitextkit.runs") / "report.css"]
     styles = "".join(sheet.read_text("utf-8") for sheet in sheets)
@@ -143,7 +143,7 @@ def report_lines(found: Findings) -> Iterator[str]:
     yield from _section("Files that could not be read", ["Problem"], ([message] for message in found.unreadable))
     yield from _section("Files passed over as hidden, backups or lock files", ["Side", "File"], found.passed_over)
     sides = ("source", pairing.unpaired_source), ("target", pairing.unpaired_target)
-    alone = ((side, document.name, size_of(document)) for side, own in sides for document in own)
+    alone = ((side, document.name, sentence_count(document)) for side, own in sides for document in own)
     yield from _section("Documents left unpaired", ["Side", "Document", "Sentences"], alone)
     yield from _leftovers(found.leftovers)
     spread = np.linspace(0, len(corpus) - 1, min(len(corpus), _EXAMPLES), dtype=int).tolist()

@@ -1,15 +1,17 @@
-"""What a run found, and the figures that describe each document pair."""
+"""What a run produced, and the figures that describe each of its document pairs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from bitextkit.core.errors import counted
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.document import Document, Pairing
 from bitextkit.results.lexicon import Lexicon
+from bitextkit.results.places import documents_of, sizes_of
 
 
 class Leftover(NamedTuple):
@@ -24,7 +26,9 @@ class Leftover(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Findings:
+class Run:
+    """What `run` produced, and wrote into its `folder`."""
+
     pairing: Pairing
     aligned: Bitext
     """Every bead, whether it is in the corpus or not."""
@@ -36,35 +40,62 @@ class Findings:
     passed_over: Sequence[tuple[str, str]]
     """The side and the name of each hidden file, backup and lock file."""
     threshold: float
+    folder: Path
+    warnings: Sequence[str] = ()
+
+    def __repr__(self) -> str:
+        return (
+            f"{counted(len(self.corpus), 'sentence pair')} from {counted(len(self.pairing), 'document pair')}, "
+            f"{counted(len(self.leftovers), 'row')} left over, {counted(len(self.lexicon), 'word pair')}. "
+            f"See {self.folder / 'report.html'}"
+        )
 
 
 class DocumentFigures(NamedTuple):
     names: tuple[str, str]
     beads: slice
+    """Where its beads lie in `Run.aligned`."""
     sentences: tuple[int, int]
     kept: tuple[int, int]
     """Each side's sentences that are in the corpus."""
     pairs: int
     mean_score: float
+    pairing_score: float
+    """1 if names or the user paired the two; lower if their text did."""
 
     @property
-    def share(self) -> float:
+    def kept_share(self) -> float:
         return sum(self.kept) / max(sum(self.sentences), 1)
 
 
-def size_of(document: Document) -> int:
+def sentence_count(document: Document) -> int:
     return sum(1 for sentence in document.sentences if sentence.strip())
 
 
-def document_figures(found: Findings) -> list[DocumentFigures]:
-    numbers, figures = np.arange(len(found.pairing) + 1), []
-    runs = [pairwise(own.places[:, 0].searchsorted(numbers).tolist()) for own in (found.aligned, found.corpus)]
-    for (source, target), beads, kept in zip(found.pairing, *runs, strict=True):
-        places, scores = found.corpus.places[slice(*kept)], found.corpus.scores[slice(*kept)]
-        sizes = size_of(source), size_of(target)
-        first, second = np.minimum((places[:, 2::2] - places[:, 1::2]).sum(axis=0), sizes).tolist()
-        mean = float(scores.sum() / max(len(scores), 1))
+def _document_slices(bitext: Bitext, documents: int) -> list[slice]:
+    bounds = documents_of(bitext.places).searchsorted(np.arange(documents + 1)).tolist()
+    return list(map(slice, bounds, bounds[1:]))
+
+
+def document_figures(run: Run) -> list[DocumentFigures]:
+    aligned_slices = _document_slices(run.aligned, len(run.pairing))
+    corpus_slices = _document_slices(run.corpus, len(run.pairing))
+    figures = []
+    for number, (source, target) in enumerate(run.pairing):
+        places = run.corpus.places[corpus_slices[number]]
+        scores = run.corpus.scores[corpus_slices[number]]
+        sentences = sentence_count(source), sentence_count(target)
+        # A bead may span blank lines, which are not counted as sentences.
+        kept_source, kept_target = (min(int(sizes_of(places, side).sum()), sentences[side]) for side in (0, 1))
         figures.append(
-            DocumentFigures((source.name, target.name), slice(*beads), sizes, (first, second), len(scores), mean)
+            DocumentFigures(
+                names=(source.name, target.name),
+                beads=aligned_slices[number],
+                sentences=sentences,
+                kept=(kept_source, kept_target),
+                pairs=len(scores),
+                mean_score=float(scores.sum() / max(len(scores), 1)),
+                pairing_score=run.pairing.scores[number] if len(run.pairing.scores) else 1.0,
+            )
         )
     return figures
