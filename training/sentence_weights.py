@@ -25,7 +25,7 @@ from bitextkit.sentences.auto import calibration as confidence
 from bitextkit.sentences.auto.embedding_features import Meanings
 from bitextkit.sentences.auto.engine import WEIGHTS_FILE, passes, shipped_weights
 from bitextkit.sentences.auto.features import Scorer
-from bitextkit.sentences.auto.score_kernel import Words
+from bitextkit.sentences.auto.word_features import WordFeatures
 from bitextkit.sentences.lattice.band import SHAPES, Band
 from bitextkit.sentences.lattice.dynamic_programming import posteriors
 from bitextkit.vectors.encoder import Encoder
@@ -65,7 +65,7 @@ class Lattice:
 
     def __init__(self, corpus, state, weights):
         self.band = band = Band.around(corpus.points, 3 if len(corpus.points) > 150 else 40, 6)
-        words = Words.of(band, corpus.sides, state.lexicon)
+        words = WordFeatures.of(band, corpus.sides, state.lexicon)
         meanings = Meanings.of(band, corpus.sides) if state.habits.vectors.trust else None
 
         def scores(weights):

@@ -12,8 +12,8 @@ import bitextkit as bk
 from bitextkit.lexical.prior import LexicalPrior
 from bitextkit.sentences.auto.engine import passes, shipped_weights
 from bitextkit.sentences.auto.features import Scorer
-from bitextkit.sentences.auto.score_kernel import Words
 from bitextkit.sentences.auto.text_statistics import SHORT
+from bitextkit.sentences.auto.word_features import WordFeatures
 from bitextkit.sentences.classic.ngram_overlap import Overlap
 from bitextkit.sentences.inputs.layout import Layout
 from bitextkit.sentences.lattice.anchors import best_chain
@@ -98,7 +98,9 @@ def test_bead_scores(trained):
     (source, target), last = trained
     band = Band.around(np.array([[3, 2], [9, 9], [10, 13], [16, 15]]), 1, 1)
     weights = defaultdict(float, {"words: all": 1.0, "length: differs": -2.0, "shape: 1-2": 0.7})
-    scores = Scorer((source, target), last.habits, weights).scores(band, Words.of(band, (source, target), last.lexicon))
+    scores = Scorer((source, target), last.habits, weights).scores(
+        band, WordFeatures.of(band, (source, target), last.lexicon)
+    )
     expected = np.full(scores.shape, -np.inf)
     for i, j, cell, shape, a, b in beads_of(band):
         expected[cell, shape] = 0

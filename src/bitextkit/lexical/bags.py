@@ -1,4 +1,4 @@
-"""Sentences as the units that a lexicon is made of."""
+"""Sentences as bags of terms, in which a term counts once however often it occurs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,15 +9,17 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.core.kernel import kernel
 
+_ABSENT_FREQUENCY = 1e-3
+
 
 @kernel
-def _find(offsets: Ints, bags: Ints, sentences: Ints, units: Ints, places: Ints) -> None:
-    for n in range(len(places)):
-        places[n] = offsets[sentences[n]]
-        size = offsets[sentences[n] + 1] - places[n]
+def _binary_search(offsets: Ints, bags: Ints, sentences: Ints, terms: Ints, items: Ints) -> None:
+    for n in range(len(items)):
+        items[n] = offsets[sentences[n]]
+        size = offsets[sentences[n] + 1] - items[n]
         while size > 1:
             half = size >> 1
-            places[n] += half * (bags[places[n] + half] <= units[n])
+            items[n] += half * (bags[items[n] + half] <= terms[n])
             size -= half
 
 
@@ -25,36 +27,35 @@ def _find(offsets: Ints, bags: Ints, sentences: Ints, units: Ints, places: Ints)
 class TermBags:
     words: Sequence[str]
     units: Sequence[str]
+    """The terms, by number."""
     units_of_word: Ragged
     text: Ragged
-    """Each sentence's units."""
+    """Each sentence's terms, in order."""
 
     def __len__(self) -> int:
         return len(self.text)
 
     @cached_property
     def bags(self) -> Ragged:
-        """Each sentence's distinct units, sorted."""
+        """Each sentence's distinct terms, sorted. An item is a position in its `values`."""
         text = self.text.sorted()
-        bags = text.where((np.diff(text.values, prepend=-1) != 0) | (np.diff(text.rows, prepend=-1) != 0))
+        new_term = np.diff(text.values, prepend=-1) != 0
+        new_sentence = np.diff(text.rows, prepend=-1) != 0
+        bags = text.where(new_term | new_sentence)
         return Ragged(bags.values.view(np.uint32), bags.offsets)
 
-    def items_of(self, sentences: Ints, units: Ints) -> Ints:
-        """Return the places in `bags` of some sentences' units."""
-        places = np.empty(len(units), np.int64)
-        _find(
-            self.bags.offsets,
-            self.bags.values,
-            sentences.astype(np.int32, copy=False),
-            units.astype(np.int32, copy=False),
-            places,
-        )
-        return places
+    def items_of(self, sentences: Ints, terms: Ints) -> Ints:
+        """Return the item of each term in its sentence's bag, which must hold it."""
+        items = np.empty(len(terms), np.int64)
+        sentences = sentences.astype(np.int32, copy=False)
+        terms = terms.astype(np.int32, copy=False)
+        _binary_search(self.bags.offsets, self.bags.values, sentences, terms, items)
+        return items
 
     @cached_property
     def frequencies(self) -> Floats:
-        """In how many sentences each unit occurs, and next to none for a unit that does not."""
-        return np.maximum(np.bincount(self.bags.values, minlength=len(self.units)), 1e-3)
+        """In how many sentences each term occurs, and next to none for a term that does not."""
+        return np.maximum(np.bincount(self.bags.values, minlength=len(self.units)), _ABSENT_FREQUENCY)
 
 
 BothBags = tuple[TermBags, TermBags]

@@ -1,6 +1,13 @@
-"""The first lexicon: units that are written alike, or sound alike, in both languages."""
+"""The first lexicon: cognates, that is terms that are written alike, or sound alike, in both languages.
 
-from collections.abc import Sequence
+    count(s, t) = min(1.0 [same term] + 0.3 [same first four letters] + 0.4 [same consonants], 1.2) * balance(s, t)
+    balance(s, t) = exp(-min(|log(f(s) / f(t))|, |log(f(s) / f(t) / k)|))
+
+f counts the sentences that hold a term, and k is the ratio of the two sides' numbers of sentences. Letters are compared
+after romanisation. The test of four letters is that of Simard, Foster and Isabelle (1992).
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,42 +18,58 @@ from bitextkit.text.normalize import romanized, skeletons, without_accents
 from bitextkit.text.vocabulary import look_up, number
 from bitextkit.words.counts import WordPairs
 
-_COUNTS = (1.0, 0.3, 0.4)  # For the same unit, the same first letters and the same consonants.
+_COUNTS = (1.0, 0.3, 0.4)  # For the same term, the same first letters and the same consonants.
+_HIGHEST_COUNT = 1.2
 _LEAST_BALANCE = 0.15
 _MOST_PARTNERS = 12
 _SIMILAR_LETTERS = str.maketrans("kzyq", "ccic")
 
 
-def _matches(keys: Sequence[tuple[list[str], Ints]], weight: float) -> WordPairs:
-    """Pair the units that share a key. Each side gives its keys, and the unit of each."""
-    ids: dict[str, int] = {"": 0}
-    targets = WordPairs.merged(WordPairs(number(keys[1][0], ids), keys[1][1], np.ones(len(keys[1][1]))))
-    sources = WordPairs.merged(WordPairs(look_up(keys[0][0], ids).clip(0), keys[0][1], np.ones(len(keys[0][1]))))
-    partners = group_by(targets.source, len(ids)).mapped(targets.target)
-    crowded = np.maximum(partners.lengths, np.bincount(sources.source, minlength=len(ids))) > _MOST_PARTNERS
-    sources = sources.take(np.flatnonzero((sources.source > 0) & ~crowded[sources.source]))
-    found = partners.take(sources.source)
-    return WordPairs(sources.target.repeat(found.lengths), found.values, np.full(len(found.values), weight))
+class _Keys(NamedTuple):
+    keys: list[str]
+    """An empty key matches nothing."""
+    terms: Ints
 
 
-def _keys(side: TermBags) -> list[tuple[list[str], Ints]]:
-    all_units = np.arange(len(side.units), dtype=np.int32)
+def _distinct(keys: Ints, terms: Ints) -> tuple[Ints, Ints]:
+    pairs = WordPairs.merged(WordPairs(keys, terms, np.ones(len(terms))))
+    return pairs.source, pairs.target
+
+
+def _matches(source: _Keys, target: _Keys, count: float) -> WordPairs:
+    """Pair the terms that share a key, unless too many have it."""
+    key_ids = {"": 0}
+    target_keys, target_terms = _distinct(number(target.keys, key_ids), target.terms)
+    source_keys, source_terms = _distinct(look_up(source.keys, key_ids).clip(0), source.terms)
+    targets_by_key = group_by(target_keys, len(key_ids)).mapped(target_terms)
+    sources_by_key = np.bincount(source_keys, minlength=len(key_ids))
+    crowded = np.maximum(targets_by_key.lengths, sources_by_key) > _MOST_PARTNERS
+    usable = (source_keys > 0) & ~crowded[source_keys]
+    partners = targets_by_key.take(source_keys[usable])
+    counts = np.full(len(partners.values), count)
+    return WordPairs(source_terms[usable].repeat(partners.lengths), partners.values, counts)
+
+
+def _keys(side: TermBags) -> list[_Keys]:
+    """Return a set of keys for each of `_COUNTS`."""
+    all_terms = np.arange(len(side.units), dtype=np.int32)
+    first_terms = side.units_of_word.values[side.units_of_word.offsets[:-1]]
     romans = [romanized(without_accents(word)) for word in side.words]
     romans = [roman if roman.isascii() and roman.isalpha() else "" for roman in romans]
-    first_units = side.units_of_word.values[side.units_of_word.offsets[:-1]]
+    spellings = [term if term.isalnum() else romanized(term) for term in side.units]
     prefixes = [roman[:4].translate(_SIMILAR_LETTERS) if len(roman) > 3 else "" for roman in romans]
-    sounds = [short[:5] if len(short) > 2 else "" for short in skeletons(romans)]
-    marks = [unit if unit.isalnum() else romanized(unit) for unit in side.units]
-    return [(marks, all_units), (prefixes, first_units), (sounds, first_units)]
+    consonants = [skeleton[:5] if len(skeleton) > 2 else "" for skeleton in skeletons(romans)]
+    return [_Keys(spellings, all_terms), _Keys(prefixes, first_terms), _Keys(consonants, first_terms)]
 
 
 def find_cognates(sides: BothBags) -> WordPairs:
-    """Return unit pairs with a count of up to about 1, less where their frequencies differ."""
-    found = WordPairs.merged(*map(_matches, zip(_keys(sides[0]), _keys(sides[1]), strict=True), _COUNTS))
+    """Return term pairs with a count of up to about 1, less where their frequencies differ."""
+    source, target = sides
+    pairs = WordPairs.merged(*map(_matches, _keys(source), _keys(target), _COUNTS))
+    frequency_ratios = source.frequencies[pairs.source] / target.frequencies[pairs.target]
     # A translation of part of the text makes all of one side's words rarer.
-    source, target = (side.frequencies[units] for side, units in zip(sides, found[:2], strict=True))
-    scale = len(sides[0]) / len(sides[1])
-    balance = np.exp(-np.minimum(np.abs(np.log(source / target)), np.abs(np.log(source / target / scale))))
-    return WordPairs(found.source, found.target, np.minimum(found.counts, 1.2) * balance).take(
-        np.flatnonzero(balance > _LEAST_BALANCE)
-    )
+    size_ratio = len(source) / len(target)
+    imbalance = np.minimum(np.abs(np.log(frequency_ratios)), np.abs(np.log(frequency_ratios / size_ratio)))
+    balance = np.exp(-imbalance)
+    pairs = pairs._replace(counts=np.minimum(pairs.counts, _HIGHEST_COUNT) * balance)
+    return pairs.take(np.flatnonzero(balance > _LEAST_BALANCE))

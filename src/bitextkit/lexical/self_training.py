@@ -1,14 +1,16 @@
-"""Running the word engine on the beads of the last alignment."""
+"""Self-training: the default word aligner is trained on the sentence pairs that an engine has found so far.
+
+    count(link) = posterior(link) * weight(its sentence pair), for each link whose posterior is above 0.05
+
+Moore (2002) likewise trains a lexicon on the sure pairs of a first pass. Here doubtful pairs count too, but for less.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, Ragged, ranges
+from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
 from bitextkit.core.progress import show_progress
-from bitextkit.lexical.model import TermLinks
-from bitextkit.sentences.inputs.side import Sides
-from bitextkit.sentences.lattice.path import Path
 from bitextkit.text.vocabulary import EncodedText
 from bitextkit.words.auto.backoff import Language
 from bitextkit.words.auto.em import Counts, train
@@ -16,51 +18,30 @@ from bitextkit.words.blocks import cut_blocks
 from bitextkit.words.counts import WordPairs
 from bitextkit.words.training_corpus import Corpus
 
-_LEAST_CONFIDENCE = 0.2
-_LEAST_LINK = 0.05
+_LEAST_POSTERIOR = 0.05
 _LARGE = 200_000  # Tokens.
-_LONGEST_BEAD = 400
-_MOST_TOKENS = 1_000_000
 
 
 def links_between(
-    texts: Sequence[Ragged], languages: Sequence[Language], listed: WordPairs, weights: Floats
+    texts: Sequence[Ragged], vocabularies: Sequence[Language], dictionary_pairs: WordPairs, weights: Floats
 ) -> tuple[WordPairs, list[Ints]]:
-    """Return the links of sentence pairs that have these `weights`, and each side's linked tokens."""
-    start = Counts.none(languages[0], languages[1])
-    start.listed = listed
-    corpus = Corpus.of(*(EncodedText(language.words, text) for language, text in zip(languages, texts, strict=True)))
+    """Return the links of sentence pairs that have these `weights`, and each link's token in each side's text."""
+    start = Counts.none(vocabularies[0], vocabularies[1])
+    start.listed = dictionary_pairs
+    corpus = Corpus.of(*(EncodedText(vocabularies[side].words, texts[side]) for side in (0, 1)))
     with show_progress(False):
-        parts, blocks = (
-            train(corpus, start, large=len(texts[0].values) > _LARGE)[1]().parts,
-            cut_blocks(texts[0], texts[1]),
-        )
-    counts, tokens = np.concatenate([part.counts for part in parts]), []
-    kept = np.flatnonzero(counts > _LEAST_LINK)
-    for n in (0, 1):
-        firsts = np.cumsum([0, *(len(block[n].values) for block in blocks[:-1])])
-        tokens.append(np.concatenate([part.cells[n] + first for part, first in zip(parts, firsts, strict=True)])[kept])
-    source, target = (text.values[own] for text, own in zip(texts, tokens, strict=True))
-    return WordPairs(source, target, counts[kept] * weights[texts[0].rows[tokens[0]]]), tokens
+        _, last_e_step = train(corpus, start, large=len(texts[0].values) > _LARGE)
+        by_block = last_e_step().parts
+    blocks = cut_blocks(texts[0], texts[1])
+    posteriors = np.concatenate([part.counts for part in by_block])
+    kept = np.flatnonzero(posteriors > _LEAST_POSTERIOR)
 
+    def linked_tokens(side: int) -> Ints:
+        block_starts = offsets_of([len(block[side].values) for block in blocks])[:-1]
+        tokens = [part.cells[side] + block_start for part, block_start in zip(by_block, block_starts, strict=True)]
+        return np.concatenate(tokens)[kept]
 
-def learn_links(
-    sides: Sides, languages: Sequence[Language], listed: WordPairs, path: Path, confidence: Floats
-) -> TermLinks | None:
-    """Return the links in the beads that may be right, or None if there are none."""
-    starts = [side.text.offsets[path.points[:, n]] for n, side in enumerate(sides)]
-    sizes = np.diff(starts, axis=1)
-    beads = np.flatnonzero((confidence >= _LEAST_CONFIDENCE) & (sizes.min(0) > 0) & (sizes.max(0) <= _LONGEST_BEAD))
-    beads = beads[:: 1 + int(sizes[0, beads].sum()) // _MOST_TOKENS]
-    if not len(beads):
-        return None
-    texts = [Ragged(side.text.values, starts[n]).take(beads) for n, side in enumerate(sides)]
-    pairs, tokens = links_between(texts, languages, listed, confidence[beads])
-    source, target = (
-        side.text.rows[ranges(starts[n][beads], texts[n].lengths)[tokens[n]]] for n, side in enumerate(sides)
-    )
-    first, second = (
-        np.bincount(text.values, confidence[beads].repeat(text.lengths), len(side.units))
-        for side, text in zip(sides, texts, strict=True)
-    )
-    return TermLinks(pairs, (source, target), (first, second))
+    source_tokens, target_tokens = linked_tokens(0), linked_tokens(1)
+    counts = posteriors[kept] * weights[texts[0].rows[source_tokens]]
+    links = WordPairs(texts[0].values[source_tokens], texts[1].values[target_tokens], counts)
+    return links, [source_tokens, target_tokens]

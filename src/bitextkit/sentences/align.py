@@ -11,7 +11,7 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
-from bitextkit.lexical.prior import LexicalPrior, gather, use_translation
+from bitextkit.lexical.prior import LexicalPrior
 from bitextkit.results.bitext import Bitext, BitextLike
 from bitextkit.results.document import DocumentPair
 from bitextkit.sentences.auto.engine import MOST_PASSES, Pass, align_part, passes, shipped_weights
@@ -22,6 +22,7 @@ from bitextkit.sentences.constraints import Fixed, align_around
 from bitextkit.sentences.inputs.arguments import as_pairs, check_evidence
 from bitextkit.sentences.inputs.embeddings import sentence_vectors
 from bitextkit.sentences.inputs.layout import Layout, sentence_count
+from bitextkit.sentences.inputs.prior import glosses_or_models, sentence_prior
 from bitextkit.sentences.inputs.side import Sides
 from bitextkit.sentences.lattice.spans import Spans
 from bitextkit.sentences.methods import AutoSentences, Moore, SentenceMethod, Vecalign, sentence_method
@@ -86,12 +87,12 @@ def _align_shard(
         return layout.placed(Spans(steps * np.repeat([height > 0, width > 0], 2), np.zeros(height + width)))
     vectors = sentence_vectors(layout, encoder)
     if isinstance(method, AutoSentences):
-        short, learnt = use_translation(layout.sentences(0), glosses)
+        short, learnt = glosses_or_models(layout.sentences(0), glosses)
         sides = layout.sides(short, vectors)
-        beads = _auto(sides, gather(sides, dictionary, [*models, *learnt], short), reordered)
+        beads = _auto(sides, sentence_prior(sides, dictionary, [*models, *learnt], short), reordered)
     else:
         sides = layout.sides(vectors=vectors)
-        beads = align_classic(method, sides, gather(sides, dictionary, models).pairs, glosses)
+        beads = align_classic(method, sides, sentence_prior(sides, dictionary, models).pairs, glosses)
     return layout.placed(beads.completed(sides, in_runs=isinstance(method, Moore)))
 
 

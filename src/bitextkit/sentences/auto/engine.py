@@ -14,12 +14,12 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.lexical.cognates import find_cognates
 from bitextkit.lexical.model import LexicalModel
 from bitextkit.lexical.prior import LexicalPrior
-from bitextkit.lexical.self_training import learn_links
 from bitextkit.sentences.auto.calibration import confidence
 from bitextkit.sentences.auto.embedding_features import Meanings
 from bitextkit.sentences.auto.features import Scorer, Weights
-from bitextkit.sentences.auto.score_kernel import Words, evidence_along
+from bitextkit.sentences.auto.score_kernel import evidence_along
 from bitextkit.sentences.auto.text_statistics import Habits
+from bitextkit.sentences.auto.word_features import WordFeatures, learn_links, vocabularies_of
 from bitextkit.sentences.inputs.side import Sides
 from bitextkit.sentences.lattice.anchors import best_chain, find_seeds
 from bitextkit.sentences.lattice.band import Band
@@ -27,7 +27,6 @@ from bitextkit.sentences.lattice.banded_search import align_once
 from bitextkit.sentences.lattice.dynamic_programming import best_path, posteriors
 from bitextkit.sentences.lattice.guides import Guide, first_guides, guide_after
 from bitextkit.sentences.lattice.path import Path
-from bitextkit.words.auto.backoff import Language
 from bitextkit.words.counts import WordPairs
 
 WEIGHTS_FILE = pathlib.Path(__file__).with_name("weights.json")
@@ -60,7 +59,7 @@ def _changed_share(before: Path, after: Path) -> float:
 
 
 def _search(sides: Sides, lexicon: LexicalModel, scorer: Scorer, with_vectors: bool, band: Band) -> Path:
-    words = Words.of(band, sides, lexicon)
+    words = WordFeatures.of(band, sides, lexicon)
     scores = scorer.scores(band, words, Meanings.of(band, sides) if with_vectors else None)
     probabilities, _, _ = posteriors(band, scores, scorer.weights["gap: continues"])
     # The path with the most right beads and the fewest wrong ones, rather than the likeliest path.
@@ -99,7 +98,7 @@ def passes(sides: Sides, given: LexicalPrior, weights: AllWeights) -> Iterator[P
     # The words are the fairer judge, as they know nothing of lengths; where they are silent, confidence decides.
     last = max(attempts, key=lambda found: found.path.evidence.sum() + found.confidence @ found.path.sizes.sum(1) / 2)
     yield last
-    languages = [Language(side.units, np.bincount(side.text.values, minlength=len(side.units)) * 1.0) for side in sides]
+    languages = vocabularies_of(sides)
     settled = _SETTLED_IF_LONG if len(sides[0]) > _LONG else _SETTLED
     for _ in range(MOST_PASSES - 1):
         lexicon = LexicalModel.of(sides, prior, learn_links(sides, languages, given.sure(), last.path, last.confidence))

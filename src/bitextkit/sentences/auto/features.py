@@ -11,10 +11,10 @@ from functools import reduce
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.lexical.model import WordEvidence
 from bitextkit.sentences.auto.embedding_features import FEATURES, Meanings
-from bitextkit.sentences.auto.score_kernel import Runs, Words, fill_scores
+from bitextkit.sentences.auto.score_kernel import Runs, fill_scores
 from bitextkit.sentences.auto.text_statistics import Habits, borders, closings
+from bitextkit.sentences.auto.word_features import WordFeatures
 from bitextkit.sentences.inputs.labels_and_times import unanswered
 from bitextkit.sentences.inputs.side import (
     COLON,
@@ -27,6 +27,7 @@ from bitextkit.sentences.inputs.side import (
     Sides,
 )
 from bitextkit.sentences.lattice.band import LONGEST_RUN, SHAPES, Band
+from bitextkit.sentences.lattice.word_evidence import WordEvidence
 
 Weights = Mapping[str, float]
 
@@ -150,11 +151,11 @@ class Scorer:
         )
         return WordEvidence(evidence.pairs, runs, crossed)
 
-    def scores(self, band: Band, words: Words, meanings: Meanings | None = None) -> Floats:
+    def scores(self, band: Band, words: WordFeatures, meanings: Meanings | None = None) -> Floats:
         """Return cells by shapes, as `search` takes them."""
         out = np.full((band.size, len(SHAPES)), -np.inf, np.float32)
         fill_scores(
-            band, self._runs[0], self._runs[1], Words(*map(self._weighed, words)), self._shapes, self._closing,
+            band, self._runs[0], self._runs[1], WordFeatures(*map(self._weighed, words)), self._shapes, self._closing,
             self._opening, self._mismatch, self._labels, self._timing, self._sharpness, self._variance,
             np.empty((band.size, 2), np.float32), out,
         )  # fmt: skip

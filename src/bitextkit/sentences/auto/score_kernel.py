@@ -8,10 +8,10 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.kernel import inline, kernel
-from bitextkit.lexical.model import LexicalModel, WordEvidence, word_evidence
 from bitextkit.sentences.auto.text_statistics import SHORT
-from bitextkit.sentences.inputs.side import Sides
+from bitextkit.sentences.auto.word_features import WordFeatures
 from bitextkit.sentences.lattice.band import GAP_SHAPES, SHAPES, Band
+from bitextkit.sentences.lattice.word_evidence import WordEvidence
 
 
 class Runs(NamedTuple):
@@ -29,17 +29,6 @@ class Runs(NamedTuple):
     labels: Ints
     times: Floats
     """By position: the next sentence's start and end, and the running sums of length times time and of length."""
-
-
-class Words(NamedTuple):
-    """The words' evidence in a band, for sentence pairs in rows by source and by target."""
-
-    given_source: WordEvidence
-    given_target: WordEvidence
-
-    @classmethod
-    def of(cls, band: Band, sides: Sides, lexicon: LexicalModel) -> Words:
-        return cls(*map(word_evidence, band.sentence_pairs(), sides, sides[::-1], lexicon.explainers))
 
 
 @inline
@@ -97,7 +86,7 @@ def _crossing(evidence: WordEvidence, given: int, explained: int, edge: int) -> 
 
 @kernel
 def fill_scores(
-    band: Band, source: Runs, target: Runs, words: Words, shapes: Floats, closing: Floats, opening: Floats,
+    band: Band, source: Runs, target: Runs, words: WordFeatures, shapes: Floats, closing: Floats, opening: Floats,
     mismatch: Floats, labels: Floats, timing: Floats, sharpness: Floats, variance: float, borders: Floats, out: Floats,
 ) -> None:  # fmt: skip
     """`mismatch[shape]` weighs the difference in length: with a heavy tail, a lighter one, in words and in marks.
@@ -156,7 +145,7 @@ def fill_scores(
 
 
 @kernel
-def _sum_along(words: Words, points: Ints, out: Floats) -> None:
+def _sum_along(words: WordFeatures, points: Ints, out: Floats) -> None:
     for bead in range(len(out)):
         i, j = points[bead + 1, 0], points[bead + 1, 1]
         a, b = i - points[bead, 0], j - points[bead, 1]
@@ -165,7 +154,7 @@ def _sum_along(words: Words, points: Ints, out: Floats) -> None:
             out[bead] += _sum_words(words.given_target, j - 1, b, i, a)
 
 
-def evidence_along(words: Words, points: Ints) -> Floats:
+def evidence_along(words: WordFeatures, points: Ints) -> Floats:
     """Return the log-likelihood ratio of the words in each bead of a path."""
     out = np.zeros(len(points) - 1, np.float32)
     _sum_along(words, points, out)

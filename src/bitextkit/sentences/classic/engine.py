@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from bitextkit.lexical.prior import as_units
 from bitextkit.sentences.classic.bleualign import bleualign
 from bitextkit.sentences.classic.gale_church import gale_church
 from bitextkit.sentences.classic.hunalign import hunalign
 from bitextkit.sentences.classic.moore import gargantua, moore
 from bitextkit.sentences.classic.scoring import Lattice
 from bitextkit.sentences.classic.vecalign import vecalign
+from bitextkit.sentences.inputs.prior import terms_in
 from bitextkit.sentences.inputs.side import Sides
 from bitextkit.sentences.lattice.spans import Spans
 from bitextkit.sentences.methods import Bleualign, GaleChurch, Gargantua, Hunalign, Moore, Vecalign
@@ -39,6 +39,6 @@ def align_classic(
         case Bleualign():
             words = encode(tokenize_all(translation))
             path = bleualign(
-                lattice, known, words.ids.expanded(as_units(words.words, sides[1])) if translation else None
+                lattice, known, words.ids.expanded(terms_in(words.words, sides[1])) if translation else None
             )
     return Spans(path.spans, path.posteriors).take(path.two_sided)

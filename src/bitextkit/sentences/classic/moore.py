@@ -11,13 +11,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.lexical.model import Rows, TranslationRatios, word_evidence
+from bitextkit.lexical.model import Rows, TranslationRatios
 from bitextkit.sentences.classic.model1 import model_one, sure_pairs
 from bitextkit.sentences.classic.scoring import Candidates, Lattice, Score, Shape, both_ways
 from bitextkit.sentences.inputs.side import Sides
 from bitextkit.sentences.lattice.band import Band
 from bitextkit.sentences.lattice.path import Path
 from bitextkit.sentences.lattice.spans import Spans
+from bitextkit.sentences.lattice.word_evidence import word_evidence
 from bitextkit.words.counts import WordPairs
 
 _MOORE = both_ways({(1, 1): 0.94, (1, 0): 0.01, (2, 1): 0.02})

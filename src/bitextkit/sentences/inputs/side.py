@@ -35,6 +35,7 @@ _MARKS = {
 # How a sentence opens.
 LETTER, LOWER_CASE, QUOTE, DASH, DIGIT, SYMBOL = range(6)
 OPENINGS = 6
+HEAD, TAIL = range(2)
 
 
 def ending(sentence: str) -> int:
@@ -58,7 +59,7 @@ def _units(key: str, stem: str) -> Sequence[str]:
     return stems(_PARTS.findall(_IN_NUMBER.sub("", key)), _STEM_LETTERS) or (stem,)
 
 
-def units_of(words: Sequence[str]) -> tuple[list[str], Ragged]:
+def number_terms(words: Sequence[str]) -> tuple[list[str], Ragged]:
     """Return the units that the lexicon is made of, and each word's.
 
     They are the stems of its parts (J.Hartog, l'arête, mag-aral), or each Han character and the whole.
@@ -103,7 +104,7 @@ class Side(TermBags):
             )
         )
         step = 2 if glosses else 1
-        units, units_of_word = units_of(encoded.words)
+        units, units_of_word = number_terms(encoded.words)
         # Measured on the matching keys, so that invisible characters and normal forms make no difference.
         letters = offsets_of(np.array(list(map(len, encoded.words)), np.int32).take(encoded.ids.values))
         lengths = np.diff(letters[encoded.ids.offsets])[::step] + 1.0
