@@ -1,156 +1,311 @@
-"""report.html: what a run read, aligned and left over. One file, with no script and nothing to fetch."""
+"""report.html: what needs attention in a run, and what it read, aligned and left over.
 
+One file, with no script and nothing to fetch.
+"""
+
+import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from html import escape
 from importlib.resources import files
-from typing import NamedTuple
+from pathlib import Path
 
 import numpy as np
 
 from bitextkit.core.errors import counted
-from bitextkit.runs.result import DocumentFigures, Leftover, Run, document_figures, sentence_count
+from bitextkit.results.document import Document
+from bitextkit.results.places import sizes_of, starts_of, stops_of
+from bitextkit.runs.html import Cells, Markup, Share, folded, link, section, table
+from bitextkit.runs.result import DocumentFigures, Run, document_figures, sentence_count
 from bitextkit.sharding.paged import rows_of
-from bitextkit.views.plots.path import kinds_of, strokes
+from bitextkit.views.plots.path import beads_by_kind, strokes
 
-_EXAMPLES, _WORST, _TOP_WORDS, _MOST_LISTED, _MOST_DOCUMENTS = 8, 10, 20, 1_000, 5_000
-_PATH_SIZE = np.array([96, 44])
-_FILES = [
-    ("corpus.tsv", "The pairs that are probably right: source, target, score."),
-    ("corpus.tmx", "The same pairs as a translation memory."),
-    ("leftover.tsv", "All other text: source, target, score, reason, source document, target document."),
-    ("alignment.json", "Every bead in its place, for bitextkit review."),
-    ("links.jsonl", "Tokens, offsets and word links, a line for each line of corpus.tsv."),
-    ("lexicon.tsv", "Word pairs: source, target, the share each way, count."),
-    ("words.model", "The word model, for bitextkit words --model."),
-]
+_SAMPLE_PAIRS = 8
+_TOP_WORDS = 20
+_TOP_SHAPES = 9
+_WORST_DOCUMENTS = 10
+_MOST_DOCUMENTS = 5_000
+_MOST_LEFTOVERS = 5_000  # Shared out among the documents and their reasons.
+_LEFTOVERS_OF_THE_WORST = 200  # For each reason.
+_OPENING_LETTERS = 160
+_LITTLE_KEPT = 0.7
+_PATH_WIDTH = 96
+_PATH_HEIGHT = 44
+_LOW_SCORE = "low score"
+_EXPLANATIONS = {
+    "no translation found": "Nothing in the partner document matches it: it was left out, added or moved far.",
+    "same text on both sides": "It was copied, not translated.",
+    "too long": "It is too long to be one sentence. Its punctuation may be missing.",
+    _LOW_SCORE: "The two sides may not translate each other.",
+    "document has no partner": "No document on the other side belongs to this one.",
+}
+_FILES = {
+    "corpus.tsv": "The pairs that are probably right: source, target, score.",
+    "corpus.tmx": "The same pairs as a translation memory.",
+    "leftover.tsv": "All other text: source, target, score, reason, source document, target document.",
+    "alignment.json": "Every bead in its place, for bitextkit review.",
+    "links.jsonl": "Tokens, offsets and word links, a line for each line of corpus.tsv.",
+    "lexicon.tsv": "Word pairs: source, target, the share each way, count.",
+    "words.model": "The word model, for bitextkit words --model.",
+}
 
-
-class _Markup(NamedTuple):
-    """A cell that we wrote. Every other is text."""
-
-    html: str
-
-
-class _Share(float):
-    pass
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, _Markup):
-        return value.html
-    if isinstance(value, str):
-        return f'<td class="text" dir="auto">{escape(value)}</td>'
-    layout = ".1%" if isinstance(value, _Share) else ".2f" if isinstance(value, float) else ","
-    return f'<td class="number">{value:{layout}}</td>'
-
-
-def _table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
-    kinds = ["" if isinstance(value, str | _Markup) else ' class="number"' for value in rows[0]]
-    cells = "".join(f'<th scope="col"{kind}>{heading}</th>' for kind, heading in zip(kinds, headings, strict=True))
-    yield f'<table class="list">\n<tr>{cells}</tr>'
-    yield from (f"<tr>{''.join(map(_cell, row))}</tr>" for row in rows)
-    yield "</table>"
+Names = tuple[str, str]
+"""A source document's and a target document's. One is empty if the other has no partner."""
 
 
-def _section(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    """A table with its heading, or nothing if there are no rows."""
-    if rows := list(rows):
-        yield from (f"<section><h2>{title}</h2>", *_table(headings, rows), "</section>")
+class _Report:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._figures = document_figures(run)
+        self._worst_first = sorted(self._figures, key=lambda document: document.kept_share)[:_MOST_DOCUMENTS]
+        self._guessed = [document for document in self._figures if document.guessed]
+        self._unpaired = [("source", document) for document in run.pairing.unpaired_source]
+        self._unpaired += [("target", document) for document in run.pairing.unpaired_target]
+        # Unreadable files have a section of their own.
+        unreadable = set(run.unreadable)
+        self._warnings = [message for message in dict.fromkeys(run.warnings) if message not in unreadable]
+
+        self._reasons = defaultdict[Names, Counter[str]](Counter)
+        self._low_scores = []
+        for leftover in run.leftovers:
+            self._reasons[leftover.source_document, leftover.target_document][leftover.reason] += 1
+            if leftover.reason == _LOW_SCORE:
+                self._low_scores.append(leftover.score)
+        listed = [document.names for document in self._worst_first]
+        listed += [_names_alone(side, document) for side, document in self._unpaired[:_MOST_DOCUMENTS]]
+        with_leftovers = (names for names in listed if names in self._reasons)
+        self._anchors = {names: f"leftovers-{number}" for number, names in enumerate(with_leftovers, 1)}
+
+    def lines(self) -> Iterator[str]:
+        run = self._run
+        yield from self._coverage()
+        yield from self._attention()
+        unreadable = _message_rows(run, run.unreadable)
+        yield from section("Files that could not be read", ["Problem"], unreadable, anchor="unreadable")
+        yield from self._guessed_pairings()
+        yield from section("Warnings", ["Warning"], _message_rows(run, self._warnings), anchor="warnings")
+        yield from self._documents()
+        yield from self._unpaired_documents()
+        yield from section("Files passed over as hidden, backups or lock files", ["Side", "File"], run.passed_over)
+        yield from self._charts()
+        yield from _samples(run)
+        yield from self._leftovers()
+        written = [row for row in _FILES.items() if run.corpus or row[0] != "words.model"]
+        yield from section("Files in this folder", ["File", "What it holds"], written)
+
+    def _coverage(self) -> Iterator[str]:
+        run = self._run
+        read = []
+        tiles = [(f"{len(run.corpus):,}", "pairs in the corpus")]
+        sides = ("source", run.pairing.unpaired_source), ("target", run.pairing.unpaired_target)
+        for side, (name, unpaired) in enumerate(sides):
+            paired = sum(document.sentences[side] for document in self._figures)
+            kept = sum(document.kept[side] for document in self._figures)
+            read.append(paired + sum(map(sentence_count, unpaired)))
+            tiles.append((f"{kept / max(read[side], 1):.1%}", f"of {name} sentences"))
+        tiles += [(f"{len(run.leftovers):,}", "rows left over"), (f"{len(run.lexicon):,}", "word pairs")]
+        yield (
+            f"<p>Read {read[0]:,} source and {read[1]:,} target sentences, in "
+            f"{counted(len(run.pairing), 'document pair')} and {counted(len(self._unpaired), 'unpaired document')}. "
+            f"Each pair in the corpus is right with a probability of at least {run.threshold:g}.</p>"
+        )
+        yield '<div class="tiles">'
+        yield from (f"<p><b>{figure}</b> {name}</p>" for figure, name in tiles)
+        yield "</div>"
+
+    def _attention(self) -> Iterator[str]:
+        kept_little = sum(document.kept_share < _LITTLE_KEPT for document in self._figures if any(document.sentences))
+        items = [
+            ("unreadable", len(self._run.unreadable), "file", " could not be read."),
+            ("guessed", len(self._guessed), "guessed pairing", ": check that the documents belong together."),
+            ("warnings", len(self._warnings), "warning", "."),
+            ("documents", kept_little, "document pair", f" kept under {_LITTLE_KEPT:.0%} of the text."),
+            ("unpaired", len(self._unpaired), "document", " found no partner."),
+        ]
+        due = [f"<li>{link(anchor, counted(count, noun))}{rest}</li>" for anchor, count, noun, rest in items if count]
+        if due:
+            yield from ('<section id="attention"><h2>Needs attention</h2><ul>', *due, "</ul></section>")
+        else:
+            yield f"<p>No warnings, and every document pair kept at least {_LITTLE_KEPT:.0%} of its text.</p>"
+
+    def _guessed_pairings(self) -> Iterator[str]:
+        def row(document: DocumentFigures) -> Cells:
+            openings = map(_opening, self._run.pairing[document.number])
+            return *openings, document.pairing_score, Share(document.kept_share)
+
+        least_sure = sorted(self._guessed, key=lambda document: document.pairing_score)
+        yield from section(
+            "Guessed pairings",
+            ["Source", "Target", "Pairing score", "Kept"],
+            map(row, least_sure[:_MOST_DOCUMENTS]),
+            anchor="guessed",
+            note="These were paired by their text, not by their names. Documents on one subject can pass for "
+            "translations, and then their pairs are wrong whatever their scores.",
+        )
+
+    def _why(self, names: Names) -> Markup:
+        """Return the reasons for what a document left over, as links to that text."""
+        if names not in self._anchors:
+            return Markup("")
+        reasons = self._reasons[names].most_common()
+        return Markup("<br>".join(link(self._anchors[names], f"{reason}: {count:,}") for reason, count in reasons))
+
+    def _path(self, document: DocumentFigures) -> Markup:
+        places = self._run.aligned.places[document.beads]
+        scores = self._run.aligned.scores[document.beads]
+        kept_places = self._run.corpus.places[document.kept_beads]
+        in_corpus = np.isin(starts_of(places, 0), starts_of(kept_places, 0))
+        dropped = ~in_corpus & (scores >= self._run.threshold)
+        sizes = [stops_of(places, side).max(initial=1) for side in (0, 1)]
+        scale = np.array([_PATH_WIDTH, _PATH_HEIGHT]) / sizes
+        lines = "".join(
+            f'<path class="{kind}" d="{strokes(beads, scale, _PATH_HEIGHT)}"/>'
+            for kind, beads in beads_by_kind(places, scores, dropped)
+            if len(beads)
+        )
+        size = f'width="{_PATH_WIDTH}" height="{_PATH_HEIGHT}"'
+        return Markup(f'<svg class="path" {size} role="img" aria-label="path">{lines}</svg>')
+
+    def _document_row(self, document: DocumentFigures) -> Cells:
+        names = "".join(map(_name, dict.fromkeys(document.names)))
+        if document.guessed:
+            names += '<a class="flag" href="#guessed">guessed pairing</a>'
+        return (
+            Markup(names),
+            Share(document.kept_share),
+            self._why(document.names),
+            self._path(document),
+            *document.sentences,
+            document.pairs,
+            document.mean_score,
+        )
+
+    def _documents(self) -> Iterator[str]:
+        headings = ["Documents", "Kept", "Rows left over", "Path", "Source sentences", "Target sentences", "Pairs"]
+        headings.append("Mean score")
+        rows = list(map(self._document_row, self._worst_first))
+        yield from section(
+            "Documents, the worst first",
+            headings,
+            rows[:_WORST_DOCUMENTS],
+            anchor="documents",
+            note="Paths: source across, target up; green is likely, red doubtful, grey unpaired or copied.",
+        )
+        if rest := rows[_WORST_DOCUMENTS:]:
+            others = len(self._figures) - _WORST_DOCUMENTS
+            summary = f"The other {others:,}" if len(rest) == others else f"{len(rest):,} of the other {others:,}"
+            yield from folded(summary, headings, rest)
+
+    def _unpaired_documents(self) -> Iterator[str]:
+        rows = (
+            (side, document.name, sentence_count(document), self._why(_names_alone(side, document)))
+            for side, document in self._unpaired
+        )
+        headings = ["Side", "Document", "Sentences", "Rows left over"]
+        yield from section("Documents left unpaired", headings, rows, anchor="unpaired")
+
+    def _charts(self) -> Iterator[str]:
+        """Only scores that the threshold decided on are counted. A copy is dropped at any score."""
+        scores = np.concatenate([self._run.corpus.scores, np.array(self._low_scores, self._run.corpus.scores.dtype)])
+        tenths = np.bincount(np.clip(scores * 10, 0, 9).astype(int), minlength=10).tolist()
+        score_counts = [(f"{tenth / 10:.1f}–{(tenth + 1) / 10:.1f}", count) for tenth, count in enumerate(tenths)]
+        sizes = np.column_stack([sizes_of(self._run.aligned.places, side) for side in (0, 1)])
+        shapes = Counter(map(tuple, rows_of(sizes))).most_common()
+        shape_counts = [(f"{source}–{target}", count) for (source, target), count in shapes[:_TOP_SHAPES]]
+        if rare := shapes[_TOP_SHAPES:]:
+            shape_counts.append(("others", sum(count for _, count in rare)))
+        yield '<div class="charts">'
+        yield from _bars("Scores, without dropped copies", "Score", score_counts[::-1], "scores")
+        yield from _bars("Bead shapes", "Sentences", shape_counts, "shapes")
+        yield "</div>"
+
+    def _listed_leftovers(self) -> dict[Names, list[Cells]]:
+        """Return the first rows of each reason, for each document that is listed."""
+        groups = sum(len(self._reasons[names]) for names in self._anchors)
+        limits = dict.fromkeys(self._anchors, max(_MOST_LEFTOVERS // max(groups, 1), 1))
+        for document in self._worst_first[:_WORST_DOCUMENTS]:
+            limits[document.names] = max(limits.get(document.names, 0), _LEFTOVERS_OF_THE_WORST)
+        rows: dict[Names, list[Cells]] = {names: [] for names in self._anchors}
+        seen = Counter[tuple[Names, str]]()
+        for leftover in self._run.leftovers:
+            names = leftover.source_document, leftover.target_document
+            seen[names, leftover.reason] += 1
+            if seen[names, leftover.reason] <= limits.get(names, 0):
+                rows[names].append((leftover.source, leftover.target, leftover.score, Markup(escape(leftover.reason))))
+        return rows
+
+    def _leftovers(self) -> Iterator[str]:
+        totals = Counter[str]()
+        for reasons in self._reasons.values():
+            totals.update(reasons)
+        if not totals:
+            return
+        yield '<section id="leftovers"><h2>Text left over</h2>'
+        explained = [(reason, _EXPLANATIONS.get(reason, ""), count) for reason, count in totals.most_common()]
+        yield from table(["Reason", "What it means", "Rows"], explained)
+        for names, rows in self._listed_leftovers().items():
+            count = self._reasons[names].total()
+            title = " and ".join(f"<bdi>{escape(name)}</bdi>" for name in dict.fromkeys(names) if name)
+            summary = f"<b>{title}</b>: {counted(count, 'row')}"
+            if len(rows) < count:
+                summary += f"; {len(rows):,} are here, and all in leftover.tsv"
+            yield from folded(summary, ["Source", "Target", "Score", "Reason"], rows, anchor=self._anchors[names])
+        yield "</section>"
 
 
-def _folded(summary: str, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
-    yield from (f"<details><summary>{summary}</summary>", *_table(headings, rows), "</details>")
+def _message_rows(run: Run, messages: Sequence[str]) -> Iterator[Cells]:
+    """Paths are cut to start at the folders that were read, since a report is passed on to others."""
+    folders = [Path(document.path.removesuffix(document.name)) for document in run.pairing[0]]
+    parents = {f"{folder.parent}{os.sep}" for folder in folders if folder.is_absolute() and folder.parent.name}
+    for message in messages:
+        for parent in sorted(parents, key=len, reverse=True):
+            message = message.replace(parent, "")
+        yield (message,)
 
 
-def _bars(title: str, heading: str, counts: Sequence[tuple[str, int]]) -> Iterator[str]:
+def _names_alone(side: str, document: Document) -> Names:
+    return (document.name, "") if side == "source" else ("", document.name)
+
+
+def _name(name: str) -> str:
+    return f'<div class="text" dir="auto">{escape(name)}</div>'
+
+
+def _opening(document: Document) -> Markup:
+    """Return a document's name and its first words, by which to tell what it is about."""
+    text = " ".join(document.part(0, min(len(document), 10)))
+    if len(text) > _OPENING_LETTERS:
+        text = f"{text[:_OPENING_LETTERS]}…"
+    return Markup(f'{_name(document.name)}<div class="text faint" dir="auto">{escape(text)}</div>')
+
+
+def _bars(title: str, heading: str, counts: Sequence[tuple[str, int]], anchor: str) -> Iterator[str]:
     most = max([1, *(count for _, count in counts)])
-    bar = '<td class="bar"><i style="width: {:.1%}"></i></td>'.format
-    return _section(title, [heading, "Beads", "Share"], ((*row, _Markup(bar(row[1] / most))) for row in counts))
+    rows = ((name, count, Markup(f'<i class="bar" style="width: {count / most:.1%}"></i>')) for name, count in counts)
+    return section(title, [heading, "Beads", "Share"], rows, anchor=anchor)
 
 
-def _coverage(found: Run, documents: Sequence[DocumentFigures]) -> Iterator[str]:
-    pairing, unpaired = found.pairing, (found.pairing.unpaired_source, found.pairing.unpaired_target)
-    read = [sum(own.sentences[side] for own in documents) + sum(map(sentence_count, unpaired[side])) for side in (0, 1)]
-    yield (
-        f"<p>Read {read[0]:,} source and {read[1]:,} target sentences, in {counted(len(pairing), 'document pair')} "
-        f"and {counted(len(pairing.unpaired), 'unpaired document')}. Each pair in the corpus is right with a "
-        f"probability of at least {found.threshold:g}.</p>\n<h2>Coverage</h2>"
+def _samples(run: Run) -> Iterator[str]:
+    spread = np.linspace(0, len(run.corpus) - 1, min(len(run.corpus), _SAMPLE_PAIRS), dtype=int).tolist()
+    beads = (run.corpus[number] for number in spread)
+    pairs = ((bead.source, bead.target, bead.score) for bead in beads)
+    yield from section("Pairs from across the corpus", ["Source", "Target", "Score"], pairs)
+    strongest = nlargest(
+        _TOP_WORDS, run.lexicon.entries, key=lambda entry: entry.links * entry.forward * entry.backward
     )
-    tiles = [(f"{len(found.corpus):,}", "pairs in the corpus")]
-    for side, name in enumerate(("source", "target")):
-        tiles.append((f"{sum(own.kept[side] for own in documents) / max(read[side], 1):.1%}", f"of {name} sentences"))
-    tiles += [(f"{len(found.leftovers):,}", "rows left over"), (f"{len(found.lexicon):,}", "word pairs")]
-    yield f'<div class="tiles">{"".join(f"<p><b>{figure}</b> {name}</p>" for figure, name in tiles)}</div>'
-
-
-def _charts(found: Run) -> Iterator[str]:
-    sizes = found.aligned.places[:, 2::2] - found.aligned.places[:, 1::2]
-    tenths = np.bincount(np.clip(found.aligned.scores[sizes.all(axis=1)] * 10, 0, 9).astype(int), minlength=10).tolist()
-    shapes = Counter(map(tuple, rows_of(sizes))).most_common()
-    others = [("others", sum(count for _, count in shapes[9:]))] * (len(shapes) > 9)
-    yield '<div class="charts">'
-    yield from _bars("Scores", "Score", [(f"{n / 10:.1f}–{(n + 1) / 10:.1f}", tenths[n]) for n in range(9, -1, -1)])
-    yield from _bars("Bead shapes", "Sentences", [(f"{a}–{b}", count) for (a, b), count in shapes[:9]] + others)
-    yield "</div>"
-
-
-def _document_row(found: Run, own: DocumentFigures) -> tuple[object, ...]:
-    bounds, (width, height) = found.aligned.places[own.beads, 1:], _PATH_SIZE
-    scale = _PATH_SIZE / bounds[:, 1::2].max(axis=0, initial=1)
-    lines = "".join(
-        f'<path class="{kind}" d="{strokes(beads, scale, height)}"/>'
-        for kind, beads in kinds_of(bounds, found.aligned.scores[own.beads])
-        if len(beads)
+    headings = ["Source", "Target", "Share of the source's links", "Of the target's", "Links"]
+    rows = (
+        (entry.source, entry.target, Share(entry.forward), Share(entry.backward), entry.links) for entry in strongest
     )
-    path = f'<td><svg class="path" width="{width}" height="{height}" role="img" aria-label="path">{lines}</svg></td>'
-    return *own.names, _Markup(path), *own.sentences, own.pairs, _Share(own.kept_share), own.mean_score
+    yield from section("The top of the dictionary", headings, rows)
 
 
-def _documents(found: Run, documents: Sequence[DocumentFigures]) -> Iterator[str]:
-    headings = ["Source", "Target", "Path", "Source sentences", "Target sentences", "Pairs", "Kept", "Mean score"]
-    rows = [_document_row(found, own) for own in sorted(documents, key=lambda own: own.kept_share)[:_MOST_DOCUMENTS]]
-    yield from _section("Documents, the worst first", headings, rows[:_WORST])
-    if rest := rows[_WORST:]:
-        yield from _folded(f"{len(rest):,} of the other {len(documents) - _WORST:,}", headings, rest)
-    yield '<p class="faint">Paths: source across, target up; green is likely, red doubtful, grey unpaired.</p>'
-
-
-def _leftovers(leftovers: Iterable[Leftover]) -> Iterator[str]:
-    counts, shown = Counter[str](), defaultdict[str, list[tuple[object, ...]]](list)
-    for source, target, score, reason, *names in leftovers:
-        counts[reason] += 1
-        if counts[reason] <= _MOST_LISTED:
-            shown[reason].append((names[0] or names[1], source, target, score))
-    yield "<h2>Text left over</h2>" * bool(counts)
-    for reason, count in counts.most_common():
-        more = f"; the first {_MOST_LISTED:,} are here, and all in leftover.tsv" * (count > _MOST_LISTED)
-        summary = f"<b>{reason}</b>: {counted(count, 'row')}{more}"
-        yield from _folded(summary, ["Document", "Source", "Target", "Score"], shown[reason])
-
-
-def report_lines(found: Run) -> Iterator[str]:
-    pairing, corpus, documents = found.pairing, found.corpus, document_figures(found)
+def report_lines(run: Run) -> Iterator[str]:
     sheets = [files("bitextkit.views") / "theme.css", files("bitextkit.runs") / "report.css"]
     styles = "".join(sheet.read_text("utf-8") for sheet in sheets)
     yield '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>bitextkit report</title>'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
     yield f"<style>\n{styles}</style>\n<main>\n<h1>Alignment report</h1>"
-    yield from _coverage(found, documents)
-    yield from _charts(found)
-    yield from _documents(found, documents)
-    yield from _section("Files that could not be read", ["Problem"], ([message] for message in found.unreadable))
-    yield from _section("Files passed over as hidden, backups or lock files", ["Side", "File"], found.passed_over)
-    sides = ("source", pairing.unpaired_source), ("target", pairing.unpaired_target)
-    alone = ((side, document.name, sentence_count(document)) for side, own in sides for document in own)
-    yield from _section("Documents left unpaired", ["Side", "Document", "Sentences"], alone)
-    yield from _leftovers(found.leftovers)
-    spread = np.linspace(0, len(corpus) - 1, min(len(corpus), _EXAMPLES), dtype=int).tolist()
-    yield from _section("Pairs from across the corpus", ["Source", "Target", "Score"], (corpus[n][:3] for n in spread))
-    strongest = nlargest(_TOP_WORDS, found.lexicon.entries, key=lambda own: own.links * own.forward * own.backward)
-    headings = ["Source", "Target", "Share of the source's links", "Of the target's", "Links"]
-    rows = ((*own[:2], _Share(own.forward), _Share(own.backward), own.links) for own in strongest)
-    yield from _section("The top of the dictionary", headings, rows)
-    yield from _section("Files in this folder", ["File", "What it holds"], _FILES if corpus else _FILES[:-1])
+    yield from _Report(run).lines()
     yield "</main>\n</html>"

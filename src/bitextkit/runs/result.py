@@ -52,9 +52,12 @@ class Run:
 
 
 class DocumentFigures(NamedTuple):
+    number: int
     names: tuple[str, str]
     beads: slice
     """Where its beads lie in `Run.aligned`."""
+    kept_beads: slice
+    """Where its pairs lie in `Run.corpus`."""
     sentences: tuple[int, int]
     kept: tuple[int, int]
     """Each side's sentences that are in the corpus."""
@@ -62,6 +65,10 @@ class DocumentFigures(NamedTuple):
     mean_score: float
     pairing_score: float
     """1 if names or the user paired the two; lower if their text did."""
+
+    @property
+    def guessed(self) -> bool:
+        return self.pairing_score < 1
 
     @property
     def kept_share(self) -> float:
@@ -89,8 +96,10 @@ def document_figures(run: Run) -> list[DocumentFigures]:
         kept_source, kept_target = (min(int(sizes_of(places, side).sum()), sentences[side]) for side in (0, 1))
         figures.append(
             DocumentFigures(
+                number=number,
                 names=(source.name, target.name),
                 beads=aligned_slices[number],
+                kept_beads=corpus_slices[number],
                 sentences=sentences,
                 kept=(kept_source, kept_target),
                 pairs=len(scores),

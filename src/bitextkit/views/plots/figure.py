@@ -11,13 +11,20 @@ from bitextkit.formats.io.reading import extension
 from bitextkit.formats.io.writing import open_output
 from bitextkit.views.plots.labels import SIZE, label, script_of
 
-INK, GRID, SURE, POSSIBLE, OURS = "#1c2330", "#d5dae1", "#2f8f5b", "#b9e4c9", "#c2410c"
+INK = "#1c2330"
+GRID = "#d5dae1"
+SURE = "#2f8f5b"
+POSSIBLE = "#b9e4c9"
+OURS = "#c2410c"
 FORMATS = ("svg", "png")
-_ZOOM, _MOST_PIXELS = 2, 50_000_000
+_ZOOM = 2
+_MOST_PIXELS = 50_000_000
+_UNASSIGNED = ("\U000e0fff", "\u0378")
 
 
 def figure_format(path: PathLike, format: str | None) -> str:
-    check_choice(chosen := format or extension(path) or "svg", FORMATS, "format for a picture")
+    chosen = format or extension(path) or "svg"
+    check_choice(chosen, FORMATS, "format for a picture")
     return chosen
 
 
@@ -45,14 +52,14 @@ class Figure:
     def _check_fonts(self) -> None:
         """A letter that no font has is drawn as a box, or not at all; so is a code point that is no letter."""
 
-        def alone(letter: str, like: str) -> bytes:
-            return Figure("", 40, 40, [label(like, 10, 25).replace(f">{like}<", f">{letter}<")])._drawn(1)
+        def picture(character: str, in_fonts_of: str) -> bytes:
+            text = label(in_fonts_of, 10, 25).replace(f">{in_fonts_of}<", f">{character}<")
+            return Figure("", 40, 40, [text])._drawn(1)
 
-        letters = {
-            script_of(letter): letter for text in findall(">([^<]+)</text>", self.svg) for letter in unescape(text)
-        }
-        for script, letter in letters.items():
-            if script and alone(letter, letter) in (alone("\U000e0fff", letter), alone("\u0378", letter)):
+        all_text = unescape("".join(findall(">([^<]+)</text>", self.svg)))
+        letter_of_script = {script_of(letter): letter for letter in all_text}
+        for script, letter in letter_of_script.items():
+            if script and picture(letter, letter) in (picture(missing, letter) for missing in _UNASSIGNED):
                 raise BitextkitError(
                     f'No font on this machine has the letter "{letter}". Install one (the Noto fonts cover every '
                     "script), or write SVG, which the viewer draws."

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from bitextkit.formats.io.xml import escaped
 
 SIZE = 14
+_FIRST_WIDE_SCRIPT = "\u0900"  # Devanagari.
 # A word must come from one font, or its letters do not join.
 _FONTS = {
     "Arabic": ["Noto Naskh Arabic", "Noto Sans Arabic", "Geeza Pro", "Segoe UI"],
@@ -29,7 +30,9 @@ def _ems(character: str) -> float:
         return 0
     if unicodedata.east_asian_width(character) in "WF" or character in "MWmw@%":
         return 1
-    return 0.68 if character.isupper() else 0.57 if character < "\u0900" else 0.9
+    if character.isupper():
+        return 0.68
+    return 0.57 if character < _FIRST_WIDE_SCRIPT else 0.9
 
 
 def width_of(text: str) -> float:
@@ -40,7 +43,7 @@ def width_of(text: str) -> float:
 def label(text: str, x: float, y: float, anchor: str = "start", turn: int = 0) -> str:
     """`y` is the baseline."""
     script = next(filter(None, map(script_of, text)), "Latin")
-    own = _FONTS.get(script, [f"Noto Sans {script}"] * (script != "Latin"))
-    fonts = ", ".join([*own, *_USUAL_FONTS, "sans-serif"])
+    script_fonts = [] if script == "Latin" else _FONTS.get(script, [f"Noto Sans {script}"])
+    fonts = ", ".join([*script_fonts, *_USUAL_FONTS, "sans-serif"])
     place = f'transform="translate({x:.1f} {y:.1f}) rotate({turn})"' if turn else f'x="{x:.1f}" y="{y:.1f}"'
     return f'<text {place} text-anchor="{anchor}" font-family="{fonts}">{escaped(text)}</text>'

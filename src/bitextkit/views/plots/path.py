@@ -1,87 +1,121 @@
 """The path of a sentence alignment: source sentences across, target sentences up."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import count, groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.errors import BitextkitError
 from bitextkit.formats.alignments.review_rows import bitext_rows
 from bitextkit.results.beads import Beads, NumberedBead
 from bitextkit.results.bitext import Bitext
+from bitextkit.results.places import new_places, sizes_of, spans_of, stops_of
 from bitextkit.results.review import Review
 from bitextkit.views.plots.figure import GRID, OURS, POSSIBLE, SURE, Figure
 from bitextkit.views.plots.labels import label, width_of
 
 _LIKELY = 0.8
-_SIDE, _LEFT, _TOP, _GAP = 440, 84, 20, "#7b8594"
-_KINDS = {"likely": SURE, "doubtful": OURS, "unpaired": _GAP}
+_MOST_TICKS = 6
+# In pixels: the square that holds the path, and the room beside it.
+_SQUARE = 440
+_LEFT = 84
+_TOP = 20
+_COLOURS = {"likely": SURE, "doubtful": OURS, "unpaired": "#7b8594"}
 
 
-def _numbered(alignment: Review | Bitext | Beads) -> Beads:
+def _numbered_through(alignment: Review | Bitext | Beads) -> Beads:
     """Count the sentences through all documents."""
     if isinstance(alignment, Beads):
         return alignment
     rows = alignment.kept.rows if isinstance(alignment, Review) else bitext_rows(alignment)
-    beads, reached = [], [0, 0]
-    for _, group in groupby(rows, lambda row: row.document):
+    beads = []
+    reached = [0, 0]
+    for _, document_rows in groupby(rows, lambda row: row.document):
         starts = reached.copy()
-        for row in group:
-            source, target = (tuple(starts[side] + n for n in row.numbers(side)) for side in (0, 1))
-            reached = [max(own, max(new, default=-1) + 1) for own, new in zip(reached, (source, target), strict=True)]
+        for row in document_rows:
+            source, target = (tuple(starts[side] + number for number in row.numbers(side)) for side in (0, 1))
+            for side, numbers in enumerate((source, target)):
+                reached[side] = max(reached[side], max(numbers, default=-1) + 1)
             beads.append(NumberedBead(source, target, row.probability))
     return Beads(beads)
 
 
-def _steps(alignment: Beads) -> tuple[Ints, Floats]:
-    """Return each bead's source start and stop and target start and stop, and its score."""
-    rows = [[0, 0, 0, 0]]
-    for bead in alignment:
-        sides = zip((bead.source, bead.target), rows[-1][1::2], strict=True)
-        rows.append([at for own, last in sides for at in ((min(own), max(own) + 1) if own else (last, last))])
-    return np.array(rows)[1:], np.array([1 if bead.score is None else bead.score for bead in alignment])
+def _spans(beads: Beads, side: int) -> Ints:
+    """Return each bead's start and stop. An empty side lies where the bead before it stopped."""
+    spans = []
+    stop = 0
+    for bead in beads:
+        numbers = bead.numbers(side)
+        start = min(numbers, default=stop)
+        stop = max(numbers, default=stop - 1) + 1
+        spans.append((start, stop))
+    return np.array(spans, np.int64).reshape(-1, 2)
 
 
-def strokes(bounds: Ints, scale: Floats, height: float) -> str:
+def _places(beads: Beads) -> Ints:
+    return new_places(np.zeros(len(beads), np.int64), _spans(beads, 0), _spans(beads, 1))
+
+
+def strokes(places: Ints, scale: Floats, height: float) -> str:
     """Return the beads as SVG path data. Those that fall on the same pixels are drawn once."""
-    pixels = np.unique((bounds * scale.repeat(2)).round(), axis=0).tolist()
-    return "".join(f"M{a:g} {height - c:g}L{b:g} {height - d:g}" for a, b, c, d in pixels)
+    pixels = np.column_stack([spans_of(places, side) * scale[side] for side in (0, 1)]).round()
+    return "".join(
+        f"M{left:g} {height - bottom:g}L{right:g} {height - top:g}"
+        for left, right, bottom, top in np.unique(pixels, axis=0).tolist()
+    )
 
 
-def kinds_of(bounds: Ints, scores: Floats) -> Iterator[tuple[str, Ints]]:
-    paired = (bounds[:, ::2] < bounds[:, 1::2]).all(axis=1)
-    yield "likely", bounds[paired & (scores >= _LIKELY)]
-    yield "unpaired", bounds[~paired]
-    yield "doubtful", bounds[paired & (scores < _LIKELY)]
+def beads_by_kind(places: Ints, scores: Floats, dropped: NDArray[np.bool_] | None = None) -> Iterator[tuple[str, Ints]]:
+    """Yield each kind and its places, in the order to draw them. Beads that were `dropped` count as unpaired."""
+    paired = (sizes_of(places, 0) > 0) & (sizes_of(places, 1) > 0)
+    if dropped is not None:
+        paired &= ~dropped
+    yield "likely", places[paired & (scores >= _LIKELY)]
+    yield "unpaired", places[~paired]
+    yield "doubtful", places[paired & (scores < _LIKELY)]
 
 
 def _ticks(size: int) -> range:
-    return range(
-        0, size + 1, next(n * 10**power for power in range(12) for n in (1, 2, 5) if 6 * n * 10**power >= size)
-    )
+    round_steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    return range(0, size + 1, next(step for step in round_steps if _MOST_TICKS * step >= size))
 
 
 def plot_path(alignment: Review | Bitext | Beads, gold: Review | Bitext | Beads | None = None) -> Figure:
     """Draw a sentence alignment, over the `gold` one if that is given. Several documents lie end to end."""
     if not len(alignment):
         raise BitextkitError("The alignment has no beads, so there is nothing to draw. Check the input.")
-    bounds, scores = _steps(_numbered(alignment))
-    right = _steps(_numbered(gold))[0] if gold else bounds[:0]
-    sizes = np.vstack([bounds, right])[:, 1::2].max(axis=0).clip(1)
-    scale, across, up = _SIDE / sizes, _ticks(sizes[0]), _ticks(sizes[1])
-    rules = [f"M{x * scale[0]:.1f} 0v{_SIDE}" for x in across] + [f"M0 {_SIDE - y * scale[1]:.1f}h{_SIDE}" for y in up]
+    beads = _numbered_through(alignment)
+    places = _places(beads)
+    scores = np.array([1 if bead.score is None else bead.score for bead in beads])
+    gold_places = _places(_numbered_through(gold)) if gold else places[:0]
+    all_places = np.vstack([places, gold_places])
+    sizes = np.array([stops_of(all_places, side).max(initial=1) for side in (0, 1)])
+    scale = _SQUARE / sizes
+    source_scale, target_scale = scale
+    source_ticks, target_ticks = map(_ticks, sizes)
+
+    rules = [f"M{tick * source_scale:.1f} 0v{_SQUARE}" for tick in source_ticks]
+    rules += [f"M0 {_SQUARE - tick * target_scale:.1f}h{_SQUARE}" for tick in target_ticks]
     shapes = [f'<g transform="translate({_LEFT} {_TOP})" stroke-linecap="round">']
-    shapes.append(f'<path d="M0 0h{_SIDE}v{_SIDE}h-{_SIDE}z{"".join(rules)}" fill="none" stroke="{GRID}"/>')
-    pens = [("gold", right, POSSIBLE, 9), *((name, own, _KINDS[name], 2.5) for name, own in kinds_of(bounds, scores))]
-    x = 0.0
-    for name, own, colour, weight in (pen for pen in pens if len(pen[1])):
-        sample = f"M{x:.0f} {_SIDE + 68}h18"
-        shapes.append(f'<path d="{strokes(own, scale, _SIDE)}{sample}" stroke="{colour}" stroke-width="{weight}"/>')
-        shapes.append(label(name, x + 27, _SIDE + 73))
-        x += 44 + width_of(name)
-    shapes += [label(f"{tick:,}", tick * scale[0], _SIDE + 20, "middle") for tick in across]
-    shapes += [label(f"{tick:,}", -8, _SIDE - tick * scale[1] + 5, "end") for tick in up]
-    shapes.append(label("source sentence", _SIDE / 2, _SIDE + 42, "middle"))
-    shapes += [label("target sentence", 18 - _LEFT, _SIDE / 2, "middle", turn=-90), "</g>"]
-    return Figure("Sentence alignment", _LEFT + _SIDE + 36, _TOP + _SIDE + 90, shapes)
+    shapes.append(f'<path d="M0 0h{_SQUARE}v{_SQUARE}h-{_SQUARE}z{"".join(rules)}" fill="none" stroke="{GRID}"/>')
+
+    layers = [("gold", gold_places, POSSIBLE, 9.0)]
+    layers += [(kind, drawn, _COLOURS[kind], 2.5) for kind, drawn in beads_by_kind(places, scores)]
+    legend_x = 0.0
+    for kind, drawn, colour, weight in layers:
+        if not len(drawn):
+            continue
+        legend_stroke = f"M{legend_x:.0f} {_SQUARE + 68}h18"
+        outline = strokes(drawn, scale, _SQUARE) + legend_stroke
+        shapes.append(f'<path d="{outline}" stroke="{colour}" stroke-width="{weight:g}"/>')
+        shapes.append(label(kind, legend_x + 27, _SQUARE + 73))
+        legend_x += 44 + width_of(kind)
+
+    shapes += [label(f"{tick:,}", tick * source_scale, _SQUARE + 20, "middle") for tick in source_ticks]
+    shapes += [label(f"{tick:,}", -8, _SQUARE - tick * target_scale + 5, "end") for tick in target_ticks]
+    shapes.append(label("source sentence", _SQUARE / 2, _SQUARE + 42, "middle"))
+    shapes.append(label("target sentence", 18 - _LEFT, _SQUARE / 2, "middle", turn=-90))
+    shapes.append("</g>")
+    return Figure("Sentence alignment", _LEFT + _SQUARE + 36, _TOP + _SQUARE + 90, shapes)
