@@ -39,7 +39,7 @@ def test_a_document_that_kept_little_says_why_and_leads_to_its_leftovers(run):
     (reason,) = worst.xpath(".//a[starts-with(., 'same text')]")
     assert "clinic.txt" in worst.text_content() and reason.text == "same text on both sides: 40"
     assert all(sentence in text(page, reason.get("href")[1:]) for sentence in COPIED)
-    (alone,) = page.xpath("//*[@id='unpaired']//a/@href")
+    (alone,) = page.xpath("//*[@id='unpaired']//tr[contains(., 'alone.txt')]//a/@href")
     assert "Nobody has translated this notice." in text(page, alone[1:])
 
 
