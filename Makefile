@@ -1,13 +1,21 @@
 PYTHON ?= python3
 VENV ?= .venv
+LOWEST ?= $(VENV)/lowest
 
-.PHONY: demo test lint
+.PHONY: demo test test-lowest lint
 
 demo: $(VENV)/.ready
 	$(VENV)/bin/bitextkit run examples/english examples/filipino -o out
 
 test: $(VENV)/.ready-test
 	$(VENV)/bin/pytest -q
+
+# The tests again, with the lowest version of each dependency that pyproject.toml allows.
+test-lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/pip install -q uv
+	$(LOWEST)/bin/uv pip install -q --python $(LOWEST) --resolution lowest-direct -e ".[test]"
+	NUMBA_CACHE_DIR=$(abspath $(LOWEST))/numba $(LOWEST)/bin/pytest -q
 
 lint: $(VENV)/.ready-lint
 	$(VENV)/bin/ruff check .
