@@ -7,7 +7,7 @@ from hypothesis import given, strategies as st
 from made_up import sentence_pairs
 
 import bitextkit as bk
-from bitextkit.vectors.neighbours import best_by_csls, crowding, nearest, unit
+from bitextkit.vectors.neighbours import best_by_csls, csls_radius, nearest, unit
 
 
 @given(st.integers(1, 40), st.integers(1, 40), st.integers(1, 12), st.integers(0, 99))
@@ -21,7 +21,7 @@ def test_neighbours_against_brute_force(height, width, count, seed):
         highest, -np.sort(-cosines)[:, :count]
     )
     csls = 2 * cosines - np.sort(cosines, axis=0)[-10:].mean(axis=0)
-    chosen = best_by_csls(queries, items, crowding(items, queries)[1])
+    chosen = best_by_csls(queries, items, csls_radius(items, queries)[0])
     assert np.allclose(csls[np.arange(height), chosen], csls.max(axis=1), atol=1e-5)
 
 
@@ -69,6 +69,9 @@ def test_vec_files_as_people_save_them(write, content):
     ("content", "message"),
     [
         (VEC.replace("-0.5 ", ""), "line 3"),
+        (VEC.replace("-0.5 ", "7 -0.5 "), "line 3"),
+        (VEC.replace("-0.5", "O.5"), "line 3"),
+        (VEC.replace("ang 1 2", "ang"), "line 2"),
         (VEC.replace("1 2", "nan 2"), "line 2"),
         (VEC.replace("3 2", "4 2"), "cut short"),
         ("", "cut short"),
@@ -79,9 +82,36 @@ def test_bad_vec_files(write, content, message):
         bk.read_word_vectors(write("words.vec", content))
 
 
+@pytest.mark.parametrize("header", ["", "3 2\n"])
+def test_a_word_may_hold_blanks(write, header):
+    vectors = bk.read_word_vectors(write("words.vec", header + ". . . 0.3 0.4\n12 1 2\nat a@b.ph 5 6\n"))
+    assert vectors.words == [". . .", "12", "at a@b.ph"]
+    assert np.allclose(vectors.encode(vectors.words), [[0.3, 0.4], [1, 2], [5, 6]])
+
+
+def test_words_in_a_code_page_are_refused_but_a_cut_word_is_not(write):
+    text = "niño 1 2\nseñor 3 4\nbata 5 6\n"
+    with pytest.raises(bk.BitextkitError, match="not in UTF-8"):
+        bk.read_word_vectors(write("words.vec", text.encode("cp1252")))
+    assert bk.read_word_vectors(write("words.vec", text.encode() + b"a\xc3 7 8\n")).words[:2] == ["niño", "señor"]
+
+
+@pytest.mark.parametrize("settings", [{"wordNgrams": 2}, {"minn": 2, "maxn": 4}, {}])
+def test_supervised_fasttext_files(write, tmp_path, settings):
+    text = write("text", ["__label__a the cat sleeps", "__label__b a dog runs"] * 20)
+    model = fasttext.train_supervised(str(text), dim=20, bucket=1000, thread=1, verbose=0, **settings)
+    model.save_model(str(tmp_path / "words.bin"))
+    assert np.array_equal(bk.read_word_vectors(tmp_path / "words.bin").encode(["cat"])[0], model["cat"])
+    with pytest.raises(bk.BitextkitError, match="no whole fastText model"):
+        bk.read_word_vectors(write("cut.bin", (tmp_path / "words.bin").read_bytes()[:-1]))
+
+
 def test_trained_vectors_repeat_know_new_words_and_survive_a_file(tmp_path):
     sentences = [source.split() for source, _ in sentence_pairs(100)]
-    first, second = (bk.train_word_vectors(sentences, dimensions=10) for _ in range(2))
+    first = bk.train_word_vectors(sentences, dimensions=10)
+    for size in (10**4, 10**5, 10**6):
+        np.full(size, np.nan, np.float32)  # What is left in freed memory must not matter.
+    second = bk.train_word_vectors(sentences, dimensions=10)
     assert np.array_equal(first.encode(first.words), second.encode(first.words))
     assert first.encode([first.words[0] + "ng"]).any()
     first.write(tmp_path / "words.vec")
@@ -94,7 +124,7 @@ def test_fasttext_binary_files(write, tmp_path):
     model = fasttext.train_unsupervised(str(text), dim=10, bucket=500, minCount=1, thread=1, verbose=0)
     model.save_model(str(tmp_path / "words.bin"))
     assert np.array_equal(bk.read_word_vectors(tmp_path / "words.bin").encode(["unseen"])[0], model["unseen"])
-    for size in (10, 200, 20_000, -9000):
+    for size in (10, 200, 20_000, -9000, -4):
         with pytest.raises(bk.BitextkitError, match="no whole fastText model"):
             bk.read_word_vectors(write("cut.bin", (tmp_path / "words.bin").read_bytes()[:size]))
 

@@ -23,10 +23,14 @@ from bitextkit.formats.tables.vectors import read_vec, vec_lines
 from bitextkit.text.vocabulary import positions
 
 MOST_WORDS = 200_000
-_FASTTEXT = (793712314).to_bytes(4, "little")
-_HEADER = struct.Struct("<8xi28xi24xi")
+_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
+_FASTTEXT_HEADER = struct.Struct("<8xi24xi28xii")  # Dimensions, kind of model, words and labels.
+_MATRIX_HEADER = struct.Struct("<qq")  # Rows and columns.
+_SUPERVISED = 3
 _LINE_END = "</s>"
-_TOKENS_TO_SEE, _FEWEST_EPOCHS, _MOST_EPOCHS = 2_000_000, 5, 30
+_TOKENS_TO_SEE = 2_000_000
+_FEWEST_EPOCHS = 5
+_MOST_EPOCHS = 30
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,8 +43,14 @@ class WordVectors:
     @classmethod
     def of(cls, words: Sequence[str], vectors: Floats) -> WordVectors:
         """A word that is not listed is looked for in lower case."""
-        rows, table = positions(words), np.concatenate([vectors, np.zeros_like(vectors[:1])], dtype=np.float32)
-        return cls(words, lambda wanted: table[[rows.get(word, rows.get(word.lower(), -1)) for word in wanted]])
+        row_of = positions(words)
+        table = np.concatenate([vectors, np.zeros_like(vectors[:1])], dtype=np.float32)
+        row_of_zeros = len(vectors)
+
+        def encode(wanted: Sequence[str]) -> Floats:
+            return table[[row_of.get(word, row_of.get(word.lower(), row_of_zeros)) for word in wanted]]
+
+        return cls(words, encode)
 
     def __repr__(self) -> str:
         return f"WordVectors({len(self.words):,} words, {self.encode([]).shape[1]} dimensions)"
@@ -54,20 +64,34 @@ def _of_fasttext(model: Any, limit: int | None) -> WordVectors:
     def encode(words: Sequence[str]) -> Floats:
         return np.array(list(map(model.get_word_vector, words)), np.float32).reshape(-1, model.get_dimension())
 
-    return WordVectors(
-        [word for word in model.get_words(on_unicode_error="replace") if word != _LINE_END][:limit], encode
-    )
+    words = [word for word in model.get_words(on_unicode_error="replace") if word != _LINE_END]
+    return WordVectors(words[:limit], encode)
+
+
+def _is_whole_model(path: Path) -> bool:
+    """fastText reads past the end of a cut file, without a word or without end. A whole one ends in a known matrix."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        header = file.read(_FASTTEXT_HEADER.size)
+        if len(header) < _FASTTEXT_HEADER.size or not header.startswith(_FASTTEXT_MAGIC):
+            return False
+        dimensions, kind, words, labels = _FASTTEXT_HEADER.unpack(header)
+        rows = labels if kind == _SUPERVISED else words
+        matrix_bytes = _MATRIX_HEADER.size + rows * dimensions * np.dtype(np.float32).itemsize
+        if not _MATRIX_HEADER.size < matrix_bytes < path.stat().st_size:
+            return False
+        file.seek(-matrix_bytes, os.SEEK_END)
+        return _MATRIX_HEADER.unpack(file.read(_MATRIX_HEADER.size)) == (rows, dimensions)
 
 
 def read_word_vectors(path: PathLike, *, limit: int | None = MOST_WORDS) -> WordVectors:
     """Read the first `limit` words of a .vec file, or a fastText .bin, which has a vector for any word."""
     with open_input(path) as stream:
-        header = stream.read(_HEADER.size)
-    if not header.startswith(_FASTTEXT):
+        is_fasttext = stream.read(len(_FASTTEXT_MAGIC)) == _FASTTEXT_MAGIC
+    if not is_fasttext:
         return WordVectors.of(*read_vec(path, limit))
-    # fastText reads past the end of a file that was cut, without a word or without end.
-    width, buckets, words = _HEADER.unpack(header.ljust(_HEADER.size, b"\1"))
-    if Path(path).is_file() and Path(path).stat().st_size > 4 * width * (2 * words + buckets) + 10 * words:
+    if _is_whole_model(Path(path)):
         with suppress(ValueError, RuntimeError):
             return _of_fasttext(neural("fasttext").load_model(os.fspath(path)), limit)
     raise BitextkitError(
@@ -75,9 +99,17 @@ def read_word_vectors(path: PathLike, *, limit: int | None = MOST_WORDS) -> Word
     )
 
 
+def _least_count(tokens: int) -> int:
+    """How often a word must occur to be listed. Only a large text can afford fastText's own 5."""
+    if tokens > 10**6:
+        return 5
+    return 2 if tokens > 10**4 else 1
+
+
 def train_word_vectors(sentences: Iterable[Sequence[str]], *, dimensions: int = 100) -> WordVectors:
     """Train subword vectors on lists of words. It runs on one thread, which makes it repeatable."""
-    library, tokens = neural("fasttext"), 0
+    fasttext = neural("fasttext")
+    tokens = 0
     with tempfile.TemporaryDirectory() as folder:
         with Path(folder, "text").open("w", encoding="utf-8") as text:
             for words in sentences:
@@ -87,9 +119,13 @@ def train_word_vectors(sentences: Iterable[Sequence[str]], *, dimensions: int = 
                 tokens += len(words)
         if not tokens:
             raise BitextkitError("There are no words to train vectors on. Check the input.")
-        model = library.train_unsupervised(
-            text.name, dim=dimensions, thread=1, verbose=0, minCount=1 + (tokens > 10**4) + 3 * (tokens > 10**6),
+        model = fasttext.train_unsupervised(
+            text.name,
+            dim=dimensions,
+            minCount=_least_count(tokens),
             epoch=int(np.clip(_TOKENS_TO_SEE // tokens, _FEWEST_EPOCHS, _MOST_EPOCHS)),
             bucket=min(1000 + tokens, 10**6),
-        )  # fmt: skip
+            thread=1,
+            verbose=0,
+        )
     return _of_fasttext(model, MOST_WORDS)
