@@ -38,10 +38,9 @@ class Outcome(NamedTuple):
 
 
 @pytest.fixture(autouse=True)
-def vector_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("BITEXTKIT_CACHE_DIR", str(tmp_path / "cache"))
+def no_named_cache(monkeypatch):
+    monkeypatch.delenv("BITEXTKIT_CACHE_DIR", raising=False)
     monkeypatch.delenv("BITEXTKIT_CACHE_MB", raising=False)
-    return tmp_path / "cache/vectors-1.db"
 
 
 @pytest.fixture(scope="session")
@@ -98,10 +97,8 @@ def mangled():
     def mangle(content, data):
         if content.startswith(b"PK") and data.draw(st.integers(0, 3)):
             archive = zipfile.ZipFile(io.BytesIO(content))
-            members, name = (
-                {name: archive.read(name) for name in archive.namelist()},
-                data.draw(st.sampled_from(archive.namelist())),
-            )
+            members = {name: archive.read(name) for name in archive.namelist()}
+            name = data.draw(st.sampled_from(archive.namelist()))
             return zipped(members | {name: mangle(members[name], data)})
         start, other = (data.draw(st.integers(0, len(content))) for _ in "so")
         piece = data.draw(

@@ -1,5 +1,4 @@
 import socket
-import sqlite3
 import sys
 
 import huggingface_hub
@@ -11,7 +10,6 @@ from tiny_model import LAYERS, POSITIONS, hidden_states, write_model
 import bitextkit as bk
 from bitextkit.vectors.encoder import windows
 from bitextkit.vectors.neighbours import unit
-from bitextkit.vectors.onnx_graph import Session
 
 TEXTS = ["ang bata", "a", "Bumili ng itlog ang aso", "tubig 12"]
 
@@ -58,31 +56,10 @@ def test_empty_invisible_and_special_text(tiny_model):
     assert (len(nothing.vectors), invisible.words.tolist(), len(special.vectors)) == (0, [0, 2], 5)
 
 
-def test_the_cache_repeats_vectors_until_the_model_changes(tmp_path, monkeypatch, vector_cache):
-    folder = write_model(tmp_path / "model")
-    first = bk.Encoder(folder).encode(TEXTS)
-    with monkeypatch.context() as patch:
-        patch.setattr(Session, "run", None)
-        assert np.array_equal(bk.Encoder(folder).encode(TEXTS[::-1]), first[::-1])
-    assert b"itlog" not in vector_cache.read_bytes() and vector_cache.stat().st_mode & 0o077 == 0
-    assert not np.allclose(bk.Encoder(write_model(folder, seed=1)).encode(TEXTS), first, atol=0.1)
-
-
-def test_the_cache_keeps_to_its_limit(tiny_model, monkeypatch, vector_cache):
-    sentences = [[str(number), "abcdefghijklmn"] for number in range(2000)]
-    monkeypatch.setenv("BITEXTKIT_CACHE_MB", "0")
-    bk.Encoder(tiny_model).encode_words(sentences[:3])
-    assert not vector_cache.exists()
-    monkeypatch.setenv("BITEXTKIT_CACHE_MB", "1")
-    assert len(bk.Encoder(tiny_model).encode_words(sentences)) == 2000
-    assert 0.8e6 < vector_cache.stat().st_size <= 1.01e6
-    assert 0 < sqlite3.connect(vector_cache).execute("SELECT count(*) FROM vectors").fetchone()[0] < 2000
-
-
-def test_a_broken_cache_only_warns(tiny_model, write, vector_cache):
-    write(vector_cache, b"no database" * 100)
-    with pytest.warns(bk.BitextkitWarning, match="not cached"):
-        assert len(bk.Encoder(tiny_model).encode(TEXTS)) == len(TEXTS)
+def test_a_vector_does_not_depend_on_its_batch(tmp_path):
+    folder = write_model(tmp_path / "model", pooling="cls")
+    alone = np.concatenate([bk.Encoder(folder).encode([text]) for text in TEXTS])
+    assert np.allclose(bk.Encoder(folder).encode(TEXTS), alone, atol=1e-3)
 
 
 def test_a_folder_needs_no_network_and_no_torch(cli, examples, tiny_model, monkeypatch):
@@ -97,7 +74,7 @@ def test_errors_give_the_remedy(cli, write, tmp_path, monkeypatch):
     def error(*options):
         return cli("words", corpus, *options).error
 
-    def offline(*_):
+    def offline(*_, **__):
         raise OSError("offline")
 
     monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", offline)

@@ -1,12 +1,13 @@
-"""A BERT-family model's folder: its settings, tokeniser and weights."""
+"""A BERT-family model's folder: its settings, tokeniser and weights. A setting is honoured or refused."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from bitextkit.core.extras import neural
 _POSITIONS_AFTER_PADDING = ("roberta", "xlm-roberta", "camembert")
 _FAMILY = ("bert", "distilbert", *_POSITIONS_AFTER_PADDING)
 # From the names that checkpoints use to BERT's.
-_RENAMED = {
+_TENSOR_NAMES = {
     r"^(bert|roberta|distilbert)\.": "",
     r"\.gamma$": ".weight",
     r"\.beta$": ".bias",
@@ -33,49 +34,88 @@ _RENAMED = {
     r"ffn\.lin2": "output.dense",
     r"output_layer_norm": "output.LayerNorm",
 }
-_SETTINGS = {"n_layers": "num_hidden_layers", "n_heads": "num_attention_heads", "dim": "hidden_size"}
+_SETTING_NAMES = {"n_layers": "num_hidden_layers", "n_heads": "num_attention_heads", "dim": "hidden_size"}
+# The one value of each setting that the graph computes.
+_FIXED_SETTINGS = {
+    "hidden_act": "gelu",
+    "activation": "gelu",
+    "position_embedding_type": "absolute",
+    "is_decoder": False,
+}
+# From tokenizer_config.json to the attributes of BERT's normaliser.
+_NORMALIZER_SETTINGS = {
+    "do_lower_case": "lowercase",
+    "strip_accents": "strip_accents",
+    "tokenize_chinese_chars": "handle_chinese_chars",
+}
+_WORDPIECE_TOKENIZERS = ("BertTokenizer", "DistilBertTokenizer")
+_SIGNS_OF_MODULES = ("1_Pooling", "sentence_bert_config.json", "config_sentence_transformers.json")
 
 
 def _bert_name(name: str) -> str:
-    for old, new in _RENAMED.items():
-        name = re.sub(old, new, name)
+    for pattern, replacement in _TENSOR_NAMES.items():
+        name = re.sub(pattern, replacement, name)
     return name
 
 
 class Checkpoint:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        for name in ("config.json", "model.safetensors"):
-            if not (folder / name).is_file():
-                raise BitextkitError(f"{folder} has no {name}. Save the model with save_pretrained, as safetensors.")
+        self._check_files()
+        neural("ml_dtypes")  # It teaches NumPy bfloat16.
         with self.reading():
-            config = {_SETTINGS.get(key, key): value for key, value in self._json("config.json").items()}
-            kind = config.get("model_type", "bert")
-            variant = config.get("hidden_act", "gelu"), config.get("position_embedding_type") or "absolute"
-            if kind not in _FAMILY or variant != ("gelu", "absolute"):
-                raise BitextkitError(
-                    f"{folder} holds a {kind} model ({', '.join(variant)}); bitextkit runs {', '.join(_FAMILY)}. "
-                    'From Python, pass any object with an "encode" method instead.'
-                )
+            config = {_SETTING_NAMES.get(key, key): value for key, value in self.settings("config.json").items()}
+            self._check_architecture(config)
             self.layers: int = config["num_hidden_layers"]
             self.heads: int = config["num_attention_heads"]
             self.width: int = config["hidden_size"]
             self.vocabulary: int = config["vocab_size"]
             self.epsilon: float = config.get("layer_norm_eps", 1e-12)
-            self._first_position = config.get("pad_token_id", 1) + 1 if kind in _POSITIONS_AFTER_PADDING else 0
-            positions = config["max_position_embeddings"] - self._first_position
-            self.window: int = min(
-                positions, self._json("sentence_bert_config.json").get("max_seq_length") or positions
-            )
+            self._first_position = 0
+            if config.get("model_type") in _POSITIONS_AFTER_PADDING:
+                self._first_position = config.get("pad_token_id", 1) + 1
+            self.window = self._window(config["max_position_embeddings"] - self._first_position)
             """The most subwords at once, the two marks around them included."""
-            self._modules = [
-                (module["type"].rpartition(".")[2], module["path"]) for module in self._json("modules.json")
-            ]
             self._file = neural("safetensors").safe_open(folder / "model.safetensors", "numpy")
             self._names = {_bert_name(name): name for name in self._file.offset_keys()}
 
+    def _has(self, name: str) -> bool:
+        return (self.folder / name).exists()
+
+    def _check_files(self) -> None:
+        for name in ("config.json", "model.safetensors"):
+            if not self._has(name):
+                raise BitextkitError(
+                    f"{self.folder} has no {name}. Save the model with save_pretrained, as safetensors."
+                )
+        if not self._has("modules.json") and any(map(self._has, _SIGNS_OF_MODULES)):
+            raise BitextkitError(
+                f"{self.folder} holds a sentence-transformers model without its modules.json. Get it again."
+            )
+
+    def _check_architecture(self, config: dict[str, Any]) -> None:
+        kind = config.get("model_type", "bert")
+        if kind not in _FAMILY:
+            raise self.unsupported("the model type", kind, _FAMILY)
+        for setting, supported in _FIXED_SETTINGS.items():
+            if config.get(setting) not in (None, supported):
+                raise self.unsupported(setting, config[setting], [supported])
+
+    def _window(self, positions: int) -> int:
+        length = self.settings("sentence_bert_config.json").get("max_seq_length")
+        if not length and self._has("modules.json"):
+            length = self.settings("tokenizer_config.json").get("model_max_length")
+        return min(positions, length or positions)
+
+    def unsupported(self, setting: str, value: object, supported: Iterable[object]) -> BitextkitError:
+        return BitextkitError(
+            f"The model in {self.folder} has {setting} {value}; bitextkit runs {', '.join(map(str, supported))}. "
+            'From Python, pass any object with an "encode" method instead, such as a SentenceTransformer.'
+        )
+
     @contextmanager
     def reading(self) -> Iterator[None]:
+        """Report whatever fails inside as damage to the model."""
         try:
             yield
         except (BitextkitError, MemoryError):
@@ -85,9 +125,9 @@ class Checkpoint:
                 f"The model in {self.folder} is damaged or incomplete ({error!r}). Get it again."
             ) from None
 
-    def _json(self, name: str) -> Any:
-        path = self.folder / name
-        return json.loads(path.read_bytes()) if path.exists() else {}
+    def settings(self, name: str, *, needed: bool = False) -> Any:
+        """Return what a JSON file holds, or {} if it is neither there nor `needed`."""
+        return json.loads((self.folder / name).read_bytes()) if needed or self._has(name) else {}
 
     @cached_property
     def fingerprint(self) -> str:
@@ -95,19 +135,38 @@ class Checkpoint:
         files = sorted(path for pattern in ("*", "?_*/*") for path in self.folder.glob(pattern) if path.is_file())
         return repr([(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in files])
 
-    def tokenizer(self) -> Any:
-        library = neural("tokenizers")
+    def checksum(self) -> str:
+        """Tells a model from others of its shape, by the last layer's biases, which fine-tuning changes."""
         with self.reading():
-            if (self.folder / "tokenizer.json").exists():
-                tokenizer = library.Tokenizer.from_file(str(self.folder / "tokenizer.json"))
-            else:
-                lowercase = self._json("tokenizer_config.json").get("do_lower_case", True)
-                pieces = library.BertWordPieceTokenizer(str(self.folder / "vocab.txt"), lowercase=lowercase)
-                tokenizer = library.Tokenizer.from_str(pieces.to_str())
+            biases = self.tensor(f"encoder.layer.{self.layers - 1}.output.dense.bias")
+        return blake2b(biases.tobytes(), digest_size=8).hexdigest()
+
+    def tokenizer(self) -> Any:
+        normalizers = neural("tokenizers.normalizers")
+        with self.reading():
+            config = self.settings("tokenizer_config.json")
+            tokenizer = self._saved_tokenizer(config)
+            if isinstance(tokenizer.normalizer, normalizers.BertNormalizer):
+                for setting, attribute in _NORMALIZER_SETTINGS.items():
+                    if setting in config:
+                        setattr(tokenizer.normalizer, attribute, config[setting])
+            if self.settings("sentence_bert_config.json").get("do_lower_case"):
+                later_steps = [] if tokenizer.normalizer is None else [tokenizer.normalizer]
+                tokenizer.normalizer = normalizers.Sequence([normalizers.Lowercase(), *later_steps])
         tokenizer.no_truncation()
         tokenizer.no_padding()
         tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text.
         return tokenizer
+
+    def _saved_tokenizer(self, config: dict[str, Any]) -> Any:
+        library = neural("tokenizers")
+        if self._has("tokenizer.json"):
+            return library.Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        kind = config.get("tokenizer_class") or "BertTokenizer"
+        if kind.removesuffix("Fast") not in _WORDPIECE_TOKENIZERS:
+            raise self.unsupported("no tokenizer.json and the tokeniser", kind, _WORDPIECE_TOKENIZERS)
+        wordpiece = library.BertWordPieceTokenizer(str(self.folder / "vocab.txt"))
+        return library.Tokenizer.from_str(wordpiece.to_str())
 
     def tensor(self, name: str) -> Floats:
         return self._file.get_tensor(self._names[name]).astype(np.float32, copy=False)
@@ -119,25 +178,8 @@ class Checkpoint:
             return np.concatenate([table[row : row + 1] for row in ids.tolist()], dtype=np.float32)
 
     def position_vectors(self) -> Floats:
-        positions = self.tensor("embeddings.position_embeddings.weight")[self._first_position :]
-        segments = "embeddings.token_type_embeddings.weight"
-        return positions + self.tensor(segments)[0] if segments in self._names else positions
-
-    @cached_property
-    def pooling(self) -> str | None:
-        """How sentence-transformers makes one vector of the last layer: "cls" or "mean"; None for a plain model."""
-        for kind, path in self._modules:
-            if kind == "Pooling":
-                config = self._json(f"{path}/config.json")
-                return "cls" if config.get("pooling_mode_cls_token") or config.get("pooling_mode") == "cls" else "mean"
-        return None
-
-    def project(self, vectors: Floats) -> Floats:
-        """Apply the dense layers that follow the pooling."""
+        """Return what is added to a subword's vector at each position, all in the first segment."""
         with self.reading():
-            for path in (path for kind, path in self._modules if kind == "Dense"):
-                weights = neural("safetensors.numpy").load_file(self.folder / path / "model.safetensors")
-                vectors = vectors @ weights["linear.weight"].T + weights.get("linear.bias", 0)
-                if self._json(f"{path}/config.json")["activation_function"].endswith("Tanh"):
-                    vectors = np.tanh(vectors)
-        return vectors
+            positions = self.tensor("embeddings.position_embeddings.weight")[self._first_position :]
+            segments = "embeddings.token_type_embeddings.weight"
+            return positions + self.tensor(segments)[0] if segments in self._names else positions

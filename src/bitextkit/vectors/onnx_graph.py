@@ -15,9 +15,15 @@ from bitextkit.core.extras import neural
 from bitextkit.vectors.checkpoint import Checkpoint
 
 _CUDA = "CUDAExecutionProvider"
+_FUSED_DOMAIN = "com.microsoft"
 _FUSED = ("BiasGelu", "FastGelu", "MatMulIntegerToFloat", "MultiHeadAttention")
-_LOWEST_GELU = 0.17
+_OPSETS = {"": 17, _FUSED_DOMAIN: 1}
+_IR_VERSION = 8
+_LOG_ERRORS_ONLY = 3
+_LARGEST_ACTIVATION = 127
+_LARGEST_WEIGHT = 63
 _ZERO_POINT = np.full(1, 128, np.uint8)
+_GELU_DEPTH = 0.17  # How far below zero GELU goes.
 
 
 def _runtime() -> Any:
@@ -32,123 +38,151 @@ def has_gpu() -> bool:
 
 
 class _Graph:
-    """Values are rows of tokens by features, except around attention."""
+    """Methods take and return the names of values, which are rows of tokens by features, except around attention.
+
+    The inputs are "rows", the embeddings of a padded batch, and "lengths".
+    """
 
     def __init__(self, checkpoint: Checkpoint, int8: bool) -> None:
-        self._checkpoint, self._int8, self.helper = checkpoint, int8, neural("onnx.helper")
-        self.nodes: list[Any] = []
-        self.constants: dict[str, Array] = {}
+        self._checkpoint = checkpoint
+        self._int8 = int8
+        self._onnx = neural("onnx")
+        self._nodes: list[Any] = []
+        self._constants: dict[str, Array] = {}
 
-    def node(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
-        names = []
-        for value in inputs:
-            names.append(value if isinstance(value, str) else f"constant{len(self.constants)}")
-            if not isinstance(value, str):
-                self.constants[names[-1]] = value
-        output, domain = f"value{len(self.nodes)}", "com.microsoft" if kind in _FUSED else ""
-        self.nodes.append(self.helper.make_node(kind, names, [output], domain=domain, **attributes))
+    def _constant(self, values: Array) -> str:
+        name = f"constant{len(self._constants)}"
+        self._constants[name] = values
+        return name
+
+    def node(self, operator: str, *inputs: str | Array, **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"value{len(self._nodes)}"
+        domain = _FUSED_DOMAIN if operator in _FUSED else ""
+        self._nodes.append(self._onnx.helper.make_node(operator, names, [output], domain=domain, **attributes))
         return output
 
-    def _quantized(self, rows: str, lowest: float | None) -> tuple[str, str]:
-        if lowest is None:
-            rows_largest, lowest = self.node("ReduceMax", self.node("Abs", rows), axes=[1]), 1e-6
-        else:
-            rows_largest = self.node("ReduceMax", rows, axes=[1])
-        scales = self.node(
-            "Mul", self.node("Max", rows_largest, np.full(1, lowest, np.float32)), np.full(1, 1 / 127, np.float32)
-        )
-        flat = self.node("Reshape", scales, np.array([-1]))
-        zeros = self.node("Expand", _ZERO_POINT, self.node("Shape", flat))
-        return self.node("QuantizeLinear", rows, flat, zeros, axis=0), scales
+    def _quantized(self, rows: str, depth: float | None) -> tuple[str, str]:
+        """Return the rows in eight bits, and each one's scale."""
+        magnitudes = self.node("Abs", rows) if depth is None else rows
+        least_range = np.full(1, depth or 1e-6, np.float32)
+        ranges = self.node("Max", self.node("ReduceMax", magnitudes, axes=[1]), least_range)
+        scales = self.node("Mul", ranges, np.full(1, 1 / _LARGEST_ACTIVATION, np.float32))
+        flat_scales = self.node("Reshape", scales, np.array([-1]))
+        zero_points = self.node("Expand", _ZERO_POINT, self.node("Shape", flat_scales))
+        return self.node("QuantizeLinear", rows, flat_scales, zero_points, axis=0), scales
 
-    def products(self, rows: str, names: Sequence[str], lowest: float | None = None) -> list[str]:
-        """Multiply by each layer's weights, without its bias. No value of `rows` is under -`lowest`."""
+    def _products(self, rows: str, names: Sequence[str], depth: float | None = None) -> list[str]:
+        """Multiply by each layer's weights, without its bias. No value of `rows` is under -`depth`."""
         matrices = [self._checkpoint.tensor(f"{name}.weight") for name in names]
         if not self._int8:
             return [self.node("MatMul", rows, matrix.T.copy()) for matrix in matrices]
-        rounded, scales = self._quantized(rows, lowest)
-        found = []
+        quantized, scales = self._quantized(rows, depth)
+        products = []
         for matrix in matrices:
-            steps = np.maximum(np.maximum(matrix.max(axis=1), -matrix.min(axis=1)), 1e-12) / 63
-            matrix *= 1 / steps[:, None]
+            magnitudes = np.maximum(matrix.max(axis=1), -matrix.min(axis=1))
+            weight_scales = np.maximum(magnitudes, 1e-12) / _LARGEST_WEIGHT
+            matrix *= 1 / weight_scales[:, None]
             weights = np.rint(matrix, out=matrix).astype(np.int8).T.copy()
-            product = self.node("MatMulIntegerToFloat", rounded, weights, scales, steps, _ZERO_POINT)
-            found.append(product)
-        return found
+            products.append(self.node("MatMulIntegerToFloat", quantized, weights, scales, weight_scales, _ZERO_POINT))
+        return products
 
     def _bias(self, name: str) -> Floats:
         return self._checkpoint.tensor(f"{name}.bias")
 
-    def normalized(self, rows: str, name: str) -> str:
-        parameters = self._checkpoint.tensor(f"{name}.LayerNorm.weight"), self._bias(f"{name}.LayerNorm")
-        return self.node("LayerNormalization", rows, *parameters, epsilon=self._checkpoint.epsilon)
+    def layer_norm(self, rows: str, name: str) -> str:
+        gain = self._checkpoint.tensor(f"{name}.LayerNorm.weight")
+        bias = self._bias(f"{name}.LayerNorm")
+        return self.node("LayerNormalization", rows, gain, bias, epsilon=self._checkpoint.epsilon)
 
-    def _output(self, rows: str, before: str, name: str, lowest: float | None = None) -> str:
-        (product,) = self.products(rows, [f"{name}.dense"], lowest)
+    def _sublayer_output(self, rows: str, residual: str, name: str, depth: float | None = None) -> str:
+        (product,) = self._products(rows, [f"{name}.dense"], depth)
+        dense = self.node("Add", product, self._bias(f"{name}.dense"))
         # The fused SkipLayerNormalization is several times slower on a CPU.
-        return self.normalized(self.node("Add", self.node("Add", product, self._bias(f"{name}.dense")), before), name)
+        return self.layer_norm(self.node("Add", dense, residual), name)
+
+    def _attention(self, rows: str, name: str, first_only: bool) -> str:
+        width = self._checkpoint.width
+        query, key, value = (f"{name}.self.{part}" for part in ("query", "key", "value"))
+        by_sentence = self.node("Concat", self.node("Shape", "lengths"), np.array([-1, width]), axis=0)
+        if first_only:
+            queried = self.node("Gather", self.node("Reshape", rows, by_sentence), np.array(0), axis=1)
+            products = [*self._products(queried, [query]), *self._products(rows, [key, value])]
+        else:
+            queried = rows
+            products = self._products(rows, [query, key, value])
+        batched = [self.node("Reshape", product, by_sentence) for product in products]
+        biases = np.concatenate([self._bias(query), self._bias(key), self._bias(value)])
+        attended = self.node("MultiHeadAttention", *batched, biases, "lengths", num_heads=self._checkpoint.heads)
+        return self._sublayer_output(self.node("Reshape", attended, np.array([-1, width])), queried, f"{name}.output")
 
     def layer(self, rows: str, number: int, first_only: bool) -> str:
         """With `first_only`, compute each sentence's first token alone."""
-        name, width = f"encoder.layer.{number}", self._checkpoint.width
-        parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
-        shape = self.node("Concat", self.node("Shape", "lengths"), np.array([-1, width]), axis=0)
-        if first_only:
-            firsts = self.node("Gather", self.node("Reshape", rows, shape), np.array(0), axis=1)
-            rows, products = firsts, [*self.products(firsts, parts[:1]), *self.products(rows, parts[1:])]
-        else:
-            products = self.products(rows, parts)
-        attended = self.node(
-            "MultiHeadAttention", *(self.node("Reshape", product, shape) for product in products),
-            np.concatenate(list(map(self._bias, parts))), "lengths", num_heads=self._checkpoint.heads,
-        )  # fmt: skip
-        rows = self._output(self.node("Reshape", attended, np.array([-1, width])), rows, f"{name}.attention.output")
-        (wide,) = self.products(rows, [f"{name}.intermediate.dense"])
+        name = f"encoder.layer.{number}"
+        rows = self._attention(rows, f"{name}.attention", first_only)
+        (wide,) = self._products(rows, [f"{name}.intermediate.dense"])
         activated = self.node("FastGelu" if self._int8 else "BiasGelu", wide, self._bias(f"{name}.intermediate.dense"))
-        return self._output(activated, rows, f"{name}.output", _LOWEST_GELU)
+        return self._sublayer_output(activated, rows, f"{name}.output", _GELU_DEPTH)
+
+    @property
+    def matrices(self) -> dict[str, Array]:
+        """These are handed over beside the model, which spares two copies and a limit of 2 GB."""
+        return {name: values for name, values in self._constants.items() if values.ndim > 1}
+
+    def _initializer(self, name: str, values: Array) -> Any:
+        if values.ndim <= 1:
+            return self._onnx.numpy_helper.from_array(values, name)
+        return self._onnx.TensorProto(
+            name=name,
+            dims=values.shape,
+            data_type=self._onnx.helper.np_dtype_to_tensor_dtype(values.dtype),
+            data_location=self._onnx.TensorProto.EXTERNAL,
+            external_data=[{"key": "location", "value": name}],
+        )
+
+    def serialized(self, output: str) -> bytes:
+        """Return the model, without its `matrices`."""
+        helper = self._onnx.helper
+        types = self._onnx.TensorProto
+        inputs = [
+            helper.make_tensor_value_info("rows", types.FLOAT, ["tokens", self._checkpoint.width]),
+            helper.make_tensor_value_info("lengths", types.INT32, ["batch"]),
+        ]
+        outputs = [helper.make_tensor_value_info(output, types.FLOAT, None)]
+        initializers = [self._initializer(name, values) for name, values in self._constants.items()]
+        graph = helper.make_graph(self._nodes, "encoder", inputs, outputs, initializers)
+        opsets = [helper.make_opsetid(domain, version) for domain, version in _OPSETS.items()]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION).SerializeToString()
 
 
 class Session:
     """Runs on one thread, so that batches can run side by side and give the same on any number of threads."""
 
-    def __init__(self, checkpoint: Checkpoint, layers: Sequence[int], first_only: bool, int8: bool, gpu: bool) -> None:
-        """It gives the `layers` side by side, where 0 is the embeddings."""
-        runtime, onnx, graph = _runtime(), neural("onnx"), _Graph(checkpoint, int8)
+    def __init__(
+        self, checkpoint: Checkpoint, layers: Sequence[int], *, first_only: bool, int8: bool, gpu: bool
+    ) -> None:
+        """It gives the `layers` side by side, where 0 is the embeddings; with `first_only`, of the first tokens."""
+        runtime = _runtime()
+        graph = _Graph(checkpoint, int8)
         with checkpoint.reading():
-            states = [graph.normalized("rows", "embeddings")]
+            states = [graph.layer_norm("rows", "embeddings")]
             for number in range(max(layers)):
-                states.append(graph.layer(states[-1], number, first_only and number + 1 == max(layers)))
+                is_last = number + 1 == max(layers)
+                states.append(graph.layer(states[-1], number, first_only and is_last))
             output = graph.node("Concat", *(states[layer] for layer in layers), axis=1)
-            # Large weights are handed over beside the model, which spares two copies and a limit of 2 GB.
-            self._weights = {name: values for name, values in graph.constants.items() if values.ndim > 1}
-            constants = [
-                onnx.TensorProto(
-                    name=name, dims=values.shape, data_type=graph.helper.np_dtype_to_tensor_dtype(values.dtype),
-                    data_location=onnx.TensorProto.EXTERNAL, external_data=[{"key": "location", "value": name}],
-                ) if name in self._weights else onnx.numpy_helper.from_array(values, name)
-                for name, values in graph.constants.items()
-            ]  # fmt: skip
-            declare, kinds = graph.helper.make_tensor_value_info, onnx.TensorProto
-            inputs = [
-                declare("rows", kinds.FLOAT, ["tokens", checkpoint.width]),
-                declare("lengths", kinds.INT32, ["batch"]),
-            ]
-            model = graph.helper.make_model(
-                graph.helper.make_graph(
-                    graph.nodes, "encoder", inputs, [declare(output, kinds.FLOAT, None)], constants
-                ),
-                opset_imports=[graph.helper.make_opsetid("", 17), graph.helper.make_opsetid("com.microsoft", 1)],
-                ir_version=8,
-            )
+
             options = runtime.SessionOptions()
-            options.intra_op_num_threads, options.log_severity_level = 1, 3
+            options.intra_op_num_threads = 1
+            options.log_severity_level = _LOG_ERRORS_ONLY
             options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
-            values = list(map(runtime.OrtValue.ortvalue_from_numpy, self._weights.values()))
-            options.add_external_initializers(list(self._weights), values)
-            providers = [_CUDA] * gpu + ["CPUExecutionProvider"]
-            self._session = runtime.InferenceSession(model.SerializeToString(), options, providers)
+            self._matrices = graph.matrices  # The session reads their memory.
+            values = list(map(runtime.OrtValue.ortvalue_from_numpy, self._matrices.values()))
+            options.add_external_initializers(list(self._matrices), values)
+            providers = [_CUDA, "CPUExecutionProvider"] if gpu else ["CPUExecutionProvider"]
+            self._session = runtime.InferenceSession(graph.serialized(output), options, providers)
 
     def run(self, vectors: Floats, lengths: Array) -> Floats:
         """Both `vectors` and the result are sentences by tokens by features, padded beyond the `lengths`."""
-        (found,) = self._session.run(None, {"rows": vectors.reshape(-1, vectors.shape[2]), "lengths": lengths})
-        return found.reshape(len(vectors), -1, found.shape[1])
+        sentences, _, width = vectors.shape
+        (states,) = self._session.run(None, {"rows": vectors.reshape(-1, width), "lengths": lengths})
+        return states.reshape(sentences, -1, states.shape[1])

@@ -1,21 +1,30 @@
-"""Using any encoder: our own, or an object with an `encode` method, such as a SentenceTransformer."""
+"""Using any encoder: bitextkit's, or an object with an `encode` method, such as a SentenceTransformer."""
 
 import os
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats
+from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
 from bitextkit.text.vocabulary import number_rows
-from bitextkit.vectors.encoder import Encoder, Layer, Pieces
+from bitextkit.vectors.encoder import Encoder, Layer, SubwordVectors
 
 
 class Encodes(Protocol):
     def encode(self, texts: list[str], /) -> Any:
         """Return a vector for each text."""
+
+
+@runtime_checkable
+class EncodesInContext(Encodes, Protocol):
+    def layers(self, layer: Layer) -> tuple[int, ...]:
+        """Return the numbers of the layers that `layer` stands for, or refuse it."""
+
+    def encode_words(self, sentences: Sequence[Sequence[str]], layer: Layer = None) -> list[SubwordVectors]:
+        """Return the vectors of each sentence's subwords, given its words."""
 
 
 EncoderLike = Encodes | PathLike
@@ -43,14 +52,18 @@ def encode_texts(encoder: Encodes, texts: Sequence[str]) -> Floats:
     return vectors
 
 
-def encode_words(encoder: Encodes, sentences: Sequence[Sequence[str]], layer: Layer = None) -> list[Pieces]:
-    """An encoder that is not ours sees each word alone. A word that it gives only zeros has no pieces."""
-    if isinstance(encoder, Encoder):
+def encode_words(encoder: Encodes, sentences: Sequence[Sequence[str]], layer: Layer = None) -> list[SubwordVectors]:
+    """An encoder that has only `encode` sees each word alone. A word that it gives only zeros has no subwords."""
+    if isinstance(encoder, EncodesInContext):
         return encoder.encode_words(sentences, layer)
     if layer is not None:
         raise BitextkitError("These vectors have no layers. Leave out the layer, or use an encoder such as mbert.")
-    words, rows = number_rows(sentences)
+    words, word_ids = number_rows(sentences)
     vectors = encode_texts(encoder, words)
-    known = np.count_nonzero(vectors, axis=1)
-    places = [np.flatnonzero(known[rows[n]]) for n in range(len(rows))]
-    return [Pieces(vectors[rows[n][own]], own) for n, own in enumerate(places)]
+    has_vector = vectors.any(axis=1)
+
+    def known_words(ids: Ints) -> SubwordVectors:
+        positions = np.flatnonzero(has_vector[ids])
+        return SubwordVectors(vectors[ids[positions]], positions)
+
+    return [known_words(word_ids[row]) for row in range(len(word_ids))]
