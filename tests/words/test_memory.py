@@ -79,3 +79,52 @@ def test_memories_of_format_1_still_open(cli, write, tmp_path):
     shutil.copy(Path(__file__).parents[1] / "stored/memory-1.db", tmp_path / "memory.db")
     assert cli("memory", "export", "memory.db").lines == ["teacher\tguro\tinferred\t1"]
     assert align(cli, write, DOCTOR, TEACHER) == [RIGHT] * 2
+
+
+def test_uncorrected_links_yield_to_the_model_in_use(cli, write):
+    corpus = write("corpus", [DOCTOR])
+    first = align(cli, write, DOCTOR)
+    entries = write("dictionary", ["father\tama", "doctor\tdoktor", "my\taking"])
+    for options in (["--dictionary", entries], ["--threshold", 0.99]):
+        assert cli("words", corpus, "--store", "memory.db", *options).lines == cli("words", corpus, *options).lines
+        assert cli("words", corpus, *options).lines != first
+
+
+def test_a_threshold_drops_links_by_elimination_but_no_corrections(cli, write, corrected):
+    corpus = write("corpus", [DOCTOR, TEACHER])
+    assert cli("words", corpus, "--store", "memory.db", "--threshold", 1).lines == [RIGHT, "0-2 1-3"]
+
+
+def test_look_alike_pairs_keep_their_own_corrections(cli, write):
+    pairs = ["a b c ||| x y z", "b a c ||| x y z", "A b c ||| x y z", "a b c ||| z y x"]
+    links = ["0-0", "0-1 2-2", "1-2", ""]
+    cli("memory", "correct", "memory.db", write("checked", pairs), "--links", write("links", links))
+    assert align(cli, write, *pairs, "B A C ||| X Y Z") == [*links, links[1]]
+
+
+def test_correcting_says_what_it_did(cli, write, corrected):
+    def correct(pairs, links):
+        return cli("memory", "correct", "memory.db", write("checked", pairs), "--links", write("links", links)).err
+
+    assert "2 pairs in memory.db: 1 new, 0 in place of an earlier correction, 1 as before." in correct(
+        [DOCTOR, TEACHER], [RIGHT] * 2
+    )
+    assert "0 new, 1 in place of an earlier correction, 0 as before. Left out 1 pair" in correct(
+        [DOCTOR, "alone ||| "], ["0-0", ""]
+    )
+
+
+def test_recall_stores_nothing(tmp_path, write, corrected):
+    teacher = bk.read_bitext(write("corpus", [TEACHER]))
+    with bk.AlignmentMemory(tmp_path / "memory.db") as memory:
+        links = memory.recall(bk.train_words(teacher).align_all(teacher))
+        assert [link[:2] for link in links.scored_cells(0)] == [(0, 2), (1, 3), (4, 0)]
+        assert (len(memory), memory.inferred()) == (1, [])
+
+
+@pytest.mark.parametrize("links", ["[[500,500,0.9]]", "[[-1,0,1]]", "[[0,0]]", "[[0.5,0,1]]", "7", "[["])
+def test_damaged_links_are_reported(cli, write, tmp_path, corrected, links):
+    with closing(sqlite3.connect(tmp_path / "memory.db")) as database, database:
+        database.execute("UPDATE pairs SET links = ?", [links])
+    assert "damaged" in cli("words", "checked", "--store", "memory.db").error
+    assert "damaged" in cli("memory", "correct", "memory.db", "checked", "--links", "links").error

@@ -25,7 +25,7 @@ from bitextkit.words.classic.hmm import NULL_SHARE, Markov
 from bitextkit.words.classic.ibm3 import FERTILITIES, Fertility
 from bitextkit.words.classic.ibm12 import DISTANCES, Diagonal
 from bitextkit.words.counts import WordPairs
-from bitextkit.words.memory.search import Shelf
+from bitextkit.words.memory.search import IndexSegment
 from bitextkit.words.symmetrize import symmetrize
 from bitextkit.words.training_corpus import Corpus
 
@@ -305,7 +305,7 @@ def test_memory_search(seed):
     def block(pairs):
         return Block(*(ragged(side).sorted() for side in sides(pairs)))
 
-    found, _ = Shelf(np.arange(150), block(stored)).search(block(queries), np.empty(0))
+    found, _ = IndexSegment(np.arange(150), block(stored)).search(block(queries))
     assert [merit(query, stored[n]) if n >= 0 else 0 for query, n in zip(queries, found, strict=True)] == pytest.approx(
         [max(merit(query, pair) for pair in stored) for query in queries]
     )

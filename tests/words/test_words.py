@@ -93,7 +93,7 @@ def test_directions(cli, cases):
         assert set(union) == set(forward) | set(reverse)
         assert len({link.split("-")[1] for link in forward}) == len(forward)
         assert len({link.split("-")[0] for link in reverse}) == len(reverse)
-    assert "classic methods" in cli(*arguments, "--symmetrize", "union").error
+    assert "is for ibm1, ibm2" in cli(*arguments, "--symmetrize", "union").error
 
 
 def test_threshold_selects_by_score(examples):
@@ -108,11 +108,6 @@ def test_two_thousand_tokens_are_aligned_to_their_end(method):
     pairs = sentence_pairs(1000)
     long = bk.train_words(pairs, method=method).align_all([tuple(" ".join(side[:160]) for side in sides(pairs))])
     assert len(long.source.ids.values) > 2000 and diagonal_share(long) > 0.95
-
-
-def test_a_pair_past_the_limit_is_refused():
-    with pytest.raises(bk.BitextkitError, match=r"Line 2 has 5,001 tokens.*limit is 5,000"):
-        bk.train_words([("a", "b"), ("a " * 5001, "b")])
 
 
 @pytest.mark.filterwarnings("ignore::bitextkit.BitextkitWarning")
@@ -145,6 +140,10 @@ def test_bad_model_files(write):
         (whole[: len(whole) // 2], "cut short"),
         (whole[:500] + bytes(50) + whole[550:], "damaged"),
         (archive(**arrays | {"linked_target": arrays["linked_target"] + 10**6}), "damaged"),
+        *(
+            (archive(**arrays | {"linked_counts": arrays["linked_counts"] * factor}), "damaged")
+            for factor in (np.nan, np.inf, -1)
+        ),
         (archive(**arrays | {"source_words": np.array([print], object)}), "damaged"),
         (archive(**arrays | {"header": newer}), "Upgrade"),
     ]:

@@ -1,5 +1,6 @@
 """bitextkit memory"""
 
+import logging
 from argparse import Namespace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from bitextkit.cli.options.common import (
     input_paths,
     read_corpus,
 )
+from bitextkit.core.errors import counted
 
 
 def register(commands: Commands) -> None:
@@ -37,10 +39,19 @@ def register(commands: Commands) -> None:
 def _correct(arguments: Namespace) -> None:
     if arguments.links:
         links = bk.read_links(arguments.links, read_corpus(arguments), encoding=arguments.encoding)
+    elif arguments.target:
+        raise bk.BitextkitError("Two files of sentences need their right links. Add --links FILE.")
     else:
         links = bk.checked_links(bk.read_review(arguments.corpus, encoding=arguments.encoding))
     with bk.AlignmentMemory(arguments.store) as memory:
-        memory.correct(links)
+        done = memory.correct(links)
+    message = (
+        f"Stored the links of {counted(len(links) - done.skipped, 'pair')} in {arguments.store}: {done.added:,} new, "
+        f"{done.replaced:,} in place of an earlier correction, {done.unchanged:,} as before."
+    )
+    if done.skipped:
+        message += f" Left out {counted(done.skipped, 'pair')} with an empty or overlong side."
+    logging.getLogger("bitextkit").info(message)
 
 
 def _export(arguments: Namespace) -> None:

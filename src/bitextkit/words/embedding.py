@@ -1,7 +1,10 @@
 """From a bitext's tokens to their vectors, and from those to a similarity for each cell."""
 
-from collections.abc import Collection, Iterator
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +26,13 @@ class Embedded(NamedTuple):
     vectors: Floats
     """For each subword."""
     parts: Ints
+    """For each subword, its part."""
     tokens: Ints
+    """For each subword, its token's position."""
+
+    def among(self, positions: Ints) -> Embedded:
+        """Count tokens among those at these positions only."""
+        return self._replace(tokens=positions.searchsorted(self.tokens))
 
     def units(self) -> Floats:
         return unit(self.vectors)
@@ -34,7 +43,11 @@ class Embedded(NamedTuple):
         return unit(np.add.reduceat(self.vectors.astype(np.float32), starts)), self.tokens[starts]
 
 
+EmbeddedPairs = Sequence[tuple[Embedded, Embedded]]
+
+
 def first_of_each(rising: Ints) -> Ints:
+    """Return where each run of equal values starts."""
     return np.flatnonzero(np.diff(rising, prepend=-1))
 
 
@@ -47,22 +60,21 @@ class Embedder:
 
     def _side(self, text: TokenizedText, side: int, pairs: range, stop_words: Collection[str]) -> Iterator[Embedded]:
         sentences = [text.pieces(pair) for pair in pairs]
-        parts = [list(map(self.preprocessor.parts, tokens)) for tokens in sentences]
-        found = encode_words(self.encoders[side], [[part for own in row for part in own] for row in parts], self.layer)
-        for tokens, row, (vectors, part_of) in zip(sentences, parts, found, strict=True):
-            owners = offsets_of(list(map(len, row))).searchsorted(part_of, "right") - 1
-            # Stop words are encoded, since the others' vectors depend on them.
-            kept = (
-                np.array([matching_key(token) not in stop_words for token in tokens], bool)[owners]
-                if stop_words
-                else np.s_[:]
-            )
-            yield Embedded(vectors[kept], part_of[kept], owners[kept])
+        parts_by_token = [list(map(self.preprocessor.parts, tokens)) for tokens in sentences]
+        flat_parts = [list(chain.from_iterable(sentence)) for sentence in parts_by_token]
+        encoded = encode_words(self.encoders[side], flat_parts, self.layer)
+        for tokens, parts, (vectors, part_of) in zip(sentences, parts_by_token, encoded, strict=True):
+            token_of = offsets_of(list(map(len, parts))).searchsorted(part_of, "right") - 1
+            kept: Ints | slice = slice(None)
+            if stop_words:  # They are encoded, since the others' vectors depend on them.
+                kept = np.array([matching_key(token) not in stop_words for token in tokens], bool)[token_of]
+            yield Embedded(vectors[kept], part_of[kept], token_of[kept])
 
     def embed(
         self, sides: tuple[TokenizedText, TokenizedText], pairs: range, stop_words: Collection[str]
     ) -> list[tuple[Embedded, Embedded]]:
-        return list(zip(*(self._side(text, side, pairs, stop_words) for side, text in enumerate(sides)), strict=True))
+        source, target = (self._side(text, side, pairs, stop_words) for side, text in enumerate(sides))
+        return list(zip(source, target, strict=True))
 
 
 def runs_of(sides: tuple[TokenizedText, TokenizedText]) -> list[range]:

@@ -1,5 +1,6 @@
 """Running a trained engine over a tokenised bitext, block by block."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
@@ -8,26 +9,27 @@ from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
 from bitextkit.results.links import Links
-from bitextkit.words.anymalign.engine import SampledEngine
-from bitextkit.words.auto.engine import AutoEngine, Vectors
 from bitextkit.words.blocks import Block, Cells, cut_blocks, positions_by_pair
-from bitextkit.words.classic.engine import ClassicEngine
-from bitextkit.words.embedding import TOKENS_AT_ONCE, Embedder
-from bitextkit.words.simalign.engine import SimAligner
-from bitextkit.words.tokenized_corpus import Tokenized, alignable
+from bitextkit.words.embedding import TOKENS_AT_ONCE, EmbeddedPairs, Embedder
+from bitextkit.words.protocol import Vocabularies, WordEngine
+from bitextkit.words.tokenized_corpus import Tokenized, alignable, without_long_pairs
 
-Engine = AutoEngine | ClassicEngine | SimAligner | SampledEngine
+Linker = Callable[..., tuple[Cells, Floats]]
+"""Gives a block's possible links and their scores. For a model with an encoder, it gets the block's vectors too."""
 
 _SCORE_DECIMALS = 4
 
 
-def _rounded(scores: Floats) -> Floats:
+def rounded(scores: Floats) -> Floats:
+    """Scores are rounded before the threshold applies, so that it agrees with the scores that are written."""
     return scores.astype(np.float64).round(_SCORE_DECIMALS)
 
 
-def _kept(block: Block, cells: Cells, scores: Floats, least: float) -> tuple[Ragged, Floats]:
-    kept = np.flatnonzero((scores := _rounded(scores)) >= least)
-    return positions_by_pair(block, cells.take(kept)), scores.take(kept)
+def link_words(
+    engine: WordEngine, sides: Tokenized, stop_words: Collection[str], least: float, embedder: Embedder | None
+) -> Links:
+    """Return the links that score at least `least`. An `embedder` guides the default engine."""
+    return Links(*sides, *engine.link(without_long_pairs(sides), stop_words, least, embedder))
 
 
 def _original_positions(text: Ragged, places: Ints, original: Ragged) -> Ragged:
@@ -38,7 +40,7 @@ def _original_positions(text: Ragged, places: Ints, original: Ragged) -> Ragged:
 def embedded_blocks(
     blocks: Sequence[Block], sides: Tokenized, embedder: Embedder, stop_words: Collection[str] = (),
     positions: Sequence[Ragged] = (),
-) -> Iterator[tuple[Block, Vectors]]:  # fmt: skip
+) -> Iterator[tuple[Block, EmbeddedPairs]]:  # fmt: skip
     """Yield each block with its vectors. If tokens were left out, `positions` holds those of the others."""
     pairs = range(0)
     for block in blocks:
@@ -46,39 +48,47 @@ def embedded_blocks(
         vectors = embedder.embed(sides, pairs, stop_words)
         if positions:
             vectors = [
-                (source._replace(tokens=positions[0][pair].searchsorted(source.tokens)),
-                 target._replace(tokens=positions[1][pair].searchsorted(target.tokens)))
+                (source.among(positions[0][pair]), target.among(positions[1][pair]))
                 for pair, (source, target) in zip(pairs, vectors, strict=True)
-            ]  # fmt: skip
+            ]
         yield block, vectors
 
 
-def link_words(
-    engine: Engine, sides: Tokenized, stop_words: Collection[str], least: float, embedder: Embedder | None
-) -> Links:
-    """Return the links that score at least `least`. An `embedder` guides the default engine."""
-    if isinstance(engine, SimAligner):
-        cells, scores = engine.link(sides, stop_words)
-        kept = (scores := _rounded(scores)) >= least
-        return Links(*sides, cells.where(kept), scores[kept])
-    (source, _), (target, _) = texts = alignable(sides, stop_words)
-    positions = [
-        _original_positions(text.ids, places, side.ids)
-        for (text, places), side in zip(texts, sides, strict=True)
-        if places is not None
-    ]
-    link: Callable[..., tuple[Cells, Floats]] = engine.linker((source.words, target.words))
-    if embedder:  # The encoder uses all threads on one block.
-        blocks = cut_blocks(source.ids, target.ids, TOKENS_AT_ONCE)
-        embedded = embedded_blocks(blocks, sides, embedder, stop_words, positions)
-        found: Iterator[tuple[Ragged, Floats]] = (
-            _kept(block, *link(block, vectors), least) for block, vectors in embedded
-        )
-    else:
-        blocks = cut_blocks(source.ids, target.ids)
-        found = parallel_map(lambda block: _kept(block, *link(block), least), blocks)
-    parts, all_scores = zip(*track(found, "Aligning words", len(blocks)), strict=True)
-    cells = Ragged.join(parts)
-    for column, own in enumerate(positions):
-        cells.values[:, column] = own.values[own.offsets[cells.rows] + cells.values[:, column]]
-    return Links(*sides, cells, np.concatenate(all_scores))
+class BlockEngine(WordEngine):
+    """An engine that sees blocks of word numbers, with no stop words and no pair that has just one side empty."""
+
+    @abstractmethod
+    def linker(self, words: Vocabularies) -> Linker:
+        """Return the function for blocks whose numbers are positions in `words`. Threads share it."""
+
+    def link(
+        self, sides: Tokenized, stop_words: Collection[str], threshold: float, embedder: Embedder | None
+    ) -> tuple[Ragged, Floats]:
+        texts = alignable(sides, stop_words)
+        source, target = (text for text, _ in texts)
+        positions = [
+            _original_positions(text.ids, places, side.ids)
+            for (text, places), side in zip(texts, sides, strict=True)
+            if places is not None
+        ]
+        linker = self.linker((source.words, target.words))
+
+        def link_block(block: Block, *vectors: EmbeddedPairs) -> tuple[Ragged, Floats]:
+            cells, scores = linker(block, *vectors)
+            scores = rounded(scores)
+            kept = np.flatnonzero(scores >= threshold)
+            return positions_by_pair(block, cells.take(kept)), scores.take(kept)
+
+        results: Iterator[tuple[Ragged, Floats]]
+        if embedder:  # The encoder uses all threads on one block.
+            blocks = cut_blocks(source.ids, target.ids, TOKENS_AT_ONCE)
+            embedded = embedded_blocks(blocks, sides, embedder, stop_words, positions)
+            results = (link_block(block, vectors) for block, vectors in embedded)
+        else:
+            blocks = cut_blocks(source.ids, target.ids)
+            results = parallel_map(link_block, blocks)
+        cells_by_block, scores_by_block = zip(*track(results, "Aligning words", len(blocks)), strict=True)
+        cells = Ragged.join(cells_by_block)
+        for side, original in enumerate(positions):
+            cells.values[:, side] = original.values[original.offsets[cells.rows] + cells.values[:, side]]
+        return cells, np.concatenate(scores_by_block)

@@ -1,7 +1,13 @@
-"""The word alignment methods, by name and as settings."""
+"""The word alignment methods, by name and as settings.
 
-from dataclasses import dataclass
-from typing import ClassVar
+A method is a dataclass that names its engine (see protocol.py) and is listed in `WORD_METHODS`. Its fields become
+options of every command that aligns words. This module loads no NumPy, so that `--help` is quick.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any, ClassVar
 
 from bitextkit.core.errors import BitextkitError, check_choice, check_probability, resolve_method
 
@@ -20,23 +26,49 @@ ASSOCIATIONS = ("dice", "mi", "llr", "k-vec")
 MAPPINGS = ("unsupervised", "identical", "none")
 
 
-@dataclass(frozen=True)
-class Auto:
-    """bitextkit's own engine."""
-
-    name: ClassVar[str] = "auto"
+def option(default: object, help: str, metavar: str | None = None, choices: Sequence[str] | None = None) -> Any:
+    """Return a dataclass field, with what `--help` says of it."""
+    return field(default=default, metadata={"help": help, "metavar": metavar, "choices": choices})
 
 
 @dataclass(frozen=True)
-class Classic:
-    """What the classic models share."""
-
-    iterations: int = 5
-    """Rounds of EM for the model, and for each model that it is started from."""
-    symmetrize: str = "grow-diag-final-and"
-    """How the directions are joined. "forward" gives a target token at most one link, "reverse" a source token."""
+class WordMethod:
+    """The settings of a way to align words."""
 
     name: ClassVar[str]
+    engine: ClassVar[str]
+    """The class that does the work, as "module:Class". It is imported when it is needed."""
+    takes: ClassVar[tuple[str, ...]] = ()
+    """Which of "encoder", "encoder_sample" and "vectors" it can use. The others are refused."""
+    usage: ClassVar[str | None] = None
+    """What `--help` says above its options."""
+
+    @classmethod
+    def engine_class(cls) -> Any:
+        return resolve_name(cls.engine)
+
+
+@dataclass(frozen=True)
+class Auto(WordMethod):
+    """bitextkit's own engine."""
+
+    name = "auto"
+    engine = "bitextkit.words.auto.engine:AutoEngine"
+    takes = ("encoder", "encoder_sample")
+
+
+@dataclass(frozen=True)
+class Classic(WordMethod):
+    """What the classic models share."""
+
+    iterations: int = option(5, "rounds of EM for each model (default: 5)", "N")
+    """Rounds of EM for the model, and for each model that it is started from."""
+    symmetrize: str = option(
+        "grow-diag-final-and", f"{', '.join(SYMMETRIZATIONS)} (default: the last)", "HOW", SYMMETRIZATIONS
+    )
+    """How the directions are joined. "forward" gives a target token at most one link, "reverse" a source token."""
+
+    engine = "bitextkit.words.classic.engine:ClassicEngine"
     stages: ClassVar[tuple[str, ...]]
 
     def __post_init__(self) -> None:
@@ -48,54 +80,63 @@ class Classic:
 class IBM1(Classic):
     """Word translation alone (Brown et al. 1993)."""
 
-    name, stages = "ibm1", ("ibm1",)
+    name = "ibm1"
+    stages = ("ibm1",)
 
 
 class IBM2(Classic):
     """Model 1 with alignment probabilities (Brown et al. 1993)."""
 
-    name, stages = "ibm2", ("ibm1", "ibm2")
+    name = "ibm2"
+    stages = ("ibm1", "ibm2")
 
 
 class IBM3(Classic):
     """Fertility, distortion and NULL insertion, searched by hill climbing (Brown et al. 1993)."""
 
-    name, stages = "ibm3", ("ibm1", "ibm2", "ibm3")
+    name = "ibm3"
+    stages = ("ibm1", "ibm2", "ibm3")
 
 
 class HMM(Classic):
     """Each link depends on the one before (Vogel, Ney and Tillmann 1996)."""
 
-    name, stages = "hmm", ("ibm1", "hmm")
+    name = "hmm"
+    stages = ("ibm1", "hmm")
 
 
 class FastAlign(Classic):
     """Model 2 with one parameter for the diagonal, and a sparse prior (Dyer, Chahuneau and Smith 2013)."""
 
-    name, stages = "fast-align", ("fast-align",)
+    name = "fast-align"
+    stages = ("fast-align",)
 
 
 @dataclass(frozen=True)
-class SimAlign:
+class SimAlign(WordMethod):
     """What the methods of SimAlign (Jalili Sabet et al. 2020) share. They link by the similarity of vectors."""
 
-    layer: int | str | None = None
+    layer: int | str | None = option(None, 'of the encoder, or "all" (default: its best)', "N")
     """Of the encoder: a number, "all" for all layers side by side, or None for the model's best."""
-    level: str = "subword"
+    level: str = option("subword", "what is matched (default: subword)", choices=LEVELS)
     """With "subword", two words are linked if any of their subwords are linked; "word" averages the subwords first."""
-    distortion: float = 0.0
+    distortion: float = option(0.0, "0 to 1: prefer the diagonal (default: 0)", "K")
     """From 0 to 1: how much the diagonal is preferred."""
-    null: float = 1.0
+    null: float = option(1.0, "keep this share of links, the most decided (default: 1)", "P")
     """The share of links to keep. Those go whose words are least decided, among the pairs of one shard."""
-    mapping: str | None = None
+    mapping: str | None = option(
+        None, "how word vectors come to share a space, without --dictionary (default: the first)", choices=MAPPINGS
+    )
     """For static vectors without a dictionary: "unsupervised" (the default), "identical" or "none"."""
-    lowercase: bool = False
-    letters_only: bool = False
+    lowercase: bool = option(False, "put the words in lower case")
+    letters_only: bool = option(False, "drop punctuation, digits and special characters")
     """Whether to drop punctuation, digits and special characters."""
-    bpe: int = 0
+    bpe: int = option(0, "learn N byte-pair merges, and cut words by them", "N")
     """The number of byte-pair merges to learn from the text, or 0 to leave words whole."""
 
-    name: ClassVar[str]
+    engine = "bitextkit.words.simalign.engine:SimAligner"
+    takes = ("encoder", "vectors")
+    usage = "They need an encoder or static vectors."
 
     def __post_init__(self) -> None:
         check_choice(self.level, LEVELS, "level")
@@ -123,22 +164,23 @@ class Match(SimAlign):
 
 
 @dataclass(frozen=True)
-class Anymalign:
+class Anymalign(WordMethod):
     """Words that occur in the same lines of many small subcorpora (Lardilleux and Lepage 2009)."""
 
-    samples: int | None = None
+    samples: int | None = option(None, "draw N subcorpora (default: five for each line)", "N")
     """The number of subcorpora. With no limit given, it is five for each line and at least 50,000."""
-    seconds: float | None = None
-    seed: int = 0
+    seconds: float | None = option(None, "sample for so long", "N")
+    seed: int = option(0, "give runs that will be merged different ones (default: 0)", "N")
 
-    name: ClassVar[str] = "anymalign"
+    name = "anymalign"
+    engine = "bitextkit.words.anymalign.engine:SampledEngine"
+    usage = "Ctrl-C ends the sampling, and gives the result so far."
 
     def __post_init__(self) -> None:
         if any(limit is not None and not limit > 0 for limit in (self.samples, self.seconds)) or self.seed < 0:
             raise BitextkitError("The number of samples and of seconds must be over 0, and the seed at least 0.")
 
 
-WordMethod = Auto | Classic | SimAlign | Anymalign
 WORD_METHODS: dict[str, type[WordMethod]] = {
     kind.name: kind for kind in (Auto, IBM1, IBM2, IBM3, HMM, FastAlign, Argmax, Itermax, Match, Anymalign)
 }

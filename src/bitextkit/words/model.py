@@ -7,37 +7,45 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from bitextkit.core.arrays import Floats, Ragged
-from bitextkit.core.errors import BitextkitError, check_probability
+from bitextkit.core.errors import BitextkitError, check_probability, warn
 from bitextkit.core.paths import PathLike
 from bitextkit.core.threads import use_threads
 from bitextkit.formats.io.npz import read_archive, write_archive
 from bitextkit.results.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.results.links import Alignment, Links
 from bitextkit.sharding.map import map_shards
-from bitextkit.text.dictionary import Dictionary, check_dictionary, entries_of
-from bitextkit.text.normalize import matching_key
-from bitextkit.text.vocabulary import positions
+from bitextkit.text.dictionary import Dictionary
 from bitextkit.vectors.protocol import EncoderLike, as_encoder
-from bitextkit.words.anymalign.engine import SampledEngine
-from bitextkit.words.auto.distillation import taught_pairs
-from bitextkit.words.auto.engine import AutoEngine
-from bitextkit.words.classic.engine import ClassicEngine
+from bitextkit.words.blocks import SIDES
+from bitextkit.words.direction import profile_of, sampled_tokens, telling_words, turned_round
 from bitextkit.words.embedding import Embedder
-from bitextkit.words.linking import Engine, link_words
-from bitextkit.words.methods import WORD_METHODS, Anymalign, Auto, Classic, SimAlign, WordMethod, word_method
-from bitextkit.words.simalign.engine import SimAligner, VectorsLike
-from bitextkit.words.tokenized_corpus import Shard, links_of, shards_of, tokenize_bitext, tokenize_sides
-from bitextkit.words.training_corpus import number_corpus, number_dictionary
+from bitextkit.words.linking import link_words
+from bitextkit.words.methods import WORD_METHODS, Auto, Classic, WordMethod, word_method
+from bitextkit.words.protocol import CountingEngine, TrainingData, VectorsLike, WordEngine
+from bitextkit.words.tokenized_corpus import (
+    Shard,
+    links_of,
+    shards_of,
+    stop_word_keys,
+    tokenize_sides,
+    too_long,
+    warn_of_long_pairs,
+)
 
-_KIND, _VERSION = "word model", 1
+_FILE_KIND = "word model"
+_FILE_VERSION = 1
+_ROUNDING_ERROR = 1e-3  # A count that is a difference may lie this far under 0.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class WordModel:
-    """Make one with `train_words` or `load_model`. It never changes, and threads may share it."""
+    """Make one with `train_words` or `load_model`. It never changes, and threads may share it.
+
+    It serves text in either direction: given its target language as the source, it turns itself round.
+    """
 
     method: WordMethod
-    engine: Engine
+    engine: WordEngine
     stop_words: frozenset[str]
     tokenized: bool
     """Whether it was trained on text that was already tokenised."""
@@ -45,9 +53,9 @@ class WordModel:
     """The encoder that guides the default engine."""
 
     @property
-    def counted(self) -> AutoEngine | ClassicEngine:
+    def counted(self) -> CountingEngine:
         """The engine, if it is one that has learnt counts."""
-        if isinstance(self.engine, SimAligner | SampledEngine):
+        if not isinstance(self.engine, CountingEngine):
             raise BitextkitError(
                 f"The method {self.method.name} learns no word model, so there is none to save, add to or pass on. "
                 "Use the default method for that."
@@ -55,35 +63,72 @@ class WordModel:
         return self.engine
 
     def __repr__(self) -> str:
-        if isinstance(self.engine, SimAligner | SampledEngine):
+        if not isinstance(self.engine, CountingEngine):
             return f"WordModel({self.method.name})"
         source, target = self.engine.words
         return f"WordModel({self.method.name}, {len(source):,} source words, {len(target):,} target words)"
 
-    def align(self, source: str, target: str, *, tokenized: bool = False, threshold: float | None = None) -> Alignment:
-        """Link the words of one sentence pair."""
+    def align(
+        self,
+        source: str | Sequence[str],
+        target: str | Sequence[str],
+        *,
+        tokenized: bool = False,
+        threshold: float | None = None,
+    ) -> Alignment:
+        """Link the words of one sentence pair: two strings, or two lists of tokens."""
+        if not isinstance(source, str) or not isinstance(target, str):
+            source, target = _joined_tokens(source), _joined_tokens(target)
+            tokenized = True
         sides = tokenize_sides([source], [target], tokenized)
-        return link_words(self.engine, sides, self.stop_words, self._least(threshold), self.embedder)[0]
+        if too_long(sides)[0]:
+            warn_of_long_pairs([1])
+        model = _Turner(self).face([side.pieces(0) for side in sides])
+        return link_words(model.engine, sides, self.stop_words, self._threshold(threshold), self.embedder)[0]
 
-    def align_all(self, bitext: BitextLike, *, threshold: float | None = None, threads: int | None = None) -> Links:
-        """Link the words of every pair. A higher `threshold` gives fewer and surer links."""
+    def align_all(
+        self,
+        bitext: BitextLike,
+        *,
+        tokenized: bool = False,
+        threshold: float | None = None,
+        threads: int | None = None,
+    ) -> Links:
+        """Link the words of every pair. A higher `threshold` gives fewer and surer links.
+
+        With `tokenized`, only blanks split tokens, as for a `Bitext` that says so itself.
+        """
         with use_threads(threads):
-            return self._align(shards_of(as_bitext(bitext)), threshold)
+            (links,) = self.align_stream([bitext], tokenized=tokenized, threshold=threshold)
+        return links
 
-    def align_stream(self, parts: Iterable[BitextLike], *, threshold: float | None = None) -> Iterator[Links]:
+    def align_stream(
+        self, parts: Iterable[BitextLike], *, tokenized: bool = False, threshold: float | None = None
+    ) -> Iterator[Links]:
         """Link each part of an endless bitext as it comes."""
-        done = 0
+        threshold = self._threshold(threshold)
+        turner = _Turner(self)
+        pairs_done = 0
         for part in map(as_bitext, parts):
-            yield self._align(shards_of(part, done), threshold)
-            done += len(part)
+            if tokenized and not part.tokenized:
+                part = replace(part, tokenized=True)
+            shards = shards_of(part, pairs_done)
+            model = turner.face(_sample(part.sources, part.targets, part.tokenized))
+            yield links_of(shards, map_shards(partial(_link_shard, model, threshold), shards, "Aligning words"))
+            pairs_done += len(part)
 
-    def _least(self, threshold: float | None) -> float:
-        check_probability(least := self.engine.threshold if threshold is None else threshold, "threshold")
-        return least
+    def _threshold(self, wanted: float | None) -> float:
+        if wanted is None:
+            return self.engine.threshold
+        check_probability(wanted, "threshold")
+        return wanted
 
-    def _align(self, shards: Sequence[Shard], threshold: float | None) -> Links:
-        found = map_shards(partial(_link_shard, self, self._least(threshold)), shards, "Aligning words")
-        return links_of(shards, found)
+    def facing(self, sources: Sequence[str], targets: Sequence[str]) -> WordModel:
+        """Return this model, turned round if it was trained the other way. Warn if it does not know the text at all.
+
+        The two lists of sentences need not be parallel.
+        """
+        return _Turner(self).face(_sample(sources, targets, tokenized=False))
 
     def learn(
         self,
@@ -93,9 +138,12 @@ class WordModel:
         dictionary: Dictionary = (),
         threads: int | None = None,
     ) -> WordModel:
-        """Return a model that knows these pairs too. The first corpus is not needed."""
+        """Return a model that knows these pairs too, and runs their way. The first corpus is not needed."""
+        corpora = _corpora(bitext, parallel)
+        text = next(filter(len, corpora), corpora[0])
+        earlier = _Turner(self, warns=False).face(_sample(text.sources, text.targets, text.tokenized)).counted
         with use_threads(threads):
-            engine = _train(self.method, _corpora(bitext, parallel), dictionary, self.stop_words, self.counted)
+            engine = earlier.fit(self.method, TrainingData(corpora, dictionary, self.stop_words), earlier)
         return replace(self, engine=engine)
 
     def symmetrized(self, how: str) -> WordModel:
@@ -105,11 +153,16 @@ class WordModel:
                 "Only the classic methods are symmetrised. Use a threshold to get fewer or more links."
             )
         method = replace(self.method, symmetrize=how)
-        return replace(self, method=method, engine=ClassicEngine.restore(method, self.counted.stored()))
+        return replace(self, method=method, engine=self.counted.restore(method, self.counted.stored()))
 
     def with_encoder(self, encoder: EncoderLike | None) -> WordModel:
         """Return this model with an encoder that helps with every pair that it aligns, or with none."""
-        return replace(self, embedder=_embedder(self.method, encoder))
+        if encoder is None:
+            return replace(self, embedder=None)
+        if not isinstance(self.method, Auto):
+            raise _no_use_for_encoder(self.method)
+        loaded = as_encoder(encoder)
+        return replace(self, embedder=Embedder((loaded, loaded)))
 
     def save(self, path: PathLike) -> None:
         """The file does not hold the encoder: give it again, with `with_encoder`, to get the same links."""
@@ -119,63 +172,76 @@ class WordModel:
             "stop_words": sorted(self.stop_words),
             "tokenized": self.tokenized,
         }
-        write_archive(path, _KIND, _VERSION, header, self.counted.stored())
+        write_archive(path, _FILE_KIND, _FILE_VERSION, header, self.counted.stored())
 
 
-def _link_shard(model: WordModel, least: float, shard: Shard) -> tuple[Ragged, Floats]:
-    links = link_words(model.engine, shard(), model.stop_words, least, model.embedder)
+class _Turner:
+    """Keeps a model facing the parts of a text. A part that does not show its direction runs like the one before."""
+
+    def __init__(self, model: WordModel, warns: bool = True) -> None:
+        self._model = model
+        self._warns = warns
+        self._reversed = False
+
+    def face(self, tokens: Sequence[Iterable[str]]) -> WordModel:
+        """Return the model for a part that has these source and target tokens."""
+        engine = self._model.engine
+        if not isinstance(engine, CountingEngine):
+            return self._model
+        profile = profile_of(engine)
+        words = [telling_words(side, self._model.stop_words) for side in tokens]
+        is_reversed = profile.is_reversed(*words)
+        if is_reversed is not None:
+            self._reversed = is_reversed
+        foreign = [name for side, name in enumerate(SIDES) if profile.is_foreign(side ^ self._reversed, words[side])]
+        if foreign and self._warns:
+            self._warns = False
+            warn(
+                f"The word model knows hardly any words of the {' and '.join(foreign)} text, so it is of little use "
+                "here. Check that it was trained on these languages."
+            )
+        return replace(self._model, engine=turned_round(engine)) if self._reversed else self._model
+
+
+def _sample(sources: Sequence[str], targets: Sequence[str], tokenized: bool) -> list[list[str]]:
+    return [sampled_tokens(sources, tokenized), sampled_tokens(targets, tokenized)]
+
+
+def _joined_tokens(tokens: object) -> str:
+    if isinstance(tokens, str) or not isinstance(tokens, Iterable):
+        raise BitextkitError("Give the source and the target as two strings, or as two lists of tokens.")
+    tokens = list(tokens)
+    for token in tokens:
+        if not isinstance(token, str) or len(token.encode(errors="replace").split()) != 1:
+            raise BitextkitError(f"{token!r} is not a token. Each must be a string that is not empty and has no blank.")
+    return " ".join(tokens)
+
+
+def _link_shard(model: WordModel, threshold: float, shard: Shard) -> tuple[Ragged, Floats]:
+    links = link_words(model.engine, shard(), model.stop_words, threshold, model.embedder)
     return links.cells, links.scores
 
 
-def _embedder(method: WordMethod, encoder: EncoderLike | None) -> Embedder | None:
-    if encoder is None:
-        return None
-    if not isinstance(method, Auto):
-        raise BitextkitError(
-            f"The method {method.name} has no use for an encoder. Leave it out, or use the default method."
-        )
-    both = as_encoder(encoder)
-    return Embedder((both, both))
+def _no_use_for_encoder(method: WordMethod) -> BitextkitError:
+    return BitextkitError(
+        f"The method {method.name} has no use for an encoder. Leave it out, or use the default method."
+    )
 
 
 def load_model(path: PathLike) -> WordModel:
     """Load a saved word model. It aligns exactly as it did before it was saved, but holds no encoder."""
-    with read_archive(path, _KIND, _VERSION) as (header, arrays):
+    with read_archive(path, _FILE_KIND, _FILE_VERSION) as (header, arrays):
+        for name, values in arrays.items():
+            # Kernels would take NaN, and what follows from it, for an index.
+            if not -_ROUNDING_ERROR < values.min(initial=0) <= values.max(initial=0) < float("inf"):
+                raise ValueError(f"{name} holds numbers that are no counts")
         method = WORD_METHODS[header["method"]](**header["settings"])
-        engine = ClassicEngine.restore(method, arrays) if isinstance(method, Classic) else AutoEngine.restore(arrays)
+        engine = method.engine_class().restore(method, arrays)
         return WordModel(method, engine, frozenset(header["stop_words"]), header["tokenized"])
 
 
 def _corpora(bitext: BitextLike, parallel: BitextLike | None) -> list[Bitext]:
     return [as_bitext(corpus) for corpus in (bitext, parallel) if corpus is not None]
-
-
-def _train(
-    method: WordMethod,
-    corpora: Sequence[Bitext],
-    dictionary: Dictionary,
-    stop_words: frozenset[str],
-    earlier: AutoEngine | ClassicEngine | None = None,
-    teacher: tuple[Embedder, int] | None = None,
-) -> Engine:
-    """A `teacher` is an encoder and the number of pairs that it may see."""
-    ids = [positions(words) for words in (earlier.words if earlier else ((), ()))]
-    corpus = number_corpus([shard for bitext in corpora for shard in shards_of(bitext)], stop_words, ids)
-    listed = number_dictionary(check_dictionary(dictionary, ids[0], ids[1]), ids)
-    if not ids[0] or (isinstance(method, Anymalign) and not corpus.frequencies[0].any()):
-        raise BitextkitError(
-            "There is no pair with words on both sides, so there is nothing to learn from. Check the input."
-        )
-    corpus = corpus.with_words(ids)
-    del ids
-    if isinstance(method, Anymalign):
-        return SampledEngine(method, corpus, listed)
-    if isinstance(method, Classic):
-        return ClassicEngine.train(method, corpus, listed, earlier if isinstance(earlier, ClassicEngine) else None)
-    engine = AutoEngine.train(corpus, listed, earlier if isinstance(earlier, AutoEngine) else None)
-    if teacher:
-        return AutoEngine.train(corpus, listed, taught=taught_pairs(engine, corpora[0], *teacher, stop_words))
-    return engine
 
 
 def train_words(
@@ -196,24 +262,20 @@ def train_words(
     with `encoder_sample`, the model learns from that many of the pairs and then aligns without it. The
     similarity methods need an `encoder` or static `vectors`: one for each side, or "train".
     """
-    method, corpora, stopped = word_method(method), _corpora(bitext, parallel), frozenset(map(matching_key, stop_words))
-    if encoder_sample is not None and (encoder is None or encoder_sample < 1 or not isinstance(method, Auto)):
+    method = word_method(method)
+    corpora = _corpora(bitext, parallel)
+    stop_keys = stop_word_keys(stop_words)
+    if encoder_sample is not None and (encoder is None or encoder_sample < 1 or "encoder_sample" not in method.takes):
         raise BitextkitError("A sample for the encoder needs an encoder, the default method and at least 1 pair.")
+    if vectors is not None and "vectors" not in method.takes:
+        raise BitextkitError(f"Static vectors are for the methods argmax, itermax and match, not for {method.name}.")
+    if encoder is not None and "encoder" not in method.takes:
+        raise _no_use_for_encoder(method)
     with use_threads(threads):
-        if isinstance(method, SimAlign):
-            given = None if encoder is None else as_encoder(encoder)
-            learns = encoder is None or method.bpe
-            texts = [tokenize_bitext(corpus) if learns else shards_of(corpus)[0]() for corpus in corpora]
-            aligner = SimAligner.prepare(method, texts, given, vectors, entries_of(dictionary))
-            return WordModel(method, aligner, stopped, corpora[0].tokenized)
-        if vectors is not None:
-            raise BitextkitError(
-                f"Static vectors are for the methods argmax, itermax and match, not for {method.name}."
-            )
-        embedder = _embedder(method, encoder)
-        teacher = (embedder, encoder_sample) if embedder and encoder_sample else None
-        engine = _train(method, corpora, dictionary, stopped, teacher=teacher)
-    return WordModel(method, engine, stopped, corpora[0].tokenized, None if teacher else embedder)
+        loaded = None if encoder is None else as_encoder(encoder)
+        data = TrainingData(corpora, dictionary, stop_keys, loaded, encoder_sample, vectors)
+        model = WordModel(method, method.engine_class().fit(method, data), stop_keys, corpora[0].tokenized)
+    return model.with_encoder(loaded) if isinstance(method, Auto) and not encoder_sample else model
 
 
 def links_for(

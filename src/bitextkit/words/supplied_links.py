@@ -14,7 +14,7 @@ from bitextkit.results.bitext import BitextLike, as_bitext
 from bitextkit.results.links import Links
 from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.paged import section
-from bitextkit.words.tokenized_corpus import Shard, Tokenized, links_of, shards_of
+from bitextkit.words.tokenized_corpus import Shard, Tokenized, links_of, shards_of, too_long
 
 
 def misfit(i: int, j: int, height: int, width: int) -> str:
@@ -38,16 +38,22 @@ def fitting_links(lines: Sequence[str], name: str, sides: Tokenized, first: int 
     """Like `parse_links`, for links that must fit these tokens."""
     cells = parse_links(lines, name, first)
     sizes = np.stack([side.ids.lengths for side in sides], axis=1)[cells.rows]
-    for link in np.flatnonzero((cells.values[:, :2] >= sizes).any(axis=1))[:1]:
+    outside = np.flatnonzero((cells.values[:, :2] >= sizes).any(axis=1))
+    if len(outside):
+        link = outside[0]
         problem = misfit(*cells.values[link, :2], *sizes[link])
         raise BitextkitError(f"{name}, line {first + cells.rows[link] + 1}: the {problem}")
     return cells
 
 
-def _distinct(name: str, both: tuple[Shard, Sequence[str]]) -> tuple[Ragged, Floats]:
-    shard, lines = both
-    cells = fitting_links(lines, name, shard(), shard.first)
-    keys = np.sort(cells.rows.astype(np.int64) << 32 | cells.values[:, 0].astype(np.int64) << 16 | cells.values[:, 1])
+def _read_shard(name: str, run: tuple[Shard, Sequence[str]]) -> tuple[Ragged, Floats]:
+    """Return a shard's links, sorted and without repeats. A pair that is too long has none."""
+    shard, lines = run
+    sides = shard()
+    cells = fitting_links(lines, name, sides, shard.first)
+    cells = cells.where(~too_long(sides)[cells.rows])
+    sources, targets, *_ = cells.values.T
+    keys = np.sort(cells.rows.astype(np.int64) << 32 | sources.astype(np.int64) << 16 | targets)
     distinct = Ragged(keys, cells.offsets).where(np.diff(keys, prepend=-1) > 0)
     positions = np.stack([distinct.values >> 16, distinct.values], axis=1).astype(np.int16)
     return Ragged(positions, distinct.offsets), np.ones(len(positions))
@@ -55,7 +61,8 @@ def _distinct(name: str, both: tuple[Shard, Sequence[str]]) -> tuple[Ragged, Flo
 
 def read_links(path: PathLike, bitext: BitextLike, *, encoding: str | None = None) -> Links:
     """Read the links of a bitext, a line of `source-target` positions for each pair."""
-    shards = shards_of(bitext := as_bitext(bitext))
+    bitext = as_bitext(bitext)
+    shards = shards_of(bitext)
     lines = read_links_of(path, len(bitext), encoding)
     runs = [(shard, section(lines, shard.first, shard.first + shard.size)) for shard in shards]
-    return links_of(shards, map_shards(partial(_distinct, label(path)), runs, "Reading links"))
+    return links_of(shards, map_shards(partial(_read_shard, label(path)), runs, "Reading links"))

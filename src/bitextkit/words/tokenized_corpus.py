@@ -1,6 +1,7 @@
 """A bitext as shards of tokens, which is what the word engines align."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -15,37 +16,39 @@ from bitextkit.results.tokens import TokenizedText
 from bitextkit.sharding.map import cut_evenly, map_shards
 from bitextkit.sharding.paged import byte_sizes, section
 from bitextkit.sharding.spill import Lazy
+from bitextkit.text.normalize import matching_key
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import EncodedText, KeyedForms, encode
 from bitextkit.words.blocks import MAX_TOKENS
 
 Tokenized = tuple[TokenizedText, TokenizedText]
+_Sentences = tuple[Sequence[str], Sequence[str]]
 
 SHARD_BYTES = 12_000_000
 _PAIR_BYTES = 16
 
 
-class _Tokens(NamedTuple):
+class _ShardTokens(NamedTuple):
     sides: Sequence[tuple[Sequence[str], Ragged]]
-    empty: Ints
-    """The pairs that have an empty side."""
+    """Each side's forms, and its sentences as rows of those."""
+    empty_pairs: Ints
+    long_pairs: Ints
 
 
 class Shard(NamedTuple):
     """A run of pairs. Calling it gives their tokens."""
 
     first: int
-    sentences: tuple[Sequence[str], Sequence[str]]
-    tokens: Lazy[_Tokens]
+    sentences: _Sentences
+    tokens: Lazy[_ShardTokens]
 
     @property
     def size(self) -> int:
         return len(self.sentences[0])
 
     def __call__(self) -> Tokenized:
-        source, target = (
-            TokenizedText(own, *side) for own, side in zip(self.sentences, self.tokens().sides, strict=True)
-        )
+        sides = zip(self.sentences, self.tokens().sides, strict=True)
+        source, target = (TokenizedText(sentences, forms, ids) for sentences, (forms, ids) in sides)
         return source, target
 
 
@@ -53,72 +56,106 @@ class Shard(NamedTuple):
 _shards: WeakKeyDictionary[Bitext, list[Shard]] = WeakKeyDictionary()
 
 
-def tokenize_sides(sources: Sequence[str], targets: Sequence[str], tokenized: bool, first: int = 0) -> Tokenized:
-    """Tokenise, and refuse pairs past the limit. `first` lines come before these."""
-    source, target = map(partial(tokenize_all, tokenized=tokenized), (sources, targets))
-    longer = np.maximum(source.ids.lengths, target.ids.lengths) * _whole_pairs((source, target))
-    for pair in np.flatnonzero(longer > MAX_TOKENS)[:1]:
+def tokenize_sides(sources: Sequence[str], targets: Sequence[str], tokenized: bool) -> Tokenized:
+    return tokenize_all(sources, tokenized=tokenized), tokenize_all(targets, tokenized=tokenized)
+
+
+def stop_word_keys(stop_words: Iterable[str]) -> frozenset[str]:
+    if isinstance(stop_words, str):
         raise BitextkitError(
-            f"Line {first + pair + 1} has {longer[pair]:,} tokens on one side; the limit is {MAX_TOKENS:,}. "
-            'Cut the text into sentence pairs first, with "bitextkit sentences".'
+            f"Give the stop words as a list, such as [{stop_words!r}]. For a file, use read_stop_words."
         )
-    return source, target
+    return frozenset(map(matching_key, stop_words))
 
 
-def _tokenize(tokenized: bool, run: tuple[int, tuple[Sequence[str], Sequence[str]]]) -> _Tokens:
-    first, (sources, targets) = run
-    sides = tokenize_sides(sources, targets, tokenized, first)
-    return _Tokens([(KeyedForms(side.forms), side.ids) for side in sides], np.flatnonzero(~_whole_pairs(sides)))
-
-
-def shards_of(bitext: Bitext, first: int = 0) -> list[Shard]:
-    """`first` lines come before this bitext, in a stream."""
-    if bitext not in _shards:
-        bounds = cut_evenly(byte_sizes(bitext.sources) + byte_sizes(bitext.targets) + _PAIR_BYTES, SHARD_BYTES)
-        runs = [(first + a, (section(bitext.sources, a, b), section(bitext.targets, a, b))) for a, b in bounds]
-        tokens = map_shards(partial(_tokenize, bitext.tokenized), runs, "Tokenising")
-        _shards[bitext] = shards = [Shard(*run, own) for run, own in zip(runs, tokens, strict=True)]
-        empty = [line for shard in shards for line in (shard.tokens().empty + shard.first + 1).tolist()]
-        if empty and not bitext.documents:  # One-sided beads of aligned documents are no surprise.
-            one = len(empty) == 1
-            warn(
-                f"{len(empty):,} of {len(bitext):,} pairs {'has' if one else 'have'} an empty side "
-                f"({'line' if one else 'lines'} {listed(empty)}), and so no links."
-            )
-    return _shards[bitext]
-
-
-def tokenize_bitext(bitext: Bitext) -> Tokenized:
-    """Return all the tokens at once."""
-    source, target = map(TokenizedText.join, zip(*(shard() for shard in shards_of(bitext)), strict=True))
-    return source, target
-
-
-def _linked(shard: Shard, found: Lazy[tuple[Ragged, Floats]]) -> Links:
-    return Links(*shard(), *found())
-
-
-def links_of(shards: Sequence[Shard], found: Sequence[Lazy[tuple[Ragged, Floats]]]) -> Links:
-    """Put each shard's cells and scores together with its tokens."""
-    parts = [partial(_linked, *both) for both in zip(shards, found, strict=True)]
-    return Links.of_shards(parts, [shard.size for shard in shards])
-
-
-def _whole_pairs(sides: Tokenized) -> Bools:
+def _two_sided(sides: Tokenized) -> Bools:
     return np.minimum(sides[0].ids.lengths, sides[1].ids.lengths) > 0
 
 
+def too_long(sides: Tokenized) -> Bools:
+    """Mark the pairs that have too many tokens to be aligned."""
+    return np.maximum(sides[0].ids.lengths, sides[1].ids.lengths) > MAX_TOKENS
+
+
+def without_long_pairs(sides: Tokenized) -> Tokenized:
+    """Return the same pairs, but with no tokens in those that are `too_long`."""
+    long = too_long(sides)
+    if not long.any():
+        return sides
+    source, target = (replace(side, ids=side.ids.where(~long.repeat(side.ids.lengths))) for side in sides)
+    return source, target
+
+
+def warn_of_long_pairs(lines: Sequence[int]) -> None:
+    subject = f"Line {lines[0]} is" if len(lines) == 1 else f"Lines {listed(lines)} are"
+    warn(
+        f"{subject} too long for word links: the limit is {MAX_TOKENS:,} tokens a side. "
+        'Cut such text into sentence pairs first, with "bitextkit sentences".'
+    )
+
+
+def _warn_of_empty_sides(lines: Sequence[int], pair_count: int) -> None:
+    verb, noun = ("has", "line") if len(lines) == 1 else ("have", "lines")
+    warn(f"{len(lines):,} of {pair_count:,} pairs {verb} an empty side ({noun} {listed(lines)}), and so no links.")
+
+
+def _tokenize(tokenized: bool, sentences: _Sentences) -> _ShardTokens:
+    sides = tokenize_sides(*sentences, tokenized)
+    keyed = [(KeyedForms(side.forms), side.ids) for side in sides]
+    return _ShardTokens(keyed, np.flatnonzero(~_two_sided(sides)), np.flatnonzero(too_long(sides)))
+
+
+def shards_of(bitext: Bitext, first: int = 0) -> list[Shard]:
+    """Tokenise, and name the lines that will get no links. `first` lines come before this bitext, in a stream."""
+    if bitext in _shards:
+        return _shards[bitext]
+    bounds = cut_evenly(byte_sizes(bitext.sources) + byte_sizes(bitext.targets) + _PAIR_BYTES, SHARD_BYTES)
+    runs = [(section(bitext.sources, start, stop), section(bitext.targets, start, stop)) for start, stop in bounds]
+    tokenized_runs = map_shards(partial(_tokenize, bitext.tokenized), runs, "Tokenising")
+    shards = list(map(Shard, [first + start for start, _ in bounds], runs, tokenized_runs))
+    _shards[bitext] = shards
+    empty_lines: list[int] = []
+    long_lines: list[int] = []
+    for shard in shards:
+        tokens = shard.tokens()
+        empty_lines += (tokens.empty_pairs + shard.first + 1).tolist()
+        long_lines += (tokens.long_pairs + shard.first + 1).tolist()
+    if empty_lines and not bitext.documents:  # One-sided beads of aligned documents are no surprise.
+        _warn_of_empty_sides(empty_lines, len(bitext))
+    if long_lines:
+        warn_of_long_pairs(long_lines)
+    return shards
+
+
+def tokenize_bitext(bitext: Bitext) -> Tokenized:
+    """Return all the tokens at once, but for those of pairs that are too long."""
+    source, target = map(TokenizedText.join, zip(*(shard() for shard in shards_of(bitext)), strict=True))
+    return without_long_pairs((source, target))
+
+
+def _linked(shard: Shard, scored_cells: Lazy[tuple[Ragged, Floats]]) -> Links:
+    return Links(*shard(), *scored_cells())
+
+
+def links_of(shards: Sequence[Shard], scored_cells: Sequence[Lazy[tuple[Ragged, Floats]]]) -> Links:
+    """Put each shard's cells and scores together with its tokens."""
+    parts = [partial(_linked, shard, cells) for shard, cells in zip(shards, scored_cells, strict=True)]
+    return Links.of_shards(parts, [shard.size for shard in shards])
+
+
 def alignable(sides: Tokenized, stop_words: Collection[str]) -> list[tuple[EncodedText, Ints | None]]:
-    """Return each side without stop words, and empty where the other side then is.
+    """Return each side without stop words, and empty where the other side then is or the pair is too long.
 
     With it comes each remaining token's place among all of the side's tokens, unless all remain.
     """
     texts = [encode(side) for side in sides]
-    if not stop_words and _whole_pairs(sides).all():
+    usable = _two_sided(sides) & ~too_long(sides)
+    if not stop_words and usable.all():
         return [(text, None) for text in texts]
     wanted = [np.array([word not in stop_words for word in text.words], bool).take(text.ids.values) for text in texts]
-    whole = np.minimum(texts[0].ids.where(wanted[0]).lengths, texts[1].ids.where(wanted[1]).lengths) > 0
-    masks = [mask & whole.repeat(text.ids.lengths) for text, mask in zip(texts, wanted, strict=True)]
+    for text, tokens in zip(texts, wanted, strict=True):
+        usable &= text.ids.where(tokens).lengths > 0
+    masks = [tokens & usable.repeat(text.ids.lengths) for text, tokens in zip(texts, wanted, strict=True)]
     return [
         (EncodedText(text.words, text.ids.where(mask)).compacted(), np.flatnonzero(mask))
         for text, mask in zip(texts, masks, strict=True)

@@ -16,12 +16,13 @@ from bitextkit.text.normalize import is_word, matching_key
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import EncodedText, number
 from bitextkit.words.blocks import Block
-from bitextkit.words.counts import WordPairs
+from bitextkit.words.counts import WordPairs, WordTotals, padded
 from bitextkit.words.tokenized_corpus import Shard, alignable
 
 _LONGEST_ENTRY = 4
 # A small shard, such as a test set beside its training text, joins its neighbour.
-_FEWEST_TOKENS, _MOST_TOKENS = 600_000, 3_600_000
+_FEWEST_TOKENS = 600_000
+_MOST_TOKENS = 3_600_000
 
 
 class Corpus(NamedTuple):
@@ -36,9 +37,7 @@ class Corpus(NamedTuple):
 
     def with_words(self, ids: Sequence[dict[str, int]]) -> Corpus:
         """Return it over a vocabulary that has grown."""
-        frequencies = [
-            np.pad(own, (0, len(words) - len(own))) for own, words in zip(self.frequencies, ids, strict=True)
-        ]
+        frequencies = list(map(padded, self.frequencies, map(len, ids)))
         return Corpus((list(ids[0]), list(ids[1])), frequencies, self.shards)
 
     def whole(self) -> Block:
@@ -50,7 +49,7 @@ def _encode(stop_words: Collection[str], shard: Shard) -> list[tuple[EncodedText
 
 
 def _renumbered(encoded: Lazy[list[tuple[EncodedText, Ints]]], numbers: Lazy[list[Ints]]) -> Block:
-    return Block(*(text.ids.mapped(own) for (text, _), own in zip(encoded(), numbers(), strict=True)))
+    return Block(*(text.ids.mapped(ids) for (text, _), ids in zip(encoded(), numbers(), strict=True)))
 
 
 def _joined(shards: Sequence[Lazy[Block]]) -> Block:
@@ -59,19 +58,20 @@ def _joined(shards: Sequence[Lazy[Block]]) -> Block:
 
 def number_corpus(shards: Sequence[Shard], stop_words: Collection[str], ids: Sequence[dict[str, int]]) -> Corpus:
     """Return the shards in the numbers of `ids`, adding their words to it."""
-    frequencies, groups, sizes = [np.zeros(0), np.zeros(0)], list[list[Lazy[Block]]](), list[int]()
+    totals = list(map(WordTotals, ids))
+    hold = spillable if len(shards) > 2 else Spillable
+    groups: list[list[Lazy[Block]]] = []
+    group_size = 0
     for encoded in map_shards(partial(_encode, stop_words), shards, "Counting words"):
-        sides, numbers = encoded(), []
-        for side, (text, counts) in enumerate(sides):
-            numbers.append(number(text.words, ids[side]))
-            frequencies[side] = np.pad(frequencies[side], (0, len(ids[side]) - len(frequencies[side])))
-            frequencies[side][numbers[-1]] += counts
+        sides = encoded()
+        numbers = [side.add(text.words, counts) for side, (text, counts) in zip(totals, sides, strict=True)]
         size = sum(len(text.ids.values) for text, _ in sides)
-        if not groups or min(size, sizes[-1]) >= _FEWEST_TOKENS or size + sizes[-1] > _MOST_TOKENS:
+        if not groups or min(size, group_size) >= _FEWEST_TOKENS or size + group_size > _MOST_TOKENS:
             groups.append([])
-            sizes.append(0)
-        groups[-1].append(partial(_renumbered, encoded, (spillable if len(shards) > 2 else Spillable)(numbers)))
-        sizes[-1] += size
+            group_size = 0
+        groups[-1].append(partial(_renumbered, encoded, hold(numbers)))
+        group_size += size
+    frequencies = [side.frequencies for side in totals]
     return Corpus(((), ()), frequencies, [partial(_joined, group) for group in groups]).with_words(ids)
 
 
@@ -96,4 +96,4 @@ def number_dictionary(entries: Sequence[tuple[str, str]], ids: Sequence[dict[str
 
 def _entry_words(phrases: Sequence[str]) -> Iterable[list[str]]:
     text = tokenize_all(phrases)
-    return ([matching_key(piece) for piece in text.pieces(n) if is_word(piece)] for n in range(len(text)))
+    return ([matching_key(piece) for piece in text.pieces(row) if is_word(piece)] for row in range(len(text)))

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import logging
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _ArgumentGroup
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from dataclasses import fields
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 import bitextkit as bk
 from bitextkit.cli.options.common import (
-    PREPROCESSING,
     add_encoder,
     add_evidence,
-    add_preprocessing,
     given,
     input_paths,
     read_corpus,
@@ -22,28 +21,64 @@ from bitextkit.cli.options.common import (
     read_evidence,
 )
 from bitextkit.core.errors import BitextkitError, check_probability, warn
-from bitextkit.words.methods import (
-    LEVELS,
-    MAPPINGS,
-    SYMMETRIZATIONS,
-    WORD_METHODS,
-    Anymalign,
-    Auto,
-    Classic,
-    SimAlign,
-    WordMethod,
-)
+from bitextkit.words.methods import WORD_METHODS, Anymalign, Auto, WordMethod
 
-_CLASSIC = ("iterations", "symmetrize")
-_SIMILARITY = ("layer", "level", "distortion", "null", "mapping", *PREPROCESSING)
-_SAMPLING = ("samples", "seconds", "seed")
-_TRAINING = (*_SAMPLING, "stop_words", "iterations", "encoder_sample", "vectors", "train_vectors", *_SIMILARITY)
-_ALIGNING = ("method", "model", "save_model", "store", "dictionary", "parallel", "encoder", *_TRAINING)
+_TRAINING_OPTIONS = ("stop_words", "encoder_sample", "vectors", "train_vectors")
 _MANY_PAIRS = 20_000
 
 
-def _layer(text: str) -> int | str:
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _methods_by_setting() -> dict[str, list[str]]:
+    """Return the name of each field of any method, with the names of the methods that have it."""
+    methods: dict[str, list[str]] = {}
+    for name, kind in WORD_METHODS.items():
+        for field in fields(kind):
+            methods.setdefault(field.name, []).append(name)
+    return methods
+
+
+def _in_words(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _number_or_text(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
+
+
+def _parsing(annotation: Any) -> dict[str, Any]:
+    types = set(get_args(annotation) or [annotation]) - {type(None)}
+    if types == {bool}:
+        return {"action": "store_true"}
+    return {"type": _number_or_text if types == {int, str} else types.pop()}
+
+
+def _add_method_settings(parser: ArgumentParser) -> None:
+    """Add an option for each field, in a group for the methods that share it. One that is not given is None."""
+    groups: dict[str, _ArgumentGroup] = {}
+    for name, methods in _methods_by_setting().items():
+        kind = WORD_METHODS[methods[0]]
+        title = _in_words(methods)
+        if title not in groups:
+            groups[title] = parser.add_argument_group(title, kind.usage)
+        (field,) = (field for field in fields(kind) if field.name == name)
+        described = {key: value for key, value in field.metadata.items() if value is not None}
+        groups[title].add_argument(_flag(name), default=None, **_parsing(get_type_hints(kind)[name]), **described)
+
+
+def word_method(arguments: Namespace) -> WordMethod:
+    name = arguments.method or "auto"
+    methods = _methods_by_setting()
+    settings = given(arguments, methods)
+    for setting in settings:
+        if name not in methods[setting]:
+            raise BitextkitError(
+                f"{_flag(setting)} is for {_in_words(methods[setting])}. Add --method {methods[setting][0]}, "
+                "or leave it out."
+            )
+    return WORD_METHODS[name](**settings)
 
 
 def add_links(parser: ArgumentParser) -> None:
@@ -54,7 +89,7 @@ def add_word_options(parser: ArgumentParser, more_methods: Sequence[str] = ()) -
     parser.add_argument(
         "--threshold", type=float, metavar="P", help="keep the links that score at least P (words: 0.4)"
     )
-    parser.add_argument("--store", metavar="FILE", help="reuse and add to an alignment memory (SQLite)")
+    parser.add_argument("--store", metavar="FILE", help="use and add to an alignment memory, whose corrections win")
     add_model_options(parser, more_methods)
 
 
@@ -72,54 +107,19 @@ def add_model_options(parser: ArgumentParser, more_methods: Sequence[str] = ()) 
     encoder.add_argument(
         "--encoder-sample", type=int, metavar="N", help="encode only N pairs, and let the fast model learn from them"
     )
-    similar = parser.add_argument_group("argmax, itermax and match", "They need an encoder or static vectors.")
-    similar.add_argument("--layer", type=_layer, metavar="N", help='of the encoder, or "all" (default: its best)')
-    similar.add_argument("--level", choices=LEVELS, help="what is matched (default: subword)")
-    similar.add_argument("--distortion", type=float, metavar="K", help="0 to 1: prefer the diagonal (default: 0)")
-    similar.add_argument(
-        "--null", type=float, metavar="P", help="keep this share of links, the most decided (default: 1)"
-    )
-    static = similar.add_mutually_exclusive_group()
+    takers = [name for name, kind in WORD_METHODS.items() if "vectors" in kind.takes]
+    static = parser.add_argument_group(f"static vectors, for {_in_words(takers)}").add_mutually_exclusive_group()
     static.add_argument("--vectors", nargs=2, metavar=("SRC", "TGT"), help="word vectors: .vec, or fastText's .bin")
     static.add_argument("--train-vectors", action="store_true", default=None, help="train word vectors on the text")
-    similar.add_argument(
-        "--mapping",
-        choices=MAPPINGS,
-        help="how word vectors come to share a space, without --dictionary (default: the first)",
-    )
-    add_preprocessing(similar)
-    classic = parser.add_argument_group("classic methods")
-    classic.add_argument("--iterations", type=int, metavar="N", help="rounds of EM for each model (default: 5)")
-    classic.add_argument(
-        "--symmetrize", choices=SYMMETRIZATIONS, metavar="HOW", help=f"{', '.join(SYMMETRIZATIONS)} (default: the last)"
-    )
-    sampling = parser.add_argument_group("anymalign", "Ctrl-C ends the sampling, and gives the result so far.")
-    sampling.add_argument("--samples", type=int, metavar="N", help="draw N subcorpora (default: five for each line)")
-    sampling.add_argument("--seconds", type=float, metavar="N", help="sample for so long")
-    sampling.add_argument(
-        "--seed", type=int, metavar="N", help="give runs that will be merged different ones (default: 0)"
-    )
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
-
-
-def word_method(arguments: Namespace) -> WordMethod:
-    kind = WORD_METHODS[arguments.method or "auto"]
-    for family, names, remedy in (
-        (Classic, _CLASSIC, "the classic methods. Add one, such as --method hmm"),
-        (SimAlign, _SIMILARITY, "argmax, itermax and match. Add one, such as --method itermax"),
-        (Anymalign, _SAMPLING, "--method anymalign"),
-    ):
-        if (settings := given(arguments, names)) and not issubclass(kind, family):
-            raise BitextkitError(f"{_flag(next(iter(settings)))} is for {remedy}.")
-    return kind(**given(arguments, _CLASSIC + _SIMILARITY + _SAMPLING))
+    _add_method_settings(parser)
 
 
 def _saved_model(arguments: Namespace) -> bk.WordModel:
     model = bk.load_model(arguments.model).with_encoder(read_encoder(arguments))
-    if unwanted := [*given(arguments, _TRAINING), *["method"] * (arguments.method not in (None, model.method.name))]:
+    unwanted = [name for name in given(arguments, [*_TRAINING_OPTIONS, *_methods_by_setting()]) if name != "symmetrize"]
+    if arguments.method not in (None, model.method.name):
+        unwanted.append("method")
+    if unwanted:
         raise BitextkitError(
             f"{arguments.model} is a trained {model.method.name} model, with its own settings and stop words. "
             f"Leave out {_flag(unwanted[0])}, or train a new one."
@@ -130,18 +130,18 @@ def _saved_model(arguments: Namespace) -> bk.WordModel:
 
 
 def _trained_model(arguments: Namespace, bitext: bk.Bitext, evidence: dict[str, Any]) -> bk.WordModel:
-    method, encoder = word_method(arguments), read_encoder(arguments)
-    if encoder and isinstance(method, Auto) and len(bitext) > _MANY_PAIRS and arguments.encoder_sample is None:
+    method = word_method(arguments)
+    encoder = read_encoder(arguments)
+    if encoder and "encoder_sample" in method.takes and len(bitext) > _MANY_PAIRS and arguments.encoder_sample is None:
         logging.getLogger("bitextkit").info(
             f"Encoding {len(bitext):,} pairs takes long. With --encoder-sample 5000, the fast model learns from a "
             "sample instead, for a part of the gain."
         )
+    stop_words = bk.read_stop_words(arguments.stop_words, encoding=arguments.encoding) if arguments.stop_words else ()
     return bk.train_words(
         bitext,
         method=method,
-        stop_words=bk.read_stop_words(arguments.stop_words, encoding=arguments.encoding)
-        if arguments.stop_words
-        else (),
+        stop_words=stop_words,
         encoder=encoder,
         encoder_sample=arguments.encoder_sample,
         vectors="train" if arguments.train_vectors else arguments.vectors,
@@ -151,12 +151,13 @@ def _trained_model(arguments: Namespace, bitext: bk.Bitext, evidence: dict[str, 
 
 def check_outputs(arguments: Namespace) -> None:
     from bitextkit.formats.io.writing import check_output
+    from bitextkit.words.protocol import CountingEngine
 
     names = [name for name in ("output", "save_model", "store", "kept", "rejected") if getattr(arguments, name, None)]
     if len({Path(getattr(arguments, name)).resolve() for name in names}) < len(names):
         raise BitextkitError(f"{', '.join(map(_flag, names))} must name different files.")
     if arguments.save_model:
-        if issubclass(WORD_METHODS[arguments.method or "auto"], SimAlign | Anymalign):
+        if not issubclass(WORD_METHODS[arguments.method or "auto"].engine_class(), CountingEngine):
             raise BitextkitError(f"The method {arguments.method} learns no word model. Leave out --save-model.")
         check_output(arguments.save_model, input_paths(arguments))
     if "store" in names:
@@ -165,8 +166,11 @@ def check_outputs(arguments: Namespace) -> None:
 
 
 def word_model(arguments: Namespace, bitext: bk.Bitext | None, evidence: dict[str, Any]) -> bk.WordModel:
+    """Load the --model and teach it the `evidence`, or train one on the bitext; then save it, if that is asked."""
     if arguments.model or bitext is None:
         model = _saved_model(arguments)
+        if evidence["dictionary"] and not evidence["parallel"] and bitext is not None:
+            model = model.facing(bitext.sources, bitext.targets)  # The dictionary runs the way of the text.
         if any(evidence.values()):
             model = model.learn(evidence["parallel"] or [], dictionary=evidence["dictionary"])
     else:
@@ -183,18 +187,22 @@ def align_parts(arguments: Namespace, parts: Iterable[bk.Bitext], threshold: flo
     if arguments.threshold is not None:
         check_probability(arguments.threshold, "threshold")
     check_outputs(arguments)
-    parts, evidence = iter(parts), read_evidence(arguments)
-    first = [] if arguments.model else [next(parts)]
-    model = word_model(arguments, first[0] if first else None, evidence)
+    evidence = read_evidence(arguments)
+    parts = iter(parts)
+    # A saved model is loaded before a stream's first line comes, if it can be.
+    first_parts = list(islice(parts, 1)) if evidence["dictionary"] or not arguments.model else []
+    model = word_model(arguments, first_parts[0] if first_parts else None, evidence)
     if arguments.threshold is not None or not isinstance(model.method, Auto):
         threshold = arguments.threshold
-    found = model.align_stream(chain(first, parts), threshold=threshold)
+    aligned = model.align_stream(chain(first_parts, parts), threshold=threshold)
     if not arguments.store:
-        yield from found
+        yield from aligned
         return
     with bk.AlignmentMemory(arguments.store) as memory:
-        for links in found:
-            yield memory.align(links, dictionary=evidence["dictionary"], stop_words=model.stop_words)
+        for links in aligned:
+            yield memory.align(
+                links, dictionary=evidence["dictionary"], stop_words=model.stop_words, threshold=threshold or 0
+            )
 
 
 def align_words(arguments: Namespace, bitext: bk.Bitext, threshold: float | None = None) -> bk.Links:
@@ -203,8 +211,11 @@ def align_words(arguments: Namespace, bitext: bk.Bitext, threshold: float | None
 
 
 def refuse_aligning(arguments: Namespace, because: str, but: Sequence[str] = ()) -> None:
-    for name in _ALIGNING:
-        if name not in but and getattr(arguments, name, None):
+    """Refuse any of the options that `add_word_options` adds."""
+    parser = ArgumentParser()
+    add_word_options(parser)
+    for name, default in vars(parser.parse_args([])).items():
+        if name not in but and getattr(arguments, name, default) != default:
             raise BitextkitError(f"With {because} nothing is aligned. Leave out {_flag(name)}.")
 
 
@@ -218,5 +229,5 @@ def word_links(arguments: Namespace, bitext: bk.Bitext, threshold: float | None 
 
 def sampled_corpus(arguments: Namespace) -> bk.Bitext:
     """Read the corpus for Anymalign's own table."""
-    refuse_aligning(arguments, "Anymalign's own table", but=["method", *_SAMPLING])
+    refuse_aligning(arguments, "Anymalign's own table", but=["method", *(field.name for field in fields(Anymalign))])
     return read_corpus(arguments)

@@ -4,22 +4,25 @@ Each entry's count is shared among its word pairs. A pair scores the geometric m
 probabilities, and words are linked one to one, the best first and the nearer the diagonal the better.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged, ranges
+from bitextkit.core.errors import BitextkitError
 from bitextkit.core.matching import Candidates, one_to_one
 from bitextkit.core.pair_index import PairIndex
 from bitextkit.text.vocabulary import look_up, positions
 from bitextkit.words.anymalign.sampling import sample
 from bitextkit.words.blocks import Block, Cells
 from bitextkit.words.counts import WordPairs
+from bitextkit.words.linking import BlockEngine, Linker
 from bitextkit.words.methods import Anymalign
-from bitextkit.words.training_corpus import Corpus
+from bitextkit.words.protocol import NOTHING_TO_LEARN, TrainingData, Vocabularies
 
-_LONGEST = 3
-_DIAGONAL = 4.0
+_LONGEST_PHRASE = 3
+_DIAGONAL_TENSION = 4.0
 
 
 def all_cells(starts: Sequence[Ints], lengths: Sequence[Ints]) -> tuple[Ints, Ints, Ints]:
@@ -29,36 +32,49 @@ def all_cells(starts: Sequence[Ints], lengths: Sequence[Ints]) -> tuple[Ints, In
     return spans.repeat(widths), ranges(starts[0], lengths[0]).repeat(widths), ranges(starts[1][spans], widths)
 
 
-def _places(text: Ragged) -> Floats:
+def _relative_positions(text: Ragged) -> Floats:
     return (np.arange(len(text.values)) + 0.5 - text.offsets[text.rows]) / text.lengths[text.rows]
 
 
-class SampledEngine:
+class SampledEngine(BlockEngine):
     threshold = 0.01
 
-    def __init__(self, method: Anymalign, corpus: Corpus, listed: WordPairs) -> None:
-        source, target = corpus.whole()
-        _, counts, spans = sample([source, target], method, _LONGEST)
-        entries, first, second = all_cells(*spans.T)
-        shares = counts / spans[:, :, 1].prod(axis=1)
-        pairs = WordPairs.merged(WordPairs(source.values[first], target.values[second], shares[entries]))
-        totals = [np.bincount(words, pairs.counts)[words] for words in pairs[:2]]
-        pairs = WordPairs.merged(pairs._replace(counts=pairs.counts / np.sqrt(totals[0] * totals[1])), listed)
-        self._index, self._scores = PairIndex(), np.append(pairs.counts.clip(max=1), 0)
-        self._index.add(pairs.source, pairs.target)
-        self._ids = list(map(positions, corpus.words))
+    def __init__(self, words: Vocabularies, scored_pairs: WordPairs) -> None:
+        self._ids = list(map(positions, words))
+        self._index = PairIndex()
+        self._index.add(scored_pairs.source, scored_pairs.target)
+        self._scores = np.append(scored_pairs.counts.clip(max=1), 0)  # The last serves the unknown pair, -1.
 
-    def linker(self, words: tuple[Sequence[str], Sequence[str]]) -> Callable[..., tuple[Cells, Floats]]:
-        known = list(map(look_up, words, self._ids))
+    @classmethod
+    def fit(cls, method: Anymalign, data: TrainingData) -> Self:
+        corpus, dictionary_pairs = data.numbered()
+        if not corpus.frequencies[0].any():
+            raise BitextkitError(NOTHING_TO_LEARN)
+        source, target = corpus.whole()
+        samples = sample([source, target], method, _LONGEST_PHRASE)
+        starts, lengths = samples.spans.T
+        entries, source_tokens, target_tokens = all_cells(starts, lengths)
+        shares = samples.counts / lengths.prod(axis=0)
+        pairs = WordPairs.merged(WordPairs(source.values[source_tokens], target.values[target_tokens], shares[entries]))
+        source_totals, target_totals = (
+            np.bincount(words, pairs.counts)[words] for words in (pairs.source, pairs.target)
+        )
+        scored_pairs = pairs._replace(counts=pairs.counts / np.sqrt(source_totals * target_totals))
+        return cls(corpus.words, WordPairs.merged(scored_pairs, dictionary_pairs))
+
+    def linker(self, words: Vocabularies) -> Linker:
+        source_ids, target_ids = map(look_up, words, self._ids)
 
         def link(block: Block) -> tuple[Cells, Floats]:
             _, source, target = all_cells([side.offsets[:-1] for side in block], [side.lengths for side in block])
-            scores = self._scores[
-                self._index.find(known[0][block.source.values][source], known[1][block.target.values][target])
-            ]
-            cells, scores = Candidates(source, target).take(scores > 0), scores[scores > 0]
-            distances = np.abs(_places(block.source)[cells.source] - _places(block.target)[cells.target])
-            chosen = np.sort(one_to_one(cells, scores * np.exp(-_DIAGONAL * distances)))
+            slots = self._index.find(source_ids[block.source.values][source], target_ids[block.target.values][target])
+            scores = self._scores[slots]
+            cells = Candidates(source, target).take(scores > 0)
+            scores = scores[scores > 0]
+            distances = np.abs(
+                _relative_positions(block.source)[cells.source] - _relative_positions(block.target)[cells.target]
+            )
+            chosen = np.sort(one_to_one(cells, scores * np.exp(-_DIAGONAL_TENSION * distances)))
             return Cells(*cells.take(chosen)), scores[chosen]
 
         return link

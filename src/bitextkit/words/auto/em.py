@@ -27,9 +27,8 @@ from bitextkit.words.auto.count_table import Table, stem_pairs
 from bitextkit.words.auto.emissions import WordCounts, emissions
 from bitextkit.words.auto.model1 import learn_associations
 from bitextkit.words.blocks import Block, Cells, cut_blocks
-from bitextkit.words.counts import WordPairs
+from bitextkit.words.counts import WordPairs, add_up_within_memory, warn_of_cut
 from bitextkit.words.hmm import Jumps, no_jump_counts
-from bitextkit.words.tally import tally, warn_of_cut
 from bitextkit.words.training_corpus import Corpus
 
 _PRUNED = 0.01  # A cell whose two posteriors add up to less is dropped.
@@ -170,7 +169,9 @@ def _summed(start: Counts, shards: Sequence[Lazy[Believed]], least: float) -> tu
         return shard.shared(least)
 
     parts = chain([start.linked], (shared(shard()) for shard in shards))
-    linked, cut = tally(parts, len(start.source.words) + len(start.target.words), _PAIR_BYTES, lambda own: own.counts)
+    linked, cut = add_up_within_memory(
+        parts, len(start.source.words) + len(start.target.words), _PAIR_BYTES, lambda own: own.counts
+    )
     return replace(start, linked=linked, jumps=(jumps[0], jumps[1])), cut
 
 

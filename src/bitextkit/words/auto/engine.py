@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -19,14 +19,18 @@ from bitextkit.words.auto.agreement import Direction, believe
 from bitextkit.words.auto.backoff import Forms, Language
 from bitextkit.words.auto.candidates import Associations
 from bitextkit.words.auto.count_table import ReadyTable, Table, stem_pairs
+from bitextkit.words.auto.distillation import distilled_pairs
 from bitextkit.words.auto.em import Counts, train
 from bitextkit.words.auto.emissions import WordCounts, emissions
 from bitextkit.words.auto.encoder_features import Guidance
 from bitextkit.words.auto.training_hashes import pair_hashes, recognized, word_hashes
 from bitextkit.words.blocks import MAX_TOKENS, SIDES, Block, Cells
 from bitextkit.words.counts import WordPairs
-from bitextkit.words.embedding import Embedded
+from bitextkit.words.embedding import EmbeddedPairs, Embedder
 from bitextkit.words.hmm import Jumps, no_jump_counts
+from bitextkit.words.linking import BlockEngine
+from bitextkit.words.methods import Auto
+from bitextkit.words.protocol import CountingEngine, TrainingData
 from bitextkit.words.training_corpus import Corpus
 
 WEIGHTS_FILE = Path(__file__).with_name("link_classifier.npz")
@@ -36,8 +40,6 @@ GUIDED_WEIGHTS_FILE = WEIGHTS_FILE.with_name("guided_link_classifier.npz")
 _LARGE_CORPUS_TOKENS = 500_000
 _LEAST_GUESS = 0.012
 _USUAL_TOKENS = 300
-
-Vectors = Sequence[tuple[Embedded, Embedded]]
 
 
 class _Words(NamedTuple):
@@ -54,7 +56,7 @@ def _hash_pairs(of_words: Sequence[Ints], shard: Lazy[Block]) -> Ints:
     return pair_hashes(shard(), of_words)
 
 
-class AutoEngine:
+class AutoEngine(BlockEngine, CountingEngine):
     threshold = 0.4
 
     def __init__(self, counts: Counts, trained_pairs: Ints) -> None:
@@ -67,6 +69,7 @@ class AutoEngine:
         self._associations = Associations(len(source.search_frequencies), stems)
         self._jumps = [Jumps.from_counts(side, _USUAL_TOKENS) for side in counts.jumps]
         self._languages = source, target
+        self.words = source.words, target.words
         self._own_words = [self._study(side, known.words, known.forms) for side, known in enumerate(self._languages)]
 
     @cached_property
@@ -74,9 +77,15 @@ class AutoEngine:
         """These take longer to make than a small corpus takes to align."""
         return [Jumps.from_counts(side, MAX_TOKENS) for side in self._counts.jumps]
 
-    @property
-    def words(self) -> tuple[Sequence[str], Sequence[str]]:
-        return self._counts.source.words, self._counts.target.words
+    @classmethod
+    def fit(cls, method: Auto, data: TrainingData, earlier: Self | None = None) -> Self:
+        corpus, dictionary_pairs = data.numbered(earlier.words if earlier else ((), ()))
+        engine = cls.train(corpus, dictionary_pairs, earlier)
+        if data.encoder is None or data.encoder_sample is None:
+            return engine
+        embedder = Embedder((data.encoder, data.encoder))
+        distilled = distilled_pairs(engine, data.corpora[0], embedder, data.encoder_sample, data.stop_words)
+        return cls.train(corpus, dictionary_pairs, taught=distilled)
 
     @classmethod
     def train(
@@ -85,7 +94,7 @@ class AutoEngine:
         listed: WordPairs,
         earlier: AutoEngine | None = None,
         taught: WordPairs | None = None,
-    ) -> AutoEngine:
+    ) -> Self:
         """The corpus's words must start with those of `earlier`. `taught` links count as if more text held them."""
         frequencies = [own.copy() for own in corpus.frequencies]
         if taught:
@@ -114,9 +123,18 @@ class AutoEngine:
             for name, counts in zip(before.classes, old.jumps[side], strict=True):
                 start.jumps[side][now.classes.index(name) if name in now.classes else 0] += counts
 
+    def frequencies(self) -> list[Floats]:
+        return [self._counts.source.frequencies, self._counts.target.frequencies]
+
     def link_counts(self) -> tuple[WordPairs, list[Floats]]:
-        """Return how often word pairs were linked, and how often each side's words occurred."""
-        return self._counts.linked, [self._counts.source.frequencies, self._counts.target.frequencies]
+        return self._counts.linked, self.frequencies()
+
+    def turned_round(self) -> Self:
+        counts = self._counts
+        turned = Counts(
+            counts.target, counts.source, counts.linked.turned_round(), counts.listed.turned_round(), counts.jumps[::-1]
+        )
+        return type(self)(turned, self._trained_pairs)
 
     def stored(self) -> dict[str, Array]:
         counts = self._counts
@@ -134,7 +152,7 @@ class AutoEngine:
         return arrays
 
     @classmethod
-    def restore(cls, arrays: Mapping[str, Array]) -> AutoEngine:
+    def restore(cls, method: Auto, arrays: Mapping[str, Array]) -> Self:
         source, target = (
             Language(
                 unpack_strings(arrays[f"{side}_words"]),
@@ -200,7 +218,7 @@ class AutoEngine:
         """
         known = [self._know(side, words[side]) for side in (0, 1)]
 
-        def describe(block: Block, vectors: Vectors | None = None) -> tuple[Cells, Iterator[Floats]]:
+        def describe(block: Block, vectors: EmbeddedPairs | None = None) -> tuple[Cells, Iterator[Floats]]:
             cells, described = self._describe(known, block)
             if vectors is None:
                 return cells, described
@@ -223,7 +241,7 @@ class AutoEngine:
         """Like `describer`, but its function gives the links' probabilities."""
         describe = self.describer(words)
 
-        def link(block: Block, vectors: Vectors | None = None) -> tuple[Cells, Floats]:
+        def link(block: Block, vectors: EmbeddedPairs | None = None) -> tuple[Cells, Floats]:
             cells, described = describe(block, vectors)
             return cells, probabilities_of(described, WEIGHTS_FILE if vectors is None else GUIDED_WEIGHTS_FILE)
 

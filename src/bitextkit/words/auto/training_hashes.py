@@ -1,6 +1,10 @@
-"""Hashes by which a model knows the sentence pairs that it learnt from.
+"""Hashes by which a model knows the sentence pairs that it learnt from, so that it can leave them out.
 
-Model files hold them, so the formula must not change.
+    m(token) = (crc32(word) | (position + 1) << 32) * K
+    h(sentence) = sum over its tokens of (m ^ m >> 31) * K
+    h(pair) = h(source) * K + h(target)
+
+All is modulo 2^64, and K is 2^64 over the golden ratio. Model files hold the hashes, so the formula must not change.
 """
 
 from collections.abc import Sequence
@@ -37,6 +41,13 @@ def pair_hashes(block: Block, of_words: Sequence[Ints]) -> Ints:
 
 
 def recognized(block: Block, of_words: Sequence[Ints], known: Ints) -> Bools:
-    """Return, for each source token, whether its pair is among the sorted hashes `known`."""
-    hashes = pair_hashes(block, of_words)
-    return (known.searchsorted(hashes) != known.searchsorted(hashes, "right")).repeat(block.source.lengths)
+    """Return, for each source token, whether its pair is among the sorted hashes `known`.
+
+    A model that has been turned round holds hashes of pairs the other way round, so both ways are tried.
+    """
+    hashes = np.zeros((2, len(block.source)), np.uint64)
+    for text, word_hash, totals in zip(block, of_words, hashes, strict=True):
+        _mix_in(text.offsets, text.values, word_hash, totals)
+    both_ways = hashes * _MIXER + hashes[::-1]
+    is_known = known.searchsorted(both_ways) != known.searchsorted(both_ways, "right")
+    return is_known.any(axis=0).repeat(block.source.lengths)

@@ -1,11 +1,16 @@
-"""The translation table and the EM loop that all the classic models share."""
+"""The translation table and the EM loop that all the classic models share.
+
+    p(emitted, alignment | given) = product over emitted tokens e of t(e | its partner), times the position model
+
+The E-step is the position model's (ibm12.py, hmm.py, ibm3.py). The M-step sets t(e | g) = c(e, g) / (c(g) + unseen).
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +25,8 @@ from bitextkit.words.classic.grid import PositionModel, Statistics
 from bitextkit.words.classic.hmm import Markov
 from bitextkit.words.classic.ibm3 import Fertility
 from bitextkit.words.classic.ibm12 import Diagonal
-from bitextkit.words.classic.pair_table import Piece, grids, list_pairs
-from bitextkit.words.counts import WordPairs
+from bitextkit.words.classic.pair_table import CorpusPiece, grid_of, list_pairs
+from bitextkit.words.counts import WordPairs, padded
 from bitextkit.words.training_corpus import Corpus
 
 FLOOR = np.float32(1e-9)
@@ -31,7 +36,7 @@ _UNSEEN = {"ibm2": 30.0, "ibm3": 30.0, "hmm": 10.0}
 
 
 @dataclass(frozen=True)
-class Counts:
+class DirectionCounts:
     """One direction's expected counts."""
 
     pairs: Floats
@@ -55,18 +60,20 @@ def _exp_digamma(x: Floats) -> Floats:
 
 def _normalise(counts: Floats, groups: Ints, stage: str) -> Floats:
     """Turn counts into probabilities within each group: by variational Bayes for fast_align, else plainly."""
-    if sparse_prior := stage == "fast-align":
+    sparse_prior = stage == "fast-align"
+    if sparse_prior:
         counts = counts + np.float32(_DIRICHLET)
     totals = np.bincount(groups, counts) + _UNSEEN.get(stage, 1e-20)
     if sparse_prior:
-        counts, totals = _exp_digamma(counts), _exp_digamma(totals) + 1e-30
+        counts = _exp_digamma(counts)
+        totals = _exp_digamma(totals) + 1e-30
     return np.maximum(counts / totals.take(groups), FLOOR, dtype=np.float32)
 
 
-class Model:
+class Parameters:
     """The parameters that some counts imply at one stage."""
 
-    def __init__(self, stage: str, counts: Counts, given_of_pair: Ints, given_words: int) -> None:
+    def __init__(self, stage: str, counts: DirectionCounts, given_of_pair: Ints, given_words: int) -> None:
         # A last entry serves what is unknown, -1.
         self.translations = np.append(_normalise(counts.pairs, given_of_pair, stage), FLOOR)
         self.nulls = np.append(_normalise(counts.nulls, np.zeros(len(counts.nulls), np.int32), stage), FLOOR)
@@ -88,73 +95,85 @@ def _sum(first: Statistics, second: Statistics) -> Statistics:
     return total
 
 
-class _Expected(NamedTuple):
+class _PieceCounts(NamedTuple):
     pairs: Floats
-    """For each of a piece's own word pairs."""
+    """For each of a piece's word pairs."""
     nulls: Floats
     statistics: Statistics
     log_likelihood: float
 
 
-def _expect(models: Mapping[int, Model], piece: Piece) -> list[_Expected]:
-    blocks, slots, places = cut_blocks(*piece.text()), piece.listed().slots, piece.places()
+def _e_step(directions: Mapping[int, Parameters], piece: CorpusPiece) -> list[_PieceCounts]:
+    blocks = cut_blocks(*piece.text())
+    slots_by_block = piece.pairs().slots
+    places = piece.places()
 
-    def direction(side: int) -> _Expected:
-        model, statistics, log_likelihood = models[side], cast(Statistics, {}), 0.0
-        translations = model.translations[places]
-        pairs, nulls = np.zeros(len(translations)), np.zeros(len(model.nulls) - 1)
-        for grid, own in grids(blocks, slots, side):
-            found = model.positions.expect(grid, translations.take(own), model.nulls.take(grid.emitted.values))
-            _add(pairs, own, found.cells)
-            _add(nulls, grid.emitted.values, found.nulls)
-            statistics, log_likelihood = _sum(statistics, found.statistics), log_likelihood + found.log_likelihood
-        return _Expected(pairs.astype(np.float32), nulls, statistics, log_likelihood)
+    def count(side: int) -> _PieceCounts:
+        parameters = directions[side]
+        translations = parameters.translations[places]
+        pairs = np.zeros(len(translations))
+        nulls = np.zeros(len(parameters.nulls) - 1)
+        statistics: Statistics = {}
+        log_likelihood = 0.0
+        for block, block_slots in zip(blocks, slots_by_block, strict=True):
+            grid, slots = grid_of(block, block_slots, side)
+            null_probabilities = parameters.nulls.take(grid.emitted.values)
+            expected = parameters.positions.expect(grid, translations.take(slots), null_probabilities)
+            _add(pairs, slots, expected.cells)
+            _add(nulls, grid.emitted.values, expected.nulls)
+            statistics = _sum(statistics, expected.statistics)
+            log_likelihood += expected.log_likelihood
+        return _PieceCounts(pairs.astype(np.float32), nulls, statistics, log_likelihood)
 
-    return list(parallel_map(direction, list(models)))
+    return list(parallel_map(count, list(directions)))
 
 
 class Training:
     """Both directions on their way through EM. Direction 0 emits the source."""
 
-    def __init__(self, corpus: Corpus, prior: WordPairs, earlier: Sequence[Counts] = ()) -> None:
+    def __init__(self, corpus: Corpus, prior: WordPairs, earlier: Sequence[DirectionCounts] = ()) -> None:
         """`prior` has a count for each direction, from the dictionary and from `earlier` training."""
         self.table, self._pieces = list_pairs(corpus, prior)
-        self._sizes, self._priors, slots = list(map(len, corpus.words)), [], PairIndex().add(prior.source, prior.target)
-        for side, size in enumerate(self._sizes):
-            nulls = np.zeros(size, np.float32)
-            if earlier:
-                nulls[: len(earlier[side].nulls)] = earlier[side].nulls
+        self._word_counts = list(map(len, corpus.words))
+        self._priors = []
+        slots = PairIndex().add(prior.source, prior.target)
+        for side, word_count in enumerate(self._word_counts):
             pairs = np.bincount(slots, prior.counts[:, side], len(self.table[0])).astype(np.float32)
-            self._priors.append(Counts(pairs, nulls, earlier[side].stages if earlier else {}))
+            nulls = padded(earlier[side].nulls if earlier else np.zeros(0), word_count).astype(np.float32)
+            self._priors.append(DirectionCounts(pairs, nulls, earlier[side].stages if earlier else {}))
         self.counts = list(self._priors)
 
-    def _model(self, stage: str, side: int) -> Model:
-        before = self.counts[side]
-        model = Model(stage, before, self.table[1 - side], self._sizes[1 - side])
-        if before is self._priors[side]:
+    def _m_step(self, stage: str, side: int) -> Parameters:
+        counts = self.counts[side]
+        parameters = Parameters(stage, counts, self.table[1 - side], self._word_counts[1 - side])
+        if counts is self._priors[side]:
             # Every word pair starts out possible, and those known beforehand likelier.
-            uniform = np.float32(1 / max(len(before.nulls), 1))
-            model.translations[:-1] = model.translations[:-1] * (before.pairs > 0) + uniform
-            model.nulls[:] = uniform
-        return model
+            uniform = np.float32(1 / max(len(counts.nulls), 1))
+            parameters.translations[:-1] = parameters.translations[:-1] * (counts.pairs > 0) + uniform
+            parameters.nulls[:] = uniform
+        return parameters
 
     def step(self, stage: str, sides: Sequence[int] = (0, 1)) -> list[float]:
         """Run one round, and return each direction's log-likelihood of the corpus before it."""
-        models = dict(zip(sides, parallel_map(partial(self._model, stage), sides), strict=True))
+        directions = dict(zip(sides, parallel_map(partial(self._m_step, stage), sides), strict=True))
         with show_progress(False):
-            found = map_shards(partial(_expect, models), self._pieces, "Learning words")
+            counts_by_piece = map_shards(partial(_e_step, directions), self._pieces, "Learning words")
+        del directions
 
-        def add_up(number: int) -> float:
-            side, log_likelihood = sides[number], 0.0
+        def add_up(side: int) -> float:
             prior = self._priors[side]
-            pairs, nulls, statistics = np.append(prior.pairs, np.float32(0)), prior.nulls, prior.stages.get(stage, {})
-            for piece, own in zip(self._pieces, (both()[number] for both in found), strict=True):
-                pairs[piece.places()] += own.pairs
-                nulls, statistics = nulls + own.nulls, _sum(statistics, own.statistics)
-                log_likelihood += own.log_likelihood
+            pairs = np.append(prior.pairs, np.float32(0))  # The last takes the pairs that the table has dropped.
+            nulls = prior.nulls
+            statistics = prior.stages.get(stage, {})
+            log_likelihood = 0.0
+            for piece, piece_counts in zip(self._pieces, counts_by_piece, strict=True):
+                expected = piece_counts()[sides.index(side)]
+                pairs[piece.places()] += expected.pairs
+                nulls = nulls + expected.nulls
+                statistics = _sum(statistics, expected.statistics)
+                log_likelihood += expected.log_likelihood
             stages = {**self.counts[side].stages, stage: statistics}
-            self.counts[side] = Counts(pairs[:-1], nulls.astype(np.float32), stages)
+            self.counts[side] = DirectionCounts(pairs[:-1], nulls.astype(np.float32), stages)
             return log_likelihood
 
-        del models
-        return list(parallel_map(add_up, range(len(sides))))
+        return list(parallel_map(add_up, sides))

@@ -11,7 +11,8 @@ import orjson
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
 
-_APPLICATION_ID, _VERSION = 0x6269746B, 1
+_APPLICATION_ID = 0x6269746B
+_VERSION = 1
 _SCHEMA = [
     # Tokens are joined by blanks, which no token holds. Links are JSON: [[source, target, score], ...].
     """CREATE TABLE pairs (
@@ -25,6 +26,7 @@ _SCHEMA = [
 ]
 
 ScoredLink = tuple[int, int, float]
+"""Source position, target position and score."""
 
 
 class StoredPair(NamedTuple):
@@ -34,10 +36,21 @@ class StoredPair(NamedTuple):
     corrected: bool = False
 
 
+def _digest(pair: StoredPair) -> bytes:
+    return blake2b(f"{' '.join(pair.source)}\t{' '.join(pair.target)}".encode(), digest_size=16).digest()
+
+
+def _fits(link: object, source_length: int, target_length: int) -> bool:
+    match link:
+        case [int(i), int(j), int() | float()]:
+            return 0 <= i < source_length and 0 <= j < target_length
+    return False
+
+
 class Store:
     def __init__(self, path: PathLike) -> None:
         self.path = path
-        with self._explaining_errors():
+        with self.explaining_errors():
             self._database = sqlite3.connect(path, timeout=60, isolation_level=None)
         try:
             self._check()
@@ -49,16 +62,18 @@ class Store:
         def number(query: str) -> int:
             return int(self._database.execute(query).fetchone()[0])
 
-        with self._explaining_errors():
+        with self.explaining_errors():
             if not number("SELECT count(*) FROM sqlite_master"):
                 with self.transaction():
-                    for statement in [] if number("PRAGMA application_id") else _SCHEMA:
-                        self._database.execute(statement)
+                    if not number("PRAGMA application_id"):  # Another process may have been quicker.
+                        for statement in _SCHEMA:
+                            self._database.execute(statement)
             if number("PRAGMA application_id") != _APPLICATION_ID:
                 raise BitextkitError(
                     f"{self.path} is a database, but not a bitextkit alignment memory. Check the path."
                 )
-            if (version := number("PRAGMA user_version")) > _VERSION:
+            version = number("PRAGMA user_version")
+            if version > _VERSION:
                 raise BitextkitError(
                     f"{self.path} has format version {version}, and this release reads up to {_VERSION}. "
                     "Upgrade bitextkit."
@@ -68,39 +83,60 @@ class Store:
         self._database.close()
 
     @contextmanager
-    def _explaining_errors(self) -> Iterator[None]:
+    def explaining_errors(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, orjson.JSONDecodeError) as error:
+        except sqlite3.Error as error:
             raise BitextkitError(f"Cannot use {self.path} as an alignment memory: {error}. Check the path.") from None
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Keep other writers out, and store all that the block adds or none of it."""
-        with self._explaining_errors(), self._database:
+        with self.explaining_errors(), self._database:
             self._database.execute("BEGIN IMMEDIATE")
             yield
 
-    def texts_after(self, last_id: int) -> list[tuple[int, str, str]]:
-        return self._database.execute(
-            "SELECT id, source, target FROM pairs WHERE id > ? ORDER BY id", [last_id]
-        ).fetchall()
+    def _damaged(self, pair_id: int, fault: str) -> BitextkitError:
+        return BitextkitError(
+            f"{self.path} is damaged: pair {pair_id} has {fault}. Use a backup, or start a new alignment memory."
+        )
+
+    def _tokens(self, pair_id: int, text: object) -> list[str]:
+        if not isinstance(text, str):
+            raise self._damaged(pair_id, "a side that is no text")
+        return text.split(" ")
+
+    def texts_after(self, last_id: int) -> Iterator[tuple[int, list[str], list[str]]]:
+        query = "SELECT id, source, target FROM pairs WHERE id > ? ORDER BY id"
+        for pair_id, source, target in self._database.execute(query, [last_id]):
+            yield pair_id, self._tokens(pair_id, source), self._tokens(pair_id, target)
 
     def corrected_ids(self) -> list[int]:
-        return [row[0] for row in self._database.execute("SELECT id FROM pairs WHERE corrected")]
+        return [pair_id for (pair_id,) in self._database.execute("SELECT id FROM pairs WHERE corrected ORDER BY id")]
 
     def get(self, pair_id: int) -> StoredPair:
         query = "SELECT source, target, links, corrected FROM pairs WHERE id = ?"
-        source, target, links, corrected = self._database.execute(query, [pair_id]).fetchone()
-        return StoredPair(source.split(" "), target.split(" "), list(map(tuple, orjson.loads(links))), bool(corrected))
+        source_text, target_text, links_text, corrected = self._database.execute(query, [pair_id]).fetchone()
+        source, target = self._tokens(pair_id, source_text), self._tokens(pair_id, target_text)
+        try:
+            links = orjson.loads(links_text)
+        except orjson.JSONDecodeError:
+            links = None
+        if not isinstance(links, list) or not all(_fits(link, len(source), len(target)) for link in links):
+            raise self._damaged(pair_id, "links that do not fit its words")
+        return StoredPair(source, target, list(map(tuple, links)), bool(corrected))
+
+    def find(self, pair: StoredPair) -> StoredPair | None:
+        """Return the stored pair with just these tokens."""
+        row = self._database.execute("SELECT id FROM pairs WHERE digest = ?", [_digest(pair)]).fetchone()
+        return self.get(*row) if row else None
 
     def put(self, pairs: Iterable[StoredPair]) -> None:
         """Add pairs. Only a correction replaces the links of a pair that is there already."""
 
         def row(pair: StoredPair) -> tuple[bytes, str, str, str, bool]:
-            source, target = " ".join(pair.source), " ".join(pair.target)
-            digest = blake2b(f"{source}\t{target}".encode(), digest_size=16).digest()
-            return digest, source, target, orjson.dumps(pair.links).decode(), pair.corrected
+            links = orjson.dumps(pair.links).decode()
+            return _digest(pair), " ".join(pair.source), " ".join(pair.target), links, pair.corrected
 
         self._database.executemany(
             """INSERT INTO pairs (digest, source, target, links, corrected) VALUES (?, ?, ?, ?, ?)
@@ -117,13 +153,14 @@ class Store:
             changes,
         )
         self._database.executemany(
-            "DELETE FROM inferred WHERE source = ? AND target = ? AND count <= 0", [row[:2] for row in changes]
+            "DELETE FROM inferred WHERE source = ? AND target = ? AND count <= 0",
+            [(source, target) for source, target, _ in changes],
         )
 
     def inferred(self) -> list[tuple[str, str, int]]:
-        with self._explaining_errors():
+        with self.explaining_errors():
             return self._database.execute("SELECT * FROM inferred ORDER BY source, count DESC, target").fetchall()
 
     def __len__(self) -> int:
-        with self._explaining_errors():
+        with self.explaining_errors():
             return int(self._database.execute("SELECT count(*) FROM pairs").fetchone()[0])

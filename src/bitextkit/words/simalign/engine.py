@@ -4,32 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
 from bitextkit.core.errors import BitextkitError, warn
-from bitextkit.core.paths import PathLike
 from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
-from bitextkit.text.dictionary import Dictionary
+from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.text.preprocessing import Preprocessor
 from bitextkit.vectors.encoder import Encoder
 from bitextkit.vectors.neighbours import unit
-from bitextkit.vectors.protocol import Encodes
 from bitextkit.vectors.static import WordVectors, read_word_vectors, train_word_vectors
 from bitextkit.vectors.vecmap import map_vectors
 from bitextkit.words.embedding import Embedded, Embedder, first_of_each, runs_of
+from bitextkit.words.linking import rounded
 from bitextkit.words.methods import SimAlign
+from bitextkit.words.protocol import TrainingData, VectorsLike, WordEngine
 from bitextkit.words.simalign import extract
-from bitextkit.words.tokenized_corpus import Tokenized
-
-VectorsLike = Sequence[WordVectors | PathLike] | Literal["train"]
+from bitextkit.words.tokenized_corpus import Tokenized, tokenize_bitext
 
 _EXTRACTORS = {"argmax": extract.argmax, "itermax": extract.itermax, "match": extract.match}
 _MOST_UNKNOWN = 0.05
-_CHECKED_PAIRS, _FEWEST_CHECKED, _LEAST_RECOGNIZED = 400, 20, 0.75
+_CHECKED_PAIRS = 400
+_FEWEST_CHECKED = 20
+_LEAST_RECOGNIZED = 0.75
+
+
+class _PairLinks(NamedTuple):
+    """The links of one pair's subwords or parts. Two tokens may be linked several times."""
+
+    tokens: Ints
+    """A (source position, target position) row for each link."""
+    similarities: Floats
+    entropies: Floats
 
 
 def _static_vectors(
@@ -52,7 +61,8 @@ def _static_vectors(
         source, target = (side if isinstance(side, WordVectors) else read_word_vectors(side) for side in vectors)
     if method.mapping != "none":
         return map_vectors(source, target, dictionary=dictionary, start=method.mapping or "unsupervised")
-    if (widths := [side.encode([]).shape[1] for side in (source, target)])[0] != widths[1]:
+    widths = [side.encode([]).shape[1] for side in (source, target)]
+    if widths[0] != widths[1]:
         raise BitextkitError(f"The vectors have {widths[0]} and {widths[1]} dimensions, so they share no space.")
     return source, target
 
@@ -64,9 +74,9 @@ def _check_vectors(embedder: Embedder, sides: Tokenized) -> None:
     parts = sum(
         len(embedder.preprocessor.parts(token)) for text in sides for pair in pairs for token in text.pieces(pair)
     )
-    if (
-        unknown := 1 - sum(len(side.parts) for pair in embedded for side in pair) / max(parts, 1)
-    ) > _MOST_UNKNOWN and parts:
+    parts_with_vectors = sum(len(side.parts) for pair in embedded for side in pair)
+    unknown = 1 - parts_with_vectors / max(parts, 1)
+    if parts and unknown > _MOST_UNKNOWN:
         warn(f"About {unknown:.0%} of the words have no vector, and so no links. A fastText .bin has one for any word.")
     whole = [pair for pair in embedded if len(pair[0].parts) and len(pair[1].parts)]
     if len(whole) >= _FEWEST_CHECKED:
@@ -81,23 +91,24 @@ def _check_vectors(embedder: Embedder, sides: Tokenized) -> None:
 
 
 @dataclass(frozen=True)
-class SimAligner:
+class SimAligner(WordEngine):
     method: SimAlign
     embedder: Embedder
 
     threshold = 0.0
 
     @classmethod
-    def prepare(
-        cls, method: SimAlign, corpora: Sequence[Tokenized], encoder: Encodes | None, vectors: VectorsLike | None,
-        dictionary: Dictionary,
-    ) -> SimAligner:  # fmt: skip
+    def fit(cls, method: SimAlign, data: TrainingData) -> Self:
         """Learn the merges, and any static vectors and their mapping."""
+        encoder = data.encoder
+        vectors = data.vectors
+        dictionary = entries_of(data.dictionary)
         if (encoder is None) == (vectors is None):
             raise BitextkitError(
                 f"The method {method.name} needs one source of vectors: an encoder (--encoder mbert), static vectors "
                 "(--vectors SRC TGT) or the text itself (--train-vectors)."
             )
+        corpora = list(map(tokenize_bitext, data.corpora)) if encoder is None or method.bpe else []
         texts = [text for sides in corpora for text in sides]
         preprocessor = Preprocessor.learn(texts, method.lowercase, method.letters_only, method.bpe)
         if encoder is None:
@@ -107,7 +118,7 @@ class SimAligner:
             )
             _check_vectors(embedder, corpora[0])
             return cls(method, embedder)
-        if dictionary or method.mapping or (len(corpora) > 1 and not method.bpe):
+        if dictionary or method.mapping or (len(data.corpora) > 1 and not method.bpe):
             raise BitextkitError(
                 f"With an encoder, the method {method.name} learns nothing. Leave out the dictionary, mapping and "
                 "parallel text, or use the default method."
@@ -116,35 +127,35 @@ class SimAligner:
             encoder.layers(method.layer)  # Fails now if there is no such layer.
         return cls(method, Embedder((encoder, encoder), method.layer, preprocessor))
 
-    def _link(self, pair: tuple[Embedded, Embedded]) -> tuple[Ints, Floats, Floats]:
-        """Return the linked tokens, and each link's similarity and entropy. Two tokens may be linked several times."""
-        if not len(pair[0].tokens) or not len(pair[1].tokens):
-            return np.empty((0, 2), np.int16), np.empty(0), np.empty(0)
+    def _link_pair(self, pair: tuple[Embedded, Embedded]) -> _PairLinks:
+        if not all(len(side.tokens) for side in pair):
+            return _PairLinks(np.empty((0, 2), np.int16), np.empty(0), np.empty(0))
         (source, source_tokens), (target, target_tokens) = (
             side.pooled() if self.method.level == "word" else (side.units(), side.tokens) for side in pair
         )
         similarities = extract.distorted((source @ target.T + 1) / 2, self.method.distortion).clip(0, 1)
         rows, columns = _EXTRACTORS[self.method.name](similarities)
-        doubts = extract.entropies(similarities, rows, columns) if self.method.null < 1 else np.zeros(len(rows))
-        return (
-            np.stack([source_tokens[rows], target_tokens[columns]], axis=1).astype(np.int16),
-            similarities[rows, columns],
-            doubts,
-        )
+        entropies = extract.entropies(similarities, rows, columns) if self.method.null < 1 else np.zeros(len(rows))
+        tokens = np.stack([source_tokens[rows], target_tokens[columns]], axis=1).astype(np.int16)
+        return _PairLinks(tokens, similarities[rows, columns], entropies)
 
-    def link(self, sides: Tokenized, stop_words: Collection[str]) -> tuple[Ragged, Floats]:
-        """Return each pair's (source position, target position) rows, and their similarities."""
-        found = [
-            links
-            for run in track(runs_of(sides), "Aligning words")
-            for links in map(self._link, self.embedder.embed(sides, run, stop_words))
-        ]
-        if not found:
+    def link(
+        self, sides: Tokenized, stop_words: Collection[str], threshold: float, embedder: Embedder | None
+    ) -> tuple[Ragged, Floats]:
+        """Two tokens score as their most similar linked subwords do."""
+        links_by_pair: list[_PairLinks] = []
+        for run in track(runs_of(sides), "Aligning words"):
+            links_by_pair += map(self._link_pair, self.embedder.embed(sides, run, stop_words))
+        if not links_by_pair:
             return Ragged(np.empty((0, 2), np.int16), offsets_of([])), np.empty(0)
-        cells, scores, doubts = map(np.concatenate, zip(*found, strict=True))
-        pairs = np.arange(len(found)).repeat([len(links[1]) for links in found])
-        keys = pairs << 32 | cells[:, 0].astype(np.int64) << 16 | cells[:, 1]
-        order = np.lexsort((-scores, keys))
-        order = order[doubts[order] <= np.quantile(doubts, self.method.null)] if len(order) else order
-        order = order[first_of_each(keys[order])]
-        return Ragged(cells[order], pairs[order].searchsorted(np.arange(len(found) + 1))), scores[order]
+        tokens, similarities, entropies = map(np.concatenate, zip(*links_by_pair, strict=True))
+        pairs = np.arange(len(links_by_pair)).repeat([len(links.tokens) for links in links_by_pair])
+        sources, targets = tokens.T
+        keys = pairs << 32 | sources.astype(np.int64) << 16 | targets
+        chosen = np.lexsort((-similarities, keys))
+        if len(chosen):
+            chosen = chosen[entropies[chosen] <= np.quantile(entropies, self.method.null)]
+        chosen = chosen[first_of_each(keys[chosen])]
+        chosen = chosen[rounded(similarities[chosen]) >= threshold]
+        offsets = pairs[chosen].searchsorted(np.arange(len(links_by_pair) + 1))
+        return Ragged(tokens[chosen], offsets), rounded(similarities[chosen])

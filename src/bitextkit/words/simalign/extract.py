@@ -44,9 +44,9 @@ def distorted(similarities: Floats, strength: float) -> Floats:
 
 def entropies(similarities: Floats, rows: Ints, columns: Ints) -> Floats:
     """Return how undecided each link's more decided word is: from 0, to 1 if all its partners are alike."""
-    found = []
+    by_side = []
     for matrix, chosen in ((similarities, rows), (similarities.T, columns)):
         shares = matrix[chosen].astype(np.float64) + 1e-12
         shares /= shares.sum(axis=1, keepdims=True)
-        found.append(-(shares * np.log(shares)).sum(axis=1) / np.log(max(matrix.shape[1], 2)))
-    return np.minimum(*found)
+        by_side.append(-(shares * np.log(shares)).sum(axis=1) / np.log(max(matrix.shape[1], 2)))
+    return np.minimum(*by_side)

@@ -1,0 +1,89 @@
+"""Whether a text runs the way that a model was trained, by the unigram language models of the model's two sides.
+
+    lean(w) = log((p_source(w) + e) / (p_target(w) + e)),  where e is the share of half an occurrence
+
+The text is reversed if its target's words lean to the model's source, on average, clearly more than its source's do.
+An unknown word leans neither way, and so the sides of a model for one language, such as of paraphrases, stay put.
+"""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections.abc import Collection, Iterable, Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from bitextkit.core.arrays import Floats
+from bitextkit.text.normalize import matching_key
+from bitextkit.text.tokens import tokenize_all
+from bitextkit.words.protocol import CountingEngine
+
+_COMMON_WORDS = 20_000
+_SAMPLED_SENTENCES = 200
+_SAMPLED_CHARACTERS = 2_000
+_LEAST_LEAN = 0.5  # In nats a word.
+_LEAST_KNOWN_SHARE = 0.15
+_FEWEST_WORDS = 8  # Fewer may well all be new.
+
+# Both take longer to make than a pair takes to align.
+_profiles: WeakKeyDictionary[CountingEngine, Profile] = WeakKeyDictionary()
+_turned_engines: WeakKeyDictionary[CountingEngine, CountingEngine] = WeakKeyDictionary()
+
+
+def _common_word_shares(words: Sequence[str], frequencies: Floats) -> dict[str, float]:
+    common = np.argsort(-frequencies, kind="stable")[:_COMMON_WORDS]
+    shares = frequencies[common] / max(frequencies.sum(), 1)
+    return {words[word]: share for word, share in zip(common.tolist(), shares.tolist(), strict=True)}
+
+
+class Profile:
+    """The common words of a model's source and target."""
+
+    def __init__(self, engine: CountingEngine) -> None:
+        frequencies = engine.frequencies()
+        self._shares = list(map(_common_word_shares, engine.words, frequencies))
+        self._smoothing = 0.5 / max(1.0, *(float(side.sum()) for side in frequencies))
+
+    def _mean_lean(self, words: Sequence[str]) -> float:
+        source, target = self._shares
+        ratios = ((source.get(word, 0) + self._smoothing) / (target.get(word, 0) + self._smoothing) for word in words)
+        return sum(map(math.log, ratios)) / max(len(words), 1)
+
+    def is_reversed(self, source_words: Sequence[str], target_words: Sequence[str]) -> bool | None:
+        """Return None if the words do not tell."""
+        lean = self._mean_lean(target_words) - self._mean_lean(source_words)
+        return lean > 0 if abs(lean) > _LEAST_LEAN else None
+
+    def is_foreign(self, side: int, words: Sequence[str]) -> bool:
+        """Tell whether the model's `side` lacks nearly all these words."""
+        known = sum(map(self._shares[side].__contains__, words))
+        return len(words) >= _FEWEST_WORDS and known < _LEAST_KNOWN_SHARE * len(words)
+
+
+def profile_of(engine: CountingEngine) -> Profile:
+    if engine not in _profiles:
+        _profiles[engine] = Profile(engine)
+    return _profiles[engine]
+
+
+def turned_round(engine: CountingEngine) -> CountingEngine:
+    if engine not in _turned_engines:
+        logging.getLogger("bitextkit").info("The word model was trained the other way round, so it is turned round.")
+        _turned_engines[engine] = engine.turned_round()
+    return _turned_engines[engine]
+
+
+def telling_words(tokens: Iterable[str], stop_words: Collection[str]) -> list[str]:
+    """Numbers and punctuation are in every language, and a model has not counted its stop words."""
+    return [word for word in map(matching_key, tokens) if word[0].isalpha() and word not in stop_words]
+
+
+def sampled_tokens(sentences: Sequence[str], tokenized: bool) -> list[str]:
+    """Return the tokens of four runs of sentences. Scattered ones would load every page of a large corpus."""
+    run = _SAMPLED_SENTENCES // 4
+    starts = range(0, len(sentences), max(run, -(-len(sentences) // 4)))
+    numbers = [number for start in starts for number in range(start, min(start + run, len(sentences)))]
+    text = tokenize_all([sentences[number][:_SAMPLED_CHARACTERS] for number in numbers], tokenized=tokenized)
+    return [text.forms[form] for form in text.ids.values.tolist()]
