@@ -111,3 +111,11 @@ def test_ter_is_sacrebleus(seed):
     rng = random.Random(seed)
     lines = [[" ".join(rng.choices("abcdefgHh", k=rng.choice([0, 1, 7, 20, 70]))) for _ in "12"] for _ in "123"]
     assert translation_edit_rate(lines[0], lines[1:]) == pytest.approx(TER().corpus_score(lines[0], lines[1:]).score)
+
+
+@given(st.lists(st.sampled_from("abcdef"), max_size=14), st.randoms(use_true_random=False))
+def test_ter_shifts_runs_as_sacrebleu_does(words, rng):
+    start, middle, stop = sorted(rng.choices(range(len(words) + 1), k=3))
+    moved = [*words[:start], *words[middle:stop], *words[start:middle], *words[stop:], *rng.choices("ag", k=2)]
+    translation, reference = " ".join(moved), " ".join(words)
+    assert translation_edit_rate([translation], [[reference]]) == TER().sentence_score(translation, [reference]).score
