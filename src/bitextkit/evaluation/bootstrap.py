@@ -9,8 +9,11 @@ SAMPLES = 1000
 
 def resampled_totals(counts: Array) -> Floats:
     """Return the column totals of `SAMPLES` resamplings of the rows."""
-    random, size, values = np.random.default_rng(0), len(counts), counts.astype(np.float64)
-    return np.array([np.bincount(random.integers(size, size=size), minlength=size) @ values for _ in range(SAMPLES)])
+    random = np.random.default_rng(0)
+    size = len(counts)
+    values = counts.astype(np.float64)
+    times_drawn = (np.bincount(random.integers(size, size=size), minlength=size) for _ in range(SAMPLES))
+    return np.array([weights @ values for weights in times_drawn])
 
 
 def interval(values: Floats) -> list[float]:

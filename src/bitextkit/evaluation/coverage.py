@@ -7,8 +7,14 @@ from bitextkit.results.bitext import Bitext
 from bitextkit.text.tokens import tokenize_all
 
 
-def _tokens(sentences: Sequence[str]) -> int:
+def _count_tokens(sentences: Sequence[str]) -> int:
     return len(tokenize_all(sentences).ids.values)
+
+
+def _side_coverage(everything: Sequence[str], kept: Sequence[str]) -> dict[str, float]:
+    tokens = _count_tokens(everything)
+    tokens_kept = _count_tokens(kept)
+    return {"tokens": tokens, "tokens_kept": tokens_kept, "share_kept": tokens_kept / max(tokens, 1)}
 
 
 def evaluate_coverage(bitext: Bitext) -> Scores:
@@ -16,11 +22,9 @@ def evaluate_coverage(bitext: Bitext) -> Scores:
 
     A bitext that was read from a file does not know its documents; its one-sided rows stand for the rest.
     """
-    kept, figures = bitext.select(bitext.two_sided), {}
-    for side, (name, rows, kept_rows) in enumerate(
-        [("source", bitext.sources, kept.sources), ("target", bitext.targets, kept.targets)]
-    ):
-        everything = [sentence for pair in bitext.documents for sentence in pair[side].sentences] or rows
-        total, tokens = _tokens(everything), _tokens(kept_rows)
-        figures[name] = {"tokens": total, "tokens_kept": tokens, "share_kept": tokens / max(total, 1)}
-    return Scores({"units": len(kept), **figures})
+    kept = bitext.select(bitext.two_sided)
+    sources = [sentence for pair in bitext.documents for sentence in pair.source.sentences]
+    targets = [sentence for pair in bitext.documents for sentence in pair.target.sentences]
+    source = _side_coverage(sources or bitext.sources, kept.sources)
+    target = _side_coverage(targets or bitext.targets, kept.targets)
+    return Scores({"units": len(kept), "source": source, "target": target})

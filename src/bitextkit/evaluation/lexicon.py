@@ -10,42 +10,48 @@ from bitextkit.results.lexicon import Lexicon
 from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.text.normalize import matching_key
 
-Listed = Lexicon | Dictionary | PathLike
+WordPairsLike = Lexicon | Dictionary | PathLike
+_Translations = dict[str, list[str]]
 
 
-def _pairs(given: Listed, encoding: str | None) -> list[tuple[str, str]]:
+def _word_pairs(given: WordPairsLike, encoding: str | None) -> list[tuple[str, str]]:
     if isinstance(given, str | os.PathLike):
         given = read_dictionary(given, encoding=encoding)
-    rows = [entry[:2] for entry in given] if isinstance(given, Lexicon) else entries_of(given)
+    rows = [(entry.source, entry.target) for entry in given] if isinstance(given, Lexicon) else entries_of(given)
     return [(matching_key(source), matching_key(target)) for source, target in rows]
 
 
-def _by_source(pairs: list[tuple[str, str]]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
+def _by_source(pairs: list[tuple[str, str]]) -> _Translations:
+    translations: _Translations = {}
     for source, target in dict.fromkeys(pairs):
-        found.setdefault(source, []).append(target)
-    return found
+        translations.setdefault(source, []).append(target)
+    return translations
 
 
-def evaluate_lexicon(predicted: Listed, gold: Listed, *, swapped: bool = False, encoding: str | None = None) -> Scores:
+def _hits(predicted: _Translations, gold: _Translations, rank: int) -> int:
+    """Count the words that have a right translation among their first `rank`."""
+    return sum(any(target in gold[word] for target in predicted[word][:rank]) for word in predicted.keys() & gold)
+
+
+def evaluate_lexicon(
+    predicted: WordPairsLike, gold: WordPairsLike, *, swapped: bool | None = None, encoding: str | None = None
+) -> Scores:
     """Give precision at 1 and at 5 over the source words that both list, and the share of the gold's that those are.
 
     Each word's best translation must come first. Gold pairs of a word with itself are left out. A `swapped` gold
-    has the target first.
+    has the target first; by default that is detected.
     """
-    found = _by_source(_pairs(predicted, encoding))
-    pairs = [pair for pair in _pairs(gold, encoding) if pair[0] != pair[1]]
+    translations = _by_source(_word_pairs(predicted, encoding))
+    pairs = [(source, target) for source, target in _word_pairs(gold, encoding) if source != target]
     if not pairs:
         raise BitextkitError("The gold has no pairs of different words. Give source<TAB>target on each line.")
-    right, other_way = list(map(_by_source, (pairs, [(target, source) for source, target in pairs])))[
-        :: -1 if swapped else 1
-    ]
-
-    def hits(known: dict[str, list[str]], rank: int) -> int:
-        return sum(any(target in known[word] for target in found[word][:rank]) for word in found.keys() & known.keys())
-
-    if hits(other_way, 1) > 2 * hits(right, 1):
-        warn(f"The gold seems to run the other way. {'Leave out' if swapped else 'Add'} --gold-order target-source.")
-    words = len(found.keys() & right.keys())
-    precisions = {f"precision_at_{rank}": hits(right, rank) / max(words, 1) for rank in (1, 5)}
-    return Scores(precisions | {"coverage": words / len(right), "judged_words": words, "source_words": len(found)})
+    as_written = _by_source(pairs)
+    turned = _by_source([(target, source) for source, target in pairs])
+    if swapped is None and _hits(translations, turned, 1) > 2 * _hits(translations, as_written, 1):
+        warn("The gold runs the other way, so it is read as target-source. --gold-order says so outright.")
+        swapped = True
+    right = turned if swapped else as_written
+    judged = len(translations.keys() & right.keys())
+    figures = {f"precision_at_{rank}": _hits(translations, right, rank) / max(judged, 1) for rank in (1, 5)}
+    figures |= {"coverage": judged / len(right), "judged_words": judged, "source_words": len(translations)}
+    return Scores(figures)

@@ -9,16 +9,25 @@ from bitextkit.phrases.merging import entry_ranks
 from bitextkit.results.phrase_table import PhraseTable
 
 
+def _sizes(table: PhraseTable) -> dict[str, Any]:
+    return {"entries": len(table), "one_to_one": len(table.one_to_one())}
+
+
+def _entries_by_lengths(table: PhraseTable) -> dict[str, int]:
+    """Count the entries under names like "2-1", for two source words and one target word."""
+    lengths = [side.lengths for side in table.sides]
+    grid = [int(side.max(initial=0)) + 1 for side in lengths]
+    cells, counts = np.unique(np.ravel_multi_index(lengths, grid), return_counts=True)
+    names = ["-".join(map(str, np.unravel_index(cell, grid))) for cell in cells]
+    return dict(zip(names, counts.tolist(), strict=True))
+
+
 def describe_phrases(table: PhraseTable, other: PhraseTable | None = None) -> Scores:
     """Give the number of entries, in all and by their phrases' lengths, and the overlap with an `other` table."""
-    lengths = [side.lengths for side in table.sides]
-    sizes = [int(side.max(initial=0)) + 1 for side in lengths]
-    shapes, counts = np.unique(np.ravel_multi_index(lengths, sizes), return_counts=True)
-    names = ["-".join(map(str, np.unravel_index(shape, sizes))) for shape in shapes]
-    figures: dict[str, Any] = {"entries": len(table), "one_to_one": len(table.one_to_one())}
+    figures = _sizes(table)
     if other is not None:
-        ranks = entry_ranks(PhraseTable.join([table, other]).sides)[1]
+        _, ranks = entry_ranks(PhraseTable.join([table, other]).sides)
         shared = np.isin(ranks[: len(table)], ranks[len(table) :])
-        figures["other"] = {"entries": len(other), "one_to_one": len(other.one_to_one())}
-        figures["overlap"] = {"entries": int(shared.sum()), "one_to_one": len(table.select(shared).one_to_one())}
-    return Scores(figures | {"lengths": dict(zip(names, counts.tolist(), strict=True))})
+        figures["other"] = _sizes(other)
+        figures["overlap"] = _sizes(table.select(shared))
+    return Scores(figures | {"lengths": _entries_by_lengths(table)})

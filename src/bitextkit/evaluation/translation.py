@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from types import SimpleNamespace
+from typing import NamedTuple
 
 from nltk.translate.meteor_score import meteor_score
 from nltk.translate.nist_score import corpus_nist
@@ -19,67 +20,93 @@ from bitextkit.text.tokens import tokenize_all
 METRICS = ("bleu", "chrf", "ter", "nist", "wer", "meteor")
 _UNSPACED = re.compile(f"[{HAN}{KANA}{MYANMAR}{THAI_AND_LAO}\u1780-\u17ff]")
 _NO_WORDNET = SimpleNamespace(synsets=lambda word: [])
+_UNSPACED_SHARE = 0.25
+_NIST_ORDERS = 5
 
-_Pairs = Sequence[tuple[Sequence[list[str]], list[str]]]
-"""Each line's references and its translation, as tokens."""
+
+class _Segment(NamedTuple):
+    """A line, as tokens."""
+
+    translation: list[str]
+    references: Sequence[list[str]]
+
+
+def _is_unspaced(lines: Sequence[str]) -> bool:
+    text = "".join(lines)
+    return len(_UNSPACED.findall(text)) > _UNSPACED_SHARE * len(text)
 
 
 def _spaced(lines: Sequence[str]) -> list[str]:
     text = tokenize_all(lines)
-    return [" ".join(text.pieces(n)) for n in range(len(text))]
+    return [" ".join(text.pieces(line)) for line in range(len(text))]
 
 
-def _nist(pairs: _Pairs) -> float:
-    references, found = zip(*pairs, strict=True)
-    orders = min(5, max(map(len, found)))
-    return corpus_nist(references, found, orders) if orders else 0
+def _nist(segments: Sequence[_Segment]) -> float:
+    translations, references = zip(*segments, strict=True)
+    orders = min(_NIST_ORDERS, max(map(len, translations)))  # NLTK divides by each order's number of n-grams.
+    return corpus_nist(references, translations, orders) if orders else 0
 
 
-def _wer(pairs: _Pairs) -> float:
-    nearest = [min((Levenshtein.distance(one, words), len(one)) for one in rows) for rows, words in pairs]
-    return 100 * sum(edits for edits, _ in nearest) / max(sum(size for _, size in nearest), 1)
+def _wer(segments: Sequence[_Segment]) -> float:
+    """Each line counts against its nearest reference."""
+    nearest = [
+        min((Levenshtein.distance(reference, translation), len(reference)) for reference in references)
+        for translation, references in segments
+    ]
+    edits, lengths = zip(*nearest, strict=True)
+    return 100 * sum(edits) / max(sum(lengths), 1)
 
 
-def _meteor(pairs: _Pairs) -> float:
-    return 100 * sum(meteor_score(rows, words, wordnet=_NO_WORDNET) for rows, words in pairs) / len(pairs)
+def _meteor(segments: Sequence[_Segment]) -> float:
+    scores = [meteor_score(references, translation, wordnet=_NO_WORDNET) for translation, references in segments]
+    return 100 * sum(scores) / len(scores)
 
 
-def evaluate_translation(
-    predicted: Sequence[str], *references: Sequence[str], metrics: Sequence[str] | None = None, lowercase: bool = False
-) -> Scores:
-    """Give BLEU, chrF, TER, WER and METEOR in percent, and NIST. The first three are sacrebleu's, at its defaults.
-
-    NIST, WER and METEOR count BLEU's tokens. Scripts without blanks are first cut into words.
-    """
-    for metric in (metrics := metrics or METRICS):
-        check_choice(metric, METRICS, "metric")
+def _check_references(predicted: Sequence[str], references: Sequence[Sequence[str]]) -> None:
+    if any(isinstance(lines, str) for lines in (predicted, *references)):
+        raise BitextkitError("Give the translation and each reference as a list of lines, not as one string.")
     for reference in references:
-        if len(reference) != len(predicted) or isinstance(reference, str):
+        if len(reference) != len(predicted):
             raise BitextkitError(
                 f"The translation has {counted(len(predicted), 'line')} but a reference has {len(reference):,}. "
                 "They must match line by line."
             )
     if not references or not all(any(map(str.strip, reference)) for reference in references):
         raise BitextkitError("There is no text in the reference. Check the path.")
-    texts, whole = (
-        [[line.lower() if lowercase else line for line in side] for side in (predicted, *references)],
-        "".join(references[0]),
-    )
-    unspaced, bleu = 4 * len(_UNSPACED.findall(whole)) > len(whole), BLEU(force=True)
-    spaced = list(map(_spaced, texts)) if unspaced else texts
+
+
+def evaluate_translation(
+    predicted: Sequence[str], *references: Sequence[str], metrics: Sequence[str] | None = None, lowercase: bool = False
+) -> Scores:
+    """Give BLEU, chrF, TER, WER and METEOR in percent, and NIST. The first three equal sacrebleu's by default.
+
+    NIST, WER and METEOR count BLEU's tokens. Scripts without blanks are first cut into words.
+    """
+    metrics = metrics or METRICS
+    for metric in metrics:
+        check_choice(metric, METRICS, "metric")
+    _check_references(predicted, references)
+    texts = [[line.lower() if lowercase else line for line in lines] for lines in (predicted, *references)]
+    unspaced = _is_unspaced(references[0])
+    translation, *reference_texts = texts
+    spaced_translation, *spaced_references = map(_spaced, texts) if unspaced else texts
+    bleu = BLEU(force=True)
+
+    def tokens(line: str) -> list[str]:
+        return bleu.tokenizer(line).split()
 
     @cache
-    def pairs() -> _Pairs:
-        found, *right = ([bleu.tokenizer(line).split() for line in side] for side in spaced)
-        return list(zip(zip(*right, strict=True), found, strict=True))
+    def segments() -> list[_Segment]:
+        rows = zip(spaced_translation, *spaced_references, strict=True)
+        return [_Segment(tokens(line), list(map(tokens, alternatives))) for line, *alternatives in rows]
 
     measures: dict[str, Callable[[], float]] = {
-        "bleu": lambda: bleu.corpus_score(spaced[0], spaced[1:]).score,
-        "chrf": lambda: CHRF().corpus_score(texts[0], texts[1:]).score,
-        "ter": lambda: translation_edit_rate(spaced[0], spaced[1:]),
-        "nist": lambda: _nist(pairs()),
-        "wer": lambda: _wer(pairs()),
-        "meteor": lambda: _meteor(pairs()),
+        "bleu": lambda: bleu.corpus_score(spaced_translation, spaced_references).score,
+        "chrf": lambda: CHRF().corpus_score(translation, reference_texts).score,
+        "ter": lambda: translation_edit_rate(spaced_translation, spaced_references),
+        "nist": lambda: _nist(segments()),
+        "wer": lambda: _wer(segments()),
+        "meteor": lambda: _meteor(segments()),
     }
     figures = {metric: float(measures[metric]()) for metric in metrics}
     return Scores(figures | {"tokens": "icu+13a" if unspaced else "13a"})
