@@ -99,3 +99,18 @@ def test_spans_keep_their_fields_and_say_what_is_lost(cli, write):
     assert "does not fit" in run({"start": 0, "end": 9}).error
     assert 'is "a", not "b"' in run({"start": 0, "end": 1, "text": "b"}).error
     assert "line 1 is not a JSON object" in cli("project", "spans", write("bad", ["[1]"])).error
+
+
+def test_spans_under_another_name_are_not_taken_for_none(cli, write):
+    record = {"source": "a", "target": "A", "entities": [{"start": 0, "end": 1}]}
+    assert 'has "spans"' in cli("project", "spans", write("in", [json.dumps(record)])).error
+
+
+def test_wrong_kinds_of_argument_are_named():
+    links = linked("a", "A", "0-0")
+    with pytest.raises(bk.BitextkitError, match="not a list"):
+        list(bk.project_labels(list(links), [["O"]]))
+    with pytest.raises(bk.BitextkitError, match="not one string"):
+        list(bk.project_tags(links, "a"))
+    with pytest.raises(bk.BitextkitError, match="not one string"):
+        bk.strip_tags("<b>a</b>")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 import bitextkit as bk
@@ -68,42 +68,44 @@ def _spans(arguments: Namespace) -> None:
     from bitextkit.formats.bitexts.jsonl import json_line
     from bitextkit.projection.spans import check_spans
 
-    sources, targets, records = zip(*read_spans(arguments.file, arguments.encoding), strict=True)
-    check_spans(sources, spans := [record.get("spans", []) for record in records])
-    found = bk.project_spans(
-        _links(arguments, bk.Bitext.from_lines(sources, targets, tokenized=arguments.tokenized)), spans
+    pairs = read_spans(arguments.file, arguments.encoding)
+    sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
+    spans = [pair.spans for pair in pairs]
+    check_spans(sources, spans)  # Before the aligning, which takes long.
+    links = _links(arguments, bk.Bitext.from_lines(sources, targets, tokenized=arguments.tokenized))
+    projected = zip(pairs, bk.project_spans(links, spans), strict=True)
+    records = (pair.record | {"target_spans": target_spans} for pair, target_spans in projected)
+    _write(arguments, (json_line(**record) for record in records))
+
+
+def _labels_of_lines(arguments: Namespace) -> Iterable[str]:
+    from bitextkit.formats.io.reading import read_lines
+
+    bitext = bk.read_bitext(
+        arguments.source, arguments.target, tokenized=arguments.tokenized, encoding=arguments.encoding
     )
-    _write(arguments, (json_line(**record | {"target_spans": own}) for record, own in zip(records, found, strict=True)))
+    labels = [line.split() for line in read_lines(arguments.bio, arguments.encoding)]
+    return map(" ".join, bk.project_labels(_links(arguments, bitext), labels))
 
 
-def _conll(links: bk.Links, labels: Iterable[list[str]]) -> Iterator[str]:
-    for number, own in enumerate(labels):
-        yield from (*map("\t".join, zip(links.target.pieces(number), own, strict=True)), "")
+def _labels_of_conll(arguments: Namespace) -> Iterable[str]:
+    from bitextkit.formats.alignments.conll import conll_lines, read_conll
+    from bitextkit.formats.io.reading import read_lines
+
+    sources, labels = read_conll(arguments.source, arguments.encoding)
+    tokens = bk.tokenize_all(read_lines(arguments.target, arguments.encoding), tokenized=arguments.tokenized)
+    if len(sources) != len(tokens):
+        raise bk.BitextkitError(
+            f"{arguments.source} has {len(sources):,} sentences but {arguments.target} has {len(tokens):,} "
+            "lines. They must match."
+        )
+    targets = [" ".join(tokens.pieces(number)) for number in range(len(tokens))]
+    links = _links(arguments, bk.Bitext.from_lines(sources, targets, tokenized=True))
+    return conll_lines(links.target, bk.project_labels(links, labels))
 
 
 def _labels(arguments: Namespace) -> None:
-    from bitextkit.formats.alignments.annotations import read_conll
-    from bitextkit.formats.io.reading import read_lines
-
-    if arguments.bio:
-        bitext = bk.read_bitext(
-            arguments.source, arguments.target, tokenized=arguments.tokenized, encoding=arguments.encoding
-        )
-        labels = [line.split() for line in read_lines(arguments.bio, arguments.encoding)]
-        _write(arguments, map(" ".join, bk.project_labels(_links(arguments, bitext), labels)))
-        return
-    sources, labels = read_conll(arguments.source, arguments.encoding)
-    targets = bk.tokenize_all(read_lines(arguments.target, arguments.encoding), tokenized=arguments.tokenized)
-    if len(sources) != len(targets):
-        raise bk.BitextkitError(
-            f"{arguments.source} has {len(sources):,} sentences but {arguments.target} has {len(targets):,} "
-            "lines. They must match."
-        )
-    links = _links(
-        arguments,
-        bk.Bitext.from_lines(sources, [" ".join(targets.pieces(n)) for n in range(len(targets))], tokenized=True),
-    )
-    _write(arguments, _conll(links, bk.project_labels(links, labels)))
+    _write(arguments, _labels_of_lines(arguments) if arguments.bio else _labels_of_conll(arguments))
 
 
 def _tags(arguments: Namespace) -> None:

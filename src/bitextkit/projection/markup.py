@@ -10,7 +10,9 @@ from dataclasses import dataclass, field
 from bitextkit.core.errors import BitextkitError
 
 _TAG = re.compile(
-    r"""<!--.{0,9999}?-->|<\?[^<>]*>|<(/?)([^\W\d][\w:.-]*)(?:\s(?:[^<>"']|"[^"<]*"|'[^'<]*')*+)?/?>""", re.S
+    r"""<!--.{0,9999}?--> | <\?[^<>]*>  # A comment or a processing instruction.
+    | <(?P<slash>/?) (?P<name>[^\W\d][\w:.-]*) (?:\s (?:[^<>"'] | "[^"<]*" | '[^'<]*')*+ )? /?>""",
+    re.S | re.X,
 )
 _VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
 _BREAKING = frozenset("br hr div p li td th".split())
@@ -32,36 +34,58 @@ class Element:
 
 
 def _leave_open(stack: list[Element]) -> None:
+    """The innermost element has no closing tag, so it stands alone and its children go to its parent."""
     element = stack.pop()
     stack[-1].children += element.children
     element.children = []
 
 
-def parse(line: str, number: int) -> tuple[str, list[Element]]:
+def _stands_alone(tag: re.Match[str], name: str, line: str) -> bool:
+    if tag["slash"] or not name or tag[0].endswith("/>"):
+        return True
+    return name in _VOID and f"</{tag['name']}" not in line
+
+
+def parse_markup(line: str, number: int) -> tuple[str, list[Element]]:
     """Return the text, with its entities resolved, and the outermost elements."""
-    stack, text, at, unclosed = [Element("", 0, 0)], "", 0, set[str]()
-    while tag := _TAG.search(line, at):
-        text, at, name = text + html.unescape(line[at : tag.start()]), tag.end(), (tag[2] or "").lower()
-        if tag[1] and name in (element.name for element in stack):
+    root = Element("", 0, 0)
+    stack = [root]
+    left_open: set[str] = set()
+    text = ""
+    done = 0
+    while tag := _TAG.search(line, done):
+        text += html.unescape(line[done : tag.start()])
+        done = tag.end()
+        name = (tag["name"] or "").lower()
+        if tag["slash"] and name in (element.name for element in stack):
             while stack[-1].name != name:
-                unclosed.add(stack[-1].name)
+                left_open.add(stack[-1].name)
                 _leave_open(stack)
-            stack[-1].closing, stack.pop().end = tag[0], len(text)
-        elif (tag[1] and name in unclosed) or len(stack) > _DEEPEST:
-            fault = f"{tag[0]} crosses another tag" if tag[1] else f"tags are nested over {_DEEPEST} deep"
+            element = stack.pop()
+            element.closing = tag[0]
+            element.end = len(text)
+        elif (tag["slash"] and name in left_open) or len(stack) > _DEEPEST:
+            fault = f"{tag[0]} crosses another tag" if tag["slash"] else f"tags are nested over {_DEEPEST} deep"
             raise BitextkitError(f"Line {number}: {fault}. Close the inner tag first.")
         else:
-            alone = tag[1] or not name or tag[0].endswith("/>") or (name in _VOID and f"</{tag[2]}" not in line)
-            if not alone and name in _CODES and (end := line.find(closing := f"</{tag[2]}>", at)) >= 0:
-                at, alone = end + len(closing), True
-            stack[-1].children.append(element := Element(line[tag.start() : at], len(text), len(text), name=name))
-            stack += [] if alone else [element]
-        text += " " * (name in _BREAKING)
+            alone = _stands_alone(tag, name, line)
+            closing = f"</{tag['name']}>"
+            if not alone and name in _CODES and (code_end := line.find(closing, done)) >= 0:
+                done = code_end + len(closing)
+                alone = True
+            element = Element(line[tag.start() : done], len(text), len(text), name=name)
+            stack[-1].children.append(element)
+            if not alone:
+                stack.append(element)
+        if name in _BREAKING:
+            text += " "
     while len(stack) > 1:
         _leave_open(stack)
-    return text + html.unescape(line[at:]), stack[0].children
+    return text + html.unescape(line[done:]), root.children
 
 
 def strip_tags(lines: Iterable[str]) -> list[str]:
     """Return each line's text without its tags, for aligning."""
-    return [parse(line, number)[0] for number, line in enumerate(lines, 1)]
+    if isinstance(lines, str):
+        raise BitextkitError("Give a list of lines, not one string.")
+    return [parse_markup(line, number)[0] for number, line in enumerate(lines, 1)]

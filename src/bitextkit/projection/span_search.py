@@ -1,6 +1,17 @@
-"""Choosing the run of target tokens that translates a run of source tokens."""
+"""Choosing the run of target tokens that translates a run of source tokens.
+
+Projection through word links goes back to Yarowsky, Ngai and Wicentowski (2001). Here each target token has a gain,
+from its best link into the source run (in) and its best link out of it (out):
+
+    in - out                      if it has both
+    in - 0.45 * the highest in    if it is linked only into the run, so that a weak link does not stretch the span
+    -max(out, 0.1)                if it is not linked into the run
+
+The translation is the run with the highest sum (Kadane's algorithm).
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from bitextkit.results.links import Links
 from bitextkit.results.tokens import find_spans
@@ -8,78 +19,96 @@ from bitextkit.text.normalize import is_word
 
 LEAST_LINK = 0.1
 """Weak links are better than none for finding a span."""
-_UNLINKED, _WEAK = 0.1, 0.45
+NOWHERE = range(0)
+_UNLINKED_COST = 0.1
+_WEAK_SHARE = 0.45
 
 
-class Pair:
-    """One aligned sentence pair."""
+class _ScoredRun(NamedTuple):
+    gain: float
+    tokens: range
+
+
+_NO_RUN = _ScoredRun(0.0, NOWHERE)
+
+
+def _gain(inside: float, outside: float, strongest: float) -> float:
+    if not inside:
+        return -max(outside, _UNLINKED_COST)
+    return inside - outside if outside else inside - _WEAK_SHARE * strongest
+
+
+def overlap(one: range, other: range) -> bool:
+    return max(one.start, other.start) < min(one.stop, other.stop)
+
+
+class AlignedPair:
+    """One sentence pair and its links. Runs of tokens are ranges."""
 
     def __init__(self, links: Links, number: int) -> None:
         self.source, self.target = links.source.sentences[number], links.target.sentences[number]
-        self._tokens, self._cells = (
-            (links.source.pieces(number), links.target.pieces(number)),
-            links.scored_cells(number),
-        )
-        self.source_spans, self.target_spans = map(find_spans, (self.source, self.target), self._tokens)
+        self._source_tokens, self._target_tokens = links.source.pieces(number), links.target.pieces(number)
+        self.source_spans = find_spans(self.source, self._source_tokens)
+        self.target_spans = find_spans(self.target, self._target_tokens)
+        self._links = links.scored_cells(number)
 
     def tokens_in(self, start: int, end: int) -> range:
         """Return the source tokens that some characters touch."""
-        touched = [n for n, span in enumerate(self.source_spans) if max(start, span[0]) < min(end, span[1])]
-        return range(touched[0], touched[-1] + 1) if touched else range(0)
+        touched = [
+            token
+            for token, (token_start, token_end) in enumerate(self.source_spans)
+            if max(start, token_start) < min(end, token_end)
+        ]
+        return range(touched[0], touched[-1] + 1) if touched else NOWHERE
 
     def characters(self, targets: range) -> tuple[int, int]:
-        return self.target_spans[targets[0]][0], self.target_spans[targets[-1]][1]
+        start, _ = self.target_spans[targets[0]]
+        _, end = self.target_spans[targets[-1]]
+        return start, end
 
     def _gains(self, sources: range) -> list[float]:
-        """Return, for each target token, how much more it is linked into these sources than out of them."""
-        inside, outside = ([0.0] * len(self.target_spans) for _ in "io")
-        for i, j, score in self._cells:
-            best = inside if i in sources else outside
-            best[j] = max(best[j], score)
+        inside = [0.0] * len(self.target_spans)
+        outside = [0.0] * len(self.target_spans)
+        for source, target, score in self._links:
+            best = inside if source in sources else outside
+            best[target] = max(best[target], score)
         strongest = max(inside, default=0)
-        return [
-            own - other - _WEAK * strongest * (not other) if own else -max(other, _UNLINKED)
-            for own, other in zip(inside, outside, strict=True)
-        ]
+        return [_gain(inward, outward, strongest) for inward, outward in zip(inside, outside, strict=True)]
 
-    def _best(self, sources: range, free: Sequence[bool]) -> tuple[float, range]:
-        """Return the free run with the highest sum. Its ends are marks only where the source's are."""
+    def _best_run(self, sources: range, free: Sequence[bool]) -> _ScoredRun:
+        """Return the run of free tokens with the highest gain. Its ends are punctuation only if the source's are."""
         if len(sources) == len(self.source_spans) and all(free):
-            return float(len(free)), range(len(free))
-        marked = not all(is_word(self._tokens[0][n]) for n in (sources[0], sources[-1]))
-        best, total, start = (0.0, range(0)), 0.0, 0
-        for n, (gain, token) in enumerate(zip(self._gains(sources), self._tokens[1], strict=True)):
-            edge = marked or is_word(token)
-            total += gain if edge else min(gain, 0)
-            if total <= 0 or not free[n]:
-                total, start = 0.0, n + 1
-            elif total > best[0]:
-                best = total, range(start, n + 1)
+            return _ScoredRun(len(free), range(len(free)))
+        marks_may_end = not all(is_word(self._source_tokens[end]) for end in (sources[0], sources[-1]))
+        best = _NO_RUN
+        total = 0.0
+        start = 0
+        for position, (gain, token) in enumerate(zip(self._gains(sources), self._target_tokens, strict=True)):
+            total += gain if marks_may_end or is_word(token) else min(gain, 0)
+            if total <= 0 or not free[position]:
+                total = 0.0
+                start = position + 1
+            elif total > best.gain:
+                best = _ScoredRun(total, range(start, position + 1))
         return best
 
     def place(self, sources: Sequence[range], within: range | None = None) -> list[range]:
-        """Return each run's translation, or an empty range. Runs that are apart stay apart; the surest goes first."""
-        allowed = [within is None or n in within for n in range(len(self.target_spans))]
-        found = [self._best(own, allowed) if own else (0.0, range(0)) for own in sources]
-        order, placed = (
-            sorted(range(len(found)), key=lambda n: -found[n][0] / (len(sources[n]) + 1)),
-            [range(0)] * len(found),
-        )
-        for n in order:
-            apart = (
-                other
-                for other in order
-                if sources[other].stop <= sources[n].start or sources[n].stop <= sources[other].start
-            )
-            taken, placed[n] = {token for other in apart for token in placed[other]}, found[n][1]
+        """Return each run's translation, or `NOWHERE`. Runs that are apart stay apart; the surest goes first."""
+        allowed = [within is None or token in within for token in range(len(self.target_spans))]
+        first_choices = [self._best_run(run, allowed) if run else _NO_RUN for run in sources]
+        surest_first = sorted(range(len(sources)), key=lambda n: -first_choices[n].gain / (len(sources[n]) + 1))
+        placed = [NOWHERE] * len(sources)
+        for n in surest_first:
+            apart = (other for other, run in enumerate(sources) if placed[other] and not overlap(run, sources[n]))
+            taken = {token for other in apart for token in placed[other]}
+            placed[n] = first_choices[n].tokens
             if not taken.isdisjoint(placed[n]):
-                placed[n] = self._best(sources[n], [free and token not in taken for token, free in enumerate(allowed)])[
-                    1
-                ]
+                free = [is_allowed and token not in taken for token, is_allowed in enumerate(allowed)]
+                placed[n] = self._best_run(sources[n], free).tokens
         return placed
 
-    def guess(self, source: int, within: range) -> int:
-        """Return where a source token's translation may be, going by the nearest link."""
-        cells = [(i, j) for i, j, _ in self._cells if j in within]
-        i, j = min(cells, key=lambda cell: abs(cell[0] - source - 0.1), default=(0, within[0]))
-        return min(max(j + source - i, within[0]), within[-1])
+    def guess(self, token: int, within: range) -> int:
+        """Return where a source token's translation may be, going by the nearest link, or the later of two."""
+        links = [(source, target) for source, target, _ in self._links if target in within]
+        source, target = min(links, key=lambda link: abs(link[0] - token - 0.1), default=(0, within[0]))
+        return min(max(target + token - source, within[0]), within[-1])

@@ -14,9 +14,10 @@ def parse_naacl(lines: Sequence[str], name: str) -> Iterator[tuple[int, int, int
     """Yield (pair number, source, target, whether sure), with positions from 0. Links to NULL are left out."""
     for number, line in enumerate(lines, 1):
         if match := LINE.fullmatch(line):
-            pair, source, target = map(int, match.groups()[:3])
+            *numbers, remarks = match.groups()
+            pair, source, target = map(int, numbers)
             if source and target:
-                yield pair, source - 1, target - 1, "P" not in match[4].upper()
+                yield pair, source - 1, target - 1, "P" not in remarks.upper()
         elif line.strip():
             raise BitextkitError(
                 f'{name}, line {number}: "{line[:40]}" is not a link such as "12 3 4 S". Mend this line.'
@@ -25,5 +26,5 @@ def parse_naacl(lines: Sequence[str], name: str) -> Iterator[tuple[int, int, int
 
 def naacl_lines(links: Links, first: int = 0) -> Iterator[str]:
     for pair in range(len(links)):
-        for i, j, score in links.scored_cells(pair):
-            yield f"{first + pair + 1} {i + 1} {j + 1} S {score:.4f}"
+        for source, target, score in links.scored_cells(pair):
+            yield f"{first + pair + 1} {source + 1} {target + 1} S {score:.4f}"

@@ -12,12 +12,15 @@ _PAIRS_AT_ONCE = 10_000
 
 
 def pharaoh_lines(links: Links) -> Iterator[str]:
-    index, names = PairIndex(), np.empty(0, object)
-    for start in range(0, len(links), _PAIRS_AT_ONCE):
-        cells = links.cells.section(start, start + _PAIRS_AT_ONCE)
-        # Few distinct links occur, and each is formatted once.
+    # Few distinct links occur, and each is formatted once.
+    index = PairIndex()
+    spellings = np.empty(0, object)
+    for first_pair in range(0, len(links), _PAIRS_AT_ONCE):
+        cells = links.cells.section(first_pair, first_pair + _PAIRS_AT_ONCE)
         ids = index.add(*cells.values.T)
-        new = zip(index.first[len(names) :].tolist(), index.second[len(names) :].tolist(), strict=True)
-        names = np.concatenate([names, np.array([f"{i}-{j}" for i, j in new], object)])
-        fields = names.take(ids).tolist()
-        yield from (" ".join(fields[first:last]) for first, last in pairwise(cells.offsets.tolist()))
+        known = len(spellings)
+        new_links = zip(index.first[known:].tolist(), index.second[known:].tolist(), strict=True)
+        new_spellings = np.array([f"{source}-{target}" for source, target in new_links], object)
+        spellings = np.concatenate([spellings, new_spellings])
+        fields = spellings.take(ids).tolist()
+        yield from (" ".join(fields[start:stop]) for start, stop in pairwise(cells.offsets.tolist()))
