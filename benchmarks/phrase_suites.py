@@ -32,7 +32,7 @@ def _corpus(options, name):
 def _tokenized(options, sides):
     texts = [bk.tokenize_all([line.lower() for line in lines]) for lines in sides]
     lines = ([" ".join(text.pieces(n)) for n in range(len(text))] for text in texts)
-    return [write_lines(options.scratch / side, own) for side, own in zip(SIDES, lines, strict=True)]
+    return [write_lines(options.scratch / side, text) for side, text in zip(SIDES, lines, strict=True)]
 
 
 def _eflomal(options, files):
@@ -53,29 +53,29 @@ def _gold(options, names):
 
 
 def lexicon(options):
-    def found(files, *arguments):
+    def entries(files, *arguments):
         ours("lexicon", *files, "--tokenized", "-o", options.scratch / "lexicon", *arguments)
         return bk.read_dictionary(options.scratch / "lexicon")
 
     def rows():
         for name, names in GOLD.items():
             files, gold = _tokenized(options, _corpus(options, name)), _gold(options, names)
-            lists = [found(files)]
+            lists = [entries(files)]
             if options.peers:
                 directions = list(map(read_gold_links, _eflomal(options, files)[:2]))
                 for join in (set.intersection, set.union):
                     links = (
                         " ".join(f"{i}-{j}" for i, j in join(a.sure, b.sure)) for a, b in zip(*directions, strict=True)
                     )
-                    lists.append(found(files, "--links", write_lines(options.scratch / "links", links)))
+                    lists.append(entries(files, "--links", write_lines(options.scratch / "links", links)))
             common = set.intersection(*({source for source, _ in pairs} for pairs in lists))
-            lists += [found(files, "--method", method) for method in others]
+            lists += [entries(files, "--method", method) for method in others]
             scores = [bk.evaluate_lexicon(pairs, [pair for pair in gold if pair[0] in common]) for pairs in lists]
             words = scores[0]["judged_words"]
             yield (
                 name,
                 f"{words:,}",
-                *(f"{100 * own['precision_at_1'] * own['judged_words'] / words:.1f}" for own in scores),
+                *(f"{100 * score['precision_at_1'] * score['judged_words'] / words:.1f}" for score in scores),
             )
 
     others = ("anymalign", "llr", "dice", "mi", "k-vec")
@@ -85,25 +85,27 @@ def lexicon(options):
 
 def phrases(options):
     files = [options.data / f"corpora/hansards-en-fr/train.{side}.gz" for side in SIDES]
-    links, output, sides = options.scratch / "links", options.scratch / "table", _corpus(options, "hansards-en-fr")
+    links = options.scratch / "links"
+    output = options.scratch / "table"
+    sides = _corpus(options, "hansards-en-fr")
     ours("words", *files, "--tokenized", "--threshold", 0.2, "-o", links)
     for arguments in ([], ["--prune"]):
         ours("phrases", *_tokenized(options, [lines[:50] for lines in sides]), *arguments)
 
     def rows():
-        costs, given = [], ("--links", links)
+        given = ("--links", links)
         for name, arguments in {
             "`phrases --links`": given,
             "`phrases`": (),
             "`phrases --links --prune`": (*given, "--prune"),
         }.items():
-            costs.append(ours("phrases", *files, "--tokenized", "-o", output, *arguments))
+            cost = ours("phrases", *files, "--tokenized", "-o", output, *arguments)
             with output.open("rb") as lines:
                 yield (
                     name,
                     f"{sum(1 for _ in lines):,}",
-                    *cost_cells(costs[-1]),
-                    f"{1e6 * costs[-1].seconds / len(sides[0]):.0f}",
+                    *cost_cells(cost),
+                    f"{1e6 * cost.seconds / len(sides[0]):.0f}",
                     "",
                 )
         sample = [(sides[0][n], sides[1][n], pair.sure) for n, pair in enumerate(read_gold_links(links)) if n % 50 == 0]
@@ -112,8 +114,10 @@ def phrases(options):
             phrase_extraction(source, target, list(pair), 7)
         theirs = (time.perf_counter() - start) / len(sample)
         bitext = bk.Bitext.from_lines(*sides, tokenized=True)
-        given_links, start = bk.read_links(links, bitext), time.perf_counter()
-        entries, seconds = len(bk.build_phrases(bitext, given_links)), time.perf_counter() - start
+        given_links = bk.read_links(links, bitext)
+        start = time.perf_counter()
+        entries = len(bk.build_phrases(bitext, given_links))
+        seconds = time.perf_counter() - start
         yield (
             "`build_phrases`, in memory",
             f"{entries:,}",
@@ -136,24 +140,23 @@ def phrases(options):
 
 
 def anymalign(options):
-    sides, output = (
-        [[line.lower() for line in lines] for lines in _corpus(options, "hansards-en-fr")],
-        options.scratch / "table",
-    )
+    sides = [[line.lower() for line in lines] for lines in _corpus(options, "hansards-en-fr")]
+    output = options.scratch / "table"
     files = [write_lines(options.scratch / side, lines[:100_000]) for side, lines in zip(SIDES, sides, strict=True)]
-    (source, target), gold = (lines[-30_000::30] for lines in sides), _gold(options, {"muse-eng-fra": False})
+    source, target = (lines[-30_000::30] for lines in sides)
+    gold = _gold(options, {"muse-eng-fra": False})
     ours("phrases", *files, "--method", "anymalign", "--samples", 1)
 
     def judged(name, cost):
-        found = bk.read_phrases(output)
-        words = sorted(found.one_to_one(), key=lambda entry: -entry.occurrences)
+        phrase_table = bk.read_phrases(output)
+        words = sorted(phrase_table.one_to_one(), key=lambda entry: -entry.occurrences)
         scores = bk.evaluate_lexicon([entry.phrases for entry in words], gold)
-        glosses = (bk.translate(source, found, word_for_word=way, tokenized=True) for way in (True, False))
+        glosses = (bk.translate(source, phrase_table, word_for_word=way, tokenized=True) for way in (True, False))
         bleu = (f"{bk.evaluate_translation(lines, target, metrics=['bleu'])['bleu']:.1f}" for lines in glosses)
         return (
             name,
             *cost_cells(cost),
-            f"{len(found):,}",
+            f"{len(phrase_table):,}",
             f"{scores['precision_at_1'] * scores['judged_words']:,.0f}",
             *bleu,
         )
@@ -186,19 +189,22 @@ def anymalign(options):
     table("Tables from 100,000 Hansards pairs, tried on 1,000 others", headings, rows())
 
 
-def noisy(sides, strangers):
+def noisy(sides, foreign_lines):
     """Spoil the target of a twentieth of the pairs in each of four ways. Return the sides, and each pair's fault."""
-    rng, (sources, targets) = random.Random(1), sides
-    faults, spoilt = rng.choices(["", *FAULTS], [16, 1, 1, 1, 1], k=len(sources)), []
+    sources, targets = sides
+    faults = random.Random(1).choices(["", *FAULTS], [16, 1, 1, 1, 1], k=len(sources))
+    spoilt = []
     for n, (fault, text) in enumerate(zip(faults, targets, strict=True)):
-        half = (
-            text[: text.rfind(" ", 0, len(text) // 2 + 3)]
-            if " " in text[: len(text) // 2]
-            else text[: len(text) // 2 + 1]
-        )
-        spoilt.append(
-            dict(zip(("", *FAULTS), (text, targets[n - 1], half, sources[n], strangers[n]), strict=True))[fault]
-        )
+        middle = len(text) // 2
+        half = text[: text.rfind(" ", 0, middle + 3)] if " " in text[:middle] else text[: middle + 1]
+        versions = {
+            "": text,
+            "shifted": targets[n - 1],
+            "half": half,
+            "copy": sources[n],
+            "wrong language": foreign_lines[n],
+        }
+        spoilt.append(versions[fault])
     return [sources, spoilt], np.array(faults)
 
 
@@ -209,7 +215,7 @@ def _verses(options, name, ids):
 
 
 def filtering(options):
-    strangers = {
+    foreign_lines = {
         "bible-eng-tgl": _verses(options, "bible-tgl-ceb", "bible-eng-tgl"),
         "bible-eng-mya": _verses(options, "bible-eng-tgl", "bible-eng-mya"),
         "umc005-urd-eng": _corpus(options, "hansards-en-fr")[1],
@@ -220,9 +226,10 @@ def filtering(options):
         return [f"{roc_auc_score(faults[part] == '', scores[part]):.3f}" for part in parts]
 
     def rows():
-        for name, others in strangers.items():
+        for name, others in foreign_lines.items():
             sides, faults = noisy(_corpus(options, name), others)
-            ours("score", *(files := _tokenized(options, sides)), "--tokenized", "-o", options.scratch / "scores")
+            files = _tokenized(options, sides)
+            ours("score", *files, "--tokenized", "-o", options.scratch / "scores")
             scores = np.loadtxt(options.scratch / "scores")
             kept = (f"{100 * np.mean(scores[part] >= 0.5):.1f}" for part in (faults == "", faults != ""))
             yield name, "bitextkit", *areas(scores, faults), *kept
@@ -241,26 +248,25 @@ def projection(options, split="test"):
     """The spans are all runs of one to three words whose sure gold links stay within one run of the target."""
 
     def right(folder):
-        files, spans, expected = [folder / f"{split}.{side}" for side in SIDES], [], []
-        bitext, train = bk.read_bitext(*files, tokenized=True), [folder / f"train.{side}.gz" for side in SIDES]
-        links = bk.train_words(bitext, parallel=bk.read_bitext(*train, tokenized=True)).align_all(
-            bitext, threshold=LEAST_LINK
-        )
+        bitext = bk.read_bitext(*(folder / f"{split}.{side}" for side in SIDES), tokenized=True)
+        parallel = bk.read_bitext(*(folder / f"train.{side}.gz" for side in SIDES), tokenized=True)
+        links = bk.train_words(bitext, parallel=parallel).align_all(bitext, threshold=LEAST_LINK)
+        spans = []
+        expected = []
         for pair, gold in zip(links, read_gold_links(folder / f"{split}.gold"), strict=True):
             spans.append([])
             for first in range(0, len(pair.source) - 2, 3):
-                own = range(first, first + 1 + first // 3 % 3)
-                inner = [(i, j) for i, j in gold.sure if i in own]
-                low, high = min((j for _, j in inner), default=0), max((j for _, j in inner), default=0)
-                if {own[0], own[-1]} <= dict(inner).keys() and all(i in own for i, j in gold.sure if low <= j <= high):
-                    spans[-1].append({"start": pair.source[first].span[0], "end": pair.source[own[-1]].span[1]})
+                run = range(first, first + 1 + first // 3 % 3)
+                inner = [(i, j) for i, j in gold.sure if i in run]
+                low = min((j for _, j in inner), default=0)
+                high = max((j for _, j in inner), default=0)
+                if {run[0], run[-1]} <= dict(inner).keys() and all(i in run for i, j in gold.sure if low <= j <= high):
+                    spans[-1].append({"start": pair.source[first].span[0], "end": pair.source[run[-1]].span[1]})
                     expected.append({"start": pair.target[low].span[0], "end": pair.target[high].span[1]})
         with warnings.catch_warnings(action="ignore", category=bk.BitextkitWarning):
-            found = [span or {} for own in bk.project_spans(links, spans) for span in own]
-        return (
-            f"{len(found):,}",
-            f"{100 * np.mean([one.items() >= other.items() for one, other in zip(found, expected, strict=True)]):.1f}",
-        )
+            projected = [span or {} for line in bk.project_spans(links, spans) for span in line]
+        hits = [span.items() >= gold.items() for span, gold in zip(projected, expected, strict=True)]
+        return f"{len(hits):,}", f"{100 * np.mean(hits):.1f}"
 
     names = ("czenali-en-cs", "helfi-grc-fi", "kftt-ja-en", "wpt-ro-en", "xlwa-en-es", "xlwa-en-hu")
     table(

@@ -18,7 +18,7 @@ from mining_sets import CIPHER, parallel_text
 from networks import fit, save
 
 import bitextkit as bk
-from bitextkit.filtering.features import describe
+from bitextkit.filtering.features import pair_features
 from bitextkit.filtering.score import LEAST_LINK, WEIGHTS_FILE
 
 CORPORA = """words/kftt-ja-en/train words/helfi-grc-fi/train words/czenali-en-cs/dev corpora/wiki-urd-eng/train
@@ -82,9 +82,9 @@ def examples(data):
             rows, right = spoilt(pairs[start : start + size], [pair[0] for pair in rng.choice(texts)], share, rng)
             bitext = bk.Bitext.from_lines(*zip(*rows, strict=True))
             model = bk.train_words(bitext)
-            yield describe(model.align_all(bitext, threshold=LEAST_LINK), model).features, right
+            yield pair_features(model.align_all(bitext, threshold=LEAST_LINK), model).features, right
             other = model if rng.random() < 0.5 else bk.train_words(bitext, method="fast-align")
-            yield describe(other.align_all(bitext), None if other is model else other).features, right
+            yield pair_features(other.align_all(bitext), None if other is model else other).features, right
         # A few new pairs, some of single words, and a model that has learnt from others.
         for known in (300, len(pairs) - 400):
             model = bk.train_words(pairs[400 : 400 + known])
@@ -96,7 +96,7 @@ def examples(data):
                     for pair in pairs[start : start + size + 3]
                 ]
                 rows, right = spoilt(new, [pair[0] for pair in rng.choice(texts)], 0.35, rng)
-                yield describe(model.align_all(rows[:size], threshold=LEAST_LINK), model).features, right[:size]
+                yield pair_features(model.align_all(rows[:size], threshold=LEAST_LINK), model).features, right[:size]
 
 
 def main():

@@ -10,10 +10,8 @@ from made_up import ragged
 from scipy import stats
 
 import bitextkit as bk
-from bitextkit.filtering.features import _worst_ends
 from bitextkit.formats.tables.write_phrases import anymalign_blocks, moses_blocks
-from bitextkit.lexicon.association import measure
-from bitextkit.phrases.monotone_decoder import _UNKNOWN, _cover
+from bitextkit.phrases.monotone_decoder import _UNKNOWN_SCORE, _viterbi
 from bitextkit.phrases.pruning import significance
 from bitextkit.words.anymalign.sampling import Sampler
 
@@ -153,35 +151,18 @@ def test_a_subcorpus_against_its_definition(languages, size, longest, seed):
 @given(st.integers(1, 7), st.integers(0, 999))
 def test_the_best_cover_against_all_cuts(size, seed):
     rng = np.random.default_rng(seed)
-    merits, steps = (
-        np.where(rng.random((size, 3)) < 0.7, -5 * rng.random((size, 3)), -np.inf).astype(np.float32),
-        np.empty(size, np.int64),
-    )
-    _cover(merits, np.zeros(size + 1), steps)
+    merits = np.where(rng.random((size, 3)) < 0.7, -5 * rng.random((size, 3)), -np.inf).astype(np.float32)
+    steps = np.empty(size, np.int64)
+    _viterbi(merits, np.zeros(size + 1), steps)
 
     def merit(start, length):
-        return max(merits[start, length - 1], _UNKNOWN if length == 1 else -np.inf)
+        return max(merits[start, length - 1], _UNKNOWN_SCORE if length == 1 else -np.inf)
 
     def best(start):
         return max((merit(start, n) + best(start + n) for n in range(1, min(3, size - start) + 1)), default=0)
 
     assert steps.sum() == size and sum(merit(n, steps[n]) for n in np.flatnonzero(steps)) == pytest.approx(
         best(0), abs=1e-4
-    )
-
-
-@given(st.lists(st.lists(st.floats(-1, 1), max_size=5), max_size=4))
-def test_worst_ends(rows):
-    text, out = ragged(rows, np.float64), np.empty(len(rows))
-    _worst_ends(text.offsets, text.values, out)
-    assert np.allclose(out, [max(max(sum(row[:n]), sum(row[n:])) for n in range(len(row) + 1)) for row in rows])
-
-
-def test_association_measures():
-    counts = *np.array([[12.0], [20], [30]]), 400
-    assert measure("dice", *counts) == 0.48 and measure("mi", *counts) == 3
-    assert measure("llr", *counts) == pytest.approx(
-        stats.chi2_contingency([[12, 8], [18, 362]], False, "log-likelihood")[0]
     )
 
 

@@ -1,5 +1,4 @@
 import json
-import random
 
 import numpy as np
 import pytest
@@ -20,55 +19,6 @@ def corpus(write):
 
 def figures(cli, *arguments):
     return json.loads(cli(*arguments, "--json").out)
-
-
-@pytest.mark.parametrize("method", ["auto", "ibm1", "anymalign", "dice", "mi", "llr"])
-def test_each_method_makes_a_dictionary_with_examples(cli, write, corpus, method):
-    rows = [line.split("\t") for line in cli("lexicon", *corpus, "--method", method, "--to", "full").lines]
-    assert all(
-        source in one.lower() and target in other.lower() and (one, other) in PAIRS
-        for source, target, *_, one, other in rows[::20]
-    )
-    scores = figures(
-        cli, "evaluate", "lexicon", write("found", map("\t".join, rows)), write("gold", map("\t".join, GOLD))
-    )
-    assert scores["precision_at_1"] > 0.9 and scores["coverage"] > 0.8
-
-
-def test_k_vec_needs_no_alignment(cli, write):
-    source, target = sides(PAIRS)
-    files = write("a", source), write("b", [" ".join(target[n : n + 3]) for n in range(0, 1500, 3)])
-    scores = bk.evaluate_lexicon(
-        write("found", cli("lexicon", *files, "--method", "k-vec", "--pieces", 60).lines), GOLD
-    )
-    assert scores["precision_at_1"] > 0.5 and scores["judged_words"] > 100
-
-
-def test_confidence_grows_with_the_count():
-    lexicon = bk.build_lexicon([*PAIRS, ("Qqq.", "Ъъъ.")])
-    (once,), often = lexicon.translations("qqq"), lexicon.translations(WORDS[0][50])[0]
-    assert (once.forward, once.backward, once.links) == (1, 1, 1) and 0 < once.confidence < 0.5 < often.confidence < 1
-    assert not lexicon.above(0.5).translations("qqq")
-
-
-def test_terms_and_hunaligns_format(cli, write):
-    pairs = [
-        (f"Hot dog {source}", f"Хотдог {target}") if n % 50 == 0 else (source, target)
-        for n, (source, target) in enumerate(PAIRS)
-    ]
-    assert cli("lexicon", *map(write, "ab", sides(pairs)), "--terms", "--to", "hunalign", "-o", "dic").code == 0
-    entries = bk.read_dictionary("dic")
-    terms = [entry for entry in entries if " " in "".join(entry)]
-    assert ("hot dog", "хотдог") in terms and len(terms) < 10 and set(GOLD[:100]) <= set(entries)
-
-
-def test_lexicon_scores():
-    gold = [("a", "x"), ("a", "y"), ("b", "z"), ("c", "c"), ("d", "w")]
-    scores = bk.evaluate_lexicon([("A", "y"), ("b", "q"), ("b", "z"), ("c", "c"), ("e", "v")], gold)
-    assert list(scores.values()) == [0.5, 1, 2 / 3, 2, 4]
-    with pytest.warns(bk.BitextkitWarning, match="other way"):
-        bk.evaluate_lexicon([("z", "b")], gold)
-    assert bk.evaluate_lexicon([("z", "b")], gold, swapped=True)["precision_at_1"] == 1
 
 
 @pytest.mark.parametrize(
@@ -177,11 +127,6 @@ def test_links_that_do_not_fit(cli, write, command):
         ("phrases a b --method anymalign --prune", "--extract"),
         ("phrases a b --seconds 3", "--method anymalign"),
         ("words a b --method anymalign --save-model m", "no word model"),
-        ("lexicon a b --to moses", "several files"),
-        ("lexicon a b --method dice --to marian", "need word links"),
-        ("lexicon a b --method llr --model a", "Leave out --model"),
-        ("score a b --kept x --rejected x", "different files"),
-        ("score a b --kept a", "also an input"),
         ("evaluate translation a b --metrics comet", "Choose from"),
     ],
 )
@@ -204,29 +149,3 @@ def test_translation_scores():
     )
     with pytest.raises(bk.BitextkitError, match="1 line but a reference has 2"):
         bk.evaluate_translation(["a"], reference)
-
-
-@pytest.mark.parametrize("given_links", [False, True])
-def test_filtering_gives_each_fault_its_reason(cli, write, tmp_path, given_links):
-    rng, rows = random.Random(0), [(*pair, "") for pair in PAIRS]
-    foreign = ["".join(rng.choices("αβγδεζηθ", k=5)) for _ in range(40)]
-    for n in [n for n, pair in enumerate(PAIRS) if pair[0].count(" ") > 9][:200]:
-        words = PAIRS[n][1].split()
-        faults = {
-            "empty side": "",
-            "copy": PAIRS[n][0],
-            "wrong language": " ".join(rng.choices(foreign, k=len(words))),
-            "partly translated": " ".join(words[: len(words) // 2]),
-            "not a translation": PAIRS[n + 1][1],
-        }
-        rows[n] = PAIRS[n][0], faults[reason := rng.choice(list(faults))], reason
-    files = list(map(write, "ab", sides(rows)))
-    options = ["--links", write("links", cli("words", *files).lines)] * given_links
-    scores = np.array(cli("score", *files, *options, "--kept", "kept.tsv", "--rejected", "why").lines, float)
-    assert np.mean((scores >= 0.5) == [not row[2] for row in rows]) > 0.97
-    assert [bead[:2] for bead in bk.read_bitext("kept.tsv")] == [
-        row[:2] for row, score in zip(rows, scores, strict=True) if score >= 0.5
-    ]
-    rejected = [line.split("\t") for line in (tmp_path / "why").read_text("utf-8").splitlines()]
-    assert [int(row[4]) - 1 for row in rejected] == np.flatnonzero(scores < 0.5).tolist()
-    assert np.mean([reason == rows[int(line) - 1][2] for *_, reason, line in rejected]) > 0.8

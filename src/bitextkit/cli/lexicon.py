@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from functools import partial
 
 import bitextkit as bk
 from bitextkit.cli.options.common import Commands, add_command, add_corpus, add_output, checked_format, read_corpus
@@ -15,6 +16,8 @@ from bitextkit.cli.options.words import (
     word_method,
 )
 from bitextkit.words.methods import ASSOCIATIONS
+
+_VERBATIM_FORMATS = ("moses", "f2e", "e2f", "marian")
 
 
 def register(commands: Commands) -> None:
@@ -35,35 +38,38 @@ def register(commands: Commands) -> None:
     add_word_options(parser, ASSOCIATIONS)
 
 
+def _k_vec(arguments: Namespace) -> bk.Lexicon:
+    """Two files need not be aligned, so they are read as documents."""
+    if arguments.target:
+        paths = arguments.corpus, arguments.target
+        source, target = (bk.read_document(path, encoding=arguments.encoding).sentences for path in paths)
+    else:
+        bitext = read_corpus(arguments)
+        source, target = bitext.sources, bitext.targets
+    return bk.k_vec(source, target, pieces=arguments.pieces, tokenized=arguments.tokenized)
+
+
 def _build(arguments: Namespace, verbatim: bool) -> bk.Lexicon:
+    build = partial(bk.build_lexicon, terms=arguments.terms, verbatim=verbatim)
     if arguments.links or arguments.method not in (*ASSOCIATIONS, "anymalign"):
         bitext = read_corpus(arguments)
-        return bk.build_lexicon(bitext, word_links(arguments, bitext), terms=arguments.terms, verbatim=verbatim)
+        return build(bitext, word_links(arguments, bitext))
     if arguments.method == "anymalign":
-        return bk.build_lexicon(
-            sampled_corpus(arguments), method=word_method(arguments), terms=arguments.terms, verbatim=verbatim
-        )
+        return build(sampled_corpus(arguments), method=word_method(arguments))
     refuse_aligning(arguments, f"--method {arguments.method}", but=["method"])
-    if arguments.method != "k-vec" or arguments.terms or verbatim:
-        return bk.build_lexicon(
-            read_corpus(arguments), method=arguments.method, terms=arguments.terms, verbatim=verbatim
-        )
-    if arguments.target:
-        source, target = (
-            bk.read_document(path, encoding=arguments.encoding).sentences
-            for path in (arguments.corpus, arguments.target)
-        )
-    else:
-        source, target = (bitext := read_corpus(arguments)).sources, bitext.targets
-    return bk.k_vec(source, target, pieces=arguments.pieces, tokenized=arguments.tokenized)
+    if arguments.method == "k-vec" and not arguments.terms and not verbatim:
+        return _k_vec(arguments)
+    return build(read_corpus(arguments), method=arguments.method)
 
 
 def _lexicon(arguments: Namespace) -> None:
     format = checked_format(arguments, bk.Lexicon)
-    verbatim = format in ("moses", "f2e", "e2f", "marian")
+    verbatim = format in _VERBATIM_FORMATS
     if verbatim and (arguments.terms or arguments.confidence):
         raise bk.BitextkitError(f"The format {format} lists every word pair. Leave out --terms and --confidence.")
     if arguments.pieces is not None and arguments.method != "k-vec":
         raise bk.BitextkitError("--pieces is for --method k-vec.")
     lexicon = _build(arguments, verbatim)
-    (lexicon.above(arguments.confidence) if arguments.confidence else lexicon).write(arguments.output, format)
+    if arguments.confidence:
+        lexicon = lexicon.above(arguments.confidence)
+    lexicon.write(arguments.output, format)

@@ -40,7 +40,8 @@ def _phrases(arguments: Namespace) -> None:
     from bitextkit.phrases.build import LEAST_LINK, check_longest
 
     arguments.to = arguments.to or ("anymalign" if arguments.more else None)
-    format, method = checked_format(arguments, bk.PhraseTable), word_method(arguments)
+    format = checked_format(arguments, bk.PhraseTable)
+    method = word_method(arguments)
     check_longest(arguments.longest)
     if arguments.more and format == "moses":
         raise bk.BitextkitError("A Moses table has two languages. Leave out --to.")
@@ -49,8 +50,8 @@ def _phrases(arguments: Namespace) -> None:
     elif arguments.more or arguments.table:
         raise bk.BitextkitError("More than two languages and --continue are for --method anymalign, without --extract.")
     else:
-        bitext, prune = read_corpus(arguments), arguments.significance or arguments.prune
-        table = bk.build_phrases(
-            bitext, word_links(arguments, bitext, LEAST_LINK), longest=arguments.longest, prune=prune
-        )
+        bitext = read_corpus(arguments)
+        links = word_links(arguments, bitext, LEAST_LINK)
+        prune = arguments.significance or arguments.prune
+        table = bk.build_phrases(bitext, links, longest=arguments.longest, prune=prune)
     table.write(arguments.output, format)

@@ -63,6 +63,5 @@ def _score(arguments: Namespace) -> None:
         verdicts.rejected.write(arguments.rejected, "tsv")
     verdicts.write(arguments.output, format)
     counts = Counter(REASONS[reason] or "kept" for reason in verdicts.reasons.data)
-    logging.getLogger("bitextkit").info(
-        f"Pairs: {'; '.join(f'{name}: {count:,}' for name, count in counts.most_common())}."
-    )
+    summary = "; ".join(f"{name}: {count:,}" for name, count in counts.most_common())
+    logging.getLogger("bitextkit").info(f"Pairs: {summary}.")

@@ -34,9 +34,8 @@ def register(commands: Commands) -> None:
 
 
 def _stats(arguments: Namespace) -> bk.Scores:
-    tables = [
-        bk.read_phrases(path, encoding=arguments.encoding) for path in (arguments.table, arguments.compare) if path
-    ]
+    paths = filter(None, (arguments.table, arguments.compare))
+    tables = [bk.read_phrases(path, encoding=arguments.encoding) for path in paths]
     return bk.describe_phrases(*tables)
 
 
@@ -48,4 +47,5 @@ def _merge(arguments: Namespace) -> None:
 
 def _one_to_one(arguments: Namespace) -> None:
     checked_format(arguments, bk.PhraseTable)
-    bk.read_phrases(arguments.table, encoding=arguments.encoding).one_to_one().write(arguments.output, arguments.to)
+    table = bk.read_phrases(arguments.table, encoding=arguments.encoding)
+    table.one_to_one().write(arguments.output, arguments.to)

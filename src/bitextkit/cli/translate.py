@@ -1,5 +1,7 @@
 """bitextkit translate"""
 
+from __future__ import annotations
+
 from argparse import Namespace
 
 import bitextkit as bk
@@ -18,19 +20,19 @@ def register(commands: Commands) -> None:
     add_output_path(parser)
 
 
+def _read_table(arguments: Namespace, lines: list[str]) -> bk.PhraseTable | list[tuple[str, str]]:
+    if not arguments.table:
+        return bk.read_dictionary(arguments.dictionary, encoding=arguments.encoding)
+    words = bk.tokenize_all(lines, tokenized=arguments.tokenized).forms
+    return bk.read_phrases(arguments.table, words=words, encoding=arguments.encoding)
+
+
 def _translate(arguments: Namespace) -> None:
     from bitextkit.formats.io.reading import read_lines
     from bitextkit.formats.io.writing import check_output, write_lines
 
     check_output(arguments.output, input_paths(arguments))
-    lines, tokenized = read_lines(arguments.file, arguments.encoding), arguments.tokenized
-    table = (
-        bk.read_phrases(
-            arguments.table, words=bk.tokenize_all(lines, tokenized=tokenized).forms, encoding=arguments.encoding
-        )
-        if arguments.table
-        else bk.read_dictionary(arguments.dictionary, encoding=arguments.encoding)
-    )
-    write_lines(
-        arguments.output, bk.translate(lines, table, word_for_word=arguments.word_for_word, tokenized=tokenized)
-    )
+    lines = read_lines(arguments.file, arguments.encoding)
+    table = _read_table(arguments, lines)
+    glosses = bk.translate(lines, table, word_for_word=arguments.word_for_word, tokenized=arguments.tokenized)
+    write_lines(arguments.output, glosses)

@@ -1,145 +1,168 @@
-"""What the network sees of a pair: how well its words are linked, beside how well they usually are."""
+"""What the classifier sees of a sentence pair, and the rules that name its fault.
+
+Each side has the features of coverage.py and wrong_language.py. The side that is better covered comes first, so that
+the languages can be swapped. Then come those of the pair: lengths (after Gale and Church 1993), copied words, and word
+order. The order of the features is that of the classifier's weights.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Floats, Ints, Ragged
-from bitextkit.core.kernel import kernel
+from bitextkit.core.arrays import Bools, Floats, Ints
 from bitextkit.core.pair_index import PairIndex
 from bitextkit.core.threads import parallel_map
-from bitextkit.filtering.link_support import support
-from bitextkit.filtering.wrong_language import in_another_script, strangeness, sums
+from bitextkit.filtering.coverage import coverage_features, support_features
+from bitextkit.filtering.link_support import link_support
+from bitextkit.filtering.wrong_language import in_another_script, language_features, row_sums
 from bitextkit.results.links import Links
 from bitextkit.text.normalize import is_word
 from bitextkit.text.vocabulary import EncodedText, encode, look_up, positions
-from bitextkit.words.auto.engine import AutoEngine
-from bitextkit.words.classic.engine import ClassicEngine
+from bitextkit.words.methods import Auto
 from bitextkit.words.model import WordModel
+from bitextkit.words.protocol import CountingEngine
 
-_USUAL_COVER = 0.6
+Features = dict[str, Floats]
+"""A value for each sentence pair, by name."""
+
+_LARGE_CORPUS = 5000
+_MOST_WORDS_IN_NAME = 3
+_LIKE_OTHER_SIDE = 0.3
 
 
-class Described(NamedTuple):
+class PairFeatures(NamedTuple):
+    names: Sequence[str]
     features: Floats
-    hopeless: Bools
-    """Whether a side is in the wrong script."""
-    copies: Bools
-    strange: Bools
+    """Pairs by `names`."""
+    wrong_script: Bools
+    copied: Bools
+    wrong_language: Bools
     """Whether one side looks like another language."""
     partial: Bools
-    """Whether one side is much better covered than the other."""
+    """Whether one side is well covered, and the other is too long."""
 
 
-@kernel
-def _worst_ends(offsets: Ints, shortfalls: Floats, out: Floats) -> None:
-    """Fill in each row's largest sum over a start or an end."""
-    for row in range(len(out)):
-        total = lowest = highest = 0.0
-        for value in shortfalls[offsets[row] : offsets[row + 1]]:
-            total += value
-            lowest, highest = min(lowest, total), max(highest, total)
-        out[row] = max(highest, total - lowest)
+def _character_counts(text: EncodedText) -> Floats:
+    word_lengths = np.array(list(map(len, text.words)), np.int32)
+    return row_sums(text.ids, word_lengths[text.ids.values])
 
 
-def _borne_out(words: Ragged, known: Floats, supported: Floats) -> list[Floats]:
-    missed = sums(words, known**2 * (1 - supported))
-    return [
-        2 * missed / (sums(words, known**2) + 0.2),
-        np.log1p(missed),
-        sums(words, supported) / (words.lengths + 0.5),
-    ]
+def _length_gaps(source: EncodedText, target: EncodedText) -> tuple[Floats, Floats]:
+    """Return how much longer the target is than usual, as a logarithm and in deviations.
 
-
-def _cover(text: EncodedText, covers: Floats) -> list[Floats]:
-    """The first column is the share of the expected cover that a line has."""
-    words, frequencies = text.ids, text.frequencies
-    usual, seen = (covers.sum() + 50 * _USUAL_COVER) / (len(covers) + 50), frequencies[words.values]
-    expected = ((np.bincount(words.values, covers)[words.values] - covers + 2 * usual) / (seen + 1)).clip(0.02, 0.98)
-    rarities = np.log1p((len(covers) + 300) / (30 * seen))
-    # Words that are nearly always linked are missed most.
-    surprises, ends = -np.log1p(-expected) * (1 - covers), np.empty(len(words))
-    _worst_ends(words.offsets, (expected * 0.7 - covers) * np.sqrt(rarities), ends)
-    sizes, weights = words.lengths + 1.0, sums(words, rarities)
-    return [
-        (sums(words, covers * rarities) + 0.5) / (sums(words, expected * rarities) + 1),
-        sums(words, covers) / sizes,
-        sums(words, covers * rarities) / (weights + 1),
-        sums(words, (covers > 0.8) * rarities) / (weights + 1),
-        np.log1p(sums(words, covers * rarities)) / 2,
-        sums(words, surprises) / sizes,
-        ends / np.sqrt(sizes),
-        np.log(sizes) - 3,
-        np.full(len(words), usual),
-    ]
-
-
-def _length_gaps(texts: Sequence[EncodedText]) -> tuple[Floats, Floats]:
-    """Return how much longer the target is than usual, as a logarithm and in deviations."""
-    source, target = (
-        sums(text.ids, np.array(list(map(len, text.words)), np.int32)[text.ids.values]) + 3 for text in texts
-    )
-    ratios, trust = np.log(target / source), len(source) / (len(source) + 10)
-    by_words = np.log((texts[1].ids.lengths + 1) / (texts[0].ids.lengths + 1))
-    gaps = trust * (ratios - np.median(ratios)) + (1 - trust) * by_words
-    scaled = gaps * np.sqrt(1 + (texts[0].ids.lengths + texts[1].ids.lengths) / 30)
+    A few pairs do not show the usual ratio of characters, so they go more by their numbers of words.
+    """
+    character_ratios = np.log((_character_counts(target) + 3) / (_character_counts(source) + 3))
+    word_ratios = np.log((target.ids.lengths + 1) / (source.ids.lengths + 1))
+    trust = len(source.ids) / (len(source.ids) + 10)
+    gaps = trust * (character_ratios - np.median(character_ratios)) + (1 - trust) * word_ratios
+    scaled = gaps * np.sqrt(1 + (source.ids.lengths + target.ids.lengths) / 30)
     return gaps, scaled / (trust * np.median(np.abs(scaled)) + (1 - trust) * 0.3 + 0.03)
 
 
-def _copied(source: EncodedText, target: EncodedText) -> Floats:
+def _letters(text: EncodedText) -> Ints:
+    """Return the number of letters in each token."""
+    return np.array([sum(map(str.isalpha, word)) for word in text.words], np.int32)[text.ids.values]
+
+
+def _copied_share(source: EncodedText, target: EncodedText) -> Floats:
     """Return the letters in words that both sides have, as a share of the longer side's."""
-    index, letters = (
-        PairIndex(),
-        [np.array([sum(map(str.isalpha, word)) for word in text.words], np.int32) for text in (source, target)],
-    )
+    index = PairIndex()
     index.add(target.ids.rows, target.ids.values)
-    shared = index.find(source.ids.rows, look_up(source.words, positions(target.words))[source.ids.values]) >= 0
-    totals = [sums(text.ids, own[text.ids.values]) for text, own in zip((source, target), letters, strict=True)]
-    return sums(source.ids, shared * letters[0][source.ids.values]) / np.maximum(np.maximum(*totals), 1)
+    as_target_words = look_up(source.words, positions(target.words))[source.ids.values]
+    is_shared = index.find(source.ids.rows, as_target_words) >= 0
+    source_letters = _letters(source)
+    longer = np.maximum(row_sums(source.ids, source_letters), row_sums(target.ids, _letters(target)))
+    return row_sums(source.ids, is_shared * source_letters) / np.maximum(longer, 1)
 
 
-def describe(links: Links, model: WordModel | None = None) -> Described:
-    """The links' scores count only if they come from a `model` of the default engine."""
-    whole, tokens = [encode(links.source), encode(links.target)], links.tokens()
-    engine = model.engine if model and isinstance(model.engine, AutoEngine | ClassicEngine) else None
-    scored = isinstance(engine, AutoEngine)
-    supported, known = support(whole, tokens, links.scores if scored else np.ones(len(links.scores)), engine)
-    scores = links.scores if scored else supported
-    worded = [np.array(list(map(is_word, text.words)), bool)[text.ids.values] for text in whole]
-    texts = [EncodedText(text.words, text.ids.where(own)) for text, own in zip(whole, worded, strict=True)]
-
-    def side(n: int) -> Floats:
-        covers, borne = np.zeros((2, len(worded[n])))
-        np.maximum.at(covers, tokens[n], scores)
-        np.maximum.at(borne, tokens[n], supported)
-        columns = _cover(texts[n], covers[worded[n]]) + _borne_out(texts[n].ids, known[n][worded[n]], borne[worded[n]])
-        return np.stack(columns + strangeness(texts[n], texts[1 - n]), axis=1, dtype=np.float32)
-
-    sides, (gaps, deviations), copied = (
-        list(parallel_map(side, (0, 1))),
-        _length_gaps(texts),
-        _copied(texts[0], texts[1]),
+def _distortion(links: Links, scores: Floats) -> Floats:
+    """Return the links' mean distance from the diagonal."""
+    cells = links.cells
+    source, target = (
+        (places + 0.5) / text.ids.lengths[cells.rows]
+        for places, text in zip(cells.values.T, (links.source, links.target), strict=True)
     )
-    places = [(links.cells.values[:, n] + 0.5) / text.ids.lengths[links.cells.rows] for n, text in enumerate(whole)]
-    astray = (sums(links.cells, scores * np.abs(places[0] - places[1])) + 0.2) / (sums(links.cells, scores) + 1)
-    closed = [~np.append(own, True)[text.ids.offsets[1:] - 1] for own, text in zip(worded, whole, strict=True)]
-    differ, size = closed[0] != closed[1], len(links)
-    # The side that is better covered comes first, so that the languages can be swapped.
-    swap = sides[0][:, :1] < sides[1][:, :1]
-    sign = np.where(swap[:, 0], -1, 1)
-    columns = [
-        sign * gaps * 2, np.arcsinh(sign * deviations), np.arcsinh(np.abs(deviations)), copied,
-        5 * astray, 5 * (astray - astray.mean()), differ * (1 - differ.mean()),
-        np.full(size, np.log(min(size, 5000)) / 3 - 2), np.full(size, scored),
-    ]  # fmt: skip
-    features = np.hstack(
-        [np.where(swap, *sides[::-1]), np.where(swap, *sides), np.stack(columns, axis=1)], dtype=np.float32
-    )
-    (rarer, apart, _), (_, foreign, swapped) = np.abs(sides[0] - sides[1])[:, -3:].T, np.maximum(*sides)[:, -3:].T
-    strange = (apart > 1.2) & (foreign > 0.8) | (swapped > 0.3) | (rarer > 2)
-    partial = (np.maximum(*sides)[:, 0] > 0.65) & (sign * gaps > 0.25)
+    return (row_sums(cells, scores * np.abs(source - target)) + 0.2) / (row_sums(cells, scores) + 1)
+
+
+def _ends_in_mark(text: EncodedText, token_is_word: Bools) -> Bools:
+    return ~np.append(token_is_word, True)[text.ids.offsets[1:] - 1]
+
+
+def _best_of_token(linked_tokens: Ints, values: Floats, token_is_word: Bools) -> Floats:
+    """Return, for each token that is a word, the highest value of its links."""
+    best = np.zeros(len(token_is_word))
+    np.maximum.at(best, linked_tokens, values)
+    return best[token_is_word]
+
+
+def _looks_foreign(source: Features, target: Features) -> Bools:
+    def difference(name: str) -> Floats:
+        return np.abs(source[name] - target[name])
+
+    def higher(name: str) -> Floats:
+        return np.maximum(source[name], target[name])
+
+    in_second_language = (difference("second_language") > 1.2) & (higher("second_language") > 0.8)
+    return in_second_language | (higher("other_side_language") > _LIKE_OTHER_SIDE) | (difference("rarity") > 2)
+
+
+def pair_features(links: Links, model: WordModel | None = None) -> PairFeatures:
+    """The links' scores count only if they come from a `model` of the default method."""
+    engine = model.engine if model and isinstance(model.engine, CountingEngine) else None
+    has_posteriors = model is not None and isinstance(model.method, Auto)
+    texts = [encode(links.source), encode(links.target)]
+    linked_tokens = links.tokens()
+    support = link_support(texts, linked_tokens, links.scores if has_posteriors else np.ones(len(links.scores)), engine)
+    scores = links.scores if has_posteriors else support.of_links
+    word_masks = [np.array(list(map(is_word, text.words)), bool)[text.ids.values] for text in texts]
+    words = [EncodedText(text.words, text.ids.where(mask)) for text, mask in zip(texts, word_masks, strict=True)]
+
+    def side_features(side: int) -> Features:
+        mask = word_masks[side]
+        token_coverage = _best_of_token(linked_tokens[side], scores, mask)
+        token_support = _best_of_token(linked_tokens[side], support.of_links, mask)
+        features = coverage_features(words[side], token_coverage)
+        features |= support_features(words[side].ids, support.predictability[side][mask], token_support)
+        features |= language_features(words[side], words[1 - side])
+        return {name: values.astype(np.float32) for name, values in features.items()}
+
+    source, target = parallel_map(side_features, (0, 1))
+    source_words, target_words = words
+    target_is_better = source["relative_coverage"] < target["relative_coverage"]
+    better = {name: np.where(target_is_better, target[name], source[name]) for name in source}
+    worse = {name: np.where(target_is_better, source[name], target[name]) for name in source}
+    sign = np.where(target_is_better, -1, 1)  # So that a gap says how much longer the worse side is.
+    gaps, deviations = _length_gaps(source_words, target_words)
+    copied_share = _copied_share(source_words, target_words)
+    distortion = _distortion(links, scores)
+    source_closed, target_closed = map(_ends_in_mark, texts, word_masks)
+    endings_differ = source_closed != target_closed
+    features = {
+        **{f"better_{name}": values for name, values in better.items()},
+        **{f"worse_{name}": values for name, values in worse.items()},
+        "length_gap": sign * gaps * 2,
+        "length_deviation": np.arcsinh(sign * deviations),
+        "absolute_length_deviation": np.arcsinh(np.abs(deviations)),
+        "copied_share": copied_share,
+        "distortion": 5 * distortion,
+        "relative_distortion": 5 * (distortion - distortion.mean()),
+        "endings_differ": endings_differ * (1 - endings_differ.mean()),
+        "corpus_size": np.full(len(links), np.log(min(len(links), _LARGE_CORPUS)) / 3 - 2),
+        "has_posteriors": np.full(len(links), has_posteriors),
+    }
+
     # A few words that are as common on both sides may be a name.
-    untranslated = (copied == 1) & ((texts[0].ids.lengths > 3) | (swapped > 0.3))
-    hopeless = in_another_script(texts[0]) | in_another_script(texts[1])
-    return Described(features, hopeless, untranslated, strange | hopeless, partial)
+    like_other_side = np.maximum(source["other_side_language"], target["other_side_language"]) > _LIKE_OTHER_SIDE
+    is_no_name = (source_words.ids.lengths > _MOST_WORDS_IN_NAME) | like_other_side
+    wrong_script = in_another_script(source_words) | in_another_script(target_words)
+    return PairFeatures(
+        names=list(features),
+        features=np.stack(list(features.values()), axis=1, dtype=np.float32),
+        wrong_script=wrong_script,
+        copied=(copied_share == 1) & is_no_name,
+        wrong_language=_looks_foreign(source, target) | wrong_script,
+        partial=(better["relative_coverage"] > 0.65) & (sign * gaps > 0.25),
+    )

@@ -1,4 +1,10 @@
-"""The probability that each pair of a bitext is a translation. The weights come from training/pair_classifier.py."""
+"""The probability that each pair of a bitext is a translation.
+
+    P(translation) = sigmoid(MLP(features)),  or 0 for a copy, a wrong script, an empty side or a pair too long to align
+
+Classifying pairs by their word alignment follows Munteanu and Marcu (2005). The features are in features.py, and the
+weights come from training/pair_classifier.py.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -10,10 +16,20 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.errors import BitextkitError, check_probability
 from bitextkit.core.mlp import probabilities_of
 from bitextkit.core.threads import use_threads
-from bitextkit.filtering.features import Described, describe
+from bitextkit.filtering.features import pair_features
+from bitextkit.phrases.long_pairs import skipped_pairs, without_skipped_pairs
 from bitextkit.results.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.results.links import Links
-from bitextkit.results.scored_pairs import Verdicts
+from bitextkit.results.scored_pairs import (
+    COPY,
+    EMPTY_SIDE,
+    KEPT,
+    NOT_A_TRANSLATION,
+    PARTLY_TRANSLATED,
+    TOO_LONG,
+    WRONG_LANGUAGE,
+    Verdicts,
+)
 from bitextkit.results.tokens import TokenizedText
 from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.spill import Lazy
@@ -24,30 +40,40 @@ from bitextkit.words.tokenized_corpus import Shard, Tokenized, shards_of, tokeni
 
 WEIGHTS_FILE = Path(__file__).with_name("pair_classifier.npz")
 LEAST_LINK = 0.1
-_MOST_CONTEXT = 5000
+_MOST_GOOD_PAIRS = 5000
 
 
-def _judged(found: Described, size: int) -> tuple[Floats, Ints]:
-    """Return the first pairs' scores, and the reason that each would be rejected for if it has text."""
-    faults = [found.copies[:size], found.strange[:size], found.partial[:size], np.ones(size, bool)]
-    scores = probabilities_of([found.features[:size]], WEIGHTS_FILE).astype(np.float64)
-    return (scores * ~(found.copies | found.hopeless)[:size]).round(4), np.argmax(faults, axis=0).astype(np.int8) + 2
+def _classify(links: Links, model: WordModel | None, size: int) -> tuple[Floats, Ints]:
+    """Return the first `size` pairs' scores, and the reason that each would be rejected for if it has text."""
+    too_long = skipped_pairs(links)
+    pairs = pair_features(without_skipped_pairs(links), model)
+    probabilities = probabilities_of([pairs.features[:size]], WEIGHTS_FILE).astype(np.float64)
+    ruled_out = too_long | pairs.copied | pairs.wrong_script
+    faults = {
+        TOO_LONG: too_long,
+        COPY: pairs.copied,
+        WRONG_LANGUAGE: pairs.wrong_language,
+        PARTLY_TRANSLATED: pairs.partial,
+    }
+    reasons = np.select(list(faults.values()), list(faults), NOT_A_TRANSLATION).astype(np.int8)
+    return (probabilities * ~ruled_out[:size]).round(4), reasons[:size]
 
 
 def _by_links(shard: Lazy[Links]) -> tuple[Floats, Ints]:
-    return _judged(describe(links := shard()), len(links))
+    links = shard()
+    return _classify(links, None, len(links))
 
 
-def _by_model(model: WordModel, good: Tokenized | None, shard: Shard) -> tuple[Floats, Ints]:
-    """The `good` pairs show what is usual."""
-    source, target = shard() if good is None else map(TokenizedText.join, zip(shard(), good, strict=True))
-    least = LEAST_LINK if isinstance(model.method, Auto) else model.engine.threshold
-    links = link_words(model.engine, (source, target), model.stop_words, least, model.embedder)
-    return _judged(describe(links, model), shard.size)
+def _by_model(model: WordModel, good_pairs: Tokenized | None, shard: Shard) -> tuple[Floats, Ints]:
+    """The `good_pairs` are aligned with each shard, to show what is usual."""
+    source, target = shard() if good_pairs is None else map(TokenizedText.join, zip(shard(), good_pairs, strict=True))
+    threshold = LEAST_LINK if isinstance(model.method, Auto) else model.engine.threshold
+    links = link_words(model.engine, (source, target), model.stop_words, threshold, model.embedder)
+    return _classify(links, model, shard.size)
 
 
 def _good_pairs(parallel: Bitext, tokenized: bool) -> Tokenized:
-    good = parallel.select(np.flatnonzero(parallel.two_sided)[:_MOST_CONTEXT])
+    good = parallel.select(np.flatnonzero(parallel.two_sided)[:_MOST_GOOD_PAIRS])
     return tokenize_sides(good.sources, good.targets, tokenized)
 
 
@@ -66,19 +92,23 @@ def score_pairs(
     need a model or more `parallel` text.
     """
     check_probability(threshold, "threshold")
-    bitext, parallel = as_bitext(bitext), as_bitext(parallel) if parallel else None
+    bitext = as_bitext(bitext)
+    parallel = as_bitext(parallel) if parallel else None
     if links is not None and (model or parallel):
         raise BitextkitError("With links, nothing is aligned. Leave out the model and the parallel text.")
-    size, empty = len(bitext), ~bitext.two_sided
-    if empty.all():
-        return Verdicts(replace(bitext, scores=np.zeros(size)), np.ones(size, np.int64), np.arange(1, size + 1))
+    lines = np.arange(1, len(bitext) + 1)
+    has_empty_side = ~bitext.two_sided
+    if has_empty_side.all():
+        return Verdicts(replace(bitext, scores=np.zeros(len(bitext))), np.full(len(bitext), EMPTY_SIDE), lines)
     with use_threads(threads):
         if links is None:
-            model = model or train_words(bitext, parallel=parallel)
-            judge = partial(_by_model, model, _good_pairs(parallel, bitext.tokenized) if parallel else None)
-            parts = map_shards(judge, shards_of(bitext), "Scoring pairs")
+            model = model.facing(bitext.sources, bitext.targets) if model else train_words(bitext, parallel=parallel)
+            good_pairs = _good_pairs(parallel, bitext.tokenized) if parallel else None
+            parts = map_shards(partial(_by_model, model, good_pairs), shards_of(bitext), "Scoring pairs")
         else:
             parts = map_shards(_by_links, links_for(bitext, links).shards(), "Scoring pairs")
     scores, reasons = map(np.concatenate, zip(*(part() for part in parts), strict=True))
-    scores[empty], reasons[empty] = 0, 1
-    return Verdicts(replace(bitext, scores=scores), reasons * (scores < threshold), np.arange(1, size + 1))
+    scores[has_empty_side] = 0
+    reasons[has_empty_side] = EMPTY_SIDE
+    reasons[scores >= threshold] = KEPT
+    return Verdicts(replace(bitext, scores=scores), reasons, lines)

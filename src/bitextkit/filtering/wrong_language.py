@@ -1,4 +1,10 @@
-"""Noticing lines in another language than the rest of their side, from the corpus alone."""
+"""Noticing lines in another language than the rest of their side, from the corpus alone.
+
+A side is taken for a mixture of two unigram models, fitted by EM with leave-one-out counts. The smaller starts from the
+twentieth of the lines with the rarest words. With r(w) = log(p_smaller(w) / p_larger(w)), cut off at 4 either way,
+
+    P(smaller | line) = sigmoid((sum over its words of (r(w) - 0.5) - 2) / 2)
+"""
 
 import unicodedata
 
@@ -7,54 +13,57 @@ import numpy as np
 from bitextkit.core.arrays import Bools, Floats, Ragged
 from bitextkit.text.vocabulary import EncodedText, look_up, number, positions
 
-_ROUNDS, _SUSPECTS = 6, 0.05
+_EM_ROUNDS = 6
+_SUSPECT_SHARE = 0.05
+_PRIOR_TOKENS = 100
 _MOST_LINES = 30_000
-_MOST_LEAN = 4.0
-_USUAL_SCRIPT = 0.8
+_MOST_LOG_RATIO = 4.0
+_USUAL_SCRIPT_SHARE = 0.8
+_NO_SCRIPT = 0
 
 
-def sums(rows: Ragged, values: Floats) -> Floats:
+def row_sums(rows: Ragged, values: Floats) -> Floats:
     """Add up a value for each token, by row."""
     return np.diff(np.append(0, np.cumsum(values, dtype=np.float64))[rows.offsets])
 
 
-def _means(words: Ragged, values: Floats) -> Floats:
-    return sums(words, values) / (words.lengths + 2)
+def _shrunk_means(rows: Ragged, values: Floats) -> Floats:
+    """Short lines say less."""
+    return row_sums(rows, values) / (rows.lengths + 2)
 
 
-def _second_language(words: Ragged, unfamiliar: Floats) -> Floats:
-    """Split the lines between two vocabularies, from the least familiar on. Return each one's lean to the smaller."""
-    size, step = int(words.values.max(initial=0)) + 1, len(words) // _MOST_LINES + 1
-    sample = words.take(np.arange(0, len(words), step))
-    weights, counts = (
-        (unfamiliar[::step] > np.quantile(unfamiliar, 1 - _SUSPECTS)) * 1.0,
-        np.bincount(sample.values, minlength=size),
-    )
+def _log_ratios(
+    text: Ragged, counts: Floats, foreign_counts: Floats, held_out: Floats | float, foreign_held_out: Floats
+) -> Floats:
+    """Return r for each token. The counts are by word, of both models and of the smaller; the rest is by token."""
+    size = counts.sum()
+    foreign_size = foreign_counts.sum()
+    anywhere = np.maximum(counts[text.values] - held_out, 0)
+    foreign = np.maximum(foreign_counts[text.values] - foreign_held_out, 0)
+    prior = (anywhere + 0.5) / (size + 1)
+    foreign_probabilities = (foreign + _PRIOR_TOKENS * prior) / (foreign_size + _PRIOR_TOKENS)
+    ratios = foreign_probabilities * (size - foreign_size + 1) / (np.maximum(anywhere - foreign, 0) + 0.5)
+    return np.log(ratios).clip(-_MOST_LOG_RATIO, _MOST_LOG_RATIO)
 
-    def leans(text: Ragged, own_weight: Floats | float, counted: Floats | float) -> Floats:
-        """A line's own words are left out of the counts."""
-        there, anywhere = (
-            np.maximum(side[text.values] - own, 0) for side, own in ((strange, own_weight), (counts, counted))
-        )
-        usual = (anywhere + 0.5) / (len(sample.values) + 1)
-        ratios = (
-            (there + 100 * usual)
-            / (strange.sum() + 100)
-            * (len(sample.values) - strange.sum() + 1)
-            / (np.maximum(anywhere - there, 0) + 0.5)
-        )
-        return np.log(ratios).clip(-_MOST_LEAN, _MOST_LEAN)
 
-    for _ in range(_ROUNDS):
-        strange = np.bincount(sample.values, own := weights.repeat(sample.lengths), size)
-        weights = 0.5 + 0.5 * np.tanh((sums(sample, leans(sample, own, 1)) - 0.5 * sample.lengths - 2) / 4)
-    strange, sampled, all_weights = (
-        np.bincount(sample.values, weights.repeat(sample.lengths), size),
-        np.zeros(len(words)),
-        np.zeros(len(words)),
-    )
-    sampled[::step], all_weights[::step] = 1, weights
-    return _means(words, leans(words, all_weights.repeat(words.lengths), sampled.repeat(words.lengths)))
+def _second_language(text: Ragged, rarity: Floats) -> Floats:
+    """Return each line's mean r. The models are fitted to an even sample of the lines."""
+    vocabulary_size = int(text.values.max(initial=0)) + 1
+    step = len(text) // _MOST_LINES + 1
+    sample = text.take(np.arange(0, len(text), step))
+    counts = np.bincount(sample.values, minlength=vocabulary_size)
+    posteriors = (rarity[::step] > np.quantile(rarity, 1 - _SUSPECT_SHARE)) * 1.0
+    for _ in range(_EM_ROUNDS):
+        token_weights = posteriors.repeat(sample.lengths)
+        foreign_counts = np.bincount(sample.values, token_weights, vocabulary_size)
+        log_ratios = row_sums(sample, _log_ratios(sample, counts, foreign_counts, 1, token_weights))
+        posteriors = 0.5 + 0.5 * np.tanh((log_ratios - 0.5 * sample.lengths - 2) / 4)
+    foreign_counts = np.bincount(sample.values, posteriors.repeat(sample.lengths), vocabulary_size)
+    held_out, foreign_held_out = np.zeros((2, len(text)))
+    held_out[::step] = 1
+    foreign_held_out[::step] = posteriors
+    by_token = held_out.repeat(text.lengths), foreign_held_out.repeat(text.lengths)
+    return _shrunk_means(text, _log_ratios(text, counts, foreign_counts, *by_token))
 
 
 def _script(word: str) -> str:
@@ -65,18 +74,25 @@ def _script(word: str) -> str:
 
 def in_another_script(text: EncodedText) -> Bools:
     """Return which lines have several words, but none in the script that nearly all of the side is in."""
-    scripts = number(map(_script, text.words), {"": 0})[text.ids.values]
+    scripts = number(map(_script, text.words), {"": _NO_SCRIPT})[text.ids.values]
     counts = np.bincount(scripts, minlength=2)[1:]
-    worded, usual = sums(text.ids, scripts > 0), sums(text.ids, scripts == counts.argmax() + 1)
-    return (worded > 3) & (usual == 0) & (counts.max() > _USUAL_SCRIPT * counts.sum())
+    usual_script = counts.argmax() + 1
+    has_usual_script = counts.max() > _USUAL_SCRIPT_SHARE * counts.sum()
+    has_several_words = row_sums(text.ids, scripts != _NO_SCRIPT) > 3
+    return has_usual_script & has_several_words & (row_sums(text.ids, scripts == usual_script) == 0)
 
 
-def strangeness(own: EncodedText, other: EncodedText) -> list[Floats]:
+def language_features(side: EncodedText, other_side: EncodedText) -> dict[str, Floats]:
     """Return how rare each line's words are, how much they belong to a second vocabulary, and to the other side's."""
-    words, frequencies = own.ids, own.frequencies
-    rarities = -np.log(frequencies + 0.5)[words.values]
-    unfamiliar = _means(words, rarities - rarities.sum() / max(len(rarities), 1))
-    there = np.append(other.frequencies, 0)[look_up(own.words, positions(other.words))]
-    there = there * (len(words.values) + 1) / (len(other.ids.values) + 1)
-    swapped = _means(words, np.log((there + 1) / (frequencies + 1e-9)).clip(-_MOST_LEAN, _MOST_LEAN)[words.values])
-    return [unfamiliar, _second_language(words, unfamiliar), swapped]
+    text = side.ids
+    frequencies = side.frequencies
+    token_rarities = -np.log(frequencies + 0.5)[text.values]
+    rarity = _shrunk_means(text, token_rarities - token_rarities.sum() / max(len(token_rarities), 1))
+    other_frequencies = np.append(other_side.frequencies, 0)[look_up(side.words, positions(other_side.words))]
+    other_frequencies = other_frequencies * (len(text.values) + 1) / (len(other_side.ids.values) + 1)
+    log_ratios = np.log((other_frequencies + 1) / (frequencies + 1e-9)).clip(-_MOST_LOG_RATIO, _MOST_LOG_RATIO)
+    return {
+        "rarity": rarity,
+        "second_language": _second_language(text, rarity),
+        "other_side_language": _shrunk_means(text, log_ratios[text.values]),
+    }

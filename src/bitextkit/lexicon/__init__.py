@@ -1,1 +1,1 @@
-"""Dictionaries from word links."""
+"""Dictionaries, from word links or from co-occurrence."""

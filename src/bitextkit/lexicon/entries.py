@@ -3,80 +3,108 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Array, Floats, Ints
+from bitextkit.core.arrays import Floats, Ints, Ragged
+from bitextkit.phrases.cooccurrence import as_sets
 from bitextkit.results.base import Result
 from bitextkit.results.lexicon import Entry
 from bitextkit.results.tokens import TokenizedText
 from bitextkit.sharding.paged import take
-from bitextkit.words.counts import WordPairs
 
 _DOUBT = 1.5
 _EXAMPLE_TOKENS = 10
 _MOST_LISTED = 100_000
 
 
-def confidence(counts: Floats, sources: Floats, targets: Floats) -> Floats:
-    """Return how surely words translate each other, given how often they do and how often each occurs."""
-    forward, backward = (np.minimum(counts / side, 1) for side in (sources, targets))
+def confidence(counts: Floats, source_frequencies: Floats, target_frequencies: Floats) -> Floats:
+    """Return how surely words translate each other, given how often they do and how often each occurs.
+
+    With f and b the count's shares of the two frequencies, it is sqrt(sqrt(f b) max(f, b)) count / (count + 1.5).
+    """
+    forward, backward = (np.minimum(counts / side, 1) for side in (source_frequencies, target_frequencies))
     return np.sqrt(np.sqrt(forward * backward) * np.maximum(forward, backward)) * counts / (counts + _DOUBT)
 
 
-def awkwardness(texts: Sequence[TokenizedText]) -> Ints:
-    """Return how poor an example each sentence pair makes."""
-    return np.abs(texts[0].ids.lengths - _EXAMPLE_TOKENS) + np.abs(texts[1].ids.lengths - _EXAMPLE_TOKENS)
+def example_costs(source: TokenizedText, target: TokenizedText) -> Ints:
+    """Return how poor an example each sentence pair makes: how far its lengths are from the ideal."""
+    return np.abs(source.ids.lengths - _EXAMPLE_TOKENS) + np.abs(target.ids.lengths - _EXAMPLE_TOKENS)
 
 
-def words_and_sentences(texts: Sequence[TokenizedText]) -> tuple[list[Sequence[str]], list[Sequence[str]]]:
-    return [text.forms for text in texts], [text.sentences for text in texts]
+def shares(words: Ints, counts: Floats) -> Floats:
+    """Return each pair's share of the counts of its word on one side."""
+    return counts / np.bincount(words, counts)[words]
 
 
-def shares(pairs: WordPairs) -> list[Floats]:
-    return [pairs.counts / np.bincount(side, pairs.counts)[side] for side in (pairs.source, pairs.target)]
+class EntryColumns(NamedTuple):
+    """The fields of `Entry`, with words and examples as numbers."""
+
+    source: Ints
+    target: Ints
+    forward: Floats
+    backward: Floats
+    links: Ints
+    confidence: Floats
+    examples: Ints
+    """Sentence numbers, which mean nothing where there are no sentences."""
+
+    def take(self, rows: Ints | slice) -> "EntryColumns":
+        return EntryColumns(*(column[rows] for column in self))
+
+    def ranked(self, merits: Floats) -> "EntryColumns":
+        """Sort by source word, and each one's entries by falling merit and confidence."""
+        return self.take(np.lexsort((self.target, -self.confidence, -merits, self.source)))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Entries(Result[Entry]):
-    """Entries by column, since millions of tuples would not fit."""
-
+class _LazyEntries(Result[Entry]):
+    columns: EntryColumns
     words: Sequence[Sequence[str]]
-    columns: Sequence[Array]
-    """The two words' numbers, an entry's four figures, and the example's line if there are `sentences`."""
-    sentences: Sequence[Sequence[str]] = ()
-
-    @classmethod
-    def of(cls, *fields: Any) -> Sequence[Entry]:
-        made = cls(*fields)
-        return made if len(made) > _MOST_LISTED else list(made)
+    sentences: Sequence[Sequence[str]]
 
     def __len__(self) -> int:
-        return len(self.columns[0])
+        return len(self.columns.source)
 
-    def _made(self, rows: slice) -> Iterator[Entry]:
-        source, target, *figures = (column[rows].tolist() for column in self.columns[:6])
-        words = map(self.words[0].__getitem__, source), map(self.words[1].__getitem__, target)
-        return map(Entry, *words, *figures, *(take(side, self.columns[6][rows]) for side in self.sentences))
+    def _entries(self, start: int, stop: int) -> Iterator[Entry]:
+        part = self.columns.take(slice(start, stop))
+        source_words, target_words = self.words
+        sources = map(source_words.__getitem__, part.source.tolist())
+        targets = map(target_words.__getitem__, part.target.tolist())
+        figures = (column.tolist() for column in (part.forward, part.backward, part.links, part.confidence))
+        examples = (take(side, part.examples) for side in self.sentences)
+        return map(Entry, sources, targets, *figures, *examples)
 
     def _item(self, index: int) -> Entry:
-        return next(self._made(slice(index, index + 1)))
+        return next(self._entries(index, index + 1))
 
     def __iter__(self) -> Iterator[Entry]:
-        return chain.from_iterable(self._made(slice(n, n + _MOST_LISTED)) for n in range(0, len(self), _MOST_LISTED))
+        starts = range(0, len(self), _MOST_LISTED)
+        return chain.from_iterable(self._entries(start, start + _MOST_LISTED) for start in starts)
 
 
-def entries(
-    words: Sequence[Sequence[str]],
-    sentences: Sequence[Sequence[str]],
-    pairs: WordPairs,
-    both_ways: Sequence[Floats],
-    scores: Floats,
-    examples: Ints,
-    by: Floats,
+def as_entries(
+    columns: EntryColumns, words: Sequence[Sequence[str]], sentences: Sequence[Sequence[str]] = ()
 ) -> Sequence[Entry]:
-    """Return the entries by source word, and each one's by falling `by`. `examples` are sentence numbers."""
-    order = np.lexsort((pairs.target, -scores, -by, pairs.source))
-    columns = [column[order] for column in (*pairs[:2], *both_ways, pairs.counts.astype(np.int64), scores, examples)]
-    return Entries.of(words, columns, sentences)
+    """`words` and `sentences` are by side. Many entries stay in columns, since millions of tuples would not fit."""
+    entries = _LazyEntries(columns, words, sentences)
+    return entries if len(entries) > _MOST_LISTED else list(entries)
+
+
+class SentenceSets(NamedTuple):
+    """The distinct words of each sentence pair, with the best examples last, where `cooccurrences` looks for them."""
+
+    order: Ints
+    source: Ragged
+    target: Ragged
+    source_frequencies: Ints
+    """In sentences."""
+    target_frequencies: Ints
+
+    @classmethod
+    def of(cls, source: TokenizedText, target: TokenizedText, costs: Ints) -> "SentenceSets":
+        order = np.argsort(-costs, kind="stable")
+        source_sets, source_frequencies = as_sets(source.ids.take(order), len(source.forms))
+        target_sets, target_frequencies = as_sets(target.ids.take(order), len(target.forms))
+        return cls(order, source_sets, target_sets, source_frequencies, target_frequencies)

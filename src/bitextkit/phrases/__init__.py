@@ -1,1 +1,1 @@
-"""What is built from word links."""
+"""Phrase tables: extracting, sampling, pruning and merging them, and translating with them."""

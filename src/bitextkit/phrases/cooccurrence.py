@@ -1,4 +1,6 @@
-"""In how many sentences things occur, alone and together."""
+"""In how many sentences items (words or phrases) occur, alone and together."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,76 +10,95 @@ from bitextkit.core.pair_index import group_by
 from bitextkit.core.threads import parallel_map
 
 _POSTINGS_AT_ONCE = 300_000
+_ITEMS_IN_CACHE_LINE = 16
+
+
+class Cooccurrences(NamedTuple):
+    """For each of some pairs of items."""
+
+    counts: Ints
+    """How many sentence pairs hold both."""
+    examples: Ints
+    """The last of those."""
 
 
 @kernel
-def _distinct(values: Ints, offsets: Ints, last_row: Ints, frequencies: Ints, kept: Ints, kept_offsets: Ints) -> None:
+def _drop_repeats(
+    values: Ints, offsets: Ints, last_row: Ints, frequencies: Ints, kept: Ints, kept_offsets: Ints
+) -> None:
     size = 0
     for row in range(len(offsets) - 1):
         for value in values[offsets[row] : offsets[row + 1]]:
             if value >= 0 and last_row[value] != row:
-                last_row[value], kept[size], size = row, value, size + 1
+                last_row[value] = row
                 frequencies[value] += 1
+                kept[size] = value
+                size += 1
         kept_offsets[row + 1] = size
 
 
 def as_sets(text: Ragged, size: int) -> tuple[Ragged, Ints]:
     """Return each row without repeats or -1, and the number of rows that hold each value below `size`."""
-    kept, offsets, frequencies = (
-        np.empty(len(text.values), np.int32),
-        np.zeros_like(text.offsets),
-        np.zeros(size, np.int32),
-    )
-    _distinct(
-        text.values.astype(np.int32, copy=False), text.offsets, np.full(size, -1, np.int32), frequencies, kept, offsets
-    )
+    kept = np.empty(len(text.values), np.int32)
+    offsets = np.zeros_like(text.offsets)
+    frequencies = np.zeros(size, np.int32)
+    last_row = np.full(size, -1, np.int32)
+    _drop_repeats(text.values.astype(np.int32, copy=False), text.offsets, last_row, frequencies, kept, offsets)
     return Ragged(kept[: offsets[-1]], offsets), frequencies
 
 
 @kernel
-def _count(
-    sentence_offsets: Ints, sentences: Ints, pair_offsets: Ints, pairs: Ints, targets: Ints, offsets: Ints, items: Ints,
-    wanted: Ints, counts: Ints, examples: Ints,
+def _count_meetings(
+    posting_offsets: Ints, postings: Ints, pair_offsets: Ints, pairs: Ints, target_of_pair: Ints,
+    target_offsets: Ints, target_items: Ints, pair_of_target: Ints, out: Cooccurrences,
 ) -> None:  # fmt: skip
-    """Each source item has some `sentences` and `pairs`. `wanted` holds the present one's pair for each target item."""
+    """Each source item has a row of `postings`, which are its sentences, and of `pairs`.
+
+    `pair_of_target` is scratch, filled with -1: the pair that each target item makes with the present source item.
+    """
+    counts, examples = out
     for source in range(len(pair_offsets) - 1):
-        own = pairs[pair_offsets[source] : pair_offsets[source + 1]]
-        for pair in own:
-            wanted[targets[pair]] = pair
-        for n in range(sentence_offsets[source], sentence_offsets[source + 1] * (len(own) > 0)):
-            sentence, soon = sentences[n], sentences[min(n + 3, len(sentences) - 1)]
-            for place in range(offsets[soon], offsets[soon + 1], 16):
-                prefetch(items, place)
-            for item in items[offsets[sentence] : offsets[sentence + 1]]:
-                pair = wanted[np.uint64(item)]
+        pairs_of_source = pairs[pair_offsets[source] : pair_offsets[source + 1]]
+        if len(pairs_of_source) == 0:
+            continue
+        for pair in pairs_of_source:
+            pair_of_target[target_of_pair[pair]] = pair
+        for posting in range(posting_offsets[source], posting_offsets[source + 1]):
+            soon = postings[min(posting + 3, len(postings) - 1)]
+            for place in range(target_offsets[soon], target_offsets[soon + 1], _ITEMS_IN_CACHE_LINE):
+                prefetch(target_items, place)
+            sentence = postings[posting]
+            for item in target_items[target_offsets[sentence] : target_offsets[sentence + 1]]:
+                pair = pair_of_target[np.uint64(item)]
                 if pair >= 0:
-                    counts[pair], examples[pair] = counts[pair] + 1, sentence
-        for pair in own:
-            wanted[targets[pair]] = -1
+                    counts[pair] += 1
+                    examples[pair] = sentence
+        for pair in pairs_of_source:
+            pair_of_target[target_of_pair[pair]] = -1
 
 
-def together(source: Ragged, target: Ragged, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
-    """Return, for distinct pairs of items, how many rows of two sets hold both, and the last such row."""
-    sizes = [
-        max(int(own.max(initial=0)) for own in side) + 1
-        for side in ((source.values, sources), (target.values, targets))
-    ]
-    return together_in(group_by(source.values, sizes[0]).mapped(source.rows), target, sizes[1], sources, targets)
+def cooccurrences(source_sets: Ragged, target_sets: Ragged, sources: Ints, targets: Ints) -> Cooccurrences:
+    """Count distinct pairs of `sources` and `targets`, given the set of items in each sentence."""
+    source_size = int(max(source_sets.values.max(initial=0), sources.max(initial=0))) + 1
+    target_size = int(max(target_sets.values.max(initial=0), targets.max(initial=0))) + 1
+    postings = group_by(source_sets.values, source_size).mapped(source_sets.rows)
+    return indexed_cooccurrences(postings, target_sets, target_size, sources, targets)
 
 
-def together_in(sentences: Ragged, target: Ragged, size: int, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
-    """Like `together`, given each source item's `sentences` and the number of target items."""
-    pairs = group_by(sources, len(sentences))
-    counts, examples, targets = (
-        np.zeros(len(sources), np.int32),
-        np.zeros(len(sources), np.int32),
-        targets.astype(np.int32),
-    )
+def indexed_cooccurrences(
+    postings: Ragged, target_sets: Ragged, target_size: int, sources: Ints, targets: Ints
+) -> Cooccurrences:
+    """Like `cooccurrences`, given each source item's sentences and the number of target items."""
+    pairs = group_by(sources, len(postings))
+    targets = targets.astype(np.int32)
+    out = Cooccurrences(np.zeros(len(sources), np.int32), np.zeros(len(sources), np.int32))
 
-    def count(run: tuple[int, int]) -> None:
-        rows, wanted = np.s_[run[0] : run[1] + 1], np.full(size, -1, np.int32)
-        own = sentences.offsets[rows], sentences.values, pairs.offsets[rows], pairs.values
-        _count(*own, targets, target.offsets, target.values, wanted, counts, examples)
+    def count(batch: tuple[int, int]) -> None:
+        start, stop = batch
+        _count_meetings(
+            postings.offsets[start : stop + 1], postings.values, pairs.offsets[start : stop + 1], pairs.values, targets,
+            target_sets.offsets, target_sets.values, np.full(target_size, -1, np.int32), out,
+        )  # fmt: skip
 
-    list(parallel_map(count, batches(sentences.lengths, _POSTINGS_AT_ONCE)))
-    return counts, examples
+    list(parallel_map(count, batches(postings.lengths, _POSTINGS_AT_ONCE)))
+    return out

@@ -1,4 +1,4 @@
-"""Adding up tables."""
+"""Adding up phrase tables."""
 
 from collections.abc import Sequence
 
@@ -13,23 +13,32 @@ from bitextkit.results.phrase_table import Phrases, PhraseTable
 
 def entry_ranks(sides: Sequence[Phrases]) -> tuple[list[Ints], Ints]:
     """Number each language's distinct phrases, and the distinct entries, in a table's order."""
-    phrases, entries = list(parallel_map(phrase_ranks, sides)), np.zeros(len(sides[0].starts), np.int64)
-    for ranks in phrases:
-        entries = np.unique(entries << 32 | ranks, return_inverse=True)[1]
-    return phrases, entries
+    ranks_by_side = list(parallel_map(phrase_ranks, sides))
+    entries = np.zeros(len(sides[0].starts), np.int64)
+    for ranks in ranks_by_side:
+        _, entries = np.unique(entries << 32 | ranks, return_inverse=True)
+    return ranks_by_side, entries
 
 
-def tallied(sides: Sequence[Phrases], counts: Ints, weights: Floats, links: Ragged) -> PhraseTable:
-    """Return the sorted table of these entries. Of equal ones, the counts add up and the weights are averaged."""
-    phrases, entries = entry_ranks(sides)
-    sums, commonest = np.bincount(entries, counts), np.argsort(counts, kind="stable")
+def summed_table(sides: Sequence[Phrases], counts: Ints, weights: Floats, links: Ragged) -> PhraseTable:
+    """Return the sorted table of these entries.
+
+    Of equal ones, the counts add up, the weights are averaged by count, and the links are the commonest one's.
+    """
+    ranks_by_side, entries = entry_ranks(sides)
+    sums = np.bincount(entries, counts)
+    by_rising_count = np.argsort(counts, kind="stable")
     examples = np.empty(len(sums), np.int64)
-    examples[entries[commonest]] = commonest
-    totals = np.stack([np.bincount(ranks, counts)[ranks[examples]] for ranks in phrases], axis=1)
-    means = np.stack([np.bincount(entries, column * counts) / sums for column in weights.T], axis=1)
-    scores = (sums[:, None] / totals).astype(np.float32), means.astype(np.float32)
+    examples[entries[by_rising_count]] = by_rising_count  # The last one that is written stays.
+    totals = np.stack([np.bincount(ranks, counts)[ranks[examples]] for ranks in ranks_by_side], axis=1)
+    mean_weights = np.stack([np.bincount(entries, column * counts) / sums for column in weights.T], axis=1)
     return PhraseTable(
-        [side.take(examples) for side in sides], sums.astype(np.uint32), totals.astype(np.uint32), *scores, links
+        sides=[side.take(examples) for side in sides],
+        counts=sums.astype(np.uint32),
+        totals=totals.astype(np.uint32),
+        probabilities=(sums[:, None] / totals).astype(np.float32),
+        weights=mean_weights.astype(np.float32),
+        links=links,
     )
 
 
@@ -38,4 +47,4 @@ def merge_phrases(tables: Sequence[PhraseTable]) -> PhraseTable:
     joined = PhraseTable.join(tables)
     if not joined.counts.all():
         raise BitextkitError("Only tables with counts can be merged, and one of these has none.")
-    return tallied(joined.sides, joined.counts, joined.weights, joined.links)
+    return summed_table(joined.sides, joined.counts, joined.weights, joined.links)

@@ -1,6 +1,15 @@
-"""Translating word for word, or phrase by phrase in the same order. There is no language model."""
+"""Translating word for word, or phrase by phrase in the same order. There is no language model.
+
+This is the log-linear model of Koehn, Och and Marcu (2003) without reordering. A Viterbi search finds the cut of each
+sentence into phrases s, with translations t, that has the highest sum of
+
+    log p(t | s) + log(c(s) / (c_max + 1)) + 0.3 log p(s | t) + 0.1 (log lex(t | s) + log lex(s | t)) + 0.3 |t|
+
+c_max is the count of the commonest spelling of s. So spellings compete, and a phrase seen once is trusted less.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,38 +19,76 @@ from bitextkit.core.errors import BitextkitError
 from bitextkit.core.kernel import kernel
 from bitextkit.core.pair_index import PairIndex
 from bitextkit.results.lexicon import NULL, Lexicon
-from bitextkit.results.phrase_table import Phrases, PhraseTable, no_links
+from bitextkit.results.moses_escapes import is_escaped
+from bitextkit.results.phrase_table import SOURCE, TARGET, Phrases, PhraseTable, no_links
 from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.text.normalize import matching_key
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode, look_up, positions
 
-_BACKWARD, _LEXICAL, _FOR_A_WORD, _UNKNOWN = 0.3, 0.1, 0.3, -12.0
+_BACKWARD_WEIGHT = 0.3
+_LEXICAL_WEIGHT = 0.1
+_WORD_BONUS = 0.3
+_UNKNOWN_SCORE = -12.0
+_PAST_THE_END = -2  # No word has this number: -1 is a table's word that the text lacks.
 
 
 @kernel
-def _cover(merits: Floats, totals: Floats, steps: Ints) -> None:
-    """Fill in the length of the best phrase at each token, or 0 within one. `merits` is tokens by lengths less 1."""
-    for start in range(len(merits) - 1, -1, -1):
-        totals[start], steps[start] = max(merits[start, 0], _UNKNOWN) + totals[start + 1], 1
-        for size in range(2, min(merits.shape[1], len(merits) - start) + 1):
-            total = merits[start, size - 1] + totals[start + size]
+def _viterbi(scores: Floats, totals: Floats, steps: Ints) -> None:
+    """Fill in the length of the best phrase at each token, or 0 within one. `scores` is tokens by lengths less 1."""
+    for start in range(len(scores) - 1, -1, -1):
+        totals[start] = max(scores[start, 0], _UNKNOWN_SCORE) + totals[start + 1]
+        steps[start] = 1
+        for length in range(2, min(scores.shape[1], len(scores) - start) + 1):
+            total = scores[start, length - 1] + totals[start + length]
             if total > totals[start] + 1e-6:
-                totals[start], steps[start] = total, size
+                totals[start] = total
+                steps[start] = length
     start = 0
-    while start < len(merits):
+    while start < len(scores):
         for inner in range(start + 1, start + steps[start]):
             steps[inner] = 0
         start += steps[start]
 
 
-def _merits(table: PhraseTable, entries: Ints, grams: Ints) -> Floats:
-    """Spellings of one phrase compete by their counts, and a phrase seen once is trusted less."""
-    totals, most = np.maximum(table.totals[entries, 0], 1.0), np.zeros(grams.max(initial=0) + 1)
-    np.maximum.at(most, grams, totals)
-    shares, weights = (np.log(scores[entries] + 1e-30) for scores in (table.probabilities, table.weights))
-    likely = shares[:, 0] + np.log(totals / (most[grams] + 1)) + _BACKWARD * shares[:, 1]
-    return likely + _LEXICAL * weights.sum(axis=1) + _FOR_A_WORD * table.sides[1].lengths[entries]
+def _entry_scores(table: PhraseTable, entries: Ints, ngrams: Ints) -> Floats:
+    """Score some entries, given the n-gram of the text that each one matches."""
+    counts = np.maximum(table.totals[entries, SOURCE], 1.0)
+    highest_counts = np.zeros(ngrams.max(initial=0) + 1)
+    np.maximum.at(highest_counts, ngrams, counts)
+    forward, backward = np.log(table.probabilities[entries, :2] + 1e-30).T
+    lexical = np.log(table.weights[entries] + 1e-30).sum(axis=1)
+    scores = forward + np.log(counts / (highest_counts[ngrams] + 1)) + _BACKWARD_WEIGHT * backward
+    return scores + _LEXICAL_WEIGHT * lexical + _WORD_BONUS * table.sides[TARGET].lengths[entries]
+
+
+def _translation_options(text: Ragged, table: PhraseTable, words: Ints, longest: int) -> tuple[Ints, Floats]:
+    """Return the best entry of each span, or -1, and its score. Both are tokens by lengths less 1."""
+    source = table.sides[SOURCE]
+    size = len(text.values)
+    options = np.empty((size, longest), np.int32)
+    scores = np.empty((size, longest), np.float32)
+    tokens_left = text.offsets[1:][text.rows] - np.arange(size)
+    # The text's n-grams and the entries' beginnings grow together, a word a round.
+    ngrams = np.zeros(size, np.int32)
+    entries = np.arange(len(table))
+    matched = np.zeros(len(table), np.int32)
+    for offset in range(longest):
+        index = PairIndex()
+        ngrams = index.add(ngrams, np.where(tokens_left > offset, np.roll(text.values, -offset), _PAST_THE_END))
+        matched = index.find(matched, words[source.tokens[source.starts[entries] + offset]])
+        entries = entries[matched >= 0]
+        matched = matched[matched >= 0]
+        complete = source.lengths[entries] == offset + 1
+        entry_scores = _entry_scores(table, entries[complete], matched[complete])
+        best_last = np.argsort(-entry_scores, kind="stable")[::-1]
+        for out, values, missing in ((options, entries[complete], -1), (scores, entry_scores, -np.inf)):
+            best = np.full(len(index), missing)
+            best[matched[complete][best_last]] = values[best_last]
+            out[:, offset] = best[ngrams]
+        entries = entries[~complete]
+        matched = matched[~complete]
+    return options, scores
 
 
 def translated(text: Ragged, table: PhraseTable, words: Ints, unknown: Ints, longest: int) -> Ragged:
@@ -49,45 +96,39 @@ def translated(text: Ragged, table: PhraseTable, words: Ints, unknown: Ints, lon
 
     A token that no phrase covers becomes its entry in `unknown`.
     """
-    (source, target), size = table.sides[:2], len(text.values)
-    longest = min(longest, int(source.lengths.max(initial=1)))
-    options, merits = np.empty((size, longest), np.int32), np.empty((size, longest), np.float32)
-    room, grams = text.offsets[1:][text.rows] - np.arange(size), np.zeros(size, np.int32)
-    entries, matched = np.arange(len(table)), np.zeros(len(table), np.int32)
-    for n in range(longest):
-        index = PairIndex()
-        grams = index.add(grams, np.where(room > n, np.roll(text.values, -n), -2))
-        matched = index.find(matched, words[source.tokens[source.starts[entries] + n]])
-        entries, matched = entries[matched >= 0], matched[matched >= 0]
-        whole = source.lengths[entries] == n + 1
-        own = _merits(table, entries[whole], matched[whole])
-        order = np.argsort(-own, kind="stable")[::-1]
-        for out, values, none in ((options, entries[whole], -1), (merits, own, -np.inf)):
-            best = np.full(len(index), none)
-            best[matched[whole][order]] = values[order]
-            out[:, n] = best[grams]
-        entries, matched = entries[~whole], matched[~whole]
+    size = len(text.values)
+    longest = min(longest, int(table.sides[SOURCE].lengths.max(initial=1)))
+    options, scores = _translation_options(text, table, words, longest)
     steps = np.empty(size, np.int64)
-    _cover(merits, np.zeros(size + 1), steps)
-    firsts = Ragged(np.arange(size), text.offsets).where(steps > 0)
-    chosen = options[firsts.values, steps[firsts.values] - 1]
-    pieces = Ragged.join([target.take(chosen[chosen >= 0]).rows(), Ragged(unknown, np.arange(size + 1))])
-    rows = np.where(chosen >= 0, np.cumsum(chosen >= 0) - 1, (chosen >= 0).sum() + firsts.values)
-    return Ragged(rows, firsts.offsets).expanded(pieces)
+    _viterbi(scores, np.zeros(size + 1), steps)
+    starts = Ragged(np.arange(size), text.offsets).where(steps > 0)
+    chosen = options[starts.values, steps[starts.values] - 1]
+    known = chosen >= 0
+    # The chosen translations, and then a row of one word for each token.
+    pieces = Ragged.join([table.sides[TARGET].take(chosen[known]).rows(), Ragged(unknown, np.arange(size + 1))])
+    rows = np.where(known, np.cumsum(known) - 1, known.sum() + starts.values)
+    return Ragged(rows, starts.offsets).expanded(pieces)
 
 
 def _as_table(dictionary: Lexicon | Dictionary, tokenized: bool) -> PhraseTable:
     """Each source's first entry wins, and so does a longer source."""
-    rows = (
-        [entry[:2] for entry in dictionary if NULL not in entry[:2]]
-        if isinstance(dictionary, Lexicon)
-        else entries_of(dictionary)
+    if isinstance(dictionary, Lexicon):
+        pairs = [(entry.source, entry.target) for entry in dictionary if NULL not in (entry.source, entry.target)]
+    else:
+        pairs = list(entries_of(dictionary))
+    texts = [tokenize_all([pair[side] for pair in pairs], tokenized=tokenized) for side in (SOURCE, TARGET)]
+    source, target = (Phrases.of(text.forms, text.ids) for text in texts)
+    counts = np.ones(len(pairs), np.uint32)
+    forward = np.exp(-_WORD_BONUS * target.lengths - np.linspace(0, 1, len(pairs)))  # It cancels the bonus.
+    table = PhraseTable(
+        sides=[source, target],
+        counts=counts,
+        totals=np.stack([counts, counts], axis=1),
+        probabilities=np.stack([forward, counts], axis=1),
+        weights=np.ones((len(pairs), 2)),
+        links=no_links(source),
     )
-    texts = [tokenize_all([row[n] for row in rows], tokenized=tokenized) for n in (0, 1)]
-    sides, counts = [Phrases.of(text.forms, text.ids) for text in texts], np.ones((len(rows), 2), np.uint32)
-    shares = np.stack([np.exp(-_FOR_A_WORD * sides[1].lengths - np.linspace(0, 1, len(rows))), counts[:, 0]], axis=1)
-    table = PhraseTable(sides, counts[:, 0], counts, shares, np.ones(counts.shape), no_links(sides[0]))
-    return table.select(np.minimum(sides[0].lengths, sides[1].lengths) > 0)
+    return table.select(np.minimum(source.lengths, target.lengths) > 0)
 
 
 def translate(
@@ -100,12 +141,18 @@ def translate(
     """Return a gloss of each sentence, as tokens between blanks. Words match in any case, and unknown ones stay."""
     if isinstance(sentences, str):
         raise BitextkitError("Give a list of sentences, not one string.")
-    table = table if isinstance(table, PhraseTable) else _as_table(table, tokenized)
-    table, tokens = table.one_to_one() if word_for_word else table, tokenize_all(sentences, tokenized=tokenized)
-    text, names = encode(tokens), [*table.sides[1].words, *tokens.forms]
-    words = look_up(map(matching_key, table.sides[0].words), positions(text.words))
-    found = translated(
-        text.ids, table, words, tokens.ids.values + len(table.sides[1].words), int(text.ids.lengths.max(initial=1))
-    )
-    pieces = [names[word] for word in found.values.tolist()]
-    return [" ".join(pieces[start:stop]) for start, stop in pairwise(found.offsets.tolist())]
+    if not isinstance(table, PhraseTable):
+        table = _as_table(table, tokenized)
+    if word_for_word:
+        table = table.one_to_one()
+    tokens = tokenize_all(sentences, tokenized=tokenized)
+    if is_escaped(tokens.forms) and any(side.escaped for side in table.sides):
+        table = replace(table, sides=[side.as_written() for side in table.sides])
+    text = encode(tokens)
+    source_words = look_up(map(matching_key, table.sides[SOURCE].words), positions(text.words))
+    target_words = table.sides[TARGET].words
+    copies = tokens.ids.values + len(target_words)
+    gloss = translated(text.ids, table, source_words, copies, int(text.ids.lengths.max(initial=1)))
+    spellings = [*target_words, *tokens.forms]
+    pieces = [spellings[word] for word in gloss.values.tolist()]
+    return [" ".join(pieces[start:stop]) for start, stop in pairwise(gloss.offsets.tolist())]

@@ -13,6 +13,8 @@ NULL = "NULL"
 
 
 class Entry(NamedTuple):
+    """A word or term, and one of its translations."""
+
     source: str
     target: str
     forward: float
@@ -58,4 +60,5 @@ class Lexicon(Result[Entry]):
         return list(self._by_source.get(word) or self._by_source.get(word.lower(), []))
 
     def above(self, confidence: float) -> "Lexicon":
+        """Return the entries that have at least this confidence."""
         return Lexicon(paged(entry for entry in self.entries if entry.confidence >= confidence))

@@ -13,10 +13,13 @@ from bitextkit.results.base import Result
 from bitextkit.results.bitext import Bitext
 from bitextkit.sharding.paged import rows_of
 
-REASONS = ("", "empty side", "copy", "wrong language", "partly translated", "not a translation")
+REASONS = ("", "empty side", "copy", "wrong language", "partly translated", "not a translation", "too long")
+KEPT, EMPTY_SIDE, COPY, WRONG_LANGUAGE, PARTLY_TRANSLATED, NOT_A_TRANSLATION, TOO_LONG = range(len(REASONS))
 
 
 class Verdict(NamedTuple):
+    """One pair, with the probability that it is a translation."""
+
     source: str
     target: str
     score: float
@@ -28,6 +31,8 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Verdicts(Result[Verdict]):
+    """A score for each pair of a bitext, and a reason for each that is rejected."""
+
     bitext: Bitext
     """With the new scores."""
     reasons: Ints
@@ -44,7 +49,8 @@ class Verdicts(Result[Verdict]):
         return Verdict(*texts, float(self.scores[index]), REASONS[self.reasons[index]], int(self.lines[index]))
 
     def __iter__(self) -> Iterator[Verdict]:
-        reasons, bitext = map(REASONS.__getitem__, rows_of(self.reasons)), self.bitext
+        bitext = self.bitext
+        reasons = map(REASONS.__getitem__, rows_of(self.reasons))
         return map(Verdict, bitext.sources, bitext.targets, rows_of(self.scores), reasons, rows_of(self.lines))
 
     def _cells(self, item: Verdict) -> Sequence[str]:
@@ -56,9 +62,11 @@ class Verdicts(Result[Verdict]):
 
     @property
     def kept(self) -> Bitext:
-        return self.bitext.select(self.reasons == 0)
+        """The pairs that reach the threshold."""
+        return self.bitext.select(self.reasons == KEPT)
 
     @property
     def rejected(self) -> Verdicts:
-        rows = np.flatnonzero(self.reasons)
+        """The others, with their reasons and lines."""
+        rows = np.flatnonzero(self.reasons != KEPT)
         return replace(self, bitext=self.bitext.select(rows), reasons=self.reasons[rows], lines=self.lines[rows])

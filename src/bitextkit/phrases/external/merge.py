@@ -1,4 +1,4 @@
-"""Merging the pieces' entries, a range of source phrases at a time."""
+"""The third step: merging the pieces' entries, a range of source phrases at a time."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -8,36 +8,52 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Array, Floats, Ints, Ragged
-from bitextkit.formats.tables.read_phrases import table_of
-from bitextkit.phrases.cooccurrence import together_in
-from bitextkit.phrases.external.extract import Piece, Repeated, extract_piece
-from bitextkit.phrases.external.marginals import Totals, totals_of
+from bitextkit.core.arrays import Floats, Ints, Ragged
+from bitextkit.phrases.cooccurrence import indexed_cooccurrences
+from bitextkit.phrases.external.extract import CorpusPiece, ExtractedPiece, extract_piece
+from bitextkit.phrases.external.marginals import Marginals, RecurringIndex, marginals_of
 from bitextkit.phrases.lexical_weights import WordTable
-from bitextkit.phrases.ngrams import in_spelling_order
+from bitextkit.phrases.ngrams import SortedVocabulary
 from bitextkit.phrases.pruning import significant
-from bitextkit.phrases.shared_vocabulary import Renamed
-from bitextkit.results.phrase_table import PhraseTable, ShardedPhrases
+from bitextkit.phrases.shared_vocabulary import SharedVocabulary
+from bitextkit.results.phrase_table import SOURCE, TARGET, PhraseTable, ShardedPhrases
 from bitextkit.sharding.map import cut_evenly, map_shards
 from bitextkit.sharding.spill import Lazy
 
 PIECE_TOKENS, RANGE_ENTRIES = 1_200_000, 600_000
 _SAMPLES_IN_RANGE = 200
 
-Key = tuple[int, ...]
+SortKey = tuple[int, ...]
+"""A source phrase's words, and the end token."""
+_BEFORE_ALL: SortKey = ()
+_AFTER_ALL: SortKey = (2**32,)
 
 
-class _Job(NamedTuple):
-    pieces: Sequence[Lazy[Piece]]
-    totals: Sequence[Lazy[Totals]]
+class _MergeJob(NamedTuple):
+    pieces: Sequence[Lazy[ExtractedPiece]]
+    marginals: Sequence[Lazy[Marginals]]
     ends: Sequence[int]
     """Each side's token that closes a phrase."""
     longest: int
-    sentences: int
+    sentence_count: int
     prune: bool | float
 
 
-class _Merged(NamedTuple):
+class _Unmerged(NamedTuple):
+    """The entries that the pieces have in one range, end to end."""
+
+    source: Ragged
+    target: Ragged
+    cells: Ragged
+    counts: Ints
+    patterns: Ints
+    weights: Floats
+    target_totals: Ints
+    frequencies: Ints
+    hashes: Ints
+
+
+class _MergedRange(NamedTuple):
     texts: Sequence[Ragged]
     cells: Ragged
     counts: Ints
@@ -45,101 +61,147 @@ class _Merged(NamedTuple):
     weights: Floats
 
 
-def _key(piece: Piece, end: int, entry: int) -> Key:
-    start = int(piece.pairs.starts[entry, 0])
-    return *piece.tokens[0][start : start + int(piece.pairs.lengths[entry, 0])].tolist(), end
+def _sort_key(piece: ExtractedPiece, end: int, entry: int) -> SortKey:
+    start = int(piece.pairs.starts[entry, SOURCE])
+    length = int(piece.pairs.lengths[entry, SOURCE])
+    return *piece.tokens[SOURCE][start : start + length].tolist(), end
 
 
-def _ranges(pieces: Sequence[Lazy[Piece]], end: int) -> list[tuple[Key, Key]]:
-    keys, step = list[Key](), RANGE_ENTRIES // _SAMPLES_IN_RANGE + 1
-    for piece in (own() for own in pieces):
-        keys += map(partial(_key, piece, end), range(0, len(piece.pairs.counts), step))
-    return list(pairwise([(), *dict.fromkeys(sorted(keys)[_SAMPLES_IN_RANGE::_SAMPLES_IN_RANGE]), (2**32,)]))
+def _source_ranges(pieces: Sequence[Lazy[ExtractedPiece]], end: int) -> list[tuple[SortKey, SortKey]]:
+    """Cut the source phrases into ranges of about `RANGE_ENTRIES`, going by a sample."""
+    sample: list[SortKey] = []
+    step = RANGE_ENTRIES // _SAMPLES_IN_RANGE + 1
+    for load in pieces:
+        piece = load()
+        sample += [_sort_key(piece, end, entry) for entry in range(0, len(piece.pairs.counts), step)]
+    cuts = dict.fromkeys(sorted(sample)[_SAMPLES_IN_RANGE::_SAMPLES_IN_RANGE])
+    return list(pairwise([_BEFORE_ALL, *cuts, _AFTER_ALL]))
 
 
-def _gather(job: _Job, limits: tuple[Key, Key]) -> tuple[list[Ragged], list[Array]]:
-    """Return the range's entries of all pieces: their phrases and cells, and their columns."""
-    texts, columns = [], []
-    for piece, totals in ((own(), more()) for own, more in zip(job.pieces, job.totals, strict=True)):
-        entries, key = range(len(piece.pairs.counts)), partial(_key, piece, job.ends[0])
-        rows = slice(*(bisect_left(entries, limit, key=key) for limit in limits))
-        texts.append((piece.phrases(0, rows), piece.phrases(1, rows), piece.cells(rows)))
-        own = piece.pairs.counts, piece.pairs.patterns, piece.pairs.weights, *totals[:3]
-        columns.append([column[rows].copy() for column in own])
-    return list(map(Ragged.join, zip(*texts, strict=True))), list(map(np.concatenate, zip(*columns, strict=True)))
+def _gather(job: _MergeJob, limits: tuple[SortKey, SortKey]) -> _Unmerged:
+    texts = []
+    columns = []
+    for load_piece, load_marginals in zip(job.pieces, job.marginals, strict=True):
+        piece = load_piece()
+        pairs = piece.pairs
+        key = partial(_sort_key, piece, job.ends[SOURCE])
+        start, stop = (bisect_left(range(len(pairs.counts)), limit, key=key) for limit in limits)
+        rows = slice(start, stop)
+        texts.append((piece.phrases(SOURCE, rows), piece.phrases(TARGET, rows), piece.cells(rows)))
+        target_totals, frequencies, hashes, _ = load_marginals()
+        whole_columns = pairs.counts, pairs.patterns, pairs.weights, target_totals, frequencies, hashes
+        columns.append([column[rows].copy() for column in whole_columns])
+    source, target, cells = map(Ragged.join, zip(*texts, strict=True))
+    return _Unmerged(source, target, cells, *map(np.concatenate, zip(*columns, strict=True)))
 
 
-def _groups(job: _Job, texts: Sequence[Ragged]) -> tuple[Ints, Ints]:
+def _number_pairs(job: _MergeJob, texts: Sequence[Ragged]) -> tuple[Ints, Ints]:
     """Return each entry's number among the distinct pairs, in the table's order; and each pair's among the sources."""
-    keys = np.zeros((len(texts[0]), 2, job.longest + 1), ">u4")  # As bytes, these sort as the numbers do.
+    width = job.longest + 1
+    keys = np.zeros((len(texts[SOURCE]), 2, width), ">u4")  # As bytes, these sort as the numbers do.
     for side, text in enumerate(texts):
-        keys[:, side][np.arange(job.longest + 1) < text.lengths[:, None]] = text.values + 1
+        keys[:, side][np.arange(width) < text.lengths[:, None]] = text.values + 1
         keys[np.arange(len(text)), side, text.lengths] = job.ends[side] + 1
-    halves = keys.view(f"S{4 * keys.shape[2]}").reshape(-1, 2)
-    order = halves.view(f"S{8 * keys.shape[2]}").ravel().argsort(kind="stable")
-    halves, fresh = halves[order], np.ones((len(order), 2), bool)
-    fresh[1:] = halves[1:] != halves[:-1]
-    pairs, opens = np.empty(len(order), np.int64), fresh[:, 0] | fresh[:, 1]
-    pairs[order] = opens.cumsum() - 1
-    return pairs, fresh[opens, 0].cumsum() - 1
+    phrases = keys.view(f"S{4 * width}").reshape(-1, 2)
+    order = phrases.view(f"S{8 * width}").ravel().argsort(kind="stable")
+    phrases = phrases[order]
+    changes = np.ones((len(order), 2), bool)
+    changes[1:] = phrases[1:] != phrases[:-1]
+    opens_pair = changes[:, SOURCE] | changes[:, TARGET]
+    pair_of_entry = np.empty(len(order), np.int64)
+    pair_of_entry[order] = opens_pair.cumsum() - 1
+    return pair_of_entry, changes[opens_pair, SOURCE].cumsum() - 1
 
 
-def _commonest(pairs: Ints, patterns: Ints, counts: Ints) -> Ints:
-    """Return, for each pair, an entry with the links that it has most often."""
-    ways, examples, way_of = np.unique(pairs << 32 | patterns, return_index=True, return_inverse=True)
-    merits = np.bincount(way_of, counts).astype(np.int64) << 32 | ways & 0xFFFFFFFF
-    np.maximum.at(best := np.zeros(pairs.max(initial=-1) + 1, np.int64), ways >> 32, merits)
-    return examples[merits == best[ways >> 32]]
+def _commonest(pair_of_entry: Ints, patterns: Ints, counts: Ints) -> Ints:
+    """Return, for each pair, an entry with the links that it has most often. The pattern breaks ties."""
+    keys, examples, groups = np.unique(pair_of_entry << 32 | patterns, return_index=True, return_inverse=True)
+    pairs = keys >> 32
+    merits = np.bincount(groups, counts).astype(np.int64) << 32 | keys & 0xFFFFFFFF
+    best_merits = np.zeros(pair_of_entry.max(initial=-1) + 1, np.int64)
+    np.maximum.at(best_merits, pairs, merits)
+    return examples[merits == best_merits[pairs]]
 
 
-def _meetings(repeated: Repeated, distinct: Sequence[tuple[Ints, Ints]]) -> Ints:
-    """Return how many of a piece's sentences hold both phrases of each pair. Each side is as `np.unique` gives it."""
-    counts, numbers = np.zeros(len(distinct[0][1]), np.int32), []
-    for known, (hashes, of_pair) in zip(repeated.hashes, distinct, strict=True):
-        places = known.searchsorted(hashes).clip(max=len(known) - 1)
-        numbers.append(np.where(known[places] == hashes, places, -1)[of_pair] if len(known) else counts - 1)
-    if (present := np.minimum(*numbers) >= 0).any():
-        sources, own = np.unique(numbers[0][present], return_inverse=True)
-        sentences = repeated.sentences.take(sources)
-        counts[present] = together_in(sentences, repeated.targets, len(repeated.hashes[1]), own, numbers[1][present])[0]
+def _find_sorted(known: Ints, hashes: Ints) -> Ints:
+    """Return each hash's place among the `known` ones, or -1."""
+    if not len(known):
+        return np.full(len(hashes), -1)
+    places = known.searchsorted(hashes).clip(max=len(known) - 1)
+    return np.where(known[places] == hashes, places, -1)
+
+
+def _meetings(index: RecurringIndex, sides: Sequence[tuple[Ints, Ints]]) -> Ints:
+    """Return how many of a piece's sentences hold both phrases of each pair.
+
+    Each side has its distinct hashes, and each pair's place among them.
+    """
+    sources, targets = (
+        _find_sorted(known, hashes)[of_pair] for known, (hashes, of_pair) in zip(index.hashes, sides, strict=True)
+    )
+    counts = np.zeros(len(sources), np.int32)
+    present = np.minimum(sources, targets) >= 0
+    if present.any():
+        distinct_sources, source_of_pair = np.unique(sources[present], return_inverse=True)
+        postings = index.postings.take(distinct_sources)
+        counts[present] = indexed_cooccurrences(
+            postings, index.target_sets, len(index.hashes[TARGET]), source_of_pair, targets[present]
+        ).counts
     return counts
 
 
-def _passing(job: _Job, frequencies: Ints, hashes: Ints) -> Ints:
+def _significant_pairs(job: _MergeJob, frequencies: Ints, hashes: Ints) -> Ints:
     # A phrase of one sentence meets its partner there, so only the others need to be searched.
-    both, searched = np.ones(len(hashes), np.int32), (frequencies > 1).all(axis=1)
-    distinct = [np.unique(column, return_inverse=True) for column in hashes[searched].T]
-    both[searched] = sum(_meetings(own, distinct) for totals in job.totals if (own := totals().repeated))
-    source, target = frequencies.T.astype(np.int32, order="C")
-    return np.flatnonzero(significant(both, source, target, job.sentences, None if job.prune is True else job.prune))
+    both = np.ones(len(hashes), np.int32)
+    searched = (frequencies > 1).all(axis=1)
+    sides = [np.unique(column, return_inverse=True) for column in hashes[searched].T]
+    indexes = (load().recurring for load in job.marginals)
+    both[searched] = sum(_meetings(index, sides) for index in indexes if index)
+    sources, targets = frequencies.T.astype(np.int32, order="C")
+    threshold = None if job.prune is True else job.prune
+    return np.flatnonzero(significant(both, sources, targets, job.sentence_count, threshold))
 
 
-def _merge(job: _Job, limits: tuple[Key, Key]) -> _Merged:
-    (*texts, cells), (counts, patterns, weights, targets, frequencies, hashes) = _gather(job, limits)
-    pairs, sources = _groups(job, texts)
-    rows, counts = _commonest(pairs, patterns, counts), np.bincount(pairs, counts).astype(np.uint32)
-    totals = np.stack([np.bincount(sources, counts).astype(np.uint32)[sources], targets[rows]], axis=1)
+def _merge_range(job: _MergeJob, limits: tuple[SortKey, SortKey]) -> _MergedRange:
+    entries = _gather(job, limits)
+    texts = entries.source, entries.target
+    pair_of_entry, source_of_pair = _number_pairs(job, texts)
+    examples = _commonest(pair_of_entry, entries.patterns, entries.counts)
+    counts = np.bincount(pair_of_entry, entries.counts).astype(np.uint32)
+    source_totals = np.bincount(source_of_pair, counts).astype(np.uint32)[source_of_pair]
+    totals = np.stack([source_totals, entries.target_totals[examples]], axis=1)
     if job.prune:
-        kept = _passing(job, frequencies[rows], hashes[rows])
-        rows, counts, totals = rows[kept], counts[kept], totals[kept]
-    return _Merged([text.take(rows) for text in texts], cells.take(rows), counts, totals, weights[rows])
+        kept = _significant_pairs(job, entries.frequencies[examples], entries.hashes[examples])
+        examples = examples[kept]
+        counts = counts[kept]
+        totals = totals[kept]
+    phrases = [text.take(examples) for text in texts]
+    return _MergedRange(phrases, entries.cells.take(examples), counts, totals, entries.weights[examples])
 
 
-def _table(words: Sequence[Sequence[str]], merged: Lazy[_Merged]) -> PhraseTable:
+def _as_table(vocabularies: Sequence[Sequence[str]], merged: Lazy[_MergedRange]) -> PhraseTable:
     texts, cells, counts, totals, weights = merged()
-    return table_of(words, texts, cells, counts, totals, np.divide(counts[:, None], totals, dtype=np.float32), weights)
+    probabilities = np.divide(counts[:, None], totals, dtype=np.float32)
+    return PhraseTable.from_rows(vocabularies, texts, cells, counts, totals, probabilities, weights)
 
 
-def extract_in_pieces(corpus: Renamed, longest: int, prune: bool | float) -> PhraseTable:
-    """Return the same table as `extract` and `pruned` would."""
-    runs = []
+def _cut_into_pieces(corpus: SharedVocabulary) -> list[CorpusPiece]:
+    pieces = []
     for shard in corpus.shards:
         links = shard()
-        runs += [(shard, *run) for run in cut_evenly(links.source.ids.lengths + links.target.ids.lengths, PIECE_TOKENS)]
+        sizes = links.source.ids.lengths + links.target.ids.lengths
+        pieces += [CorpusPiece(shard, start, stop) for start, stop in cut_evenly(sizes, PIECE_TOKENS)]
+    return pieces
+
+
+def extract_in_pieces(corpus: SharedVocabulary, longest: int, prune: bool | float) -> PhraseTable:
+    """Return the same table as `extract` and `pruned` would."""
     extract = partial(extract_piece, corpus.words, WordTable(corpus.shards), longest, bool(prune))
-    pieces = map_shards(extract, runs, "Extracting phrases")
-    del extract
-    words, ends = zip(*((names, int(ids[-1])) for names, ids in map(in_spelling_order, corpus.words)), strict=True)
-    job = _Job(pieces, totals_of(pieces), ends, longest, corpus.firsts[-1], prune)
-    merged = map_shards(partial(_merge, job), _ranges(pieces, ends[0]), "Merging phrases")
-    return ShardedPhrases([partial(_table, words, own) for own in merged], [len(own().counts) for own in merged])
+    pieces = map_shards(extract, _cut_into_pieces(corpus), "Extracting phrases")
+    del extract  # It holds the word table.
+    vocabularies = list(map(SortedVocabulary.of, corpus.words))
+    words = [vocabulary.words for vocabulary in vocabularies]
+    ends = [vocabulary.end for vocabulary in vocabularies]
+    job = _MergeJob(pieces, marginals_of(pieces), ends, longest, corpus.first_pairs[-1], prune)
+    parts = map_shards(partial(_merge_range, job), _source_ranges(pieces, ends[SOURCE]), "Merging phrases")
+    return ShardedPhrases([partial(_as_table, words, part) for part in parts], [len(part().counts) for part in parts])
