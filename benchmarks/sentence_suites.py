@@ -88,7 +88,8 @@ def evidence(options):
 
 
 def calibration(options):
-    scores, right = [], []
+    scores = []
+    right = []
     for name in SETS:
         folder = gold_folder(options, name)
         align_ours(options, folder)
@@ -110,9 +111,12 @@ def _corpus(options, name):
 
 def _disturbed(pairs, rng):
     """Return both sides and the gold, with 5% of lines merged with the next on each side and 2% deleted."""
-    sides, gold, remaining = ([], []), [], iter(pairs)
+    sides = [], []
+    gold = []
+    remaining = iter(pairs)
     for pair in remaining:
-        side, luck = rng.randrange(2), rng.random()
+        side = rng.randrange(2)
+        luck = rng.random()
         bead = [[line] for line in pair]
         if luck < 0.1 and (following := next(remaining, None)):
             bead = [[line, more] for line, more in zip(pair, following, strict=True)]
@@ -128,7 +132,8 @@ def _disturbed(pairs, rng):
 
 def _scenarios(size=3000):
     """Line numbers for the source and the target, and whether blocks may move."""
-    text, other = list(range(4500, 4500 + size)), list(range(8000, 8000 + size))
+    text = list(range(4500, 4500 + size))
+    other = list(range(8000, 8000 + size))
     moved = [line for block in (0, 3, 1, 4, 2) for line in text[block * size // 5 : (block + 1) * size // 5]]
     return {
         "A preface on one side": (other[: size // 5] + text, text, False),
@@ -175,7 +180,8 @@ def _all_lines(folder, suffixes):
 
 
 def speed(options):
-    baf, mac = gold_folder(options, "baf-fr-en"), gold_folder(options, "mac-zh-en")
+    baf = gold_folder(options, "baf-fr-en")
+    mac = gold_folder(options, "mac-zh-en")
     joined = _joined(options, _all_lines(baf, ("src", "tgt")), "joined")
     translated = _joined(options, _all_lines(mac, ("src", "tgt", "src-mt")), "translated")
     hansards = _corpus(options, "hansards-en-fr")
@@ -183,32 +189,20 @@ def speed(options):
     def rows():
         reference = align_ours(options, joined)
         yield "baf-fr-en as one document", "auto", *cost_cells(reference, reference)
+        documents = "baf-fr-en, 11 documents"
         if options.peers:
-            yield (
-                "baf-fr-en, 11 documents",
-                "galechurch package",
-                *cost_cells(package := align_peer(options, "galechurch", baf), reference),
-            )
+            package = align_peer(options, "galechurch", baf)
+            yield documents, "galechurch package", *cost_cells(package, reference)
         for arguments in [(), ("-realign",)] if options.hunalign else []:
-            yield (
-                "baf-fr-en, 11 documents",
-                " ".join(["hunalign", *arguments]),
-                *cost_cells(_hunalign(options, baf, *arguments), reference),
-            )
+            cost = _hunalign(options, baf, *arguments)
+            yield documents, " ".join(["hunalign", *arguments]), *cost_cells(cost, reference)
+        costs = {}
         for method in CLASSICS[::-1]:
-            yield (
-                "baf-fr-en, 11 documents",
-                method,
-                *cost_cells(cost := align_ours(options, baf, "--method", method), reference),
-            )
+            costs[method] = align_ours(options, baf, "--method", method)
+            yield documents, method, *cost_cells(costs[method], reference)
         if options.peers:
-            yield (
-                "baf-fr-en, 11 documents",
-                "galechurch package over gale-church",
-                "",
-                "",
-                f"{package.seconds / cost.seconds:.1f}",
-            )
+            ratio = package.seconds / costs["gale-church"].seconds
+            yield documents, "galechurch package over gale-church", "", "", f"{ratio:.1f}"
         reference = align_ours(options, translated, "--method", "bleualign", *TRANSLATION)
         yield "mac-zh-en as one document", "bleualign", *cost_cells(reference, reference)
         if options.peers:

@@ -34,7 +34,8 @@ class Line(NamedTuple):
 
 
 def read_side(path, encoder):
-    texts, times = read_lines(path), path.with_name(f"{path.name}-time")
+    texts = read_lines(path)
+    times = path.with_name(f"{path.name}-time")
     nothing = [None] * len(texts)
     vectors = encoder.encode(texts) if encoder else nothing
     return list(map(Line, texts, read_times(times) if times.exists() else nothing, vectors))
@@ -44,27 +45,36 @@ def read_blocks(source_path, encoder):
     source, target = read_side(source_path, encoder), read_side(source_path.with_suffix(".tgt"), encoder)
     gold = read_beads(source_path.with_suffix(".gold"))
     beads = {(bead.source, bead.target) for bead in gold}
-    nulls = [{n for bead in gold if not bead[1 - side] for n in bead[side]} for side in (0, 1)]
-    paired = sorted((a, b) for a, b in beads if a and b)
-    # The alignment can be cut wherever no bead crosses.
-    cuts, reach = [(0, 0)], (0, 0)
-    lowest = np.minimum.accumulate([min(b) for _, b in paired][::-1])[::-1]
-    for (a, b), low in zip(paired, lowest.tolist(), strict=True):
-        if min(a) >= reach[0] and low >= reach[1]:
-            cuts += [reach, (min(a), low)]
-        reach = max(reach[0], max(a) + 1), max(reach[1], max(b) + 1)
+    unpaired_sources = {number for bead in gold if not bead.target for number in bead.source}
+    unpaired_targets = {number for bead in gold if not bead.source for number in bead.target}
+    cuts = [*_cuts(sorted(filter(all, beads))), (len(source), len(target))]
     blocks = []
-    for (i, j), (k, m) in pairwise([*cuts, reach, (len(source), len(target))]):
-        a, b = tuple(range(i, k)), tuple(range(j, m))
-        if nulls[0].issuperset(a) and nulls[1].issuperset(b):
-            blocks += [Block([source[n]], []) for n in a] + [Block([], [target[n]]) for n in b]
+    for (top, left), (bottom, right) in pairwise(cuts):
+        sources, targets = tuple(range(top, bottom)), tuple(range(left, right))
+        if unpaired_sources.issuperset(sources) and unpaired_targets.issuperset(targets):
+            blocks += [Block([line], []) for line in source[top:bottom]]
+            blocks += [Block([], [line]) for line in target[left:right]]
         else:
-            blocks.append(Block(source[i:k], target[j:m], (a, b) in beads and [k - i, m - j] in SHAPES.tolist()))
+            known = (sources, targets) in beads and [len(sources), len(targets)] in SHAPES.tolist()
+            blocks.append(Block(source[top:bottom], target[left:right], known))
     return blocks
 
 
+def _cuts(beads):
+    """Return the points that none of the sorted two-sided beads crosses."""
+    cuts = [(0, 0)]
+    source_reach = target_reach = 0
+    lowest_to_come = np.minimum.accumulate([min(targets) for _, targets in beads][::-1])[::-1]
+    for (sources, targets), lowest_target in zip(beads, lowest_to_come.tolist(), strict=True):
+        if min(sources) >= source_reach and lowest_target >= target_reach:
+            cuts += [(source_reach, target_reach), (min(sources), lowest_target)]
+        source_reach, target_reach = max(source_reach, max(sources) + 1), max(target_reach, max(targets) + 1)
+    return [*cuts, (source_reach, target_reach)]
+
+
 def only(blocks, side):
-    return [Block([s], []) if side == 0 else Block([], [s]) for block in blocks for s in block[side]]
+    """Return one side's lines, each unpaired."""
+    return [Block([], [line]) if side else Block([line], []) for block in blocks for line in block[side]]
 
 
 def unrelated(first, second):
@@ -74,10 +84,16 @@ def unrelated(first, second):
     return [block for _, block in sorted(placed, key=lambda item: item[0])]
 
 
+def turned_round(blocks):
+    return [Block(block.target, block.source, block.known) for block in blocks]
+
+
 def with_omissions(blocks, rng):
-    out, start = [], 0
+    out = []
+    start = 0
     while start < len(blocks):
-        kept, lost = rng.randint(15, 120), rng.choice([1, 1, 1, 2, 3, 6, 20])
+        kept = rng.randint(15, 120)
+        lost = rng.choice([1, 1, 1, 2, 3, 6, 20])
         passage = blocks[start + kept : start + kept + lost]
         out += blocks[start : start + kept] + only(passage, rng.randrange(2))
         start += kept + lost
@@ -95,7 +111,8 @@ def with_strangers(blocks, rng):
 def without_cognates(blocks):
     cipher = str.maketrans(string.ascii_letters, "qwertyuiopasdfghjklzxcvbnmQWERTYUIOPASDFGHJKLZXCVBNM")
     return [
-        block._replace(target=[s._replace(text=s.text.translate(cipher)) for s in block.target]) for block in blocks
+        block._replace(target=[line._replace(text=line.text.translate(cipher)) for line in block.target])
+        for block in blocks
     ]
 
 
@@ -111,12 +128,12 @@ def scrambled(blocks, rng, count):
     sides = []
     for side in (0, 1):
         lines = [line for block in blocks for line in block[side]]
-        words, counts = zip(
-            *Counter(word for line in lines for word in line.text.split()).most_common(500), strict=True
-        )
+        commonest = Counter(word for line in lines for word in line.text.split()).most_common(500)
+        words, counts = zip(*commonest, strict=True)
         texts = (" ".join(rng.choices(words, counts, k=int(rng.lognormvariate(2.5, 0.6)) + 2)) for _ in range(count))
         sides.append([rng.choice(lines)._replace(text=text) for text in texts])
-    return unrelated(*([Block(*sides)],) * 2)
+    whole = [Block(*sides)]
+    return unrelated(whole, whole)
 
 
 def with_labels(blocks, rng):
@@ -124,7 +141,8 @@ def with_labels(blocks, rng):
     speakers = ["ANA:", "BERTO:", "CARLOS:", "DALISAY:"] if rng.random() < 0.5 else None
     out = []
     for number, block in enumerate(blocks):
-        label, labelled = rng.choice(speakers) if speakers else number % 60 + 1, rng.random() < 0.5
+        label = rng.choice(speakers) if speakers else number % 60 + 1
+        labelled = rng.random() < 0.5
         sides = [
             [side[0]._replace(text=f"{label} {side[0].text}"), *side[1:]]
             if side and labelled and rng.random() < 0.95
@@ -147,14 +165,16 @@ def retimed(blocks, rng, error):
 
 def excerpts(documents, rng, count):
     for _ in range(count):
-        blocks, size = rng.choice(documents), rng.choice([5, 10, 20, 40, 80])
+        blocks = rng.choice(documents)
+        size = rng.choice([5, 10, 20, 40, 80])
         start = rng.randrange(max(len(blocks) - size, 1))
         yield blocks[start : start + size]
 
 
-class Corpus(NamedTuple):
+class GoldCorpus(NamedTuple):
     sides: tuple
     points: np.ndarray
+    """Between the blocks."""
     known: np.ndarray
     weight: float
     """How much it counts in fitting the bead scores."""
@@ -167,7 +187,8 @@ def corpus(documents, rng=None, timed=False, weight=1.0):
     """
     pairs = []
     for blocks in documents:
-        shared, sides = [bool(rng) and rng.random() < 0.3 for _ in blocks], []
+        shared = [bool(rng) and rng.random() < 0.3 for _ in blocks]
+        sides = []
         for side in (0, 1):
             lines = [
                 (line, opens and not n)
@@ -188,7 +209,7 @@ def corpus(documents, rng=None, timed=False, weight=1.0):
     # Unrelated pairs are there for the confidence model; they would teach the bead scores that gaps are free.
     related = any(block.source and block.target for block in blocks)
     layout = Layout(pairs)
-    return Corpus(
+    return GoldCorpus(
         layout.sides(vectors=sentence_vectors(layout, None)),
         points,
         np.array([block.known for block in blocks]),
@@ -201,7 +222,7 @@ def variants(folder, seed, encoder=None):
     rng = random.Random(f"{seed} {folder.parent.name}")
     documents = [read_blocks(path, encoder) for path in sorted(folder.glob("*.src"))]
     yield corpus(documents, weight=4)
-    yield corpus([[Block(b.target, b.source, b.known) for b in with_omissions(blocks, rng)] for blocks in documents])
+    yield corpus([turned_round(with_omissions(blocks, rng)) for blocks in documents])
     yield corpus([without_cognates(blocks) for blocks in documents], rng)
     yield corpus([with_strangers(blocks, rng) for blocks in documents])
     yield corpus([with_labels(without_cognates(blocks), rng) for blocks in excerpts(documents, rng, 8)])
@@ -209,7 +230,7 @@ def variants(folder, seed, encoder=None):
         yield corpus(documents, timed=True, weight=4)
         for error in (0.2, 0.4, 0.8):
             yield corpus([retimed(without_cognates(blocks), rng, error) for blocks in documents], timed=True, weight=2)
-    strangers = [unrelated(a, b) for a, b in pairwise(excerpts(documents, rng, 3))]
+    strangers = [unrelated(first, second) for first, second in pairwise(excerpts(documents, rng, 3))]
     yield corpus([*(blocks[: len(blocks) // 2] for blocks in documents), *strangers])
     for number, blocks in enumerate(excerpts(documents, rng, 16)):
         if any(block.source and block.target for block in blocks):
@@ -232,7 +253,7 @@ def variants(folder, seed, encoder=None):
         if block.source and block.target and all(len(line.text) > 15 for line in block.source + block.target)
     ]
     for size in (40, 150):
-        pair = unrelated(*(rng.sample(plain, min(size, len(plain))) for _ in "st"))
+        pair = unrelated(*(rng.sample(plain, min(size, len(plain))) for _ in range(2)))
         yield corpus([without_cognates(without_punctuation(pair))])
         yield corpus([without_cognates(without_punctuation(plain[:size]))])
     # Much text of few words is where a wrong alignment can best teach itself a lexicon.

@@ -4,15 +4,16 @@
     python training/sentence_weights.py DATA/sentences
     python training/sentence_weights.py DATA/sentences --encoder labse     # then those for use with vectors
 
-The bead scores are a conditional random field; beads whose gold the lattice cannot express are left
-free. The engine's lexicon depends on its own weights, so aligning and fitting take turns, starting
-from the shipped weights. The confidence models are logistic regressions on the engine's own output.
+The bead scores are a conditional random field; beads whose gold the lattice cannot express are left free. The
+confidence models are logistic regressions on the engine's own output. The engine's lexicon depends on its own weights,
+so aligning and fitting take turns. They start from the weights in the file, with 0 for a new feature. With --cold, or
+if there is no such file, they start from no trained weights at all.
 """
 
 import argparse
 import json
 import re
-from collections import defaultdict
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -21,163 +22,236 @@ from scipy.special import expit
 from sentence_variants import variants
 
 from bitextkit.lexical.prior import LexicalPrior
-from bitextkit.sentences.auto import calibration as confidence
-from bitextkit.sentences.auto.embedding_features import Meanings
-from bitextkit.sentences.auto.engine import WEIGHTS_FILE, passes, shipped_weights
-from bitextkit.sentences.auto.features import Scorer
+from bitextkit.sentences.auto.calibration import confidence_features
+from bitextkit.sentences.auto.embedding_features import DotProducts
+from bitextkit.sentences.auto.engine import PROVENANCE, WEIGHTS_FILE, passes, read_weights
+from bitextkit.sentences.auto.features import GAP_CONTINUES, Scorer
+from bitextkit.sentences.auto.text_statistics import USUAL_SHAPES
 from bitextkit.sentences.auto.word_features import WordFeatures
+from bitextkit.sentences.inputs.side import SOURCE, TARGET
 from bitextkit.sentences.lattice.band import SHAPES, Band
-from bitextkit.sentences.lattice.dynamic_programming import posteriors
+from bitextkit.sentences.lattice.dynamic_programming import forward_backward
 from bitextkit.vectors.encoder import Encoder
 
 # The news sets' gold is incomplete, so their one-sided beads would mislead.
 SETS = ["textberg-de-fr", "mac-zh-en", "transread-en-fr", "hunglish-hu-en", "subtitles-en-de", "subtitles-en-es"]
-GAP = "gap: continues"
 # Chosen by leaving each set out in turn: a lighter penalty fits the dev sets better, and other languages worse.
 PENALTY = 120.0
-LIGHTER = {r"shape: \d|gap: continues": 3.0, r"time|silen|cue|paragraph|label": 20.0}
+LIGHTER_PENALTIES = {r"shape: \d|gap: continues": 3.0, r"time|silen|cue|paragraph|label": 20.0}
+WITH_VECTORS = ", with vectors"
+
+
+def untrained_weights():
+    """Return a plain generative model: the usual shapes, Student's t for lengths, and Model 1 for words."""
+    shapes = zip(SHAPES.tolist(), np.log(USUAL_SHAPES).tolist(), strict=True)
+    beads = {f"shape: {min(shape)}-{max(shape)}": log_probability for shape, log_probability in shapes}
+    beads["length: differs"] = -2.5  # Four degrees of freedom.
+    beads["words: all"] = 0.5  # The mean of the two directions.
+    confidence = {"posterior": 1.0}
+    return {"first": beads, "first confidence": confidence, "later": beads, "later confidence": confidence}
 
 
 def agrees_with_gold(corpus, band):
     """Return cells by shapes: which beads contradict no known gold bead."""
     sizes = np.diff(corpus.points, axis=0)
-    owners = [np.repeat(np.arange(len(sizes)), sizes[:, side]) for side in (0, 1)]
-    bound = [np.append(0, np.cumsum(corpus.known[owner])) for owner in owners]
-    paired = [np.append(False, (corpus.known & sizes.all(1))[owner]) for owner in owners]
-    i, j = band.points()
+    # For each side and position: the sentences before it whose gold is known, and whether the last of all is paired.
+    known_before = [np.append(0, np.cumsum(corpus.known.repeat(side_sizes))) for side_sizes in sizes.T]
+    paired = [np.append(False, (corpus.known & sizes.all(axis=1)).repeat(side_sizes)) for side_sizes in sizes.T]
+    stops = band.points()
+
+    def unknown(side, size):
+        return known_before[side][stops[side]] == known_before[side].take(stops[side] - size, mode="wrap")
+
     allowed = np.zeros((band.size, len(SHAPES)), bool)
-    for shape, (a, b) in enumerate(SHAPES):
-        if a and b:
-            allowed[:, shape] = (
-                (bound[0][i] == bound[0][i - a]) & (bound[1][j] == bound[1][j - b])
-                if min(i[-1] - a, j[-1] - b) >= 0
-                else False
-            )
-            gold = np.flatnonzero(corpus.known & (sizes == (a, b)).all(1))
-            allowed[band.cells(corpus.points[gold + 1]), shape] = True
+    for number, shape in enumerate(SHAPES):
+        if shape.all():
+            allowed[:, number] = unknown(SOURCE, shape[SOURCE]) & unknown(TARGET, shape[TARGET])
+            gold = np.flatnonzero(corpus.known & (sizes == shape).all(axis=1))
+            allowed[band.cells(corpus.points[gold + 1]), number] = True
         else:
-            allowed[:, shape] = ~paired[0][i] if a else ~paired[1][j]
+            side = SOURCE if shape[SOURCE] else TARGET
+            allowed[:, number] = ~paired[side][stops[side]]
     return allowed
 
 
-class Lattice:
+class TrainingLattice:
     """The beads of one corpus that matter under the current weights, with their features."""
 
-    def __init__(self, corpus, state, weights):
-        self.band = band = Band.around(corpus.points, 3 if len(corpus.points) > 150 else 40, 6)
-        words = WordFeatures.of(band, corpus.sides, state.lexicon)
-        meanings = Meanings.of(band, corpus.sides) if state.habits.vectors.trust else None
+    def __init__(self, corpus, last, weights):
+        margin = 3 if len(corpus.points) > 150 else 40
+        band = Band.around(corpus.points, margin, slack=6)
+        words = WordFeatures.of(band, corpus.sides, last.lexicon)
+        dot_products = DotProducts.of(band, corpus.sides) if last.statistics.encoder.trust else None
 
-        def scores(weights):
-            return Scorer(corpus.sides, state.habits, weights).scores(band, words, meanings)
+        def scores_under(weights):
+            return Scorer(corpus.sides, last.statistics, weights).scores(band, words, dot_products)
 
-        current, allowed = scores(weights), agrees_with_gold(corpus, band)
-        likely = posteriors(band, current / 2, weights[GAP] / 2)[0] > 1e-5
-        likely |= posteriors(band, np.where(allowed, current, np.float32(-np.inf)), weights[GAP])[0] > 1e-5
+        scores = scores_under(weights)
+        allowed = agrees_with_gold(corpus, band)
+        gold_scores = np.where(allowed, scores, np.float32(-np.inf))
+        likely = forward_backward(band, scores / 2, weights[GAP_CONTINUES] / 2).posteriors > 1e-5
+        likely |= forward_backward(band, gold_scores, weights[GAP_CONTINUES]).posteriors > 1e-5
+        self.band = band
         self.kept = np.flatnonzero(likely)
         self.allowed = allowed.ravel()[self.kept]
-        units = (defaultdict(float, {name: 1.0}) for name in weights)
-        self.features = np.stack([scores(unit).ravel()[self.kept] for unit in units], axis=1)
+        # The score is linear, so a feature's value is the score under a weight of 1 for it alone.
+        self.features = np.stack([scores_under({name: 1.0}).ravel()[self.kept] for name in weights], axis=1)
         self.weight = corpus.weight
 
-    def loss(self, vector, gap):
-        values, results = self.features @ vector.astype(np.float32), []
-        for kept in (values, np.where(self.allowed, values, -np.inf)):
-            scores = np.full((self.band.size, len(SHAPES)), -np.inf, np.float32)
-            scores.ravel()[self.kept] = kept
-            beads, log_sum, bonuses = posteriors(self.band, scores, vector[gap])
-            expected = (beads.ravel()[self.kept] @ self.features).astype(np.float64)
-            expected[gap] = bonuses
-            results.append(np.append(log_sum, expected))
-        return self.weight * (results[0] - results[1])
+    def _log_partition(self, kept_scores, vector, gap_feature):
+        """Return log Z and then its gradient, the expected features."""
+        scores = np.full((self.band.size, len(SHAPES)), -np.inf, np.float32)
+        scores.ravel()[self.kept] = kept_scores
+        marginals = forward_backward(self.band, scores, vector[gap_feature])
+        expected = (marginals.posteriors.ravel()[self.kept] @ self.features).astype(np.float64)
+        expected[gap_feature] = marginals.gap_bonuses
+        return np.append(marginals.log_partition, expected)
+
+    def loss(self, vector, gap_feature):
+        """Return the negative log-likelihood of the paths that agree with the gold, and then its gradient."""
+        scores = self.features @ vector.astype(np.float32)
+        all_paths = self._log_partition(scores, vector, gap_feature)
+        gold_paths = self._log_partition(np.where(self.allowed, scores, -np.inf), vector, gap_feature)
+        return self.weight * (all_paths - gold_paths)
 
 
-def fit_field(lattices, weights):
-    gap = list(weights).index(GAP)
-    penalties = np.array(
-        [next((LIGHTER[kind] for kind in LIGHTER if re.search(kind, name)), PENALTY) for name in weights]
-    )
+def penalty_of(name):
+    return next((penalty for kind, penalty in LIGHTER_PENALTIES.items() if re.search(kind, name)), PENALTY)
 
-    def loss(vector):
-        total = sum(lattice.loss(vector, gap) for lattice in lattices)
-        return total[0] + penalties * vector @ vector / 2, total[1:] + penalties * vector
 
+def fit_field(results, start):
+    """Return the bead weights for these pairs of a corpus and a pass over it."""
+    names = sorted({name for corpus, last in results for name in Scorer(corpus.sides, last.statistics, {}).weights})
+    start = {name: start.get(name, 0.0) for name in names}
+    lattices = [TrainingLattice(corpus, last, start) for corpus, last in results]
+    gap_feature = names.index(GAP_CONTINUES)
+    penalties = np.array(list(map(penalty_of, names)))
     # Scaling by each feature's size makes the problem well conditioned.
-    scale = 1 / (0.3 + np.sqrt(np.mean([(lattice.features**2).mean(0) for lattice in lattices], axis=0)))
+    mean_squares = np.mean([(lattice.features**2).mean(axis=0) for lattice in lattices], axis=0)
+    scale = 1 / (0.3 + np.sqrt(mean_squares))
 
-    def scaled(vector):
-        value, gradient = loss(vector * scale)
+    def loss(scaled):
+        vector = scaled * scale
+        total = sum(lattice.loss(vector, gap_feature) for lattice in lattices)
+        value = total[0] + penalties * vector @ vector / 2
+        gradient = total[1:] + penalties * vector
         return value, gradient * scale
 
-    start = np.array(list(weights.values())) / scale
-    found = minimize(scaled, start, jac=True, method="L-BFGS-B", options={"maxiter": 50, "maxcor": 40})
-    return dict(zip(weights, (found.x * scale).round(4).tolist(), strict=True))
+    scaled_start = np.array(list(start.values())) / scale
+    optimum = minimize(loss, scaled_start, jac=True, method="L-BFGS-B", options={"maxiter": 50, "maxcor": 40})
+    return dict(zip(names, (optimum.x * scale).round(4).tolist(), strict=True))
 
 
-def bead_set(points, chosen):
-    return set(map(tuple, np.hstack([points[:-1], points[1:]])[chosen].tolist()))
+def bead_tuples(points, chosen):
+    return list(map(tuple, np.hstack([points[:-1], points[1:]])[chosen].tolist()))
 
 
 def correctness(corpus, path):
     """Return, for each two-sided bead, whether it is right, and whether the gold can tell."""
-    gold = bead_set(corpus.points, corpus.known)
-    beads = np.hstack([path.points[:-1], path.points[1:]])[path.two_sided]
-    known = np.repeat(corpus.known, np.diff(corpus.points[:, 0]))
-    return np.array([tuple(bead) in gold for bead in beads.tolist()], bool), known[beads[:, 0]]
+    gold = set(bead_tuples(corpus.points, corpus.known))
+    right = np.array([bead in gold for bead in bead_tuples(path.points, path.two_sided)], bool)
+    known_sources = np.repeat(corpus.known, np.diff(corpus.points[:, SOURCE]))
+    return right, known_sources[path.points[:-1, SOURCE][path.two_sided]]
 
 
-def fit_confidence(states):
-    rows, labels = [], []
-    for corpus, state in states:
-        features = confidence.features(corpus.sides, state.path, state.habits.vectors)
-        right, told = correctness(corpus, state.path)
-        rows.append(np.stack(list(features.values()), axis=1)[told])
-        labels.append(right[told])
-    x, y = np.vstack(rows), np.concatenate(labels)
+def fit_confidence(results):
+    rows = []
+    labels = []
+    for corpus, last in results:
+        features = confidence_features(corpus.sides, last.path, last.statistics.encoder)
+        right, known = correctness(corpus, last.path)
+        rows.append(np.stack(list(features.values()), axis=1)[known])
+        labels.append(right[known])
+    rows = np.vstack(rows)
+    labels = np.concatenate(labels)
 
     def loss(vector):
-        logits = x @ vector
-        return (np.logaddexp(0, logits) - y * logits).sum() + vector @ vector / 2, (expit(logits) - y) @ x + vector
+        logits = rows @ vector
+        value = (np.logaddexp(0, logits) - labels * logits).sum() + vector @ vector / 2
+        gradient = (expit(logits) - labels) @ rows + vector
+        return value, gradient
 
-    found = minimize(loss, np.zeros(x.shape[1]), jac=True)
-    return dict(zip(features, found.x.round(4).tolist(), strict=True))
+    optimum = minimize(loss, np.zeros(rows.shape[1]), jac=True)
+    return dict(zip(features, optimum.x.round(4).tolist(), strict=True))
+
+
+def f1(results):
+    right = sum(correctness(corpus, last.path)[0].sum() for corpus, last in results)
+    predicted = sum(last.path.two_sided.sum() for _, last in results)
+    gold = sum((np.diff(corpus.points, axis=0) > 0).all(axis=1).sum() for corpus, _ in results)
+    return 2 * right / (predicted + gold)
 
 
 def align(corpora, weights):
-    runs = [(corpus, list(passes(corpus.sides, LexicalPrior.none(corpus.sides), weights))) for corpus in corpora]
-    stages = {"first": [(corpus, run[0]) for corpus, run in runs], "later": [(corpus, run[-1]) for corpus, run in runs]}
-    if corpora[0].sides[0].vectors.size:  # The first pass does not weigh them.
-        stages = {
-            "later, with vectors": [
-                (corpus, state) for corpus, state in stages["later"] if state.habits.vectors.trust > 0.5
-            ]
-        }
-    for stage, states in stages.items():
-        weights[re.sub(r"^\w+", r"\g<0> confidence", stage)] = fit_confidence(states)
-        right = sum(correctness(corpus, state.path)[0].sum() for corpus, state in states)
-        found = sum(state.path.two_sided.sum() for _, state in states)
-        gold = sum((np.diff(corpus.points, axis=0) > 0).all(1).sum() for corpus, _ in states)
-        print(f"{stage} pass: F1 of two-sided beads {2 * right / (found + gold):.4f}", flush=True)
-    return stages
+    """Return, for each stage that is to be fitted, the pairs of a corpus and that stage's pass over it."""
+    first = []
+    later = []
+    for corpus in corpora:
+        all_passes = list(passes(corpus.sides, LexicalPrior.none(corpus.sides), weights))
+        first.append((corpus, all_passes[0]))
+        later.append((corpus, all_passes[-1]))
+    if corpora[0].sides[SOURCE].vectors.size:  # The first pass does not weigh them.
+        trusted = [(corpus, last) for corpus, last in later if last.statistics.encoder.trust > 0.5]
+        return {f"later{WITH_VECTORS}": trusted}
+    return {"first": first, "later": later}
+
+
+def train(corpora, weights, turns):
+    """Return the tables of weights that these corpora can fit: those for vectors if they have any, else the others."""
+    fitted = {}
+    for turn in range(turns + 1):
+        for stage, results in align(corpora, weights | fitted).items():
+            print(f"turn {turn}, {stage} pass: F1 of two-sided beads {f1(results):.4f}", flush=True)
+            if turn < turns:
+                start = (weights | fitted).get(stage, weights["later"])
+                fitted[stage] = fit_field(results, start)
+            fitted[re.sub(r"^\w+", r"\g<0> confidence", stage)] = fit_confidence(results)
+    return fitted
+
+
+def current_commit():
+    """Return None outside a checkout. The name ends in "-dirty" if there are changes."""
+    command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+    return subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True).stdout.strip() or None
+
+
+def write_weights(path, fitted, provenance):
+    """The two kinds of run may go side by side, so each writes only its own tables. Those name their features."""
+    stored = json.loads(path.read_text("utf-8")) if path.exists() else {}
+    all_provenance = stored.pop(PROVENANCE, {}) | dict.fromkeys(fitted, provenance)
+    path.write_text(json.dumps(stored | fitted | {PROVENANCE: all_provenance}, indent=2) + "\n", "utf-8")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of sentence alignment sets")
-    parser.add_argument("--turns", type=int, default=2)
-    parser.add_argument("--encoder", type=Encoder, help="fit the weights for use with vectors, on this encoder's")
+    parser.add_argument("--sets", nargs="+", default=SETS, help="the sets whose dev splits to learn from")
+    parser.add_argument("--turns", type=int, default=2, choices=range(1, 10))
+    parser.add_argument("--encoder", help="fit the weights for use with vectors, on this encoder's")
+    parser.add_argument("--weights", type=Path, default=WEIGHTS_FILE, help="the file to start from and to write")
+    parser.add_argument("--cold", action="store_true", help="do not start from the weights that are to be fitted")
     arguments = parser.parse_args()
-    corpora = [
-        corpus for name in SETS for corpus in variants(arguments.data / name / "dev", 0, arguments.encoder) if corpus
-    ]
-    weights = shipped_weights()
-    for _ in range(arguments.turns):
-        for stage, states in align(corpora, weights).items():
-            weights[stage] = fit_field([Lattice(*state, weights[stage]) for state in states], weights[stage])
-    align(corpora, weights)
-    # The two kinds of run may go side by side, so each writes only its own weights.
-    fitted = {name: values for name, values in weights.items() if ("vectors" in name) == bool(arguments.encoder)}
-    WEIGHTS_FILE.write_text(json.dumps(json.loads(WEIGHTS_FILE.read_text()) | fitted, indent=2) + "\n")
+
+    weights = read_weights(arguments.weights) if arguments.weights.exists() else {}
+    if arguments.encoder and not weights:
+        parser.error("The weights for use with vectors start from the others. Run without --encoder first.")
+    if arguments.encoder:
+        cold = arguments.cold or f"later{WITH_VECTORS}" not in weights
+        weights = {name: table for name, table in weights.items() if not (cold and name.endswith(WITH_VECTORS))}
+    else:
+        cold = arguments.cold or not weights
+        weights = untrained_weights() if cold else weights
+    provenance = {
+        "commit": current_commit(),
+        "data": [f"{name}/dev" for name in arguments.sets],
+        "encoder": arguments.encoder,
+        "cold start": cold,
+        "turns": arguments.turns,
+    }
+    encoder = Encoder(arguments.encoder) if arguments.encoder else None
+    folders = [arguments.data / name / "dev" for name in arguments.sets]
+    corpora = [corpus for folder in folders for corpus in variants(folder, seed=0, encoder=encoder) if corpus]
+    write_weights(arguments.weights, train(corpora, weights, arguments.turns), provenance)
 
 
 if __name__ == "__main__":

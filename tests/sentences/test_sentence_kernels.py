@@ -14,16 +14,17 @@ from bitextkit.sentences.auto.engine import passes, shipped_weights
 from bitextkit.sentences.auto.features import Scorer
 from bitextkit.sentences.auto.text_statistics import SHORT
 from bitextkit.sentences.auto.word_features import WordFeatures
-from bitextkit.sentences.classic.ngram_overlap import Overlap
+from bitextkit.sentences.classic.ngram_overlap import NgramOverlap
 from bitextkit.sentences.inputs.layout import Layout
 from bitextkit.sentences.lattice.anchors import best_chain
 from bitextkit.sentences.lattice.band import SHAPES, Band
-from bitextkit.sentences.lattice.dynamic_programming import best_path, posteriors
+from bitextkit.sentences.lattice.candidate_anchors import Anchors
+from bitextkit.sentences.lattice.dynamic_programming import forward_backward, viterbi
 
 SEEDS = st.integers(0, 10**6)
 
 
-def guides(longest, most):
+def chains_of_points(longest, most):
     steps = st.lists(st.tuples(st.integers(0, longest), st.integers(0, longest)).filter(any), min_size=1, max_size=most)
     return steps.map(lambda steps: np.cumsum([(2, 3), *steps], axis=0))
 
@@ -43,35 +44,35 @@ def beads_of(band):
     ]
 
 
-@given(guides(90, 4), st.integers(0, 3), st.integers(0, 9))
-def test_a_band_holds_its_guide_and_a_path(guide, margin, slack):
-    band = Band.around(guide, margin, slack)
-    assert set(map(tuple, guide.tolist())) <= points_of(band).keys()
+@given(chains_of_points(90, 4), st.integers(0, 3), st.integers(0, 9))
+def test_a_band_holds_its_chain_and_a_path(chain, margin, slack):
+    band = Band.around(chain, margin, slack)
+    assert set(map(tuple, chain.tolist())) <= points_of(band).keys()
     assert (
         (np.diff(band.first) >= 0).all() and (np.diff(band.stop) >= 0).all() and (band.first[1:] < band.stop[:-1]).all()
     )
 
 
-@given(guides(2, 3), SEEDS)
-def test_search(guide, seed):
-    band, rng, bonus = Band.around(guide, 0, 1), np.random.default_rng(seed), 1.5
+@given(chains_of_points(2, 3), SEEDS)
+def test_search(chain, seed):
+    band, rng, bonus = Band.around(chain, 0, 1), np.random.default_rng(seed), 1.5
     scores, paths = np.full((band.size, len(SHAPES)), -np.inf, np.float32), defaultdict(list)
-    paths[tuple(guide[0])] = [()]
+    paths[tuple(chain[0])] = [()]
     for i, j, cell, shape, a, b in beads_of(band):
         scores[cell, shape] = rng.normal()
         paths[i, j] += [(*path, (cell, shape)) for path in paths[i - a, j - b]]
-    whole = paths[tuple(guide[-1])]
+    whole = paths[tuple(chain[-1])]
     plain = np.array([sum(scores[bead] for bead in path) for path in whole])
     bonuses = np.array([sum(a[1] < 2 and b[1] < 2 for a, b in itertools.pairwise(path)) for path in whole])
     weights, expected = np.exp(plain + bonus * bonuses), np.zeros(scores.shape)
     for path, weight in zip(whole, weights, strict=True):
         expected[tuple(zip(*path, strict=True))] += weight / weights.sum()
-    found, log_sum, expected_bonuses = posteriors(band, scores, bonus)
-    assert found == pytest.approx(expected, abs=1e-4)
+    posteriors, log_sum, expected_bonuses = forward_backward(band, scores, bonus)
+    assert posteriors == pytest.approx(expected, abs=1e-4)
     assert (log_sum, expected_bonuses) == pytest.approx(
         (np.log(weights.sum()), weights @ bonuses / weights.sum()), abs=1e-4
     )
-    points, shapes = best_path(band, scores)
+    points, shapes = viterbi(band, scores)
     assert tuple(zip(band.cells(points[1:]), shapes, strict=True)) == whole[plain.argmax()]
 
 
@@ -97,8 +98,8 @@ def slow_evidence(explainer, given_side, run, explained, sentence):
 def test_bead_scores(trained):
     (source, target), last = trained
     band = Band.around(np.array([[3, 2], [9, 9], [10, 13], [16, 15]]), 1, 1)
-    weights = defaultdict(float, {"words: all": 1.0, "length: differs": -2.0, "shape: 1-2": 0.7})
-    scores = Scorer((source, target), last.habits, weights).scores(
+    weights = {"words: all": 1.0, "length: differs": -2.0, "shape: 1-2": 0.7}
+    scores = Scorer((source, target), last.statistics, weights).scores(
         band, WordFeatures.of(band, (source, target), last.lexicon)
     )
     expected = np.full(scores.shape, -np.inf)
@@ -111,8 +112,8 @@ def test_bead_scores(trained):
             words += sum(
                 slow_evidence(last.lexicon.explainers[1], target, range(j - b, j), source, n) for n in range(i - a, i)
             )
-            x, y = [source.lengths[i - a : i].sum(), target.lengths[j - b : j].sum()] / last.habits.mean_lengths
-            square = (x - y) ** 2 / (last.habits.variance * ((x + y) / 2 + SHORT))
+            x, y = [source.lengths[i - a : i].sum(), target.lengths[j - b : j].sum()] / last.statistics.mean_lengths
+            square = (x - y) ** 2 / (last.statistics.variance * ((x + y) / 2 + SHORT))
             expected[cell, shape] = words - 2 * np.log1p(square / 4) + 0.7 * (a + b == 3)
     assert expected.max() > 10 and scores == pytest.approx(expected, abs=0.03)
 
@@ -129,9 +130,10 @@ def test_best_chain(trained, points, seed):
             sum(map(weights.get, chain)) - np.minimum(0.4 * np.ptp(steps, axis=1) / np.sqrt(1 + steps.min(1)), 5).sum()
         )
 
-    found, _ = best_chain(trained[0], np.array(list(weights), int).reshape(-1, 2), np.array(list(weights.values())))
+    candidates = Anchors(np.array(list(weights), int).reshape(-1, 2), np.array(list(weights.values())))
+    best = best_chain(trained[0], candidates).points
     chains = (chain for size in range(8) for chain in itertools.combinations(weights, size))
-    assert total(list(map(tuple, found[1:-1].tolist()))) == pytest.approx(max(map(total, chains)))
+    assert total(list(map(tuple, best[1:-1].tolist()))) == pytest.approx(max(map(total, chains)))
 
 
 @given(*[st.lists(st.lists(st.integers(0, 3), max_size=6), min_size=1, max_size=4)] * 2, st.booleans())
@@ -140,6 +142,6 @@ def test_shared_ngrams(source, target, bigrams):
         return Counter(itertools.pairwise(row) if bigrams else row)
 
     pairs = Band.of(0, np.zeros(len(source), int), np.full(len(source), len(target)))
-    assert Overlap(ragged(source), ragged(target), bigrams).shared(pairs).tolist() == [
+    assert NgramOverlap(ragged(source), ragged(target), bigrams).shared(pairs).tolist() == [
         (grams(a) & grams(b)).total() for a in source for b in target
     ]

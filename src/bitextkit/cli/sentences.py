@@ -24,6 +24,14 @@ def register(commands: Commands) -> None:
     )
 
 
+def _method(arguments: Namespace) -> str | bk.Moore:
+    if arguments.threshold is None:
+        return arguments.method
+    if arguments.method != "moore":
+        raise bk.BitextkitError("--threshold is for --method moore. The other methods give every bead, with its score.")
+    return bk.Moore(arguments.threshold)
+
+
 @reporting_unreadable
 def _sentences(arguments: Namespace) -> None:
     from bitextkit.formats.bitexts.read import BEAD_FORMATS
@@ -42,13 +50,9 @@ def _sentences(arguments: Namespace) -> None:
         check_output_folder(output)
         arguments.output = "-"
     format = checked_format(arguments, bk.Bitext)
-    method, evidence, fixed = arguments.method, helpers(arguments), read_fixed(arguments)
-    if arguments.threshold is not None:
-        if arguments.method != "moore":
-            raise bk.BitextkitError(
-                "--threshold is for --method moore. The other methods give every bead, with its score."
-            )
-        method = bk.Moore(arguments.threshold)
+    method = _method(arguments)
+    evidence = helpers(arguments)
+    fixed = read_fixed(arguments)
     pairing = bk.read_pairs(arguments.source, arguments.target, **input_options(arguments), **evidence)
     if not to_folder:
         checked_format(arguments, bk.Bitext, pairing.paths)

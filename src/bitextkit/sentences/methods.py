@@ -8,7 +8,7 @@ from bitextkit.core.errors import BitextkitError, check_probability, resolve_met
 
 @dataclass(frozen=True)
 class AutoSentences:
-    """bitextkit's own engine."""
+    """The default: a conditional random field over beads, with a lexicon that it learns from the text."""
 
     name: ClassVar[str] = "auto"
     uses: ClassVar[tuple[str, ...]] = (

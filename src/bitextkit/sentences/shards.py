@@ -10,6 +10,8 @@ from bitextkit.core.arrays import Floats, Ints, offsets_of
 from bitextkit.core.errors import collecting_warnings, warn
 from bitextkit.core.progress import show_progress
 from bitextkit.results.document import DocumentPair
+from bitextkit.results.places import starts_of
+from bitextkit.sentences.inputs.side import SOURCE, TARGET
 from bitextkit.sentences.parts import cut_parts, in_whole
 from bitextkit.sharding.map import cut_evenly, map_shards
 from bitextkit.sharding.paged import byte_sizes
@@ -20,68 +22,92 @@ Aligner = Callable[[Sequence[DocumentPair]], tuple[Ints, Floats]]
 SHARD_BYTES = 24_000_000
 PROBE = 1_000  # Sentences.
 _SENTENCE_BYTES = 40
-_SURE, _RUN = 0.9, 9
+_SURE = 0.9
+_SURE_RUN = 9  # Beads.
 
 
 def _sure_point(places: Ints, scores: Floats) -> Ints | None:
     """Return the middle of a run of sure beads, if much of the probe was found."""
-    if (scores >= _SURE).sum() < max(PROBE // 5, _RUN):
+    if (scores >= _SURE).sum() < max(PROBE // 5, _SURE_RUN):
         return None
-    runs = np.flatnonzero(np.lib.stride_tricks.sliding_window_view(scores, _RUN).min(axis=1) >= _SURE)
-    return places[runs[len(runs) // 2] + _RUN // 2, 1::2] if len(runs) else None
+    weakest = np.lib.stride_tricks.sliding_window_view(scores, _SURE_RUN).min(axis=1)
+    runs = np.flatnonzero(weakest >= _SURE)
+    if not len(runs):
+        return None
+    bead = runs[len(runs) // 2] + _SURE_RUN // 2
+    return np.array([starts_of(places, side)[bead] for side in (SOURCE, TARGET)])
 
 
-def _find_cut(align: Aligner, pair: DocumentPair, last: Ints, source: int, reach: int) -> Ints | None:
+def _find_cut(align: Aligner, pair: DocumentPair, last_cut: Ints, source: int, most_reach: int) -> Ints | None:
     """Align a probe around a `source` sentence with ever more of the target, around where it should be."""
     sizes = np.array(list(map(len, pair)))
-    expected = int(last[1] + (source - last[0]) * (sizes - last)[1] / (sizes - last)[0])
-    length = width = PROBE
+    remaining = sizes - last_cut
+    target = int(last_cut[TARGET] + (source - last_cut[SOURCE]) * remaining[TARGET] / remaining[SOURCE])
+    middle = np.array([source, target])
+    source_size = target_reach = PROBE
     while True:
-        middles, halves = np.array([source, expected]), np.array([length // 2, width])
-        starts, stops = np.maximum(middles - halves, last), np.minimum(middles + halves, sizes)
-        part = np.array([[0, starts[0], stops[0], starts[1], stops[1]]])
-        if (point := _sure_point(*align(cut_parts([pair], part)))) is not None:
-            return point + starts
-        if width >= reach:
+        reach = np.array([source_size // 2, target_reach])
+        start = np.maximum(middle - reach, last_cut)
+        stop = np.minimum(middle + reach, sizes)
+        probe = DocumentPair(*(pair[side].part(int(start[side]), int(stop[side])) for side in (SOURCE, TARGET)))
+        point = _sure_point(*align([probe]))
+        if point is not None:
+            return point + start
+        if target_reach >= most_reach:
             return None
-        length, width = 2 * length, min(4 * width, reach)
+        source_size *= 2
+        target_reach = min(4 * target_reach, most_reach)
 
 
-def _cuts(align: Aligner, long: tuple[DocumentPair, list[int]]) -> list[Ints]:
-    """Return points that the alignment surely passes, near the given source sentences."""
-    pair, sources = long
-    points, reach = [np.zeros(2, np.int64)], len(pair.target) // (len(sources) + 1)
+def _find_cuts(align: Aligner, long_pair: tuple[DocumentPair, list[int]]) -> list[Ints]:
+    """Return points that the alignment of a pair surely passes, near the given source sentences."""
+    pair, sources = long_pair
+    most_reach = len(pair.target) // (len(sources) + 1)
+    cuts = [np.zeros(2, np.int64)]
     with show_progress(False), collecting_warnings():
         for source in sources:
-            if source > points[-1][0] and (point := _find_cut(align, pair, points[-1], source, reach)) is not None:
-                points.append(point)
-    if len(points) <= len(sources):
+            cut = _find_cut(align, pair, cuts[-1], source, most_reach) if source > cuts[-1][SOURCE] else None
+            if cut is not None:
+                cuts.append(cut)
+    if len(cuts) <= len(sources):
         warn(f"{pair.source.path or 'The source'} could not be cut at every place tried, so it takes more memory.")
-    return points[1:]
+    return cuts[1:]
+
+
+def _where_to_cut(source_bytes: Ints, target_bytes: Ints) -> list[int]:
+    """Given the running sizes of a pair's sentences, return the source sentences that would divide it into shards."""
+    shard_count = -(-int(source_bytes[-1] + target_bytes[-1]) // SHARD_BYTES)
+    if shard_count <= 1 or min(len(source_bytes), len(target_bytes)) <= 2 * PROBE:
+        return []
+    return list(source_bytes.searchsorted(source_bytes[-1] * np.arange(1, shard_count) / shard_count).tolist())
 
 
 def _parts(pairs: Sequence[DocumentPair], probe: Aligner) -> tuple[Ints, Ints]:
     """Return each pair as a part, or a long one as several; and the parts' sizes."""
-    sizes = [[offsets_of(byte_sizes(side.sentences) + _SENTENCE_BYTES) for side in pair] for pair in pairs]
-    wanted = {}
-    for number, (source, target) in enumerate(sizes):
-        if (count := -(-int(source[-1] + target[-1]) // SHARD_BYTES)) > 1 and min(len(source), len(target)) > 2 * PROBE:
-            wanted[number] = source.searchsorted(source[-1] * np.arange(1, count) / count).tolist()
-    long = [(pairs[number], sources) for number, sources in wanted.items()]
-    cuts = dict(zip(wanted, map_shards(partial(_cuts, probe), long, "Cutting long documents"), strict=True))
-    rows = [
-        (number, a, b, c, d, own[0][b] - own[0][a] + own[1][d] - own[1][c])
-        for number, (pair, own) in enumerate(zip(pairs, sizes, strict=True))
-        for (a, c), (b, d) in pairwise([(0, 0), *(cuts[number]() if number in cuts else ()), tuple(map(len, pair))])
-    ]
-    table = np.array(rows, np.int64).reshape(-1, 6)
-    return table[:, :5], table[:, 5]
+    running_bytes = [[offsets_of(byte_sizes(side.sentences) + _SENTENCE_BYTES) for side in pair] for pair in pairs]
+    wanted = [_where_to_cut(*both) for both in running_bytes]
+    long_pairs = {number: (pairs[number], sources) for number, sources in enumerate(wanted) if sources}
+    loaders = map_shards(partial(_find_cuts, probe), list(long_pairs.values()), "Cutting long documents")
+    cuts = {number: load() for number, load in zip(long_pairs, loaders, strict=True)}
+    parts = []
+    sizes = []
+    for number, (source_bytes, target_bytes) in enumerate(running_bytes):
+        points = [(0, 0), *cuts.get(number, ()), tuple(map(len, pairs[number]))]
+        for (top, left), (bottom, right) in pairwise(points):
+            parts.append((number, top, bottom, left, right))
+            sizes.append(source_bytes[bottom] - source_bytes[top] + target_bytes[right] - target_bytes[left])
+    return np.array(parts, np.int64).reshape(-1, 5), np.array(sizes, np.int64)
 
 
 def align_in_shards(pairs: Sequence[DocumentPair], align: Aligner, probe: Aligner) -> tuple[Ints, Floats]:
     """`probe` finds the places at which a long pair is cut."""
     parts, sizes = _parts(pairs, probe)
-    groups = [parts[start:stop] for start, stop in cut_evenly(sizes, SHARD_BYTES)]
-    found = map_shards(align, [cut_parts(pairs, group) for group in groups], "Aligning sentences")
-    places = [in_whole(own()[0], group) for own, group in zip(found, groups, strict=True)]
-    return np.concatenate(places), np.concatenate([own()[1] for own in found])
+    shards = [parts[start:stop] for start, stop in cut_evenly(sizes, SHARD_BYTES)]
+    loaders = map_shards(align, [cut_parts(pairs, shard) for shard in shards], "Aligning sentences")
+    places = []
+    scores = []
+    for shard, load in zip(shards, loaders, strict=True):
+        shard_places, shard_scores = load()
+        places.append(in_whole(shard_places, shard))
+        scores.append(shard_scores)
+    return np.concatenate(places), np.concatenate(scores)

@@ -46,7 +46,7 @@ def add_sentence_options(parser: ArgumentParser, more_methods: Iterable[str] = (
 def read_fixed(arguments: Namespace) -> bk.Review | bk.Beads | bk.Bitext | None:
     from bitextkit.formats.bitexts.read import read_alignment
 
-    return read_alignment(arguments.fixed) if arguments.fixed else None
+    return read_alignment(arguments.fixed, encoding=arguments.encoding) if arguments.fixed else None
 
 
 def input_options(arguments: Namespace) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""The default sentence aligner."""
+"""The default sentence aligner. `engine` has the outline, and docs/sentence-model.md the whole model."""

@@ -1,70 +1,84 @@
-"""The probability that a bead is right.
+"""The probability that a bead is right, by logistic regression, as in Platt scaling (Platt 1999) with more features.
 
-A posterior only says that no other path nearby is better, which also holds in unrelated text. So a
-logistic model adds how the bead's words, its neighbours and its whole section fare.
+    confidence(bead) = sigmoid(w * logit(posterior) + sum over further features f of weight(f) * f(bead))
+
+A posterior only says that no other path nearby is better, which also holds in unrelated text. So the
+further features say how the bead's words, its neighbours and its whole section fare.
 """
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.sentences.auto.embedding_features import bead_cosines
-from bitextkit.sentences.inputs.embeddings import Fit
-from bitextkit.sentences.inputs.side import Sides
+from bitextkit.sentences.auto.embedding_features import EncoderReliability, bead_cosines
+from bitextkit.sentences.inputs.side import SOURCE, Sides
 from bitextkit.sentences.lattice.path import Path
 
-_NEIGHBOURS = 8
+# Beads on either side.
+_NEARBY = 8
 _STRETCH = 60
+# What the means of few beads are drawn towards.
+_USUAL_POSTERIOR = 0.8
+_USUAL_WORDS = 0.2
+_USUAL_COSINE = 0.45
 
 
-def _sections(sides: Sides, path: Path) -> Ints:
-    last = np.maximum(path.points[1:] - 1, 0)
-    return np.where(path.sizes[:, 0] > 0, sides[0].sections[last[:, 0]], sides[1].sections[last[:, 1]])
+class _Windows(NamedTuple):
+    """A range of beads around each bead."""
+
+    starts: Ints
+    stops: Ints
+
+    def within(self, reach: int) -> "_Windows":
+        beads = np.arange(len(self.starts))
+        return _Windows(np.maximum(beads - reach, self.starts), np.minimum(beads + reach + 1, self.stops))
+
+    def mean(self, values: Floats, usual: float) -> Floats:
+        sums = np.append(0, np.cumsum(values))
+        return np.asarray((sums[self.stops] - sums[self.starts] + 2 * usual) / (self.stops - self.starts + 2))
 
 
-def features(sides: Sides, path: Path, fit: Fit) -> dict[str, Floats]:
+def confidence_features(sides: Sides, path: Path, encoder: EncoderReliability) -> dict[str, Floats]:
     """Return each feature's value for the two-sided beads."""
     paired = path.two_sided
-    sections, posteriors = (
-        _sections(sides, path)[paired],
-        path.posteriors[paired].astype(np.float64).clip(1e-3, 1 - 1e-3),
-    )
-    words, beads = np.tanh(path.evidence[paired] / 10), np.arange(len(sections))
-    first, stop = sections.searchsorted(sections, "left"), sections.searchsorted(sections, "right")
-    near = np.maximum(beads - _NEIGHBOURS, first), np.minimum(beads + _NEIGHBOURS + 1, stop)
-
-    def mean(values: Floats, start: Ints, end: Ints, prior: float) -> Floats:
-        sums = np.append(0, np.cumsum(values))
-        return np.asarray((sums[end] - sums[start] + 2 * prior) / (end - start + 2))
-
+    posteriors = path.posteriors[paired].astype(np.float64).clip(1e-3, 1 - 1e-3)
+    words = path.word_support[paired]
+    sections = sides[SOURCE].sections[path.points[:-1, SOURCE][paired]]
+    section = _Windows(sections.searchsorted(sections, "left"), sections.searchsorted(sections, "right"))
+    surroundings = {"nearby": section.within(_NEARBY), "in section": section}
     # The more text there is to learn from, the more the words of a true bead must say.
-    expected = np.clip(np.log((len(beads) + 1) / 15) / 4, 0, 1)
-    found = {"bias": np.ones(len(beads)), "posterior": np.log(posteriors / (1 - posteriors)), "words": words}
-    for where, (start, end) in (("nearby", near), ("in section", (first, stop))):
-        sure, said = mean(posteriors, start, end, 0.8), mean(words, start, end, 0.2)
-        found |= {
-            f"posteriors {where}": sure,
-            f"posteriors {where}, low": np.minimum(sure - 0.65, 0),
-            f"words {where}": said,
-            f"words {where}, against": np.minimum(said, 0),
-            f"words {where}, too quiet": np.minimum(said - 0.45, 0) * expected,
-        }
-    if fit.trust:
-        alike = fit.scale * bead_cosines(sides, path)
-        found |= {"vectors": alike, "vectors, low": np.minimum(alike - 0.35, 0)}
-        for where, (start, end) in (("nearby", near), ("in section", (first, stop))):
-            around = mean(alike, start, end, 0.45)
-            found |= {f"vectors {where}": around, f"vectors {where}, low": np.minimum(around - 0.4, 0)}
+    expectation = np.clip(np.log((len(sections) + 1) / 15) / 4, 0, 1)
+
+    features = {"bias": np.ones(len(sections)), "posterior": np.log(posteriors / (1 - posteriors)), "words": words}
+    for where, windows in surroundings.items():
+        mean_posterior = windows.mean(posteriors, _USUAL_POSTERIOR)
+        mean_words = windows.mean(words, _USUAL_WORDS)
+        features[f"posteriors {where}"] = mean_posterior
+        features[f"posteriors {where}, low"] = np.minimum(mean_posterior - 0.65, 0)
+        features[f"words {where}"] = mean_words
+        features[f"words {where}, against"] = np.minimum(mean_words, 0)
+        features[f"words {where}, too quiet"] = np.minimum(mean_words - 0.45, 0) * expectation
+    if encoder.trust:
+        cosines = encoder.scale * bead_cosines(sides, path)
+        features["vectors"] = cosines
+        features["vectors, low"] = np.minimum(cosines - 0.35, 0)
+        for where, windows in surroundings.items():
+            mean_cosine = windows.mean(cosines, _USUAL_COSINE)
+            features[f"vectors {where}"] = mean_cosine
+            features[f"vectors {where}, low"] = np.minimum(mean_cosine - 0.4, 0)
     # A few doubtful beads may be right, but a long stretch of them is no translation.
-    start, end = np.maximum(beads - _STRETCH, first), np.minimum(beads + _STRETCH + 1, stop)
-    doubt = np.minimum(mean(posteriors, start, end, 0.8) - 0.68, 0) * np.sqrt(end - start)
-    return found | {"long doubt": doubt, "long doubt, words quiet": doubt * (mean(words, start, end, 0.2) < 0.25)}
+    stretch = section.within(_STRETCH)
+    doubt = np.minimum(stretch.mean(posteriors, _USUAL_POSTERIOR) - 0.68, 0) * np.sqrt(stretch.stops - stretch.starts)
+    features["long doubt"] = doubt
+    features["long doubt, words quiet"] = doubt * (stretch.mean(words, _USUAL_WORDS) < 0.25)
+    return features
 
 
-def confidence(sides: Sides, path: Path, fit: Fit, weights: Mapping[str, float]) -> Floats:
-    """Return a probability for each bead, and 0 for the one-sided ones."""
-    logits = sum(weights[name] * values for name, values in features(sides, path, fit).items())
-    out = np.zeros(len(path.posteriors))
-    out[path.two_sided] = (1 + np.tanh(logits / 2)) / 2
-    return out
+def bead_confidence(sides: Sides, path: Path, encoder: EncoderReliability, weights: Mapping[str, float]) -> Floats:
+    """Return a probability for each bead, and 0 for the one-sided ones. A feature without a weight counts as 0."""
+    logits = sum(weights.get(name, 0.0) * values for name, values in confidence_features(sides, path, encoder).items())
+    confidence = np.zeros(len(path.posteriors))
+    confidence[path.two_sided] = (1 + np.tanh(logits / 2)) / 2
+    return confidence

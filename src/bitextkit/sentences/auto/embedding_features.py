@@ -1,4 +1,12 @@
-"""What sentence vectors say of a bead. A run's vector is the sum of its sentences', so each is encoded once."""
+"""What sentence vectors say of a bead: its cosine, as in Vecalign (Thompson and Koehn 2019), and those around it.
+
+    cosine(bead) = (sum of its source vectors) . (sum of its target vectors) / (the norms of the two sums)
+
+So each sentence is encoded once, and a band needs only the dot products of its sentence pairs. The features count as
+far as the vectors tell the last pass's 1-1 beads from the sentences near them, which they do in a share s of cases:
+
+    trust = clip((s - 0.65) / 0.3, 0, 1)
+"""
 
 from __future__ import annotations
 
@@ -8,29 +16,77 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.kernel import inline, kernel
-from bitextkit.sentences.inputs.side import Side, Sides
+from bitextkit.sentences.inputs.side import SOURCE, TARGET, Side, Sides
 from bitextkit.sentences.lattice.band import GAP_SHAPES, LONGEST_RUN, SHAPES, Band
+from bitextkit.sentences.lattice.bead_batch import BeadBatch
 from bitextkit.sentences.lattice.path import Path
 from bitextkit.vectors.neighbours import unit
 
-FEATURES = (
-    "cosine", "cosine, merged", "cosine by size", "cosine, low", "nearest neighbour", "neighbours", "weakest sentence",
-    "each sentence", "worse than without an end", "worse than with a neighbour", "better than its parts",
+EMBEDDING_FEATURES = (
+    "vectors: cosine", "vectors: cosine, merged", "vectors: cosine by size", "vectors: cosine, low",
+    "vectors: nearest neighbour", "vectors: neighbours", "vectors: weakest sentence", "vectors: each sentence",
+    "vectors: worse than without an end", "vectors: worse than with a neighbour", "vectors: better than its parts",
 )  # fmt: skip
+(
+    _COSINE, _MERGED, _BY_SIZE, _LOW,
+    _NEAREST, _NEIGHBOURS, _WEAKEST, _EACH,
+    _WITHOUT_END, _WITH_NEIGHBOUR, _OVER_PARTS,
+) = range(len(EMBEDDING_FEATURES))  # fmt: skip
 _UNIT = 10  # Brings the features to the size of the others, which share their penalty in fitting.
+_USUAL_COSINE = 0.6
+_MOST_SAMPLED = 2000
+_RIVAL_STEPS = (-4, -3, -2, 2, 3, 4)
+
+
+class EncoderReliability(NamedTuple):
+    """How well the vectors suit these documents."""
+
+    trust: float
+    """From 0, if they cannot tell a translation from the sentences near it, to 1."""
+    scale: float
+    """The factor that brings the cosines of translations to their usual level."""
+
+    @classmethod
+    def learn(cls, sides: Sides, path: Path, confidence: Floats) -> EncoderReliability:
+        source, target = sides
+        if not source.vectors.size:
+            return NO_ENCODER
+        beads = np.flatnonzero(path.one_to_one)
+        beads = beads[:: len(beads) // _MOST_SAMPLED + 1]
+        sources, targets = path.points[beads].T
+        weights = confidence[beads] ** 2
+
+        def cosines_at(step: int) -> Floats:
+            partners = target.vectors.take(targets + step, axis=0, mode="wrap")
+            return np.einsum("ij,ij->i", source.vectors[sources], partners)
+
+        def smoothed_mean(values: Floats | float, usual: float) -> float:
+            return float((np.sum(values * weights) + 2 * usual) / (weights.sum() + 2))
+
+        cosines = cosines_at(0)
+        rivals = [cosines_at(step) for step in _RIVAL_STEPS if step % len(target)]
+        wins = np.mean(cosines > rivals, axis=0) if rivals else 1.0
+        trust = float(np.clip((smoothed_mean(wins, 1) - 0.65) / 0.3, 0, 1))
+        scale = _USUAL_COSINE / max(smoothed_mean(cosines, _USUAL_COSINE), _USUAL_COSINE / 2)
+        return cls(trust, scale)
+
+
+NO_ENCODER = EncoderReliability(trust=0.0, scale=1.0)
 
 
 def bead_cosines(sides: Sides, path: Path) -> Floats:
     """Return the cosine of each two-sided bead."""
-    source, target = (
-        unit(np.add.reduceat(side.vectors, path.points[:-1, n][held]))[path.two_sided[held]]
-        for n, (side, held) in enumerate(zip(sides, path.sizes.T > 0, strict=True))
-    )
-    return np.einsum("ij,ij->i", source, target)
+
+    def run_vectors(side: int) -> Floats:
+        has_sentences = path.sizes[:, side] > 0
+        sums = np.add.reduceat(sides[side].vectors, path.points[:-1, side][has_sentences])
+        return unit(sums)[path.two_sided[has_sentences]]
+
+    return np.einsum("ij,ij->i", run_vectors(SOURCE), run_vectors(TARGET))
 
 
-class _Runs(NamedTuple):
-    """A stretch of one side."""
+class _Stretch(NamedTuple):
+    """The sentences of one side that a band needs."""
 
     start: int
     vectors: Floats
@@ -38,14 +94,16 @@ class _Runs(NamedTuple):
     """By end and size, for the run of sentences that ends there."""
 
     @classmethod
-    def of(cls, side: Side, start: int, stop: int) -> _Runs:
-        start, stop = max(start - 1, 0), min(stop + 1, len(side))
-        vectors = side.vectors[start:stop]
-        norms, sums = np.zeros((len(vectors) + 1, LONGEST_RUN + 2), np.float32), vectors
+    def of(cls, side: Side, start: int, stop: int) -> _Stretch:
+        start = max(start - 1, 0)
+        vectors = side.vectors[start : stop + 1]
+        squared_norms = np.zeros((len(vectors) + 1, LONGEST_RUN + 2), np.float32)
+        sums = vectors
         for size in range(1, min(LONGEST_RUN + 1, len(vectors)) + 1):
-            sums = sums[1:] + vectors[: 1 - size] if size > 1 else sums
-            norms[size:, size] = np.einsum("ij,ij->i", sums, sums)
-        return cls(start, vectors, 1 / np.sqrt(norms + np.float32(1e-9)))
+            if size > 1:
+                sums = sums[1:] + vectors[: 1 - size]
+            squared_norms[size:, size] = np.einsum("ij,ij->i", sums, sums)
+        return cls(start, vectors, 1 / np.sqrt(squared_norms + np.float32(1e-9)))
 
 
 @kernel
@@ -62,18 +120,18 @@ def _sum_products(pairs: Band, source: Floats, target: Floats, sums: Floats) -> 
             cell += 1
 
 
-class Meanings(NamedTuple):
+class DotProducts(NamedTuple):
     """The dot products that the beads of a band need. Positions count from each side's `start`."""
 
-    source: _Runs
-    target: _Runs
+    source: _Stretch
+    target: _Stretch
     pairs: Band
     sums: Floats
 
     @classmethod
-    def of(cls, band: Band, sides: Sides) -> Meanings:
-        source = _Runs.of(sides[0], band.top, band.top + len(band.first) - 1)
-        target = _Runs.of(sides[1], int(band.first[0]), int(band.stop[-1]) - 1)
+    def of(cls, band: Band, sides: Sides) -> DotProducts:
+        source = _Stretch.of(sides[SOURCE], band.top, band.top + len(band.first) - 1)
+        target = _Stretch.of(sides[TARGET], int(band.first[0]), int(band.stop[-1]) - 1)
         rows = np.arange(len(source.vectors)) + source.start - band.top
         first = band.first.take(rows - LONGEST_RUN, mode="clip") - 1 - target.start
         stop = band.stop.take(rows + 1 + LONGEST_RUN, mode="clip") + 1 - target.start
@@ -82,21 +140,21 @@ class Meanings(NamedTuple):
         _sum_products(pairs, source.vectors, target.vectors, sums)
         return cls(source, target, pairs, sums)
 
-    def cosines(self, a: int, b: int, i: Ints, j: Ints) -> Floats:
-        """Return the cosine of `a` source sentences before each `i` and `b` target sentences before its `j`."""
-        out = np.empty(len(i))
-        _fill_cosines(self, a, b, i - self.source.start, j - self.target.start, out)
-        return out
+    def cosines(self, beads: BeadBatch) -> Floats:
+        bottoms, rights = beads.source_stops - self.source.start, beads.target_stops - self.target.start
+        cosines = np.empty(beads.size)
+        _fill_cosines(self, *beads.shape, bottoms, rights, cosines)
+        return cosines
 
-    def add_scores(self, band: Band, weights: Floats, scale: float, out: Floats) -> None:
-        """Add the weighed `FEATURES` to the two-sided beads of `out` that are possible."""
-        _add_scores(band, self, weights.astype(np.float64), scale, out)
+    def add_scores(self, band: Band, weights: Floats, scale: float, scores: Floats) -> None:
+        """Add the weighed `EMBEDDING_FEATURES` to the `scores` of the two-sided beads that are possible."""
+        _add_scores(band, self, weights.astype(np.float64), scale, scores)
 
 
 @inline
-def _cosine(meanings: Meanings, top: int, bottom: int, left: int, right: int) -> float:
-    """Return 0 for runs that are empty or reach beyond the documents."""
-    source, target, pairs, sums = meanings
+def _cosine(products: DotProducts, top: int, bottom: int, left: int, right: int) -> float:
+    """The source runs from `top` to `bottom`. Return 0 for runs that are empty or reach beyond the documents."""
+    source, target, pairs, sums = products
     if not (0 <= top < bottom <= len(source.vectors) and 0 <= left < right <= len(target.vectors)):
         return 0.0
     total = 0.0
@@ -107,45 +165,66 @@ def _cosine(meanings: Meanings, top: int, bottom: int, left: int, right: int) ->
 
 
 @kernel
-def _fill_cosines(meanings: Meanings, a: int, b: int, i: Ints, j: Ints, out: Floats) -> None:
-    for n in range(len(out)):
-        out[n] = _cosine(meanings, i[n] - a, i[n], j[n] - b, j[n])
+def _fill_cosines(products: DotProducts, height: int, width: int, bottoms: Ints, rights: Ints, cosines: Floats) -> None:
+    for n in range(len(cosines)):
+        cosines[n] = _cosine(products, bottoms[n] - height, bottoms[n], rights[n] - width, rights[n])
 
 
 @kernel
-def _add_scores(band: Band, meanings: Meanings, weights: Floats, scale: float, out: Floats) -> None:
+def _add_scores(band: Band, products: DotProducts, weights: Floats, scale: float, scores: Floats) -> None:
     for row in range(len(band.first)):
         for column in range(band.first[row], band.stop[row]):
             cell = band.offsets[row] + column - band.first[row]
-            i, j = band.top + row - meanings.source.start, column - meanings.target.start
+            bottom, right = band.top + row - products.source.start, column - products.target.start
             for shape in range(GAP_SHAPES, len(SHAPES)):
-                if out[cell, shape] == -np.inf:
+                if scores[cell, shape] == -np.inf:
                     continue
-                a, b = SHAPES[shape, 0], SHAPES[shape, 1]
-                own = _cosine(meanings, i - a, i, j - b, j)
-                near = nearest = each = 0.0
-                weakest, shorter, longer, parts = 1.0, 0.0, 0.0, 0.0
-                # Each of the four ends: the neighbour alone, the run with it, and the run without its own end.
+                height, width = SHAPES[shape, SOURCE], SHAPES[shape, TARGET]
+                top, left = bottom - height, right - width
+                cosine = _cosine(products, top, bottom, left, right)
+
+                # Each of the four ends: the run with its neighbour, without its own end, and the neighbour alone.
+                gain_if_longer = gain_if_shorter = neighbours = nearest = 0.0
                 for end in range(4):
                     up, down, back, on = int(end == 0), int(end == 1), int(end == 2), int(end == 3)
-                    top, bottom, left, right = i - a - up, i + down, j - b - back, j + on
-                    longer += max(_cosine(meanings, top, bottom, left, right) - own, 0)
-                    shorter += max(_cosine(meanings, i - a + up, i - down, j - b + back, j - on) - own, 0)
-                    beside = _cosine(meanings, top + down * a, bottom - up * a, left + on * b, right - back * b)
-                    near, nearest = near + beside / 4, max(nearest, beside)
-                for n in range(a + b):
-                    alone = (
-                        _cosine(meanings, i - n - 1, i - n, j - b, j)
-                        if n < a
-                        else _cosine(meanings, i - a, i, j + a - n - 1, j + a - n)
-                    )
-                    weakest, each = min(weakest, alone), each + alone
-                    if (a if n < a else b) > 1:
-                        parts = max(parts, alone)
-                merged = a + b > 2
-                out[cell, shape] += _UNIT * scale * (
-                    weights[0] * own + weights[1] * own * merged + weights[2] * own * (a + b - 2)
-                    + weights[3] * min(own - 0.3 / scale, 0) + weights[4] * nearest + weights[5] * near
-                    + weights[6] * weakest * merged + weights[7] * each
-                    + 3 * (weights[8] * shorter + weights[9] * longer + weights[10] * (own - parts) * merged)
-                )  # fmt: skip
+                    longer = _cosine(products, top - up, bottom + down, left - back, right + on)
+                    gain_if_longer += max(longer - cosine, 0)
+                    shorter = _cosine(products, top + up, bottom - down, left + back, right - on)
+                    gain_if_shorter += max(shorter - cosine, 0)
+                    neighbour = _cosine(
+                        products, top - up + down * height, bottom + down - up * height,
+                        left - back + on * width, right + on - back * width,
+                    )  # fmt: skip
+                    neighbours += neighbour / 4
+                    nearest = max(nearest, neighbour)
+
+                # Each sentence against the whole other side.
+                weakest = 1.0
+                each = best_part = 0.0
+                for n in range(height + width):
+                    if n < height:
+                        alone = _cosine(products, bottom - n - 1, bottom - n, left, right)
+                    else:
+                        alone = _cosine(products, top, bottom, right + height - n - 1, right + height - n)
+                    weakest = min(weakest, alone)
+                    each += alone
+                    if (height if n < height else width) > 1:
+                        best_part = max(best_part, alone)
+
+                merged = height + width > 2
+                levels = (
+                    weights[_COSINE] * cosine
+                    + weights[_MERGED] * cosine * merged
+                    + weights[_BY_SIZE] * cosine * (height + width - 2)
+                    + weights[_LOW] * min(cosine - 0.3 / scale, 0)
+                    + weights[_NEAREST] * nearest
+                    + weights[_NEIGHBOURS] * neighbours
+                    + weights[_WEAKEST] * weakest * merged
+                    + weights[_EACH] * each
+                )
+                differences = (
+                    weights[_WITHOUT_END] * gain_if_shorter
+                    + weights[_WITH_NEIGHBOUR] * gain_if_longer
+                    + weights[_OVER_PARTS] * (cosine - best_part) * merged
+                )
+                scores[cell, shape] += _UNIT * scale * (levels + 3 * differences)

@@ -1,4 +1,14 @@
-"""The default sentence engine: align by lengths and cognates, learn from that, and align again."""
+"""The default sentence engine: align by lengths and cognates, learn from that, and align again.
+
+Each pass scores the beads of a band with a semi-Markov conditional random field (Sarawagi and Cohen 2004; see
+`features`), and finds each bead's posterior p by forward-backward. It then decodes for minimum Bayes risk: Viterbi
+finds, not the likeliest path, but the one with the most right beads and the fewest wrong ones,
+
+    argmax over paths of the sum over its beads of (p - 0.55 + 0.15 * log p)
+
+The last term keeps it from hiding a doubtful stretch in one large bead that cannot be right. `calibration` gives each
+bead its confidence, by which the next pass's lexicon and statistics weigh it. This is self-training after Moore (2002).
+"""
 
 from __future__ import annotations
 
@@ -14,110 +24,139 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.lexical.cognates import find_cognates
 from bitextkit.lexical.model import LexicalModel
 from bitextkit.lexical.prior import LexicalPrior
-from bitextkit.sentences.auto.calibration import confidence
-from bitextkit.sentences.auto.embedding_features import Meanings
+from bitextkit.sentences.auto.calibration import bead_confidence
+from bitextkit.sentences.auto.embedding_features import DotProducts
 from bitextkit.sentences.auto.features import Scorer, Weights
 from bitextkit.sentences.auto.score_kernel import evidence_along
-from bitextkit.sentences.auto.text_statistics import Habits
+from bitextkit.sentences.auto.text_statistics import TextStatistics
 from bitextkit.sentences.auto.word_features import WordFeatures, learn_links, vocabularies_of
-from bitextkit.sentences.inputs.side import Sides
-from bitextkit.sentences.lattice.anchors import best_chain, find_seeds
+from bitextkit.sentences.inputs.labels_and_times import no_times
+from bitextkit.sentences.inputs.side import SOURCE, TARGET, Sides
+from bitextkit.sentences.lattice.anchors import best_chain, chain_after, first_chains
 from bitextkit.sentences.lattice.band import Band
 from bitextkit.sentences.lattice.banded_search import align_once
-from bitextkit.sentences.lattice.dynamic_programming import best_path, posteriors
-from bitextkit.sentences.lattice.guides import Guide, first_guides, guide_after
-from bitextkit.sentences.lattice.path import Path
+from bitextkit.sentences.lattice.candidate_anchors import Anchors, candidate_anchors
+from bitextkit.sentences.lattice.dynamic_programming import forward_backward, viterbi
+from bitextkit.sentences.lattice.path import Path, Spans
 from bitextkit.words.counts import WordPairs
 
 WEIGHTS_FILE = pathlib.Path(__file__).with_name("weights.json")
+PROVENANCE = "provenance"
+"""The key of the weights file that holds no weights, but says how they were made."""
 MOST_PASSES = 6
 # The share of points that may change in the last pass. A long text gives a good lexicon from a rougher pass.
-_SETTLED, _SETTLED_IF_LONG, _LONG = 0.005, 0.08, 10_000
+_SETTLED = 0.005
+_SETTLED_IF_LONG = 0.08
+_LONG = 10_000  # Sentences.
 _HOPELESS = 0.2
-_BEAD_COST, _DOUBT_COST = np.float32(0.55), np.float32(0.15)
+_BEAD_COST = np.float32(0.55)
+_DOUBT_COST = np.float32(0.15)
 
 AllWeights = Mapping[str, Weights]
+"""Those of "first" and "later" passes and of their "confidence", some of them again ", with vectors"."""
+
+
+def read_weights(path: pathlib.Path) -> dict[str, dict[str, float]]:
+    return {name: table for name, table in json.loads(path.read_text("utf-8")).items() if name != PROVENANCE}
 
 
 @cache
-def shipped_weights() -> dict[str, dict[str, float]]:
-    return dict(json.loads(WEIGHTS_FILE.read_text("utf-8")))
+def shipped_weights() -> AllWeights:
+    return read_weights(WEIGHTS_FILE)
 
 
 class Pass(NamedTuple):
     """What one pass knew, and what it found."""
 
     lexicon: LexicalModel
-    habits: Habits
+    statistics: TextStatistics
     path: Path
     confidence: Floats
 
+    @property
+    def paired(self) -> Spans:
+        """The two-sided beads, scored by their confidence."""
+        return self.path.spans(self.confidence).take(self.path.two_sided)
 
-def _changed_share(before: Path, after: Path) -> float:
-    width = [int(after.points[-1, 1]) + 1, 1]
-    return 1 - float(np.isin(after.points @ width, before.points @ width).mean())
 
-
-def _search(sides: Sides, lexicon: LexicalModel, scorer: Scorer, with_vectors: bool, band: Band) -> Path:
+def _decode(sides: Sides, lexicon: LexicalModel, scorer: Scorer, with_vectors: bool, band: Band) -> Path:
+    """Return the band's path of minimum Bayes risk."""
     words = WordFeatures.of(band, sides, lexicon)
-    scores = scorer.scores(band, words, Meanings.of(band, sides) if with_vectors else None)
-    probabilities, _, _ = posteriors(band, scores, scorer.weights["gap: continues"])
-    # The path with the most right beads and the fewest wrong ones, rather than the likeliest path.
-    # The last term keeps it from hiding a doubtful stretch in one large bead that cannot be right.
-    gains = np.log(probabilities + np.float32(1e-12))
-    gains *= _DOUBT_COST
-    gains += probabilities - _BEAD_COST
-    gains[scores == -np.inf] = -np.inf
-    points, shapes = best_path(band, gains)
-    return Path(points, probabilities[band.cells(points[1:]), shapes], evidence_along(words, points))
+    scores = scorer.scores(band, words, DotProducts.of(band, sides) if with_vectors else None)
+    posteriors = forward_backward(band, scores, scorer.gap_bonus).posteriors
+    utilities = np.log(posteriors + np.float32(1e-12))
+    utilities *= _DOUBT_COST
+    utilities += posteriors - _BEAD_COST
+    utilities[scores == -np.inf] = -np.inf
+    points, shapes = viterbi(band, utilities)
+    return Path(points, posteriors[band.cells(points[1:]), shapes], evidence_along(words, points))
 
 
 def _blend(weights: AllWeights, name: str, trust: float) -> Weights:
     """Go from the weights for no vectors to those for good ones, as far as the vectors deserve."""
+    plain = weights[name]
     if not trust:
-        return weights[name]
-    aided = weights[f"{name}, with vectors"]
-    return {feature: trust * value + (1 - trust) * weights[name].get(feature, 0) for feature, value in aided.items()}
+        return plain
+    with_vectors = weights.get(f"{name}, with vectors", plain)
+    return {
+        feature: trust * with_vectors.get(feature, 0) + (1 - trust) * plain.get(feature, 0)
+        for feature in {**plain, **with_vectors}
+    }
 
 
-def _pass(sides: Sides, lexicon: LexicalModel, habits: Habits, guide: Guide, weights: AllWeights, stage: str) -> Pass:
-    trust = habits.vectors.trust
-    search = partial(_search, sides, lexicon, Scorer(sides, habits, _blend(weights, stage, trust)), trust > 0)
-    path = align_once(search, *guide, blind=stage == "first")
-    return Pass(
-        lexicon, habits, path, confidence(sides, path, habits.vectors, _blend(weights, f"{stage} confidence", trust))
-    )
+def _run_pass(
+    sides: Sides, lexicon: LexicalModel, statistics: TextStatistics, chain: Anchors, weights: AllWeights, stage: str
+) -> Pass:
+    trust = statistics.encoder.trust
+    scorer = Scorer(sides, statistics, _blend(weights, stage, trust))
+    path = align_once(partial(_decode, sides, lexicon, scorer, trust > 0), chain, blind=stage == "first")
+    confidence = bead_confidence(sides, path, statistics.encoder, _blend(weights, f"{stage} confidence", trust))
+    return Pass(lexicon, statistics, path, confidence)
+
+
+def _merit(attempt: Pass) -> float:
+    """The words are the fairer judge, as they know nothing of lengths; where they are silent, confidence decides."""
+    return float(attempt.path.evidence.sum() + attempt.confidence @ attempt.path.sizes.sum(axis=1) / 2)
+
+
+def _first_pass(sides: Sides, prior: LexicalPrior, weights: AllWeights) -> Pass:
+    """Try each plausible ratio of lengths."""
+    lexicon = LexicalModel.of(sides, prior)
+    attempts = [
+        _run_pass(sides, lexicon, TextStatistics.guess(sides, ratio), chain, weights, "first")
+        for ratio, chain in first_chains(sides, lexicon.sure)
+    ]
+    return max(attempts, key=_merit)
+
+
+def _changed_share(before: Path, after: Path) -> float:
+    strides = [int(after.points[-1, TARGET]) + 1, 1]
+    return 1 - float(np.isin(after.points @ strides, before.points @ strides).mean())
 
 
 def passes(sides: Sides, given: LexicalPrior, weights: AllWeights) -> Iterator[Pass]:
     """Yield better and better alignments, until little changes. Neither side may be empty."""
     prior = given._replace(pairs=WordPairs.merged(find_cognates(sides), given.pairs))
-    lexicon = LexicalModel.of(sides, prior)
-    guides = first_guides(sides, lexicon.sure)
-    attempts = [_pass(sides, lexicon, Habits.guess(sides, ratio), guide, weights, "first") for ratio, guide in guides]
-    # The words are the fairer judge, as they know nothing of lengths; where they are silent, confidence decides.
-    last = max(attempts, key=lambda found: found.path.evidence.sum() + found.confidence @ found.path.sizes.sum(1) / 2)
+    last = _first_pass(sides, prior, weights)
     yield last
-    languages = vocabularies_of(sides)
-    settled = _SETTLED_IF_LONG if len(sides[0]) > _LONG else _SETTLED
+    vocabularies = vocabularies_of(sides)
+    settled = _SETTLED_IF_LONG if len(sides[SOURCE]) > _LONG else _SETTLED
     for _ in range(MOST_PASSES - 1):
-        lexicon = LexicalModel.of(sides, prior, learn_links(sides, languages, given.sure(), last.path, last.confidence))
-        habits = last.habits.learn(sides, last.path, last.confidence)
-        before, last = (
-            last,
-            _pass(
-                sides, lexicon, habits, guide_after(sides, lexicon.sure, last.path, last.confidence), weights, "later"
-            ),
-        )
+        path = last.path
+        lexicon = LexicalModel.of(sides, prior, learn_links(sides, vocabularies, given.sure(), path, last.confidence))
+        statistics = last.statistics.learn(sides, path, last.confidence)
+        chain = chain_after(sides, lexicon.sure, path, last.confidence)
+        last = _run_pass(sides, lexicon, statistics, chain, weights, "later")
         yield last
-        if _changed_share(before.path, last.path) < settled or last.confidence.max() < _HOPELESS:
+        if _changed_share(path, last.path) < settled or last.confidence.max() < _HOPELESS:
             return
 
 
-def align_part(sides: Sides, last: Pass, weights: AllWeights, source: Ints, target: Ints) -> tuple[Path, Floats]:
+def align_part(sides: Sides, last: Pass, weights: AllWeights, source_rows: Ints, target_rows: Ints) -> Pass:
     """Align some of the sentences alone, with what the last pass knew."""
-    part, lexicon = (sides[0].take(source), sides[1].take(target)), last.lexicon.take(sides, source, target)
+    part = sides[SOURCE].take(source_rows), sides[TARGET].take(target_rows)
+    lexicon = last.lexicon.take(sides, source_rows, target_rows)
     # The times of a moved block do not follow those around it.
-    habits = last.habits._replace(source_times=np.full((len(source), 3), np.nan))
-    found = _pass(part, lexicon, habits, best_chain(part, *find_seeds(part, lexicon.sure)), weights, "later")
-    return found.path, found.confidence
+    statistics = last.statistics._replace(source_times=no_times(len(source_rows)))
+    chain = best_chain(part, candidate_anchors(part, lexicon.sure))
+    return _run_pass(part, lexicon, statistics, chain, weights, "later")

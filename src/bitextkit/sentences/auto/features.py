@@ -1,21 +1,42 @@
-"""The score of every bead in a band: a weighted sum of named features.
+"""The features of a bead, and its score in the conditional random field (Lafferty, McCallum and Pereira 2001).
 
-The weights are those of a conditional random field, fitted by training/sentence_weights.py.
+    score(bead) = sum over features f of weight(f) * f(bead)
+
+To add a feature, give it a name and a value in this file, then run training/sentence_weights.py. Until then its weight
+is missing from weights.json, and counts as 0. It goes where its value belongs:
+
+    _gap_features       a sentence that is left unpaired
+    _inside_features    a border between two sentences of one side that lies inside a bead
+    _end_features       the way the two sides of a bead end; `_start_features` likewise
+    _WORD_FEATURES      a function of the words' log-likelihood ratios
+    BEAD_FEATURES       anything else about both sides
+
+All but the last are weighed once for each sentence or class, and `score_kernel` adds up the parts.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from functools import reduce
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.sentences.auto.embedding_features import FEATURES, Meanings
-from bitextkit.sentences.auto.score_kernel import Runs, fill_scores
-from bitextkit.sentences.auto.text_statistics import Habits, borders, closings
+from bitextkit.sentences.auto.embedding_features import EMBEDDING_FEATURES, DotProducts
+from bitextkit.sentences.auto.score_kernel import (
+    LABEL_FEATURES,
+    LENGTH_FEATURES,
+    TIME_FEATURES,
+    UNPAIRED,
+    PairTables,
+    SideTables,
+    fill_scores,
+    time_table,
+)
+from bitextkit.sentences.auto.text_statistics import CLOSINGS, USUAL_VARIANCE, TextStatistics, borders, closings
 from bitextkit.sentences.auto.word_features import WordFeatures
-from bitextkit.sentences.inputs.labels_and_times import unanswered
+from bitextkit.sentences.inputs.labels_and_times import END, ERROR, START, unanswered
 from bitextkit.sentences.inputs.side import (
     COLON,
     ENDINGS,
@@ -23,144 +44,225 @@ from bitextkit.sentences.inputs.side import (
     OPEN,
     OPENINGS,
     PAUSE,
+    SOURCE,
+    TARGET,
     Side,
     Sides,
 )
-from bitextkit.sentences.lattice.band import LONGEST_RUN, SHAPES, Band
-from bitextkit.sentences.lattice.word_evidence import WordEvidence
+from bitextkit.sentences.lattice.band import GAP_SHAPES, LONGEST_RUN, SHAPES, Band
+from bitextkit.sentences.lattice.bead_batch import BeadBatch, bead_batches
+from bitextkit.sentences.lattice.word_evidence import BEST, CROSSING, POOLED, RATHER_THAN_STAYING, WordEvidence
 
 Weights = Mapping[str, float]
+Features = dict[str, Floats]
 
+GAP_CONTINUES = "gap: continues"
 _UNEVEN = 1.5  # Where one side has more sentences by this factor, a part of it is probably untranslated.
-_TIMING = ("known", "starts apart", "ends apart", "middles apart", "far apart", "sharp")
-_SHARPNESS, _LEAST_ERROR = 0.25, 0.15  # Seconds. Differences in time are counted in units of the usual error.
+# Seconds. Differences in time are counted in units of the usual error.
+_SHARPNESS = 0.25
+_LEAST_ERROR = 0.15
+_SAME_CUE = 0.01  # Seconds.
+_OF_SEVERAL = np.arange(LONGEST_RUN, dtype=np.float32).clip(0, 1)
+
+BEAD_FEATURES: dict[str, Callable[[Sides, BeadBatch], Floats]] = {}
+"""Each gives a value for every two-sided bead of a batch. They are slower than the other kinds."""
+
+# The first signs that a sentence belongs, or does not, say more than further ones.
+_WORD_FEATURES: dict[str, Callable[[Floats], Floats]] = {
+    "words: first signs": lambda runs: runs[POOLED].clip(-2, 2),
+    "words: clear signs": lambda runs: np.tanh(runs[POOLED] / 25) * 25,
+    "words: against": lambda runs: np.minimum(runs[POOLED], 0),
+    "words: all": lambda runs: runs[POOLED],
+    "words: of several sentences": lambda runs: runs[POOLED] * _OF_SEVERAL,
+    "words: best sentence": lambda runs: runs[BEST],
+    "words: best sentence, first signs": lambda runs: runs[BEST].clip(-4, 4),
+}
+_CROSSING_FEATURES: dict[str, Callable[[Floats], Floats]] = {
+    "words: cross a border": lambda crossings: crossings[CROSSING],
+    "words: cross rather than stay": lambda crossings: crossings[RATHER_THAN_STAYING],
+}
 
 
-def _runs(side: Side, times: Floats, alone: Floats, mean_length: float, inside_odds: Floats, weights: Weights) -> Runs:
-    marks, size = side.endings // 2, np.log(side.lengths / mean_length + 0.03)
-    pauses = np.maximum(np.append(times[1:, 0], np.nan) - times[:, 1], 0)
-    nearest = np.fmin(pauses, np.roll(pauses, 1))
-    inside = (
-        weights["inside: learnt"] * inside_odds[borders(side)]
-        + weights["inside: colon"] * (marks == COLON)
-        + weights["inside: pause"] * (marks == PAUSE)
-        + weights["inside: no mark"] * (marks == OPEN)
-        + weights["inside: quotation ends"] * (side.endings % 2)
-        + weights["inside: lower case follows"] * np.append(side.openings[1:] == LOWER_CASE, False)
-        + weights["inside: paragraph ends"] * side.paragraph_ends
-        + weights["inside: label follows"] * np.append(side.labels[1:] > 0, False)
-        + weights["inside: silence"] * np.nan_to_num(np.log(pauses + 0.3).clip(max=2))
-        + weights["inside: repeated"] * side.repeated
-        + weights["inside: same cue"] * (pauses < 0.01)
-        + weights["inside: timed"] * np.isfinite(pauses)
-    )
-    inside[side.barred[1:]] = -np.inf
-    lengths = side.running_lengths / mean_length
-    scores = np.full((len(side) + 1, LONGEST_RUN + 1), -np.inf, np.float32)
-    scores[1:, 0] = (
-        weights["gap: length"] * size
-        + weights["gap: long"] * np.maximum(size, -1)
-        + weights["gap: no mark"] * (marks == OPEN)
-        + weights["gap: paragraph ends"] * side.paragraph_ends
-        + weights["gap: other side is silent"] * alone
-        + weights["gap: other side is silent, length"] * alone * size
-        + weights["gap: repeated"] * (side.repeated | np.roll(side.repeated, 1))
-        + weights["gap: shares a cue"] * (nearest < 0.01)
-        + weights["gap: silence around"] * np.nan_to_num(np.log(nearest + 0.3).clip(max=2))
-        + weights["gap: timed"] * np.isfinite(times[:, 0])
-        + weights["gap: label"] * (side.labels > 0)
-    )
-    joined, shortest = np.zeros(len(side)), size
-    for run in range(1, min(LONGEST_RUN, len(side)) + 1):
-        if run > 1:
-            joined, shortest = joined[1:] + inside[: 1 - run], np.minimum(shortest[1:], size[: 1 - run])
-        whole = np.log(lengths[run:] - lengths[:-run] + 0.03)
-        scores[run:, run] = joined + weights["run: length"] * whole
-        if run > 1:
-            scores[run:, run] += weights["run: shortest"] * shortest + weights["run: joined length"] * whole
-    moments = np.cumsum(np.nan_to_num(times.mean(axis=1)) * side.lengths)
-    times = np.column_stack([np.vstack([times, [np.nan, np.nan]]), np.append(0, moments), side.running_lengths])
-    counts = np.cumsum(np.vstack([[0, 0], side.makeup]), axis=0)
-    counts = counts * (lengths[-1] / np.maximum(counts[-1], 1))
-    return Runs(scores, lengths, counts, side.sections, closings(side), side.openings, side.labels, times)
+def _log_length(lengths: Floats) -> Floats:
+    return np.log(lengths + 0.03)
 
 
-def _closing_scores(habits: Habits, weights: Weights) -> Floats:
-    paragraph, ending = np.divmod(np.arange(2 * ENDINGS), ENDINGS)
+def _pauses(times: Floats) -> Floats:
+    """Return the silence after each sentence, or NaN."""
+    return np.maximum(np.append(times[1:, START], np.nan) - times[:, END], 0)
+
+
+def _log_pause(pauses: Floats) -> Floats:
+    return np.nan_to_num(np.log(pauses + 0.3).clip(max=2))
+
+
+def _inside_features(side: Side, times: Floats, learnt_odds: Floats) -> Features:
+    """Return a value for the border after each sentence."""
+    marks, quoted = np.divmod(side.endings, 2)
+    pauses = _pauses(times)
+    return {
+        "inside: learnt": learnt_odds[borders(side)],
+        "inside: colon": marks == COLON,
+        "inside: pause": marks == PAUSE,
+        "inside: no mark": marks == OPEN,
+        "inside: quotation ends": quoted,
+        "inside: lower case follows": np.append(side.openings[1:] == LOWER_CASE, False),
+        "inside: paragraph ends": side.paragraph_ends,
+        "inside: label follows": np.append(side.labels[1:] > 0, False),
+        "inside: silence": _log_pause(pauses),
+        "inside: repeated": side.repeated,
+        "inside: same cue": pauses < _SAME_CUE,
+        "inside: timed": np.isfinite(pauses),
+    }
+
+
+def _gap_features(side: Side, times: Floats, log_lengths: Floats, other_is_silent: Floats) -> Features:
+    """Return a value for each sentence."""
+    pauses = _pauses(times)
+    shorter_pauses = np.fmin(pauses, np.roll(pauses, 1))
+    return {
+        "gap: length": log_lengths,
+        "gap: long": np.maximum(log_lengths, -1),
+        "gap: no mark": side.endings // 2 == OPEN,
+        "gap: paragraph ends": side.paragraph_ends,
+        "gap: other side is silent": other_is_silent,
+        "gap: other side is silent, length": other_is_silent * log_lengths,
+        "gap: repeated": side.repeated | np.roll(side.repeated, 1),
+        "gap: shares a cue": shorter_pauses < _SAME_CUE,
+        "gap: silence around": _log_pause(shorter_pauses),
+        "gap: timed": np.isfinite(times[:, START]),
+        "gap: label": side.labels > 0,
+    }
+
+
+def _end_features(statistics: TextStatistics) -> Features:
+    """Return values by the source's class of `closings` and the target's."""
+    ends_paragraph, ending = np.divmod(np.arange(CLOSINGS), ENDINGS)
     mark, quoted = np.divmod(ending, 2)
-    return np.asarray(
-        weights["end: learnt"] * habits.closings
-        + weights["end: marks differ"] * (mark[:, None] != mark)
-        + weights["end: one has no mark"] * ((mark[:, None] == OPEN) != (mark == OPEN))
-        + weights["end: one is quoted"] * (quoted[:, None] != quoted)
-        + weights["end: one ends a paragraph"] * (paragraph[:, None] != paragraph)
-        + weights["end: both end a paragraph"] * (paragraph[:, None] & paragraph)
+    return {
+        "end: learnt": statistics.closings,
+        "end: marks differ": mark[:, None] != mark,
+        "end: one has no mark": (mark[:, None] == OPEN) != (mark == OPEN),
+        "end: one is quoted": quoted[:, None] != quoted,
+        "end: one ends a paragraph": ends_paragraph[:, None] != ends_paragraph,
+        "end: both end a paragraph": ends_paragraph[:, None] & ends_paragraph,
+    }
+
+
+def _start_features(statistics: TextStatistics) -> Features:
+    """Return values by the source's class of opening and the target's."""
+    return {"start: learnt": statistics.openings, "start: differ": 1 - np.eye(OPENINGS)}
+
+
+def _weighed(features: Features, weights: Weights) -> Floats:
+    return np.asarray(reduce(np.add, (weights[name] * values for name, values in features.items())))
+
+
+def _shape_scores(statistics: TextStatistics, weights: Weights) -> Floats:
+    two_sided = SHAPES.all(axis=1)
+    by_shape = np.array([weights[f"shape: {min(shape)}-{max(shape)}"] for shape in SHAPES])
+    learnt = statistics.shapes * np.where(two_sided, weights["shape: learnt"], weights["gap: learnt"])
+    spread = two_sided * np.log(statistics.variance / USUAL_VARIANCE) * weights["length: spread"]
+    return by_shape + learnt + spread
+
+
+def _run_scores(side: Side, inside: Floats, log_lengths: Floats, running_lengths: Floats, weights: Weights) -> Floats:
+    """Return, by position and size, the score of the run of sentences that ends there. `inside` scores the borders."""
+    inside = np.where(side.barred[1:], -np.inf, inside)
+    scores = np.full((len(side) + 1, LONGEST_RUN + 1), -np.inf, np.float32)
+    inside_sums = np.zeros(len(side))
+    shortest = log_lengths
+    for size in range(1, min(LONGEST_RUN, len(side)) + 1):
+        if size > 1:
+            inside_sums = inside_sums[1:] + inside[: 1 - size]
+            shortest = np.minimum(shortest[1:], log_lengths[: 1 - size])
+        whole = _log_length(running_lengths[size:] - running_lengths[:-size])
+        scores[size:, size] = inside_sums + weights["run: length"] * whole
+        if size > 1:
+            scores[size:, size] += _weighed({"run: shortest": shortest, "run: joined length": whole}, weights)
+    return scores
+
+
+def _comparable_times(sides: Sides, statistics: TextStatistics) -> tuple[Floats, Floats]:
+    """Return both sides' times on one clock. A section has times on both sides or on neither."""
+    source, target = sides
+    timed_sections = source.sections[np.isfinite(statistics.source_times[:, START])]
+    timed = np.isin(target.sections, timed_sections)
+    return statistics.source_times[:, :ERROR], np.where(timed[:, None], target.times, np.nan)
+
+
+def _side_tables(sides: Sides, which: int, statistics: TextStatistics, weights: Weights) -> SideTables:
+    side, other = sides[which], sides[1 - which]
+    both_times = _comparable_times(sides, statistics)
+    times, other_times = both_times[which], both_times[1 - which]
+    log_lengths = _log_length(side.lengths / statistics.mean_lengths[which])
+    running_lengths = side.running_lengths / statistics.mean_lengths[which]
+
+    inside = _weighed(_inside_features(side, times, statistics.inside[which]), weights)
+    scores = _run_scores(side, inside, log_lengths, running_lengths, weights)
+    other_is_silent = unanswered(times, side.sections, other_times, other.sections)
+    scores[1:, UNPAIRED] = _weighed(_gap_features(side, times, log_lengths, other_is_silent), weights)
+    size_ratios = (np.diff(side.section_offsets) + 5) / (np.diff(other.section_offsets) + 5)
+    surplus = np.log(size_ratios / _UNEVEN).clip(0, 1)
+    scores[1:, UNPAIRED] += weights["gap: on the far longer side"] * surplus[side.sections]
+
+    counts = np.cumsum(np.vstack([[0, 0], side.words_and_marks]), axis=0)
+    counts = counts * (running_lengths[-1] / np.maximum(counts[-1], 1))
+    return SideTables(
+        scores, running_lengths, counts, side.sections, closings(side), side.openings, side.labels,
+        time_table(side, times),
+    )  # fmt: skip
+
+
+def _pair_tables(statistics: TextStatistics, weights: Weights) -> PairTables:
+    length_weights = np.tile([weights[name] for name in LENGTH_FEATURES], (len(SHAPES), 1))
+    merged = SHAPES.sum(axis=1) > 2
+    length_weights[merged, LENGTH_FEATURES.index("length: differs")] += weights["length: differs, merged"]
+    return PairTables(
+        shapes=_shape_scores(statistics, weights).astype(np.float32),
+        ends=_weighed(_end_features(statistics), weights).astype(np.float32),
+        starts=_weighed(_start_features(statistics), weights).astype(np.float32),
+        length_weights=length_weights.astype(np.float32),
+        label_weights=np.array([0, *(weights[name] for name in LABEL_FEATURES)]),
+        time_weights=np.array([weights[name] for name in TIME_FEATURES]),
+        sharpness=_SHARPNESS / (statistics.source_times[:, ERROR] + _LEAST_ERROR),
+        variance=statistics.variance,
     )
 
 
 class Scorer:
-    def __init__(self, sides: Sides, habits: Habits, weights: Weights) -> None:
-        self.weights, self._variance, self._fit = weights, habits.variance, habits.vectors
-        # A section has times on both sides or on neither.
-        timed = np.isin(sides[1].sections, sides[0].sections[np.isfinite(habits.source_times[:, 0])])
-        times = habits.source_times[:, :2], np.where(timed[:, None], sides[1].times, np.nan)
-        alone = [unanswered(times[n], sides[n].sections, times[1 - n], sides[1 - n].sections) for n in (0, 1)]
-        self._runs = [
-            _runs(sides[n], times[n], alone[n], habits.mean_lengths[n], habits.inside[n], weights) for n in (0, 1)
-        ]
-        sizes = [np.diff(side.section_offsets) + 5 for side in sides]
-        for n, runs in enumerate(self._runs):
-            surplus = np.log(sizes[n] / sizes[1 - n] / _UNEVEN).clip(0, 1)
-            runs.scores[1:, 0] += weights["gap: on the far longer side"] * surplus[sides[n].sections]
-        self._labels = np.array([0, weights["label: on one side"], weights["label: differs"], weights["label: same"]])
-        self._timing = np.array([weights[f"time: {name}"] for name in _TIMING])
-        self._sharpness = _SHARPNESS / (habits.source_times[:, 2] + _LEAST_ERROR)
-        paired, extra = SHAPES.all(1), SHAPES.sum(1) - 2
-        self._shapes = (
-            np.array([weights[f"shape: {min(shape)}-{max(shape)}"] for shape in SHAPES])
-            + habits.shapes * np.where(paired, weights["shape: learnt"], weights["gap: learnt"])
-            + paired * np.log(habits.variance / 0.03) * weights["length: spread"]
-        ).astype(np.float32)
-        self._closing = _closing_scores(habits, weights).astype(np.float32)
-        opening = weights["start: learnt"] * habits.openings + weights["start: differ"] * (1 - np.eye(OPENINGS))
-        self._opening = opening.astype(np.float32)
-        heavy = weights["length: differs"] + weights["length: differs, merged"] * (extra > 0)
-        self._mismatch = np.stack(
-            np.broadcast_arrays(heavy, *(weights[f"length: {name}"] for name in ("far off", "in words", "in marks"))),
-            axis=1,
-        ).astype(np.float32)
+    def __init__(self, sides: Sides, statistics: TextStatistics, weights: Weights) -> None:
+        weights = defaultdict(float, weights)
+        self._sides = sides
+        self._source, self._target = (_side_tables(sides, side, statistics, weights) for side in (SOURCE, TARGET))
+        self._pair = _pair_tables(statistics, weights)
+        self._word_weights = {name: np.float32(weights[name]) for name in _WORD_FEATURES | _CROSSING_FEATURES}
+        self._bead_weights = {name: weights[name] for name in BEAD_FEATURES if weights[name]}
+        self._encoder = statistics.encoder
+        self._embedding_weights = np.array([weights[name] for name in EMBEDDING_FEATURES if self._encoder.trust])
+        self.gap_bonus = weights[GAP_CONTINUES]
+        self.weights = dict(weights)
+        """The given weights, and 0 for each feature that had none. So training learns of a new feature."""
 
-    def _weighed(self, evidence: WordEvidence) -> WordEvidence:
-        """The first signs that a sentence belongs, or does not, say more than further ones."""
-        pooled, best = evidence.runs
-        features = {
-            "words: first signs": pooled.clip(-2, 2),
-            "words: clear signs": np.tanh(pooled / 25) * 25,
-            "words: against": np.minimum(pooled, 0),
-            "words: all": pooled,
-            "words: of several sentences": pooled * np.arange(LONGEST_RUN, dtype=np.float32).clip(0, 1),
-            "words: best sentence": best,
-            "words: best sentence, first signs": best.clip(-4, 4),
-        }
-        crossings = dict(
-            zip(("words: cross a border", "words: cross rather than stay"), evidence.crossings, strict=True)
-        )
-        runs, crossed = (
-            reduce(np.add, (values * np.float32(self.weights[name]) for name, values in group.items()))[None]
-            for group in (features, crossings)
-        )
-        return WordEvidence(evidence.pairs, runs, crossed)
+    def _weighed_words(self, evidence: WordEvidence) -> WordEvidence:
+        """Return the evidence with a single array, of scores, for the runs and another for the crossings."""
 
-    def scores(self, band: Band, words: WordFeatures, meanings: Meanings | None = None) -> Floats:
-        """Return cells by shapes, as `search` takes them."""
-        out = np.full((band.size, len(SHAPES)), -np.inf, np.float32)
-        fill_scores(
-            band, self._runs[0], self._runs[1], WordFeatures(*map(self._weighed, words)), self._shapes, self._closing,
-            self._opening, self._mismatch, self._labels, self._timing, self._sharpness, self._variance,
-            np.empty((band.size, 2), np.float32), out,
-        )  # fmt: skip
-        if meanings:
-            meanings.add_scores(
-                band, np.array([self.weights[f"vectors: {name}"] for name in FEATURES]), self._fit.scale, out
-            )
-        return out
+        def weighed(features: Mapping[str, Callable[[Floats], Floats]], ratios: Floats) -> Floats:
+            terms = (feature(ratios) * self._word_weights[name] for name, feature in features.items())
+            return np.asarray(reduce(np.add, terms))[None]
+
+        runs = weighed(_WORD_FEATURES, evidence.runs)
+        crossings = weighed(_CROSSING_FEATURES, evidence.crossings)
+        return WordEvidence(evidence.pairs, runs, crossings)
+
+    def scores(self, band: Band, words: WordFeatures, dot_products: DotProducts | None = None) -> Floats:
+        """Return cells by shapes, as `forward_backward` takes them. `dot_products` are for a trusted encoder."""
+        scores = np.full((band.size, len(SHAPES)), -np.inf, np.float32)
+        word_scores = WordFeatures(*map(self._weighed_words, words))
+        fill_scores(band, self._source, self._target, self._pair, word_scores, scores)
+        if dot_products:
+            dot_products.add_scores(band, self._embedding_weights, self._encoder.scale, scores)
+        for name, weight in self._bead_weights.items():
+            for cells, beads in bead_batches(band, self._sides, SHAPES[GAP_SHAPES:].tolist()):
+                scores[cells, beads.shape_number] += weight * BEAD_FEATURES[name](self._sides, beads)
+        return scores

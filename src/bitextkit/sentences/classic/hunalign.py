@@ -9,39 +9,42 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats
 from bitextkit.sentences.classic.gale_church import PRIORS, length_score
-from bitextkit.sentences.classic.model1 import gloss, model_one, sure_pairs
-from bitextkit.sentences.classic.ngram_overlap import Overlap
-from bitextkit.sentences.classic.scoring import Candidates, Lattice, Score, both_ways
+from bitextkit.sentences.classic.model1 import gloss, sure_pairs, train_model1
+from bitextkit.sentences.classic.ngram_overlap import NgramOverlap
+from bitextkit.sentences.classic.scoring import BeadScore, Lattice, log_priors
+from bitextkit.sentences.inputs.side import TARGET
 from bitextkit.sentences.lattice.band import Band
+from bitextkit.sentences.lattice.bead_batch import BeadBatch
 from bitextkit.sentences.lattice.path import Path
 from bitextkit.words.counts import WordPairs
 
 _WORD_WEIGHT = 28.0
 _GAP_WEIGHT = 0.3
-_PRIORS = PRIORS | both_ways({(3, 1): 0.005})
+_PRIORS = PRIORS | log_priors({(3, 1): 0.005})
 
 
 def _with_dictionary(lattice: Lattice, dictionary: WordPairs) -> Path:
-    overlap, length = Overlap(gloss(lattice.sides, dictionary), lattice.sides[1].text), length_score(lattice.sides)
+    overlap = NgramOverlap(gloss(lattice.sides, dictionary), lattice.sides[TARGET].text)
+    by_length = length_score(lattice.sides)
 
-    def scorer(band: Band) -> Score:
+    def scorer(band: Band) -> BeadScore:
         pairs, _ = band.sentence_pairs()
         shared = overlap.shared(pairs)
 
-        def score(beads: Candidates) -> Floats:
-            if not beads.a or not beads.b:
-                return _GAP_WEIGHT * length(beads)
-            sizes = beads.sums(*overlap.sizes)
-            common = beads.over_pairs(pairs, shared)
-            return _WORD_WEIGHT * np.minimum(common, np.minimum(*sizes)) / (np.maximum(*sizes) + 1) + length(beads)
+        def score(beads: BeadBatch) -> Floats:
+            if not beads.two_sided:
+                return _GAP_WEIGHT * by_length(beads)
+            sizes = beads.sums(*overlap.running_sizes)
+            matches = np.minimum(beads.over_pairs(pairs, shared), np.minimum(*sizes))
+            return _WORD_WEIGHT * matches / (np.maximum(*sizes) + 1) + by_length(beads)
 
         return score
 
-    return lattice.best(_PRIORS, scorer)
+    return lattice.best_path(_PRIORS, scorer)
 
 
-def hunalign(lattice: Lattice, known: WordPairs) -> Path:
-    first = _with_dictionary(lattice, known)
-    if len(known.counts):
-        return first
-    return _with_dictionary(lattice, model_one(lattice.sides, sure_pairs(first, 0.5), known))
+def hunalign(lattice: Lattice, dictionary: WordPairs) -> Path:
+    first_pass = _with_dictionary(lattice, dictionary)
+    if len(dictionary.counts):
+        return first_pass
+    return _with_dictionary(lattice, train_model1(lattice.sides, sure_pairs(first_pass, 0.5), dictionary))

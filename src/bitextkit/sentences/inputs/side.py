@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +19,16 @@ from bitextkit.text.scripts import HAN
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode, number_rows
 
+SOURCE, TARGET = range(2)
+HEAD, TAIL = range(2)
+
 _STEM_LETTERS = 4
 _HAN = re.compile(f"[{HAN}]{{2,}}")
 _PARTS = re.compile(r"\d+|[^\d\-'.:,_]+")
 _IN_NUMBER = re.compile(r"(?<=\d)[.,](?=\d)")
-_EDGE_UNITS = 8
+_EDGE_TERMS = 8
 _QUOTES = "\"'“”‘’«»‹›„「」『』"
+_BRACKETS = ")]） "
 # How a sentence ends. The mark's class is doubled, and 1 is added if a quotation mark follows it.
 FULL_STOP, QUESTION, EXCLAMATION, ELLIPSIS, COLON, PAUSE, OPEN = range(7)
 ENDINGS = 14
@@ -35,40 +40,46 @@ _MARKS = {
 # How a sentence opens.
 LETTER, LOWER_CASE, QUOTE, DASH, DIGIT, SYMBOL = range(6)
 OPENINGS = 6
-HEAD, TAIL = range(2)
 
 
 def ending(sentence: str) -> int:
-    core = sentence.rstrip(_QUOTES + ")]） ")
-    kind = ELLIPSIS if core.endswith("..") else _MARKS.get(core[-1:], OPEN)
-    return 2 * kind + bool(sentence[len(core) :].strip(")]） "))
+    """Return the class of a sentence's end, a number below `ENDINGS`."""
+    bare = sentence.rstrip(_QUOTES + _BRACKETS)
+    mark = ELLIPSIS if bare.endswith("..") else _MARKS.get(bare[-1:], OPEN)
+    quoted = bool(sentence[len(bare) :].strip(_BRACKETS))
+    return 2 * mark + quoted
 
 
 def _opening(sentence: str) -> int:
     first = sentence[0]
+    if first.isdigit():
+        return DIGIT
     if first.isalnum():
-        return DIGIT if first.isdigit() else LOWER_CASE if first.islower() else LETTER
-    return QUOTE if first in _QUOTES else DASH if first in "-–—" else SYMBOL
+        return LOWER_CASE if first.islower() else LETTER
+    if first in _QUOTES:
+        return QUOTE
+    return DASH if first in "-–—" else SYMBOL
 
 
-def _units(key: str, stem: str) -> Sequence[str]:
-    if key[0] > "\u3000" and _HAN.fullmatch(key):
-        return (*key, key)
-    if key.isalpha():
+def _terms(word: str, stem: str) -> Sequence[str]:
+    if word[0] > "\u3000" and _HAN.fullmatch(word):
+        return (*word, word)
+    if word.isalpha():
         return (stem,)
-    return stems(_PARTS.findall(_IN_NUMBER.sub("", key)), _STEM_LETTERS) or (stem,)
+    parts = _PARTS.findall(_IN_NUMBER.sub("", word))
+    return stems(parts, _STEM_LETTERS) or (stem,)
 
 
 def number_terms(words: Sequence[str]) -> tuple[list[str], Ragged]:
-    """Return the units that the lexicon is made of, and each word's.
+    """Return the terms that the lexicon is made of, and each word's.
 
     They are the stems of its parts (J.Hartog, l'arête, mag-aral), or each Han character and the whole.
     """
     bare = list(map(without_accents, words))
-    return number_rows(list(map(_units, bare, stems(bare, _STEM_LETTERS))))
+    return number_rows(list(map(_terms, bare, stems(bare, _STEM_LETTERS))))
 
 
-class Marks(NamedTuple):
+class Structure(NamedTuple):
     """What the documents say about one side's sentences, beside their text. See `Side`."""
 
     section_offsets: Ints
@@ -82,6 +93,7 @@ class Side(TermBags):
     """Sentences are numbered through all sections. Section n of one side translates section n of the other."""
 
     lengths: Floats
+    """In letters, without blanks, and one more."""
     endings: Ints
     openings: Ints
     paragraph_ends: Bools
@@ -91,49 +103,49 @@ class Side(TermBags):
     labels: Ints
     """The same number for sentences that open with the same verse number or speaker; otherwise 0."""
     times: Floats
-    """Each sentence's start and end in seconds, or NaN."""
+    """Each sentence's `START` and `END` in seconds, or NaN."""
     vectors: Floats
     """A unit vector for each sentence; they have no columns if there is no encoder."""
 
     @classmethod
-    def of(cls, sentences: Sequence[str], marks: Marks, labels: Ints, glosses: Sequence[str] = ()) -> Side:
+    def of(cls, sentences: Sequence[str], structure: Structure, labels: Ints, glosses: Sequence[str] = ()) -> Side:
         """The sentences must be stripped, and not empty. The words of `glosses` count as theirs too."""
-        encoded = encode(
-            tokenize_all(
-                [text for pair in zip(sentences, glosses, strict=True) for text in pair] if glosses else sentences
-            )
-        )
-        step = 2 if glosses else 1
-        units, units_of_word = number_terms(encoded.words)
+        texts = list(chain.from_iterable(zip(sentences, glosses, strict=True))) if glosses else sentences
+        texts_per_sentence = 2 if glosses else 1
+        encoded = encode(tokenize_all(texts))
+        terms, terms_of_word = number_terms(encoded.words)
+        words_of_sentence = Ragged(encoded.ids.values, encoded.ids.offsets[::texts_per_sentence].copy())
         # Measured on the matching keys, so that invisible characters and normal forms make no difference.
-        letters = offsets_of(np.array(list(map(len, encoded.words)), np.int32).take(encoded.ids.values))
-        lengths = np.diff(letters[encoded.ids.offsets])[::step] + 1.0
+        word_lengths = np.array(list(map(len, encoded.words)), np.int32)
+        letter_offsets = offsets_of(word_lengths.take(encoded.ids.values))
+        lengths = np.diff(letter_offsets[encoded.ids.offsets])[::texts_per_sentence] + 1.0
         barred = np.zeros(len(sentences) + 1, bool)
-        barred[marks.section_offsets] = barred[marks.barriers] = True
+        barred[structure.section_offsets] = barred[structure.barriers] = True
         return cls(
             encoded.words,
-            units,
-            units_of_word,
-            Ragged(encoded.ids.values, encoded.ids.offsets[::step].copy()).expanded(units_of_word),
-            lengths,
-            np.array(list(map(ending, sentences)), np.int32),
-            np.array(list(map(_opening, sentences)), np.int32),
-            marks.paragraph_ends,
-            marks.section_offsets,
-            barred,
-            labels,
-            spoken_times(marks.times, lengths),
-            np.empty((len(sentences), 0), np.float32),
+            terms,
+            terms_of_word,
+            text=words_of_sentence.expanded(terms_of_word),
+            lengths=lengths,
+            endings=np.array(list(map(ending, sentences)), np.int32),
+            openings=np.array(list(map(_opening, sentences)), np.int32),
+            paragraph_ends=structure.paragraph_ends,
+            section_offsets=structure.section_offsets,
+            barred=barred,
+            labels=labels,
+            times=spoken_times(structure.times, lengths),
+            vectors=np.empty((len(sentences), 0), np.float32),
         )
 
     def take(self, rows: Ints) -> Side:
         """Return some of the sentences, in order. No bead may span a place where others were left out."""
         columns = ("lengths", "endings", "openings", "paragraph_ends", "labels", "times", "vectors")
+        after_omission = np.diff(rows, prepend=-2) > 1
         return replace(
             self,
             text=self.text.take(rows),
             section_offsets=rows.searchsorted(self.section_offsets),
-            barred=np.append(self.barred[rows] | (np.diff(rows, prepend=-2) > 1), True),
+            barred=np.append(self.barred[rows] | after_omission, True),
             **{name: getattr(self, name)[rows] for name in columns},
         )
 
@@ -146,30 +158,42 @@ class Side(TermBags):
     def running_lengths(self) -> Floats:
         return np.append(0, np.cumsum(self.lengths))
 
+    def lengths_between(self, positions: Ints) -> Floats:
+        """Return the length of the text from each position to the next."""
+        return np.diff(self.running_lengths[positions])
+
     @cached_property
     def edges(self) -> Bools:
-        """Items of `bags` by (whether it stands in the first third of its sentence, whether in the last)."""
-        text, edges = self.text, np.zeros((len(self.bags.values), 2), bool)
-        counts = np.minimum((text.lengths + 2) // 3, _EDGE_UNITS)
-        with_mark = np.minimum(counts + 1, text.lengths)
-        for edge, (starts, sizes) in enumerate(
-            [(text.offsets[:-1], counts), (text.offsets[1:] - with_mark, with_mark)]
-        ):
-            edges[self.items_of(np.arange(len(self)).repeat(sizes), text.values[ranges(starts, sizes)]), edge] = True
+        """For each item of `bags`, whether it is in the `HEAD` and in the `TAIL`: its sentence's outer thirds."""
+        text = self.text
+        head_sizes = np.minimum((text.lengths + 2) // 3, _EDGE_TERMS)
+        tail_sizes = np.minimum(head_sizes + 1, text.lengths)  # With the closing mark.
+        stretches = {HEAD: (text.offsets[:-1], head_sizes), TAIL: (text.offsets[1:] - tail_sizes, tail_sizes)}
+        edges = np.zeros((len(self.bags.values), 2), bool)
+        for edge, (starts, sizes) in stretches.items():
+            sentences = np.arange(len(self)).repeat(sizes)
+            edges[self.items_of(sentences, text.values[ranges(starts, sizes)]), edge] = True
         return edges
 
     @cached_property
     def repeated(self) -> Bools:
         """Whether the next sentence is the same again."""
-        text, lengths = self.text, self.text.lengths
-        again = text.values.take(np.arange(len(text.values)) + lengths.repeat(lengths), mode="clip")
-        return (text.where(text.values != again).lengths == 0) & np.append(lengths[1:] == lengths[:-1], False)
+        text = self.text
+        one_sentence_on = np.arange(len(text.values)) + text.lengths.repeat(text.lengths)
+        differences = text.where(text.values != text.values.take(one_sentence_on, mode="clip")).lengths
+        return (differences == 0) & np.append(text.lengths[1:] == text.lengths[:-1], False)
 
     @cached_property
-    def makeup(self) -> Floats:
-        """Sentences by (words, punctuation marks)."""
-        kinds = np.array([not is_word(unit) for unit in self.units], np.int32)
-        return np.bincount(2 * self.text.rows + kinds.take(self.text.values), minlength=2 * len(self)).reshape(-1, 2)
+    def words_and_marks(self) -> Floats:
+        """For each sentence, its number of words and of punctuation marks."""
+        is_mark = np.array([not is_word(term) for term in self.units], np.int32)
+        cells = 2 * self.text.rows + is_mark.take(self.text.values)
+        return np.bincount(cells, minlength=2 * len(self)).reshape(-1, 2)
 
 
 Sides = tuple[Side, Side]
+
+
+def section_corners(sides: Sides) -> Ints:
+    """Return the point at which each section starts, and then the last point."""
+    return np.stack([side.section_offsets for side in sides], axis=1)
