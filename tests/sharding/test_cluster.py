@@ -2,16 +2,16 @@
 
 import logging
 import os
-import signal
 import subprocess
 import sys
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
 import psutil
 import pytest
 from made_up import Oracle, sentence_pairs, sides
+from sabotage import Sabotage
 
 import bitextkit as bk
 from bitextkit.runs.resume import WORK, fingerprint, work_folder
@@ -44,24 +44,6 @@ def folders(write, tmp_path):
 
 def contents(folder):
     return {path.name: path.is_file() and path.read_bytes() for path in Path(folder).iterdir()}
-
-
-def die_once(marker, function, *arguments):
-    if not marker.exists():
-        marker.touch()
-        os.kill(os.getpid(), signal.SIGKILL)
-    return function(*arguments)
-
-
-class Sabotage(Executor):
-    """The worker that gets the twentieth shard is killed."""
-
-    def __init__(self, executor, marker):
-        self.executor, self.marker, self.count = executor, marker, 0
-
-    def submit(self, *call):
-        self.count += 1
-        return self.executor.submit(*((die_once, self.marker) if self.count == 20 else ()), *call)
 
 
 def test_a_local_cluster_gives_the_same_bytes_though_a_worker_is_killed(cli, folders, tiny_shards, tmp_path):
@@ -122,6 +104,15 @@ def test_a_killed_run_redoes_only_what_is_unfinished(cli, folders, tiny_shards, 
     result = cli("run", *folders, "-o", "out", "--memory", "1MB")
     assert len(saved) - total == total - 25 and "finished already" in result.err
     assert contents("out") == contents("whole") and WORK not in contents("out")
+
+
+def test_a_cut_shard_is_redone(cli, folders, tiny_shards, kill_run, tmp_path):
+    kill_run(after=12)
+    shards = sorted((tmp_path / "out" / WORK).glob("*/*.shard"))
+    for shard, kept_share in zip(shards, [0, 0.5, 0.999], strict=False):
+        os.truncate(shard, int(kept_share * shard.stat().st_size))
+    assert len(shards) > 3 and cli("run", *folders, "-o", "out").code == 0
+    assert cli("run", *folders, "-o", "whole").code == 0 and contents("out") == contents("whole")
 
 
 @pytest.mark.parametrize("change", ["text", "setting"])

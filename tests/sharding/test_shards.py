@@ -79,7 +79,7 @@ def test_a_shard_whose_words_no_pilot_has_is_learnt_too(tiny_shards):
 
 
 def test_a_table_that_does_not_fit_is_cut_down_with_a_warning(cli, corpus, tiny_shards, monkeypatch):
-    monkeypatch.setattr("bitextkit.words.tally._ALWAYS_KEPT", 550)
+    monkeypatch.setattr("bitextkit.words.counts._ALWAYS_KEPT", 550)
     for method in ("auto", "ibm2"):
         result = cli("words", corpus, "--method", method, "--memory", "1MB")
         links = [link.split("-") for line in result.lines for link in line.split()]

@@ -1,8 +1,8 @@
 """The exception and the warning that bitextkit raises, and helpers for their wording."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar, cast
 
@@ -17,24 +17,45 @@ class BitextkitWarning(UserWarning):
     """The work goes on, but the user should know."""
 
 
-_collected: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
+_sink: ContextVar[Callable[[str], None] | None] = ContextVar("warnings", default=None)
+
+
+def _deliver(message: str, sink: Callable[[str], None] | None) -> None:
+    if sink:
+        sink(message)
+    else:
+        warnings.warn(message, BitextkitWarning, stacklevel=3)
 
 
 def warn(message: str) -> None:
-    if (collected := _collected.get()) is None:
-        warnings.warn(message, BitextkitWarning, stacklevel=2)
-    else:
-        collected.append(message)
+    _deliver(message, _sink.get())
 
 
 @contextmanager
-def collecting_warnings() -> Iterator[list[str]]:
-    """Give a list that takes this thread's warnings, for work whose user is elsewhere."""
-    token = _collected.set(collected := list[str]())
+def _listing_warnings(pass_on: bool) -> Iterator[list[str]]:
+    messages: list[str] = []
+    outer = _sink.get()
+
+    def note(message: str) -> None:
+        messages.append(message)
+        if pass_on:
+            _deliver(message, outer)
+
+    token = _sink.set(note)
     try:
-        yield collected
+        yield messages
     finally:
-        _collected.reset(token)
+        _sink.reset(token)
+
+
+def collecting_warnings() -> AbstractContextManager[list[str]]:
+    """Give a list that takes this thread's warnings, for work whose user is elsewhere."""
+    return _listing_warnings(pass_on=False)
+
+
+def recording_warnings() -> AbstractContextManager[list[str]]:
+    """Give a list that gets a copy of this thread's warnings."""
+    return _listing_warnings(pass_on=True)
 
 
 def counted(number: int, noun: str) -> str:
@@ -56,6 +77,14 @@ def check_choice(value: str, choices: Iterable[str], what: str) -> None:
 def check_probability(value: float, what: str) -> None:
     if not 0 <= value <= 1:
         raise BitextkitError(f"The {what} must be between 0 and 1, not {value}.")
+
+
+def check_version(name: object, version: int, newest: int) -> None:
+    """Refuse stored data from a later release."""
+    if version > newest:
+        raise BitextkitError(
+            f"{name} has format version {version}, and this release reads up to {newest}. Upgrade bitextkit."
+        )
 
 
 def resolve_method(method: object, methods: Mapping[str, type[Method]], what: str) -> Method:

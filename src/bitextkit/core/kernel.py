@@ -7,11 +7,13 @@ misses edits to a function in another file, so a kernel stays in one file with t
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils, event
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,12 +28,28 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+class _DispensableCache(FunctionCache):  # type: ignore[misc]
+    """Code that cannot be loaded is compiled again, and code that cannot be stored is used all the same."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # A cut pickle raises many kinds.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):  # Saving reads the index too.
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use and keep the machine code on disk."""
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # No folder for the cache is writable.
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    dispatcher: Any = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # No folder for the cache is writable.
+        dispatcher._cache = _DispensableCache(function)
+    return cast(Function, dispatcher)
 
 
 def inline(function: Function) -> Function:

@@ -30,10 +30,10 @@ class Candidates(NamedTuple):
         return cls(keys >> 32, keys & 0xFFFFFFFF)
 
     @classmethod
-    def both_ways(cls, *found: Found) -> Candidates:
-        """Join what was found for the sources and for the targets, in turn."""
+    def both_ways(cls, *searches: Found) -> Candidates:
+        """Join the hits for the sources and for the targets, which come in turn."""
         return cls.union(
-            *((side.items, side.queries) if n % 2 else (side.queries, side.items) for n, side in enumerate(found))
+            *((side.items, side.queries) if n % 2 else (side.queries, side.items) for n, side in enumerate(searches))
         )
 
     def take(self, chosen: Ints | Bools | slice) -> Candidates:
@@ -45,7 +45,9 @@ def _keep_highest(owners: Ints, scores: Floats, highest: Floats) -> None:
     for n in range(len(owners)):
         score = scores[n]
         for rank in range(highest.shape[1]):
-            highest[owners[n], rank], score = max(highest[owners[n], rank], score), min(highest[owners[n], rank], score)
+            held = highest[owners[n], rank]
+            highest[owners[n], rank] = max(held, score)
+            score = min(held, score)
 
 
 def rivals(owners: Ints, scores: Floats, count: int, floor: float) -> Floats:
@@ -53,8 +55,8 @@ def rivals(owners: Ints, scores: Floats, count: int, floor: float) -> Floats:
     highest = np.full((owners.max(initial=0) + 1, count + 1), floor, np.float32)
     scores = scores.astype(np.float32, copy=False)
     _keep_highest(owners, scores, highest)
-    own = highest.take(owners, axis=0)
-    return np.where(own[:, :-1] > scores[:, None], own[:, :-1], own[:, 1:])
+    best = highest.take(owners, axis=0)
+    return np.where(best[:, :-1] > scores[:, None], best[:, :-1], best[:, 1:])
 
 
 @kernel
@@ -65,8 +67,9 @@ def _choose(order: Ints, sources: Ints, targets: Ints, source_taken: Bools, targ
 
 
 def one_to_one(pairs: Candidates, scores: Floats) -> Ints:
-    """Return the positions of the best pairs, the best first, using each sentence once."""
-    order, chosen = np.argsort(-scores, kind="stable"), np.zeros(len(scores), bool)
-    taken = [np.zeros(side.max(initial=0) + 1, bool) for side in pairs]
-    _choose(order, pairs.source, pairs.target, taken[0], taken[1], chosen)
+    """Competitive linking: return the positions of the best pairs, the best first, using each sentence once."""
+    order = np.argsort(-scores, kind="stable")
+    chosen = np.zeros(len(scores), bool)
+    source_taken, target_taken = (np.zeros(side.max(initial=0) + 1, bool) for side in pairs)
+    _choose(order, pairs.source, pairs.target, source_taken, target_taken, chosen)
     return order[chosen[order]]

@@ -17,7 +17,8 @@ _TILE = 32
 @cache
 def _layers(path: Path) -> Sequence[tuple[Floats, Floats]]:
     with np.load(path) as arrays:
-        return [(arrays[f"weights{n}"], arrays[f"bias{n}"]) for n in range(len(arrays) // 2)]
+        depth = sum(name.startswith("weights") for name in arrays)
+        return [(arrays[f"weights{n}"], arrays[f"bias{n}"]) for n in range(depth)]
 
 
 @kernel

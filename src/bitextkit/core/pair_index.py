@@ -18,7 +18,8 @@ def _home(slots: Ints, first: int, second: int) -> tuple[np.uint64, np.int64]:
 @inline
 def _slot_of(slots: Ints, known: Ints, first: int, second: int) -> tuple[np.uint64, np.int64]:
     """Return where a pair is or would go, by linear probing, and its key. `slots` holds positions in `known`."""
-    (slot, key), mask = _home(slots, first, second), np.uint64(len(slots) - 1)
+    slot, key = _home(slots, first, second)
+    mask = np.uint64(len(slots) - 1)
     while slots[slot] >= 0 and known[np.uint64(slots[slot])] != key:
         slot = (slot + np.uint64(1)) & mask
     return slot, key

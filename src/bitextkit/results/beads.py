@@ -38,7 +38,8 @@ class Beads(Result[NumberedBead]):
 
 def check_numbers(beads: Beads, pair: DocumentPair) -> None:
     for side, document in enumerate(pair):
-        if (highest := max((n for bead in beads for n in bead.numbers(side)), default=-1)) >= len(document):
+        highest = max((number for bead in beads for number in bead.numbers(side)), default=-1)
+        if highest >= len(document):
             raise BitextkitError(
                 f"The beads name sentence {highest:,}, but {document.path or 'the document'} has only "
                 f"{len(document):,}, counted from 0. Check the files and their order."

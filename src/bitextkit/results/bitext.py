@@ -14,6 +14,7 @@ from bitextkit.core.errors import BitextkitError
 from bitextkit.results.base import Result
 from bitextkit.results.beads import Beads, NumberedBead
 from bitextkit.results.document import DocumentPair
+from bitextkit.results.places import documents_of, new_places, sizes_of, starts_of
 from bitextkit.sharding.paged import Paged, Pager, in_pages, items_at, mapped, paged, rows_of, section, take
 
 
@@ -31,11 +32,18 @@ class Bead(NamedTuple):
 
 
 def runs_of_sentences(pairs: Sequence[DocumentPair], places: Ints, side: int) -> Iterator[Sequence[str]]:
+    """Yield each bead's sentences on one side."""
     for page in in_pages(places):
-        for own in np.split(page, np.flatnonzero(np.diff(page[:, 0])) + 1):
-            starts, stops = own[:, 1 + 2 * side : 3 + 2 * side].T
-            sentences = take(pairs[own[0, 0]][side].sentences, ranges(starts, stops - starts))
-            yield from (sentences[a:b] for a, b in pairwise(offsets_of(stops - starts).tolist()))
+        for beads in np.split(page, np.flatnonzero(np.diff(documents_of(page))) + 1):
+            document = pairs[documents_of(beads)[0]][side]
+            sizes = sizes_of(beads, side)
+            sentences = take(document.sentences, ranges(starts_of(beads, side), sizes))
+            yield from (sentences[start:stop] for start, stop in pairwise(offsets_of(sizes).tolist()))
+
+
+def _bead(source: str, target: str, score: float, place: Sequence[int]) -> Bead:
+    document, source_start, source_stop, target_start, target_stop = place
+    return Bead(source, target, score, range(source_start, source_stop), range(target_start, target_stop), document)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -46,7 +54,7 @@ class Bitext(Result[Bead]):
     targets: Sequence[str]
     scores: Floats
     places: Ints
-    """A row for each bead: document, source start, source stop, target start, target stop."""
+    """A row for each bead, which the functions of `results.places` read."""
     documents: Sequence[DocumentPair] = ()
     source_language: str | None = None
     target_language: str | None = None
@@ -65,15 +73,17 @@ class Bitext(Result[Bead]):
                 f"The source has {len(sources):,} lines but the target has {len(targets):,}. "
                 "A bitext needs one pair per line; use align_sentences first."
             )
-        places = np.outer(np.arange(len(sources), dtype=np.int32), np.array([0, 1, 1, 1, 1], np.int32))
-        places[:, 2::2] += 1
+        lines = np.arange(len(sources), dtype=np.int32)
+        spans = np.column_stack([lines, lines + 1])
+        places = new_places(np.zeros_like(lines), spans, spans)
         sources, targets = (side if isinstance(side, Paged) else tuple(side) for side in (sources, targets))
         return cls(sources, targets, mapped(np.ones(len(sources))), mapped(places), tokenized=tokenized)
 
     @classmethod
     def from_parts(cls, parts: Iterable[Bitext]) -> Bitext:
         """Join runs of lines, holding one at a time."""
-        sources, targets, scores = Pager[str](), Pager[str](), [np.empty(0)]
+        sources, targets = Pager[str](), Pager[str]()
+        scores = [np.empty(0)]
         for part in parts:
             sources.extend(part.sources)
             targets.extend(part.targets)
@@ -93,13 +103,10 @@ class Bitext(Result[Bead]):
         return len(self.sources)
 
     def _item(self, index: int) -> Bead:
-        document, *bounds = self.places[index].tolist()
-        score = float(self.scores[index])
-        return Bead(self.sources[index], self.targets[index], score, range(*bounds[:2]), range(*bounds[2:]), document)
+        return _bead(self.sources[index], self.targets[index], float(self.scores[index]), self.places[index].tolist())
 
     def __iter__(self) -> Iterator[Bead]:
-        columns = zip(self.sources, self.targets, rows_of(self.scores), rows_of(self.places), strict=True)
-        return (Bead(x, y, score, range(a, b), range(c, d), number) for x, y, score, (number, a, b, c, d) in columns)
+        return map(_bead, self.sources, self.targets, rows_of(self.scores), rows_of(self.places))
 
     def scored_texts(self) -> Iterator[tuple[str, str, float]]:
         """Yield each pair's source, target and score, which is quicker than making beads."""
@@ -131,38 +138,56 @@ class Bitext(Result[Bead]):
 
     def beads(self) -> Beads:
         """Return the beads as sentence numbers alone."""
-        if self.places[:, 0].any():
+        if documents_of(self.places).any():
             raise BitextkitError("Sentence numbers describe one document pair. Use by_document, or write to a folder.")
-        rows = zip(self.places.tolist(), self.scores.tolist(), strict=True)
-        return Beads([NumberedBead(tuple(range(a, b)), tuple(range(c, d)), score) for (_, a, b, c, d), score in rows])
+        blank = [""] * len(self)
+        beads = map(_bead, blank, blank, self.scores.tolist(), self.places.tolist())
+        return Beads(
+            [NumberedBead(tuple(bead.source_indices), tuple(bead.target_indices), bead.score) for bead in beads]
+        )
 
     def by_document(self) -> list[Bitext]:
-        """Return one bitext for each document pair."""
-        bounds = np.searchsorted(self.places[:, 0], np.arange(len(self.documents) + 1))
+        """Return one bitext for each document pair, with its beads in the order that they have here."""
+        documents = documents_of(self.places)
+        if (np.diff(documents) < 0).any():
+            return self.select(np.argsort(documents, kind="stable")).by_document()
+        bounds = documents.searchsorted(np.arange(len(self.documents) + 1))
+        places = self.places.astype(np.int64)
+        documents_of(places)[:] = 0
         return [
             replace(
                 self,
                 sources=section(self.sources, start, stop),
                 targets=section(self.targets, start, stop),
                 scores=self.scores[start:stop],
-                places=self.places[start:stop] * [0, 1, 1, 1, 1],
+                places=places[start:stop],
                 documents=[pair],
             )
-            for pair, start, stop in zip(self.documents, bounds, bounds[1:], strict=False)
+            for pair, (start, stop) in zip(self.documents, pairwise(bounds), strict=True)
         ]
 
 
 BitextLike = Bitext | Iterable[tuple[str, str]]
 
 
+def _texts_of(pair: object, number: int) -> tuple[str, str]:
+    match pair:
+        case Bead(source=source, target=target) | {"source": str(source), "target": str(target)}:
+            return source, target
+        case [str(source), str(target)]:
+            return source, target
+        case np.ndarray():
+            return _texts_of(pair.tolist(), number)
+    raise BitextkitError(
+        f"Item {number} is not a (source, target) pair of strings. "
+        "For two lists use Bitext.from_lines; for files use read_bitext."
+    )
+
+
 def as_bitext(pairs: BitextLike) -> Bitext:
+    """Take a bitext, some of its beads, pairs of strings, or rows with the keys "source" and "target"."""
     if isinstance(pairs, Bitext):
         return pairs
-    rows = list(pairs)
-    for number, row in enumerate(rows):
-        if isinstance(row, str) or len(row) != 2 or not all(isinstance(side, str) for side in row):
-            raise BitextkitError(
-                f"Item {number} is not a (source, target) pair of strings. "
-                "For two lists use Bitext.from_lines; for files use read_bitext."
-            )
-    return Bitext.from_lines([row[0] for row in rows], [row[1] for row in rows])
+    rows = pairs if isinstance(pairs, Iterable) else [pairs]
+    texts = [_texts_of(pair, number) for number, pair in enumerate(rows)]
+    return Bitext.from_lines([source for source, _ in texts], [target for _, target in texts])

@@ -46,7 +46,8 @@ class Document(Result[str]):
 
     def __post_init__(self) -> None:
         for what in ("times", "labels", "translation"):
-            if (count := len(getattr(self, what))) and count != len(self.sentences):
+            count = len(getattr(self, what))
+            if count and count != len(self.sentences):
                 raise BitextkitError(
                     f"{self.path or 'The document'} has {counted(len(self), 'sentence')} but there are {count:,} "
                     f'lines of {what}. Give one for each sentence, as "bitextkit split" or --presplit cuts them.'
@@ -70,9 +71,8 @@ class Document(Result[str]):
 
     def loaded(self) -> "Document":
         """Return it with its text in memory, for quick access in any order."""
-        columns: dict[str, Any] = {
-            name: list(own) for name in _COLUMNS if isinstance(own := getattr(self, name), Paged)
-        }
+        on_disk = [name for name in _COLUMNS if isinstance(getattr(self, name), Paged)]
+        columns: dict[str, Any] = {name: list(getattr(self, name)) for name in on_disk}
         return replace(self, **columns) if columns else self
 
     def part(self, start: int, stop: int) -> "Document":
@@ -93,17 +93,17 @@ class Document(Result[str]):
 
 def paged_documents(documents: Iterable[Document]) -> list[Document]:
     """Return the documents with their text in shared pages, which can wait on disk. A few stay as they are."""
-    pagers, bare, sizes = {name: Pager[Any]() for name in (*_COLUMNS, "markup")}, [], []
+    pagers = {name: Pager[Any]() for name in (*_COLUMNS, "markup")}
+    bare = []
+    sizes = []
     for document in documents:
         for name, pager in pagers.items():
             pager.extend(getattr(document, name))
         sizes.append([len(getattr(document, name)) for name in pagers])
         empty: dict[str, Any] = dict.fromkeys(pagers, ())
         bare.append((replace(document, **empty, vectors=None), document.vectors))
-    columns, bounds = (
-        [pager.finish() for pager in pagers.values()],
-        np.cumsum([[0] * len(pagers), *sizes], axis=0).tolist(),
-    )
+    columns = [pager.finish() for pager in pagers.values()]
+    bounds = np.cumsum([[0] * len(pagers), *sizes], axis=0).tolist()
 
     def cut(starts: list[int], stops: list[int]) -> dict[str, Any]:
         rows = zip(pagers, columns, starts, stops, strict=True)

@@ -29,8 +29,13 @@ def joined_words(lists: Sequence[Sequence[str]]) -> tuple[list[str], list[Ints]]
 
 def find_spans(text: str, pieces: Iterable[str]) -> list[tuple[int, int]]:
     """Return the offsets of `pieces`, which cover `text` in order but for blanks and invisibles."""
+    spans = []
     end = 0
-    return [(start := text.index(piece, end), end := start + len(piece)) for piece in pieces]
+    for piece in pieces:
+        start = text.index(piece, end)
+        end = start + len(piece)
+        spans.append((start, end))
+    return spans
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -50,7 +55,7 @@ class TokenizedText(Result[list[Token]]):
         if len(parts) == 1:
             return parts[0]
         forms, numbers = joined_words([part.forms for part in parts])
-        rows = Ragged.join([part.ids.mapped(own) for part, own in zip(parts, numbers, strict=True)])
+        rows = Ragged.join([part.ids.mapped(new_ids) for part, new_ids in zip(parts, numbers, strict=True)])
         return cls(paged(chain.from_iterable(part.sentences for part in parts)), forms, rows)
 
     def __len__(self) -> int:

@@ -14,7 +14,7 @@ import orjson
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.version import __version__
-from bitextkit.sharding.locks import is_private, remove_locked, try_lock
+from bitextkit.sharding.locks import FolderLock, is_private
 from bitextkit.sharding.paged import Paged
 from bitextkit.sharding.resources import Journal, resources, using
 from bitextkit.vectors.encoder import Encoder
@@ -24,35 +24,36 @@ WORK = ".bitextkit-work"
 _AT_ONCE = 10_000
 
 
-def _spelt(value: Any) -> Iterator[Any]:
+def _serialized(value: Any) -> Iterator[Any]:
     """Yield bytes that differ wherever the value does."""
     yield type(value).__name__.replace(Paged.__name__, "list").encode()
     if isinstance(value, WordModel):
-        yield from _spelt([value.method, sorted(value.stop_words), list(value.counted.stored().items())])
+        yield from _serialized([value.method, sorted(value.stop_words), list(value.counted.stored().items())])
     elif isinstance(value, Encoder):
         yield repr(value.fingerprint).encode()
     elif isinstance(value, np.ndarray):
         yield from (repr((value.shape, value.dtype)).encode(), np.ascontiguousarray(value).data)
     elif is_dataclass(value):
         for field in fields(value):
-            yield from _spelt(getattr(value, field.name))
+            yield from _serialized(getattr(value, field.name))
     elif isinstance(value, Sequence) and not isinstance(value, str):
         items = iter(value)
         while some := list(islice(items, _AT_ONCE)):
             try:
                 yield orjson.dumps(some, option=orjson.OPT_PASSTHROUGH_DATACLASS)
             except TypeError:
-                yield from (part for item in some for part in _spelt(item))
+                yield from (part for item in some for part in _serialized(item))
         yield b"end"
-    else:  # The repr of a foreign encoder may not tell it from another, but its place in memory does.
-        yield repr(
-            (value, id(value)) if callable(getattr(value, "encode", None)) and not isinstance(value, str) else value
-        ).encode()
+    elif callable(getattr(value, "encode", None)) and not isinstance(value, str):
+        # The repr of a foreign encoder may not tell it from another, but its place in memory does.
+        yield repr((value, id(value))).encode()
+    else:
+        yield repr(value).encode()
 
 
 def fingerprint(inputs: Iterable[Any]) -> str:
     digest = blake2b(__version__.encode(), digest_size=12)
-    for part in _spelt(list(inputs)):
+    for part in _serialized(list(inputs)):
         digest.update(part)
     return digest.hexdigest()
 
@@ -60,12 +61,14 @@ def fingerprint(inputs: Iterable[Any]) -> str:
 @contextmanager
 def work_folder(output: Path) -> Iterator[Path]:
     """Give a folder inside `output` that no other run is using. It stays only if it holds shards to resume with."""
-    made, work = not output.exists(), output / WORK
+    made = not output.exists()
+    work = output / WORK
     try:
         work.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise BitextkitError(f"Cannot write into {output}: {error.strerror}. Choose another place.") from None
-    if not (lock := try_lock(work, if_unsupported=True)):
+    lock = FolderLock.acquire(work, if_unsupported=True)
+    if lock is None:
         raise BitextkitError(f"Another run is writing into {output}. Wait for it, or choose another folder.")
     finished = False
     try:
@@ -73,8 +76,8 @@ def work_folder(output: Path) -> Iterator[Path]:
         finished = True
     finally:
         if finished or not any(work.glob("*/*.shard")):
-            remove_locked(work, lock)
-        lock.close()
+            lock.remove_folder()
+        lock.release()
         if made:
             with suppress(OSError):
                 output.rmdir()

@@ -50,10 +50,12 @@ def _local_cluster(workers: int) -> Any:
 def connect(address: str, most_workers: int) -> Iterator[Executor]:
     with ExitStack() as stack:
         if address == "local":
-            own = Scratch(None)
-            stack.enter_context(require("dask", "cluster").config.set({"temporary-directory": str(own.folder)}))
+            scratch = Scratch(None)
+            stack.enter_context(require("dask", "cluster").config.set({"temporary-directory": str(scratch.folder)}))
             scheduler = stack.enter_context(_local_cluster(min(thread_count(), most_workers)))
-        elif not (scheduler := address).startswith(("tcp://", "tls://")):
+        elif address.startswith(("tcp://", "tls://")):
+            scheduler = address
+        else:
             raise BitextkitError(f'"{address}" is not a cluster. Give "local", or a scheduler such as tcp://host:8786.')
         try:
             client = stack.enter_context(

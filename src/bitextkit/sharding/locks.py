@@ -1,45 +1,63 @@
-"""A lock on a folder that ends with its process. SQLite has one for every system."""
+"""A lock on a folder that ends with its process."""
+
+from __future__ import annotations
 
 import os
 import shutil
-import sqlite3
+from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 _NAME = ".lock"
 
 
-def try_lock(folder: Path, if_unsupported: bool = False) -> sqlite3.Connection | None:
-    """Return what holds the lock until it is closed, or None if another has it.
+class FolderLock:
+    def __init__(self, folder: Path, file: BinaryIO) -> None:
+        self._folder = folder
+        self._file = file
 
-    Some network file systems have no locks. `if_unsupported` says whether to take one for granted there.
-    """
-    lock = None
-    try:
-        lock = sqlite3.connect(folder / _NAME, timeout=0, isolation_level=None, check_same_thread=False)
-        opened = (folder / _NAME).stat().st_ino
-        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-        if (folder / _NAME).stat().st_ino == opened:  # The last holder may have removed it meanwhile.
-            return lock
-    except FileNotFoundError:
-        pass
-    except sqlite3.OperationalError as error:
-        if if_unsupported and error.sqlite_errorname.startswith("SQLITE_IOERR"):
-            return lock
-    if lock:
-        lock.close()
-    return None
+    @classmethod
+    def acquire(cls, folder: Path, if_unsupported: bool = False) -> FolderLock | None:
+        """Return the lock, or None if another has it.
 
+        Some network file systems have no locks. `if_unsupported` says whether to take one for granted there.
+        """
+        import portalocker
 
-def remove_locked(folder: Path, lock: sqlite3.Connection | None) -> None:
-    """The lock is held to the last, where the system allows that."""
-    if lock and os.name == "nt":
-        lock.close()
-    shutil.rmtree(folder, ignore_errors=True)
-    if lock:
-        lock.close()
+        path = folder / _NAME
+        try:
+            file = path.open("ab")
+        except OSError:
+            return None
+        try:
+            portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
+            held = os.path.samestat(os.fstat(file.fileno()), path.stat())  # The last holder may have removed it.
+        except (portalocker.AlreadyLocked, FileNotFoundError):
+            held = False
+        except portalocker.LockException:
+            held = if_unsupported
+        if held:
+            return cls(folder, file)
+        file.close()
+        return None
+
+    def release(self) -> None:
+        import portalocker
+
+        if not self._file.closed:
+            with suppress(portalocker.LockException):
+                portalocker.unlock(self._file)  # Closing alone would leave it with any forked worker.
+            self._file.close()
+
+    def remove_folder(self) -> None:
+        """The lock is held to the last, where the system allows that."""
+        if os.name == "nt":
+            self.release()
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self.release()
 
 
 def is_private(folder: Path) -> bool:
     """Whether no other user can have put files there."""
-    found = folder.lstat()
-    return not hasattr(os, "getuid") or (found.st_uid == os.getuid() and not found.st_mode & 0o022)
+    status = folder.lstat()
+    return not hasattr(os, "getuid") or (status.st_uid == os.getuid() and not status.st_mode & 0o022)

@@ -24,7 +24,7 @@ from bitextkit.core.progress import show_progress, track
 from bitextkit.core.threads import use_threads
 from bitextkit.core.version import __version__
 from bitextkit.sharding.resources import Resources, resources, using
-from bitextkit.sharding.spill import Lazy, Spillable, load, save, spillable
+from bitextkit.sharding.spill import Lazy, Spillable, is_whole, load, save, spillable
 from bitextkit.sharding.system_memory import release, resident
 
 Shard = TypeVar("Shard")
@@ -33,7 +33,8 @@ Value = TypeVar("Value")
 
 def cut_evenly(sizes: Ints, limit: int) -> list[tuple[int, int]]:
     """Cut items into as few (start, stop) runs as average at most `limit`, all of about one size."""
-    if (count := -(-int(sizes.sum()) // limit)) <= 1:
+    count = -(-int(sizes.sum()) // limit)
+    if count <= 1:
         return [(0, len(sizes))]
     offsets = offsets_of(sizes)
     middles = (offsets[:-1] + offsets[1:]) / 2
@@ -85,10 +86,12 @@ def _wait(future: Future[None]) -> None:
 def _on_executor(
     function: Callable[[Shard], Any], shards: Sequence[Shard], files: Sequence[Spillable[Any] | None]
 ) -> Iterator[Spillable[Any]]:
-    executor, results = resources().executor, [file or Spillable.expected() for file in files]
+    executor = resources().executor
     assert executor is not None
+    results = [file or Spillable.expected() for file in files]
     due = [number for number, result in enumerate(results) if not result.stored().exists()]
-    sent, futures = [_sent(function)] if due else [], dict[int, Future[None]]()
+    sent = [_sent(function)] if due else []  # Each file lasts as long as it is held here.
+    futures: dict[int, Future[None]] = {}
     try:
         for number in due:
             sent.append(_sent(shards[number]))
@@ -124,11 +127,32 @@ def _pass_on(warnings: Iterable[str]) -> None:
     for message in warnings:
         alike[re.sub(r" [\d,]+ ", " ", message)].append(message)
     for first, *others in alike.values():
-        warn(first + f" The like holds in {counted(len(others), 'more shard')}." * bool(others))
+        warn(f"{first} The like holds in {counted(len(others), 'more shard')}." if others else first)
 
 
 def _value(result: Spillable[tuple[list[str], Value]]) -> Value:
-    return result()[1]
+    _, value = result()
+    return value
+
+
+def _warnings(result: Spillable[tuple[list[str], Any]]) -> list[str]:
+    messages, _ = result()
+    return messages
+
+
+def _journal_files(label: str, count: int) -> Sequence[Spillable[Any] | None]:
+    """Return where the journal, if there is one, keeps each shard's result. Those that exist are whole."""
+    journal = resources().journal
+    if journal is None:
+        return [None] * count
+    step = journal.step(f"{label} {count}")
+    paths = [journal.folder / f"{step}-{number}.shard" for number in range(count)]
+    unfinished = [path for path in paths if not is_whole(path)]
+    for path in unfinished:
+        path.unlink(missing_ok=True)
+    if done := count - len(unfinished):
+        logging.getLogger("bitextkit").info(f"{label}: {done:,} of {count:,} shards are finished already.")
+    return list(map(Spillable.at, paths))
 
 
 def map_shards(function: Callable[[Shard], Value], shards: Sequence[Shard], label: str) -> list[Lazy[Value]]:
@@ -136,18 +160,13 @@ def map_shards(function: Callable[[Shard], Value], shards: Sequence[Shard], labe
 
     The function and the shards must pickle, and may hold `Lazy` values. A result must hold its data itself.
     """
-    files: list[Spillable[Any] | None] = [None] * len(shards)
-    if journal := resources().journal:
-        step = journal.step(f"{label} {len(shards)}")
-        files = [Spillable.at(journal.folder / f"{step}-{number}.shard") for number in range(len(shards))]
-        if done := sum(file.stored().exists() for file in files if file):
-            logging.getLogger("bitextkit").info(f"{label}: {done:,} of {len(shards):,} shards are finished already.")
+    files = _journal_files(label, len(shards))
     results = (_on_executor if resources().executor else _here)(function, shards, files)
     if len(shards) > 1:  # One bar for all shards, in place of one in each.
         results = iter(track(results, label, len(shards)))
         with show_progress(False):
-            kept = list(results)
+            finished = list(results)
     else:
-        kept = list(results)
-    _pass_on(message for result in kept for message in result()[0])
-    return [partial(_value, result) for result in kept]
+        finished = list(results)
+    _pass_on(message for result in finished for message in _warnings(result))
+    return [partial(_value, result) for result in finished]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -27,7 +28,8 @@ class _Packed:
     """Strings as UTF-8, so that one can be read from a file without the others."""
 
     def __init__(self, data: Array, offsets: Ints) -> None:
-        self.data, self.offsets = data, offsets
+        self.data = data
+        self.offsets = offsets
 
     def part(self, rows: slice) -> tuple[bytes, Ints]:
         offsets = self.offsets[rows.start : rows.stop + 1]
@@ -35,11 +37,12 @@ class _Packed:
 
     def __getitem__(self, rows: slice) -> list[str]:
         data, offsets = self.part(rows)
-        return [data[a:b].decode("utf-8", "surrogatepass") for a, b in pairwise(offsets.tolist())]
+        return [data[start:stop].decode("utf-8", "surrogatepass") for start, stop in pairwise(offsets.tolist())]
 
     def take(self, rows: Ints) -> list[str]:
-        data, spans = self.data.data, zip(self.offsets[rows].tolist(), self.offsets[rows + 1].tolist(), strict=True)
-        return [str(data[a:b], errors="surrogatepass") for a, b in spans]
+        data = self.data.data
+        spans = zip(self.offsets[rows].tolist(), self.offsets[rows + 1].tolist(), strict=True)
+        return [str(data[start:stop], errors="surrogatepass") for start, stop in spans]
 
 
 class _Page(list[Any]):
@@ -62,16 +65,22 @@ class Paged(Sequence[Item]):
     """Items `start` to `stop` of some pages, which begin at `firsts`."""
 
     def __init__(self, pages: Sequence[Spillable[Any]], firsts: Sequence[int], start: int, stop: int) -> None:
-        self._pages, self._firsts, self._start, self._stop = pages, firsts, start, stop
+        self._pages = pages
+        self._firsts = firsts
+        self._start = start
+        self._stop = stop
 
     def __len__(self) -> int:
         return self._stop - self._start
 
     def _runs(self, start: int, stop: int) -> Iterator[tuple[Any, slice]]:
-        start, stop = self._start + start, self._start + stop
+        """Yield each page that holds some of these items, and its rows that do."""
+        start += self._start
+        stop += self._start
         while start < stop:
             number = bisect_right(self._firsts, start) - 1
-            first, end = self._firsts[number], min(stop, self._firsts[number + 1])
+            first = self._firsts[number]
+            end = min(stop, self._firsts[number + 1])
             yield _opened(self._pages[number]), slice(start - first, end - first)
             start = end
 
@@ -88,10 +97,10 @@ class Paged(Sequence[Item]):
             return self[rows : rows + 1][0]
         if rows.step != 1:
             return take(self, np.array(rows, np.int64))
-        return [item for page, own in self._runs(rows.start, rows.stop) for item in page[own]]
+        return [item for page, within in self._runs(rows.start, rows.stop) for item in page[within]]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and len(other) == len(self) and all(map(lambda a, b: a == b, self, other))
+        return isinstance(other, Sequence) and len(other) == len(self) and all(map(operator.eq, self, other))
 
     def __repr__(self) -> str:
         return f"Paged({len(self):,} items)"
@@ -101,7 +110,8 @@ class Pager(Generic[Item]):
     """Takes items, and puts each page away as it fills."""
 
     def __init__(self) -> None:
-        self._pages, self._open = list[Spillable[Any]](), _Page()
+        self._pages: list[Spillable[Any]] = []
+        self._open = _Page()
 
     def extend(self, items: Iterable[Item]) -> None:
         rest = iter(items)
@@ -116,9 +126,10 @@ class Pager(Generic[Item]):
         """What has stayed in memory is a plain list, unless workers will need its pages."""
         if not self._pages or (all(page.in_memory for page in self._pages) and not resources().executor):
             return list(chain(*(page() for page in self._pages), self._open))
-        size, pages = PAGE_ITEMS * len(self._pages) + len(self._open), self._pages
-        pages += [spillable(self._open)] if self._open else []
-        return Paged(pages, [*range(0, size, PAGE_ITEMS), size], 0, size)
+        size = PAGE_ITEMS * len(self._pages) + len(self._open)
+        if self._open:
+            self._pages.append(spillable(self._open))
+        return Paged(self._pages, [*range(0, size, PAGE_ITEMS), size], 0, size)
 
 
 def paged(items: Iterable[Item]) -> Sequence[Item]:
@@ -131,8 +142,10 @@ def section(items: Sequence[Item], start: int, stop: int) -> Sequence[Item]:
     """Like a slice, but it loads no page."""
     if not isinstance(items, Paged) or min(stop, len(items)) <= start:
         return items[start:stop]
-    start, stop = items._start + start, items._start + min(stop, len(items))
-    first, end = bisect_right(items._firsts, start) - 1, bisect_right(items._firsts, stop - 1)
+    start = items._start + start
+    stop = items._start + min(stop, len(items))
+    first = bisect_right(items._firsts, start) - 1
+    end = bisect_right(items._firsts, stop - 1)
     return Paged(items._pages[first:end], items._firsts[first : end + 1], start, stop)
 
 
@@ -140,14 +153,15 @@ def take(items: Sequence[Item], rows: Ints) -> list[Item]:
     """Return the items at these positions, opening each page once."""
     if not isinstance(items, Paged):
         return [items[row] for row in rows.tolist()]
-    order, found = np.argsort(rows, kind="stable"), np.empty(len(rows), object)
+    order = np.argsort(rows, kind="stable")
     wanted = rows[order] + items._start
-    for page, first, (a, b) in zip(
-        items._pages, items._firsts, pairwise(wanted.searchsorted(items._firsts)), strict=False
-    ):
-        if a < b:
-            found[order[a:b]] = np.fromiter(_opened(page).take(wanted[a:b] - first), object, b - a)
-    return list(found.tolist())
+    bounds = pairwise(wanted.searchsorted(items._firsts))
+    taken = np.empty(len(rows), object)
+    for page, first, (start, stop) in zip(items._pages, items._firsts, bounds, strict=False):
+        if start < stop:
+            of_page = _opened(page).take(wanted[start:stop] - first)
+            taken[order[start:stop]] = np.fromiter(of_page, object, stop - start)
+    return list(taken.tolist())
 
 
 def in_pages(array: Array) -> Iterator[Array]:

@@ -23,7 +23,8 @@ class Journal:
     """Names each step's results in a folder that outlives the process. The same job takes the same steps."""
 
     def __init__(self, folder: Path, job: str) -> None:
-        self.folder, self._history = folder, job
+        self.folder = folder
+        self._history = job
 
     def step(self, name: str) -> str:
         """Return a name that depends on the job and on every step so far."""

@@ -1,19 +1,22 @@
-"""A private folder for what does not fit in memory."""
+"""Private folders for what does not fit in memory, and for drafts."""
 
 import platform
 import secrets
+import shutil
 import tempfile
 import time
 import weakref
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from bitextkit.core.errors import BitextkitError
-from bitextkit.sharding.locks import is_private, remove_locked, try_lock
+from bitextkit.sharding.locks import FolderLock, is_private
 
-PREFIX = f"bitextkit-scratch-{platform.node()}-"  # Another machine's locks may not show here.
+SCRATCH_NAME = "bitextkit-scratch-"
+PREFIX = f"{SCRATCH_NAME}{platform.node()}-"  # Another machine's locks may not show here.
 _SECONDS_TO_LOCK = 10
 _removals: list[Any] = []
 
@@ -24,8 +27,41 @@ def remove_all() -> None:
         removal()
 
 
+def _remove_abandoned(parent: Path, prefix: str) -> None:
+    for folder in parent.glob(f"{prefix}*"):
+        with suppress(OSError):
+            # A folder that is new and holds nothing may be about to be locked.
+            settled = time.time() - folder.stat().st_ctime > _SECONDS_TO_LOCK or any(folder.glob("[!.]*"))
+            if settled and is_private(folder) and (lock := FolderLock.acquire(folder)):
+                lock.remove_folder()
+
+
+def _remove(folder: Path, lock: FolderLock | None) -> None:
+    if lock:
+        lock.remove_folder()
+    else:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _new_folder(parent: Path, prefix: str) -> tuple[Path, FolderLock | None]:
+    """The folders that killed processes left there go first."""
+    _remove_abandoned(parent, prefix)
+    folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent)).resolve()
+    return folder, FolderLock.acquire(folder)
+
+
+@contextmanager
+def hidden_folder(parent: Path) -> Iterator[Path]:
+    """Give a folder for the length of the block."""
+    folder, lock = _new_folder(parent, f".{PREFIX}")
+    try:
+        yield folder
+    finally:
+        _remove(folder, lock)
+
+
 class Scratch:
-    """The folder is made on first use, and goes with the last value in it. Those of killed processes go then too."""
+    """The folder is made on first use, and goes with the last value in it."""
 
     def __init__(self, parent: Path | None) -> None:
         self._parent = parent
@@ -33,19 +69,14 @@ class Scratch:
     @cached_property
     def folder(self) -> Path:
         parent = self._parent or Path(tempfile.gettempdir())
-        for other in parent.glob(f"{PREFIX}*"):
-            with suppress(OSError):
-                old = time.time() - other.stat().st_ctime > _SECONDS_TO_LOCK or any(other.glob("*.shard"))
-                if old and is_private(other) and (lock := try_lock(other)):
-                    remove_locked(other, lock)
         try:
-            folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=parent)).resolve()
+            folder, lock = _new_folder(parent, PREFIX)
         except OSError as error:
             raise BitextkitError(
                 f"Cannot keep shards in {parent}: {error.strerror}. Choose another --scratch."
             ) from None
-        _removals[:] = [own for own in _removals if own.alive]
-        _removals.append(weakref.finalize(self, remove_locked, folder, try_lock(folder)))
+        _removals[:] = [removal for removal in _removals if removal.alive]
+        _removals.append(weakref.finalize(self, _remove, folder, lock))
         return folder
 
     def new_path(self) -> Path:

@@ -26,7 +26,8 @@ class InShards:
 
     def _item(self, index: int) -> Any:
         number = bisect_right(self._firsts, index) - 1
-        if number not in (opened := self._open):
+        opened = self._open
+        if number not in opened:
             vars(self)["_open"] = opened = {number: self._shards[number]()}
         return opened[number][index - self._firsts[number]]
 

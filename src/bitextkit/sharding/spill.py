@@ -15,12 +15,15 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.sharding.resources import resources
+from bitextkit.sharding.scratch import SCRATCH_NAME
 
 Value = TypeVar("Value")
 Lazy: TypeAlias = Callable[[], Value]
 """Gives a shard's data when it is called, and can be sent to a worker."""
 
 _ALIGNMENT = 64
+_SIZE_BYTES = 8
+_SEAL = b"end of shard"
 
 
 class _Pickler(pickle.Pickler):
@@ -32,32 +35,57 @@ class _Pickler(pickle.Pickler):
         return NotImplemented
 
 
+def _remedy(path: Path) -> str:
+    if path.parent.name.startswith(SCRATCH_NAME):
+        return "Make room, or choose another --scratch."
+    return "Make room there, or choose another output folder."
+
+
 def save(value: Any, path: Path, by_reference: bool = False) -> None:
-    """Write the file whole or not at all. `by_reference`, it only names the files of the `Spillable` values within."""
-    pickled, arrays = BytesIO(), list[pickle.PickleBuffer]()
+    """Write the file whole or not at all. `by_reference`, it only names the files of the `Spillable` values within.
+
+    The file holds the pickle, its arrays, an index of their spans, the index's size and a seal.
+    """
+    pickled = BytesIO()
+    arrays: list[pickle.PickleBuffer] = []
     pickler = _Pickler(pickled, 5, buffer_callback=arrays.append)
     pickler.by_reference = by_reference
     pickler.dump(value)
-    draft, spans = path.with_suffix(f".{secrets.token_hex(4)}"), []
+    draft = path.with_suffix(f".{secrets.token_hex(4)}")
+    spans = []
     try:
         with draft.open("xb") as stream:
             for part in (pickled.getbuffer(), *(array.raw() for array in arrays)):
                 stream.write(bytes(-stream.tell() % _ALIGNMENT))
-                spans.append((stream.tell(), stream.tell() + stream.write(part)))
-            stream.write((index := pickle.dumps(spans)) + len(index).to_bytes(8))
+                start = stream.tell()
+                stream.write(part)
+                spans.append((start, stream.tell()))
+            index = pickle.dumps(spans)
+            stream.write(index + len(index).to_bytes(_SIZE_BYTES) + _SEAL)
         draft.replace(path)
     except OSError as error:
-        raise BitextkitError(
-            f"Cannot keep a shard in {path.parent}: {error.strerror}. Make room, or choose another --scratch."
-        ) from None
+        raise BitextkitError(f"Cannot keep a shard in {path.parent}: {error.strerror}. {_remedy(path)}") from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def is_whole(path: Path) -> bool:
+    """Whether the file is there to its end. A power cut or a broken copy can leave one that is not."""
+    try:
+        with path.open("rb") as stream:
+            stream.seek(-len(_SEAL), os.SEEK_END)
+            return stream.read() == _SEAL
+    except OSError:
+        return False
 
 
 def load(path: Path) -> Any:
     with path.open("rb") as stream:
         data = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY))  # Kernels want writable arrays.
-    pickled, *arrays = (data[start:stop] for start, stop in pickle.loads(data[-8 - int.from_bytes(data[-8:]) : -8]))
+    index_stop = len(data) - len(_SEAL) - _SIZE_BYTES
+    index_size = int.from_bytes(data[index_stop : index_stop + _SIZE_BYTES])
+    spans = pickle.loads(data[index_stop - index_size : index_stop])
+    pickled, *arrays = (data[start:stop] for start, stop in spans)
     return pickle.loads(pickled, buffers=arrays)
 
 
@@ -76,17 +104,18 @@ class Spillable(Generic[Value]):
 
     @classmethod
     def at(cls, path: Path) -> Spillable[Any]:
-        kept: Spillable[Any] = Spillable(None)
-        kept._held, kept._path = (), path
-        return kept
+        on_disk: Spillable[Any] = Spillable(None)
+        on_disk._held = ()
+        on_disk._path = path
+        return on_disk
 
     @classmethod
     def expected(cls) -> Spillable[Any]:
         """Return one whose file is still to be written, and is removed with it."""
         scratch = resources().scratch
-        kept = cls.at(scratch.new_path())
-        weakref.finalize(kept, _discard, kept.stored(), os.getpid(), scratch)
-        return kept
+        on_disk = cls.at(scratch.new_path())
+        weakref.finalize(on_disk, _discard, on_disk.stored(), os.getpid(), scratch)
+        return on_disk
 
     def stored(self) -> Path:
         """Return its file, writing one if need be."""
@@ -113,7 +142,7 @@ class Spillable(Generic[Value]):
 
 def spillable(value: Value) -> Spillable[Value]:
     """Hold a value in memory while there is room, and else on disk."""
-    kept = Spillable(value)
+    held = Spillable(value)
     if not resources().has_room():
-        kept.spill()
-    return kept
+        held.spill()
+    return held

@@ -7,16 +7,19 @@ from pathlib import Path
 
 from bitextkit.core.errors import BitextkitError
 
-_SIZE = re.compile(r"(\d+\.?\d*|\.\d+) ?([kmgt])(i?)b?", re.IGNORECASE)
+_SIZE = re.compile(r"(?P<amount>\d+\.?\d*|\.\d+) ?(?P<prefix>[kmgt])(?P<binary>i?)b?", re.IGNORECASE)
 _SAFE_SHARE = 0.6
 
 
 def parse_size(size: int | str) -> int:
     if isinstance(size, int) and size > 0:
         return size
-    if not (found := _SIZE.fullmatch(str(size).strip())) or not float(found[1]):
+    match = _SIZE.fullmatch(str(size).strip())
+    if not match or not float(match["amount"]):
         raise BitextkitError(f'"{size}" is not an amount of memory. Write it like 800MB, 4GB or 1.5GiB.')
-    return int(float(found[1]) * (1024 if found[3] else 1000) ** ("kmgt".index(found[2].lower()) + 1))
+    base = 1024 if match["binary"] else 1000
+    power = "kmgt".index(match["prefix"].lower()) + 1
+    return int(float(match["amount"]) * base**power)
 
 
 def group_limits(root: Path = Path("/")) -> list[int]:
@@ -26,7 +29,8 @@ def group_limits(root: Path = Path("/")) -> list[int]:
         for line in (root / "proc/self/cgroup").read_text().splitlines():
             _, kinds, group = line.split(":", 2)
             name = "memory.limit_in_bytes" if kinds else "memory.max"
-            for folder in (own := Path(group.lstrip("/")), *own.parents):
+            innermost = Path(group.lstrip("/"))
+            for folder in (innermost, *innermost.parents):
                 with suppress(OSError, ValueError):
                     limits.append(int((root / "sys/fs/cgroup" / kinds / folder / name).read_text()))
     return limits

@@ -11,7 +11,8 @@ _SINGLE_BREAK = re.compile(r"[^\n\r\u2029]*(?:\r\n|\n|\r)[^\n\r\u2029]*")
 _LINE_BREAK = re.compile(r"(?<!\s)[^\S\n\r]*[\n\r]\s*")
 _ENDS_CLAUSE = re.compile(r"""[.!?:;…。！？：；။۔؟।॥።។][\s"'”’»)\]」』）]*$""")
 _LIST_ITEM = re.compile(r"([-*•–—]|\(?(\d{1,3}|[a-z])[.)])\s")
-_NARROWEST_WRAP, _WIDEST_WRAP = 30, 135
+_NARROWEST_WRAP = 30
+_WIDEST_WRAP = 135
 _FULL_SHARE = 0.85
 
 
@@ -35,7 +36,7 @@ def _full_lines(lines: list[str], continued: list[int]) -> set[int]:
     """
     if not continued or sorted(len(lines[n]) for n in continued)[len(continued) * 9 // 10] > 2 * _WIDEST_WRAP:
         return set()
-    found: list[set[int]] = [set()]
+    by_measure: list[set[int]] = [set()]
     for measure in (len, _columns):
         widths = [measure(lines[n]) for n in continued]
         margin = sorted(widths)[len(widths) * 9 // 10]
@@ -54,8 +55,8 @@ def _full_lines(lines: list[str], continued: list[int]) -> set[int]:
             and len(full) >= needed * len(continued)
             and 2 * sum(_is_open(lines[n]) for n in full) >= len(full)
         ):
-            found.append(full)
-    return max(found, key=len)
+            by_measure.append(full)
+    return max(by_measure, key=len)
 
 
 def find_paragraphs(text: str) -> list[tuple[int, int]]:
@@ -79,7 +80,8 @@ def find_paragraphs(text: str) -> list[tuple[int, int]]:
 
 
 def _line_joiner(line_break: re.Match[str]) -> str:
-    text, (start, end) = line_break.string, line_break.span()
+    text = line_break.string
+    start, end = line_break.span()
     before = text[max(start - 3, 0) : start]
     if before.endswith("-") and before[-2:-1].isalpha():
         return ""

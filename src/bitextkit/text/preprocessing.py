@@ -24,7 +24,8 @@ def _is_letter(character: str) -> bool:
 
 def _learn_merges(words: Iterable[str], merges: int) -> Any:
     """Return a model with at most so many merges, each of a pair that occurs twice (Sennrich et al. 2016)."""
-    library, words = neural("tokenizers"), [word + _WORD_END for word in words]
+    library = neural("tokenizers")
+    words = [word + _WORD_END for word in words]
     alphabet = set("".join(set(words)))
     learner = library.Tokenizer(library.models.BPE())
     trainer = library.trainers.BpeTrainer(vocab_size=len(alphabet) + merges, min_frequency=2, show_progress=False)
@@ -58,9 +59,8 @@ class Preprocessor:
 
     def _pieces(self, word: str) -> list[str]:
         spelt = word.encode()
-        *others, last = filter(
-            None, (spelt[slice(*found.offsets)].decode() for found in self.merges.tokenize(word + _WORD_END))
-        )
+        spans = (piece.offsets for piece in self.merges.tokenize(word + _WORD_END))
+        *others, last = filter(None, (spelt[start:stop].decode() for start, stop in spans))
         return [*(f"{piece}@@" for piece in others), last]
 
     def sentences(self, text: TokenizedText) -> Iterable[list[str]]:

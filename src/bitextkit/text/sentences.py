@@ -89,7 +89,8 @@ def split_sentences(text: str, *, language: str | None = None, name: str = "", p
     paragraph_starts = []
     for offset, stop in find_paragraphs(text):
         paragraph_starts.append(len(spans))
-        paragraph, start = text[offset:stop], 0
+        paragraph = text[offset:stop]
+        start = 0
         for end in _sentence_ends(paragraph, base_language(language)):
             piece = paragraph[start:end]
             if piece.strip():

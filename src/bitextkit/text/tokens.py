@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from icu4py.breakers import WordBreaker
 
+from bitextkit.core.errors import BitextkitError
 from bitextkit.results.tokens import Token, TokenizedText
 from bitextkit.text.scripts import HAN, KANA
 from bitextkit.text.vocabulary import number_rows
@@ -83,11 +84,15 @@ def tokenize(sentence: str, *, tokenized: bool = False) -> list[Token]:
 
     With `tokenized`, only ASCII blanks and tabs separate tokens.
     """
+    if not isinstance(sentence, str):
+        raise BitextkitError("A sentence is one string. For a list of sentences, use tokenize_all.")
     return tokenize_all([sentence], tokenized=tokenized)[0]
 
 
 def tokenize_all(sentences: Sequence[str], *, tokenized: bool = False) -> TokenizedText:
     """Tokenise many sentences. ICU sees each distinct run between blanks only once."""
+    if isinstance(sentences, str):
+        raise BitextkitError("Give a list of sentences, not one string. For one sentence, use tokenize.")
     if len(sentences) == 1 and not tokenized:  # Nothing repeats, so numbering the runs would only take time.
         check_encodable(sentences)
         tokens = [token for run in sentences[0].split() for token in _split_run(run)]

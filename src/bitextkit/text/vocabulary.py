@@ -55,7 +55,8 @@ class EncodedText:
 
     def renumbered(self, ids: dict[str, int]) -> Ragged:
         """Return the text in the numbers of `ids`, adding the words that are new."""
-        was_empty, numbers = not ids, number(self.words, ids)
+        was_empty = not ids
+        numbers = number(self.words, ids)
         return self.ids if was_empty else self.ids.mapped(numbers)
 
 

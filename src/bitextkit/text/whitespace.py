@@ -13,6 +13,9 @@ from bitextkit.sharding.paged import packed, section
 
 _SENTENCES_AT_ONCE = 2000
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_BLANK = ord(" ")
+_TAB = ord("\t")
+_START, _STOP = range(2)
 
 
 @kernel
@@ -20,16 +23,20 @@ def _find_runs(text: Ints, bounds: Ints, offsets: Ints, spans: Ints, hashes: Int
     """Fill in the byte span and a 64-bit hash of each run, and where each sentence's runs start."""
     count = 0
     for sentence in range(len(bounds) - 1):
-        start, stop = bounds[sentence], bounds[sentence + 1]
+        start = bounds[sentence]
+        stop = bounds[sentence + 1]
         value = _MULTIPLIER
         for n in range(start, stop + 1):
-            if n < stop and text[n] != 32 and text[n] != 9:
+            if n < stop and text[n] != _BLANK and text[n] != _TAB:
                 value = (value ^ value >> np.uint64(29) ^ text[n]) * _MULTIPLIER
                 continue
             if n > start:
-                spans[count, 0], spans[count, 1], hashes[count] = start, n, value
+                spans[count, _START] = start
+                spans[count, _STOP] = n
+                hashes[count] = value
                 count += 1
-            start, value = n + 1, _MULTIPLIER
+            start = n + 1
+            value = _MULTIPLIER
         offsets[sentence + 1] = count
 
 
@@ -43,11 +50,9 @@ def check_encodable(texts: Sequence[str]) -> None:
 def _scan(sentences: Sequence[str]) -> tuple[bytes, Ints, Ints, Ints]:
     text, bounds = packed(sentences)
     room = len(text) // 2 + len(sentences)
-    offsets, spans, hashes = (
-        np.zeros(len(sentences) + 1, np.int64),
-        np.empty((room, 2), np.int64),
-        np.empty(room, np.uint64),
-    )
+    offsets = np.zeros(len(sentences) + 1, np.int64)
+    spans = np.empty((room, 2), np.int64)
+    hashes = np.empty(room, np.uint64)
     _find_runs(np.frombuffer(text, np.uint8), bounds, offsets, spans, hashes)
     return text, spans, hashes[: offsets[-1]].view(np.int32).reshape(-1, 2).T.copy(), offsets
 
@@ -55,10 +60,11 @@ def _scan(sentences: Sequence[str]) -> tuple[bytes, Ints, Ints, Ints]:
 def number_runs(sentences: Sequence[str]) -> tuple[list[str], Ragged]:
     """Return the distinct runs, and a row of positions among them for each sentence."""
     starts = range(0, len(sentences) or 1, _SENTENCES_AT_ONCE)
-    index, runs, parts = PairIndex(), list[str](), []
-    for text, spans, hashes, offsets in parallel_map(
-        _scan, [section(sentences, n, n + _SENTENCES_AT_ONCE) for n in starts]
-    ):
+    batches = [section(sentences, start, start + _SENTENCES_AT_ONCE) for start in starts]
+    index = PairIndex()
+    runs: list[str] = []
+    parts = []
+    for text, spans, hashes, offsets in parallel_map(_scan, batches):
         ids = index.add(*hashes)
         new = np.flatnonzero(ids >= len(runs))
         occurrence = np.empty(len(index) - len(runs), np.int64)

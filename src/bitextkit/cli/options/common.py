@@ -6,6 +6,7 @@ import json
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter, _ActionsContainer, _SubParsersAction
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import bitextkit as bk
@@ -197,7 +198,22 @@ def input_paths(arguments: Namespace, but: str = "") -> list[PathLike]:
             for name in ("times", "labels", "documents", "vectors", "dates", "more")
         ),
     ]
-    return [*filter(None, paths), *(path for couple in couples for path in couple)]
+    return [*filter(None, paths), *(path for couple in couples for path in couple), *_documents_in_folders(arguments)]
+
+
+def _documents_in_folders(arguments: Namespace) -> list[PathLike]:
+    """Return the files that will be read from the source's and the target's folder, if the output could be one."""
+    from bitextkit.formats.documents.read import list_files
+
+    if not Path(getattr(arguments, "output", "")).is_file():
+        return []
+    folders = {side: getattr(arguments, side, None) for side in ("source", "target")}
+    return [
+        file
+        for side, folder in folders.items()
+        if folder and Path(folder).is_dir()
+        for file in list_files(folder, getattr(arguments, f"{side}_glob", None))
+    ]
 
 
 def checked_format(arguments: Namespace, kind: type, more_inputs: Sequence[PathLike] = ()) -> str:

@@ -5,7 +5,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import groupby, islice
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -15,8 +15,10 @@ from xopen import xopen
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
 from bitextkit.formats.io.reading import COMPRESSIONS, STANDARD_STREAM
+from bitextkit.sharding.scratch import hidden_folder
 
 _LINES_AT_ONCE = 500
+_OPEN_FILES = Path("/proc/self/fd")
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
@@ -38,14 +40,27 @@ def _is_stream(path: Path) -> bool:
     return path.exists() and not path.is_dir() and (not path.is_file() or str(path).startswith(("/dev/std", "/dev/fd")))
 
 
+def _nameless_file(folder: Path) -> BinaryIO | None:
+    """On Linux a draft needs no name until it is whole, so that a kill leaves nothing behind."""
+    if hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir():
+        with suppress(OSError):
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    return None
+
+
 @contextmanager
 def _replacing(path: Path) -> Iterator[BinaryIO]:
     draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    nameless = _nameless_file(path.parent)
     try:
-        with draft.open("xb") as stream:
+        with nameless or draft.open("xb") as stream:
+            reachable = _OPEN_FILES / str(stream.fileno()) if nameless else draft
             if path.exists():
-                shutil.copymode(path, draft)
+                shutil.copymode(path, reachable)
             yield stream
+            if nameless:
+                stream.flush()
+                os.link(reachable, draft, src_dir_fd=stream.fileno())  # With a descriptor, Python follows the link.
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -81,26 +96,32 @@ def check_output_folder(path: PathLike) -> None:
         raise BitextkitError(f"Cannot write into {path}: permission denied. Choose another place.")
 
 
+def _move_files(draft: Path, folder: Path) -> None:
+    if not folder.exists():
+        draft.rename(folder)
+        return
+    for file in [file for file in draft.rglob("*") if file.is_file()]:
+        final = folder / file.relative_to(draft)
+        final.parent.mkdir(parents=True, exist_ok=True)
+        if final.is_file():
+            shutil.copymode(final, file)
+        file.replace(final)
+
+
 @contextmanager
 def open_output_folder(path: PathLike, within: Path | None = None) -> Iterator[Path]:
     """Give a draft folder, whose files move to `path` once they are all written. Other files there stay."""
     folder = Path(path)
-    draft = (within or (folder if folder.exists() else folder.parent)) / f".{secrets.token_hex(6)}.part"
+    parent = within or (folder if folder.exists() else folder.parent)
     try:
-        draft.mkdir(parents=True)
-        yield draft
-        if not folder.exists():
-            draft.rename(folder)
-        for file in [file for file in draft.rglob("*") if file.is_file()]:
-            final = folder / file.relative_to(draft)
-            final.parent.mkdir(parents=True, exist_ok=True)
-            if final.is_file():
-                shutil.copymode(final, file)
-            file.replace(final)
+        parent.mkdir(parents=True, exist_ok=True)
+        with hidden_folder(parent) as hidden:
+            draft = hidden / "draft"
+            draft.mkdir()
+            yield draft
+            _move_files(draft, folder)
     except OSError as error:
         raise BitextkitError(f"Cannot write into {path}: {error.strerror}. Choose another place.") from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _put(stream: BinaryIO, lines: Iterable[str | memoryview]) -> None:

@@ -13,7 +13,9 @@ MOST_UNPACKED = 1 << 30
 
 class Package:
     def __init__(self, path: PathLike, kind: str) -> None:
-        self.name, self.data, self._unpacked = label(path), read_bytes(path), 0
+        self.name = label(path)
+        self.data = read_bytes(path)
+        self._unpacked = 0
         self.broken = BitextkitError(
             f"{self.name} is not a whole {kind} file: it is damaged, protected by a password, or of another kind. "
             f"Save it again as {kind}."
@@ -34,7 +36,8 @@ class Package:
 
     def read(self, name: str, alone: bool = False) -> bytes:
         """A member that is read `alone` does not count towards the limit with the earlier ones."""
-        self._unpacked *= not alone
+        if alone:
+            self._unpacked = 0
         self.reserve(name)
         try:
             with self._archive.open(name) as member:
