@@ -4,9 +4,11 @@ import sys
 
 import pytest
 
-PROGRAM = (
-    "import numpy as np; from bitextkit.core.pair_index import group_by; print(group_by(np.array([1, 0]), 2).values)"
-)
+PROGRAM = """
+import numpy as np
+from bitextkit.core.pair_index import group_by
+print(group_by(np.array([1, 0]), 2).values)
+"""
 
 
 def run(cache, before=""):
@@ -31,4 +33,4 @@ def test_a_cut_compile_cache_is_redone(tmp_path):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a limit on the size of files")
 def test_a_full_disk_costs_only_the_cache(tmp_path):
-    assert run(tmp_path, "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)); ")
+    assert run(tmp_path, "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))")

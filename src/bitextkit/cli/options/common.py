@@ -159,13 +159,16 @@ def add_encoder(group: _ActionsContainer) -> None:
     group.add_argument(
         "--precision", choices=("int8", "float32"), help="of the encoder (default: int8 for the three named ones)"
     )
+    group.add_argument(
+        "--cache", metavar="DIR", help="keep the encoder's vectors here for later runs; they reveal the text"
+    )
 
 
 def read_encoder(arguments: Namespace) -> bk.Encoder | None:
     if arguments.encoder is not None:
-        return bk.Encoder(arguments.encoder, precision=arguments.precision)
-    if arguments.precision:
-        raise bk.BitextkitError("--precision is for an encoder. Add one, such as --encoder labse.")
+        return bk.Encoder(arguments.encoder, precision=arguments.precision, cache=arguments.cache)
+    for option in given(arguments, ("precision", "cache")):
+        raise bk.BitextkitError(f"--{option} is for an encoder. Add one, such as --encoder labse.")
     return None
 
 
