@@ -22,6 +22,8 @@ lint: $(VENV)/.ready-lint
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
+	npm ci --silent --prefix .ci/eslint
+	.ci/eslint/node_modules/.bin/eslint -c .ci/eslint/eslint.config.mjs src
 
 $(VENV)/.ready: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

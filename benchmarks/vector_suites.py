@@ -4,6 +4,7 @@ import shutil
 import time
 import warnings
 from collections import defaultdict
+from operator import add
 
 import numpy as np
 from measure import cost_cells, neural_peer, ours, table, write_lines
@@ -23,7 +24,7 @@ SIDES = ("src", "tgt")
 
 def encoder(options):
     lines = [line for side in SIDES for line in read_lines(options.data / f"retrieval/ntrex-fil-eng.{side}")[:1000]]
-    tokens = sum(len(found.ids) for found in Checkpoint(model_folder("labse")).tokenizer().encode_batch(lines))
+    tokens = sum(len(encoding.ids) for encoding in Checkpoint(model_folder("labse")).tokenizer().encode_batch(lines))
     results = {}
     for precision in ("int8", "float32"):
         model = bk.Encoder("labse", precision=precision)
@@ -31,13 +32,14 @@ def encoder(options):
         start = time.perf_counter()
         results[f"bitextkit, {precision}"] = model.encode(lines), time.perf_counter() - start
     if options.peers:
-        vectors, seconds = options.scratch / "vectors.npy", options.scratch / "seconds"
+        vectors = options.scratch / "vectors.npy"
+        seconds = options.scratch / "seconds"
         neural_peer("run_sentence_transformers.py", write_lines(options.scratch / "lines", lines), vectors, seconds)
         results["sentence-transformers"] = np.load(vectors), float(seconds.read_text())
     (_, fastest), *_, (exact, _) = results.values()
     rows = [
-        [name, f"{tokens / seconds:,.0f}", f"{seconds / fastest:.1f}", f"{(found * exact).sum(axis=1).mean():.4f}"]
-        for name, (found, seconds) in results.items()
+        [name, f"{tokens / seconds:,.0f}", f"{seconds / fastest:.1f}", f"{(vectors * exact).sum(axis=1).mean():.4f}"]
+        for name, (vectors, seconds) in results.items()
     ]
     headings = ["Encoder", "Tokens a second", "Time over ours", "Cosine with the last"]
     table(f"LaBSE on {len(lines):,} Filipino and English sentences, {tokens:,} tokens", headings, rows)
@@ -51,7 +53,7 @@ def _aer(links, gold):
     return 100 * bk.evaluate_words(links, gold, gold_base=0, gold_swapped=False)["aer"]
 
 
-def _mean_aer(options, path, golds):
+def _aer_by_set(options, path, golds):
     """Score links for several sets, one after the other."""
     lines = iter(read_lines(path))
     return [
@@ -69,38 +71,31 @@ def _joined(options, split, most):
         )
         for side in SIDES
     ]
-    return files, [
-        write_lines(options.scratch / f"{f.name}.gold", read_lines(f / f"{split}.gold")[:most]) for f in folders
+    golds = [
+        write_lines(options.scratch / f"{folder.name}.gold", read_lines(folder / f"{split}.gold")[:most])
+        for folder in folders
     ]
+    return files, golds
+
+
+def _link(options, files, *arguments):
+    """Align the words of two tokenised files into the scratch file "links". Return the cost."""
+    return ours("words", *files, "--tokenized", "-o", options.scratch / "links", *arguments)
 
 
 def precision(options):
-    (files, golds), links = _joined(options, "dev", 100), options.scratch / "links"
+    files, golds = _joined(options, "dev", 100)
 
     def aer(name, precision):
-        ours(
-            "words",
-            *files,
-            "--tokenized",
-            "--method",
-            "argmax",
-            "--encoder",
-            name,
-            "--precision",
-            precision,
-            "-o",
-            links,
-        )
-        return f"{np.mean(_mean_aer(options, links, golds)):.1f}"
+        _link(options, files, "--method", "argmax", "--encoder", name, "--precision", precision)
+        return f"{np.mean(_aer_by_set(options, options.scratch / 'links', golds)):.1f}"
 
     rows = ([name, aer(name, "float32"), aer(name, "int8")] for name in ("labse", "mbert", "xlmr"))
     table("Argmax: mean AER on the first 100 dev pairs of each set", ["Encoder", "float32", "int8"], rows)
 
 
 def _similarity(options, files, method):
-    return ours(
-        "words", *files, "--tokenized", "--method", method, "--encoder", "mbert", "-o", options.scratch / "links"
-    )
+    return _link(options, files, "--method", method, "--encoder", "mbert")
 
 
 def simalign(options):
@@ -111,14 +106,12 @@ def simalign(options):
     def rows():
         for method in SIMILARITY:
             _similarity(options, files, method)
-            errors = np.array(
-                [_mean_aer(options, options.scratch / name, golds) for name in ["links", *[method] * options.peers]]
-            )
-            yield (
-                method,
-                *(f"{mean:.1f}" for mean in errors.mean(axis=1)),
-                *[f"{(errors[0] - errors[-1]).max():+.1f}"] * options.peers,
-            )
+            errors = np.array(_aer_by_set(options, options.scratch / "links", golds))
+            cells = [method, f"{errors.mean():.1f}"]
+            if options.peers:
+                peer_errors = np.array(_aer_by_set(options, options.scratch / method, golds))
+                cells += [f"{peer_errors.mean():.1f}", f"{(errors - peer_errors).max():+.1f}"]
+            yield cells
 
     headings = ["Method", "AER", *["simalign's AER", "Our worst set, less simalign"] * options.peers]
     table("SimAlign with mBERT: mean AER on the first 100 test pairs of each set", headings, rows())
@@ -147,15 +140,7 @@ def _parallel(folder):
 
 def words(options):
     def aer(folder, *arguments):
-        ours(
-            "words",
-            folder / "test.src",
-            folder / "test.tgt",
-            "--tokenized",
-            "-o",
-            options.scratch / "links",
-            *arguments,
-        )
+        _link(options, [folder / "test.src", folder / "test.tgt"], *arguments)
         return _aer(options.scratch / "links", folder / "test.gold")
 
     rows = (
@@ -179,12 +164,16 @@ def sample(options):
             test, train = (
                 [read_lines(folder / pattern.format(side)) for side in SIDES] for pattern in ("test.{}", "train.{}.gz")
             )
-            files = [write_lines(options.scratch / side, a + b) for side, a, b in zip(SIDES, test, train, strict=True)]
-            cells = [name, f"{len(test[0]) + len(train[0]):,}"]
-            for arguments in [(), (*LABSE, "--encoder-sample", (len(test[0]) + len(train[0])) // 10)]:
-                cost = ours("words", *files, "--tokenized", "-o", options.scratch / "links", *arguments)
+            files = [
+                write_lines(options.scratch / side, lines)
+                for side, lines in zip(SIDES, map(add, test, train), strict=True)
+            ]
+            pairs = len(test[0]) + len(train[0])
+            cells = [name, f"{pairs:,}"]
+            for arguments in [(), (*LABSE, "--encoder-sample", pairs // 10)]:
+                cost = _link(options, files, *arguments)
                 cells += [
-                    f"{_mean_aer(options, options.scratch / 'links', [folder / 'test.gold'])[0]:.1f}",
+                    f"{_aer_by_set(options, options.scratch / 'links', [folder / 'test.gold'])[0]:.1f}",
                     cost_cells(cost)[0],
                 ]
             yield cells
@@ -207,7 +196,8 @@ def sentences(options):
 
 def bertalign(options):
     """It would take a quarter of an hour for all seven articles."""
-    (folder := options.scratch / "articles").mkdir()
+    folder = options.scratch / "articles"
+    folder.mkdir()
     for kind in ("src", "tgt", "gold"):
         shutil.copy(gold_folder(options, "textberg-de-fr") / f"test0.{kind}", folder)
     reference = align_ours(options, folder, *LABSE)
@@ -227,12 +217,14 @@ def static(options):
         return bk.train_word_vectors(line.lower().split() for line in lines[half * middle : (half + 1) * middle])
 
     vectors = list(parallel_map(trained, (0, 1)))
-    known, translations = set(vectors[1].words), defaultdict(set)
+    known = set(vectors[1].words)
+    translations = defaultdict(set)
     for english, french in map(str.split, read_lines(options.data / "dictionaries/muse-eng-fra.tsv")):
         if english != french and french in known:
             translations[english].add(french)
     common = [word for word in vectors[0].words if word in translations][:3000]
-    asked, seeds = common[::2], [(word, french) for word in common[1::2] for french in sorted(translations[word])]
+    asked = common[::2]
+    seeds = [(word, french) for word in common[1::2] for french in sorted(translations[word])]
     folder = options.data / "words/hansards-en-fr"
     test = bk.read_bitext(folder / "test.src", folder / "test.tgt", tokenized=True)
 
@@ -242,8 +234,8 @@ def static(options):
             start = time.perf_counter()
             mapped = bk.map_vectors(*vectors, **settings)
             seconds = time.perf_counter() - start
-            found = zip(asked, bk.nearest_words(asked, *mapped), strict=True)
-            right = np.mean([french in translations[english] for english, french in found])
+            answers = zip(asked, bk.nearest_words(asked, *mapped), strict=True)
+            right = np.mean([french in translations[english] for english, french in answers])
             methods = [kind(mapping="none", lowercase=True) for kind in (bk.Argmax, bk.Itermax, bk.Match)]
             with warnings.catch_warnings(action="ignore", category=bk.BitextkitWarning):
                 links = [bk.train_words(test, method=method, vectors=mapped).align_all(test) for method in methods]
@@ -251,7 +243,7 @@ def static(options):
                 name,
                 f"{seconds:.0f}",
                 f"{100 * right:.1f}",
-                *(f"{_aer(own, folder / 'test.gold'):.1f}" for own in links),
+                *(f"{_aer(of_method, folder / 'test.gold'):.1f}" for of_method in links),
             )
 
     headings = ["Start", "Seconds to map", "Right translations, %", *(f"AER, {method}" for method in SIMILARITY)]

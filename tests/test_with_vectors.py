@@ -14,8 +14,8 @@ from bitextkit.words.simalign import extract
 SIMILARITY = ["argmax", "itermax", "match"]
 
 
-def cells(found):
-    return set(zip(*(side.tolist() for side in found), strict=True))
+def cells(links):
+    return set(zip(*(side.tolist() for side in links), strict=True))
 
 
 @given(st.integers(1, 5), st.integers(1, 5), st.integers(0, 999))
@@ -48,8 +48,8 @@ def backwards(count, seed=0):
 
 
 def f1(links, right=lambda i, j: i + j == 7):
-    found = [right(link.source.position, link.target.position) for pair in links for link in pair]
-    return 2 * sum(found) / (len(found) + sum(len(links.source.pieces(n)) for n in range(len(links))))
+    hits = [right(link.source.position, link.target.position) for pair in links for link in pair]
+    return 2 * sum(hits) / (len(hits) + sum(len(links.source.pieces(n)) for n in range(len(links))))
 
 
 @pytest.mark.parametrize("method", ["auto", *SIMILARITY])
@@ -67,7 +67,8 @@ def test_an_encoder_that_does_not_know_the_language_does_no_harm():
 
 
 def test_the_fast_model_learns_from_an_encoded_sample(tmp_path):
-    pairs, oracle = backwards(30), Oracle()
+    pairs = backwards(30)
+    oracle = Oracle()
     bk.train_words(pairs, encoder=oracle, encoder_sample=15).save(tmp_path / "model")
     assert len(oracle.seen) <= 15 * 16
     assert f1(bk.load_model(tmp_path / "model").align_all(pairs)) > f1(bk.train_words(pairs).align_all(pairs)) + 0.2
@@ -76,7 +77,8 @@ def test_the_fast_model_learns_from_an_encoded_sample(tmp_path):
 @pytest.mark.parametrize("method", ["auto", "argmax"])
 def test_stop_words_and_empty_sides_keep_positions(method):
     pairs = backwards(5)
-    stop, pairs[2] = pairs[0][0].split()[1], (pairs[2][0], "")
+    stop = pairs[0][0].split()[1]
+    pairs[2] = (pairs[2][0], "")
     with pytest.warns(bk.BitextkitWarning, match="empty"):
         links = bk.train_words(pairs, method=method, encoder=Oracle(), stop_words=[stop]).align_all(pairs)
     assert {(link.source.position, link.target.position) for link in links[0]} == {
@@ -107,8 +109,8 @@ def test_a_text_aligns_with_its_copy(cli, write, tiny_model, method, options):
     corpus = write(
         "corpus.txt", ["ang bata ay 12 ||| ang bata ay 12", " ".join(["abc de"] * 9 + ["|||"] + ["abc de"] * 9)]
     )
-    found = cli("words", corpus, "--method", method, "--encoder", tiny_model, *options).lines
-    assert found[0] == "0-0 1-1 2-2 3-3" and "17-17" in found[1]
+    lines = cli("words", corpus, "--method", method, "--encoder", tiny_model, *options).lines
+    assert lines[0] == "0-0 1-1 2-2 3-3" and "17-17" in lines[1]
 
 
 def test_links_refer_to_the_original_words(cli, write, tiny_model):
@@ -118,7 +120,8 @@ def test_links_refer_to_the_original_words(cli, write, tiny_model):
 
 
 def test_static_vectors_from_the_command(cli, write, tmp_path):
-    oracle, turn = Oracle(), np.linalg.qr(np.random.default_rng(0).normal(size=(64, 64)))[0]
+    oracle = Oracle()
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(64, 64)))[0]
     for name, words, matrix in (("a.vec", WORDS[0], np.eye(64)), ("b.vec", WORDS[1], turn)):
         bk.WordVectors.of(words, oracle.encode(words) @ matrix).write(tmp_path / name)
     corpus = write("corpus.tsv", map("\t".join, backwards(30)))
@@ -131,10 +134,10 @@ def test_static_vectors_from_the_command(cli, write, tmp_path):
 
 def test_vectors_trained_on_the_text(cli, write):
     corpus = write("corpus.tsv", [f"{source}\t{source}" for source, _ in sentence_pairs(40)])
-    found = cli(
+    lines = cli(
         "words", corpus, "--method", "argmax", "--train-vectors", "--mapping", "identical", "--distortion", "0.1"
     ).lines
-    assert np.mean([len(set(link.split("-"))) == 1 for line in found for link in line.split()]) > 0.95
+    assert np.mean([len(set(link.split("-"))) == 1 for line in lines for link in line.split()]) > 0.95
 
 
 def test_a_saved_model_takes_the_encoder_again(cli, write, tiny_model):
@@ -183,8 +186,8 @@ def test_vectors_align_sentences(cli, write, tmp_path, method):
     np.save(tmp_path / "a.npy", Oracle().encode(source))
     np.array(Oracle().encode(target), np.float32).tofile(tmp_path / "b.raw")
     options = "--presplit", "--to", "beads", "--method", method, "--vectors", "a.npy", "b.raw"
-    found = cli("sentences", write("a.txt", source), write("b.txt", target), *options).lines
-    assert [line.rpartition(":")[0] for line in found] == [f"{list(a)}:{list(b)}" for a, b in beads]
+    lines = cli("sentences", write("a.txt", source), write("b.txt", target), *options).lines
+    assert [line.rpartition(":")[0] for line in lines] == [f"{list(a)}:{list(b)}" for a, b in beads]
 
 
 def test_useless_sentence_vectors_do_no_harm():

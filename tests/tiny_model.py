@@ -7,7 +7,10 @@ import string
 import numpy as np
 from safetensors.numpy import save_file
 
-WIDTH, HEADS, LAYERS, POSITIONS = 32, 4, 3, 24
+WIDTH = 32
+HEADS = 4
+LAYERS = 3
+POSITIONS = 24
 LETTERS = string.ascii_letters + string.digits + "абвгдежзиклмнопрсту"
 SUBWORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *".,[]", *LETTERS, *(f"##{letter}" for letter in LETTERS)]
 DISTILLED = {
@@ -24,11 +27,11 @@ DISTILLED = {
 
 
 def random_weights(seed=0):
-    rng, weights = np.random.default_rng(seed), {}
+    rng = np.random.default_rng(seed)
+    weights = {}
     for name, rows in (("word", len(SUBWORDS)), ("position", POSITIONS), ("token_type", 2)):
-        weights[f"embeddings.{name}_embeddings.weight"] = rng.normal(size=(rows, WIDTH)) * (
-            1 if name == "word" else 0.3
-        )
+        scale = 1 if name == "word" else 0.3
+        weights[f"embeddings.{name}_embeddings.weight"] = rng.normal(size=(rows, WIDTH)) * scale
     shapes = {"embeddings.LayerNorm": (WIDTH,)}
     for layer in (f"encoder.layer.{n}" for n in range(LAYERS)):
         shapes |= {
@@ -45,7 +48,8 @@ def random_weights(seed=0):
 
 def write_model(folder, kind="bert", pooling=None, seed=0):
     """Write the same network in the layout of each `kind` of checkpoint."""
-    weights, config = {}, {"model_type": kind, "vocab_size": len(SUBWORDS), "max_position_embeddings": POSITIONS}
+    weights = {}
+    config = {"model_type": kind, "vocab_size": len(SUBWORDS), "max_position_embeddings": POSITIONS}
     sizes = (
         ("n_layers", "n_heads", "dim")
         if kind == "distilbert"
@@ -56,7 +60,8 @@ def write_model(folder, kind="bert", pooling=None, seed=0):
         for old, new in DISTILLED.items() if kind == "distilbert" else ():
             name = name.replace(old, new)
         if kind == "xlm-roberta" and "position" in name:
-            values, config["max_position_embeddings"] = np.vstack([9 * values[:2], values]), POSITIONS + 2
+            values = np.vstack([9 * values[:2], values])  # Its first two positions are never used.
+            config["max_position_embeddings"] = POSITIONS + 2
         weights[f"{kind.removeprefix('xlm-')}.{name}"] = values
     files = {"config.json": config, "tokenizer_config.json": {"do_lower_case": False}}
     if pooling:

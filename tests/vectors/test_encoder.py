@@ -16,10 +16,11 @@ TEXTS = ["ang bata", "a", "Bumili ng itlog ang aso", "tubig 12"]
 
 @pytest.mark.parametrize("kind", ["bert", "xlm-roberta", "distilbert"])
 def test_every_layer_equals_the_plain_forward_pass(tmp_path, kind):
-    encoder, sentences = bk.Encoder(write_model(tmp_path / "model", kind)), [text.split() for text in TEXTS]
+    encoder = bk.Encoder(write_model(tmp_path / "model", kind))
+    sentences = [text.split() for text in TEXTS]
     for layer in range(LAYERS + 1):
-        for text, found in zip(TEXTS, encoder.encode_words(sentences, layer), strict=True):
-            assert np.allclose(found.vectors, hidden_states(text)[layer][1:-1], atol=5e-3)
+        for text, subwords in zip(TEXTS, encoder.encode_words(sentences, layer), strict=True):
+            assert np.allclose(subwords.vectors, hidden_states(text)[layer][1:-1], atol=5e-3)
     together = encoder.encode_words(sentences, "all")[0]
     assert np.allclose(together.vectors, np.hstack(hidden_states(TEXTS[0])[1:])[1:-1], atol=5e-3)
     assert together.words.tolist() == [0, 0, 0, 1, 1, 1, 1]
@@ -31,19 +32,20 @@ def test_sentence_vectors_are_pooled_and_projected(tmp_path, pooling, precision,
     last = [hidden_states(text)[-1] for text in TEXTS]
     pooled = np.array([rows[0] if pooling == "cls" else rows.mean(axis=0) for rows in last])
     expected = unit(np.tanh(np.pad(pooled[:, 1:], ((0, 0), (0, 1)))))
-    found = bk.Encoder(write_model(tmp_path / "model", pooling=pooling), precision=precision).encode(TEXTS)
-    assert (found * expected).sum(axis=1).min() > least
+    vectors = bk.Encoder(write_model(tmp_path / "model", pooling=pooling), precision=precision).encode(TEXTS)
+    assert (vectors * expected).sum(axis=1).min() > least
 
 
 @given(st.integers(0, 300), st.integers(1, 40))
 def test_windows_speak_for_every_subword_once(length, size):
-    found = windows(length, size)
-    assert [n for _, first, stop in found for n in range(first, stop)] == list(range(length))
-    assert all(0 <= start <= first and stop <= start + size for start, first, stop in found)
+    cover = windows(length, size)
+    assert [n for _, first, stop in cover for n in range(first, stop)] == list(range(length))
+    assert all(0 <= start <= first and stop <= start + size for start, first, stop in cover)
 
 
 def test_long_text_is_windowed_and_never_cut(tiny_model):
-    encoder, words = bk.Encoder(tiny_model), ["ab"] * 3 * POSITIONS
+    encoder = bk.Encoder(tiny_model)
+    words = ["ab"] * 3 * POSITIONS
     assert encoder.encode_words([words])[0].words.tolist() == np.arange(len(words)).repeat(2).tolist()
     first, second = encoder.encode([" ".join([*words, end]) for end in ("xxxxxxxx", "qqqqqqqq")])
     assert first @ second < 0.9999
@@ -69,7 +71,8 @@ def test_a_folder_needs_no_network_and_no_torch(cli, examples, tiny_model, monke
 
 
 def test_errors_give_the_remedy(cli, write, tmp_path, monkeypatch):
-    corpus, folder = write("corpus.txt", ["a b ||| c d"]), write_model(tmp_path / "model")
+    corpus = write("corpus.txt", ["a b ||| c d"])
+    folder = write_model(tmp_path / "model")
 
     def error(*options):
         return cli("words", corpus, *options).error
@@ -93,10 +96,11 @@ def test_errors_give_the_remedy(cli, write, tmp_path, monkeypatch):
 @pytest.mark.download
 def test_labse():
     encoder = bk.Encoder("labse")
+    assert encoder.precision == "int8"
     english, filipino = "The child bought eggs.", "Bumili ng itlog ang bata."
     first, right, wrong = encoder.encode([english, filipino, "Malakas ang ulan kagabi."])
     assert first @ right > 0.8 and first @ wrong < 0.4
     for method in ("auto", "itermax"):
         links = bk.train_words([(english, filipino)], method=method, encoder=encoder).align(english, filipino)
-        found = {(link.source.text, link.target.text) for link in links}
-        assert {("child", "bata"), ("bought", "Bumili"), ("eggs", "itlog")} <= found
+        linked = {(link.source.text, link.target.text) for link in links}
+        assert {("child", "bata"), ("bought", "Bumili"), ("eggs", "itlog")} <= linked

@@ -137,9 +137,10 @@ class Checkpoint:
 
     def checksum(self) -> str:
         """Tells a model from others of its shape, by the last layer's biases, which fine-tuning changes."""
+        name = f"encoder.layer.{self.layers - 1}.output.dense.bias"
         with self.reading():
-            biases = self.tensor(f"encoder.layer.{self.layers - 1}.output.dense.bias")
-        return blake2b(biases.tobytes(), digest_size=8).hexdigest()
+            biases = self.tensor(name).tobytes() if name in self._names else b""
+        return blake2b(biases, digest_size=8).hexdigest()
 
     def tokenizer(self) -> Any:
         normalizers = neural("tokenizers.normalizers")
