@@ -29,7 +29,9 @@ def _key(cell: object) -> str:
 
 
 def _scored_pairs(given: Rows, encoding: str | None = None) -> list[tuple[_Pair, float]]:
-    rows = read_scored_pairs(given, encoding) if isinstance(given, str | os.PathLike) else given
+    rows: Iterable[Sequence[Any]] = (
+        read_scored_pairs(given, encoding) if isinstance(given, str | os.PathLike) else given
+    )
     return [((_key(source), _key(target)), float(more[0]) if more else 1.0) for source, target, *more in rows]
 
 

@@ -120,8 +120,8 @@ def evaluate_sentences(predicted: Alignments, gold: Alignments) -> Scores:
         predicted_beads, gold_beads = map(_bead_set, pair)
         precision_counts += _matches(predicted_beads, gold_beads)
         recall_counts += _matches(_two_sided(gold_beads), _two_sided(predicted_beads))
-    predicted_total, *predicted_right = precision_counts
-    gold_total, *gold_right = recall_counts
+    predicted_total, *predicted_right = precision_counts.tolist()
+    gold_total, *gold_right = recall_counts.tolist()
     figures = {}
     for name, right, recalled in zip(("strict", "lax"), predicted_right, gold_right, strict=True):
         precision = ratio(right, predicted_total)

@@ -60,7 +60,7 @@ def encode_words(encoder: Encodes, sentences: Sequence[Sequence[str]], layer: La
         raise BitextkitError("These vectors have no layers. Leave out the layer, or use an encoder such as mbert.")
     words, word_ids = number_rows(sentences)
     vectors = encode_texts(encoder, words)
-    has_vector = vectors.any(axis=1)
+    has_vector = np.count_nonzero(vectors, axis=1) > 0
 
     def known_words(ids: Ints) -> SubwordVectors:
         positions = np.flatnonzero(has_vector[ids])
