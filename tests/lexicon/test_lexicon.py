@@ -43,6 +43,11 @@ def test_k_vec_needs_no_alignment(cli, write):
     assert scores["precision_at_1"] > 0.5 and scores["judged_words"] > 100
 
 
+def test_k_vec_takes_a_pair_of_any_length():
+    source, target = map(" ".join, sides(PAIRS))
+    assert bk.evaluate_lexicon(bk.build_lexicon([(source, target)], method="k-vec"), GOLD)["precision_at_1"] > 0.5
+
+
 def test_confidence_grows_with_the_count():
     lexicon = bk.build_lexicon([*PAIRS, ("Qqq.", "Ъъъ.")])
     (once,), often = lexicon.translations("qqq"), lexicon.translations(WORDS[0][50])[0]

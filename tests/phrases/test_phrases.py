@@ -89,6 +89,11 @@ def test_anymalign_links_words(cli, corpus):
     assert len(links) > 18_000 and np.mean([i == j for i, j in links]) > 0.97
 
 
+def test_anymaligns_columns_may_end_in_a_tab(write):
+    (entry,) = bk.read_phrases(write("table", ["red house\tpulang bahay\t-\t0.5 1\t3\t"]))
+    assert entry == (["red house", "pulang bahay"], [0.5, 1], [1, 1], 3, [])
+
+
 def test_a_table_is_read_in_blocks_however_it_was_saved(write, monkeypatch):
     table = bk.build_phrases(PAIRS[:20])
     table.write(path := write("table", ""))

@@ -96,6 +96,8 @@ def test_spans_keep_their_fields_and_say_what_is_lost(cli, write):
         None,
     ]
     assert json.loads(result.out)["id"] == 7 and "1 span, on line 1" in result.err
+    assert json.loads(run({"start": "0", "end": "1"}).out)["target_spans"] == [{"start": 2, "end": 3, "text": "A"}]
+    assert "line 1 is not JSON" in cli("project", "spans", write("nan", ['{"weight": NaN}'])).error
     assert "does not fit" in run({"start": 0, "end": 9}).error
     assert 'is "a", not "b"' in run({"start": 0, "end": 1, "text": "b"}).error
     assert "line 1 is not a JSON object" in cli("project", "spans", write("bad", ["[1]"])).error

@@ -15,6 +15,7 @@ from bitextkit.results.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.results.lexicon import Entry, Lexicon
 from bitextkit.results.links import Links
 from bitextkit.results.tokens import TokenizedText
+from bitextkit.text.tokens import tokenize_all
 from bitextkit.words.anymalign.sampling import sample
 from bitextkit.words.methods import ASSOCIATIONS, WORD_METHODS, Anymalign, WordMethod, word_method
 from bitextkit.words.model import links_for
@@ -45,13 +46,15 @@ def _sampled_entries(source: TokenizedText, target: TokenizedText, method: Anyma
 
 
 def _without_links(bitext: Bitext, method: str | Anymalign) -> Lexicon:
-    texts = list(map(headwords, tokenize_bitext(bitext)))
     if isinstance(method, Anymalign):
-        source, target = map(without_punctuation, texts)
+        source, target = (without_punctuation(headwords(text)) for text in tokenize_bitext(bitext))
         return Lexicon(_sampled_entries(source, target, method))
     from bitextkit.lexicon.association import associated, associated_in_pieces  # SciPy is slow to import.
 
-    return associated_in_pieces(texts) if method == "k-vec" else associated(texts, method)
+    if method == "k-vec":  # It takes no notice of pairs, so none is too long.
+        sides = bitext.sources, bitext.targets
+        return associated_in_pieces([headwords(tokenize_all(side, tokenized=bitext.tokenized)) for side in sides])
+    return associated(list(map(headwords, tokenize_bitext(bitext))), method)
 
 
 def build_lexicon(

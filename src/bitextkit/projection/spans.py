@@ -12,6 +12,7 @@ from bitextkit.results.links import Links
 
 Span = Mapping[str, Any]
 """It has "start" and "end", in code points, and whatever else the user likes."""
+_MOST_DIGITS = 18
 
 
 class _Entity(NamedTuple):
@@ -40,8 +41,10 @@ def _warn_of_lost(line_of_span: Sequence[int]) -> None:
 
 
 def _offset(span: Span, name: str) -> int:
-    """Return -1 for what is no whole number. Data frames write 8 as 8.0."""
+    """Return -1 for what is no whole number. Data frames write 8 as 8.0, and CSV readers as "8"."""
     value = span.get(name) if isinstance(span, Mapping) else None
+    if isinstance(value, str) and value.isdecimal() and len(value) <= _MOST_DIGITS:
+        return int(value)
     return int(value) if isinstance(value, int | float | np.integer) and value % 1 == 0 else -1
 
 

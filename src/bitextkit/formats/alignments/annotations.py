@@ -25,18 +25,19 @@ def _text(record: dict[str, Any], names: tuple[str, ...]) -> str | None:
     return next((record[name] for name in names if isinstance(record.get(name), str)), None)
 
 
-def _parse(line: str) -> AnnotatedPair | None:
+def _parse(line: str, place: str) -> AnnotatedPair:
     try:
         record = orjson.loads(line) if line.strip() else {"source": "", "target": ""}
-    except ValueError:
-        return None
-    if not isinstance(record, dict):
-        return None
-    source, target = _text(record, _SOURCE_NAMES), _text(record, _TARGET_NAMES)
-    spans = record.get("spans", [])
-    if source is None or target is None or not isinstance(spans, list):
-        return None
-    return AnnotatedPair(source, target, spans, record)
+    except orjson.JSONDecodeError as error:
+        raise BitextkitError(
+            f"{place} is not JSON ({error.msg}, at character {error.pos + 1}). Write one whole object on each line."
+        ) from None
+    if isinstance(record, dict):
+        source, target = _text(record, _SOURCE_NAMES), _text(record, _TARGET_NAMES)
+        spans = record.get("spans", [])
+        if source is not None and target is not None and isinstance(spans, list):
+            return AnnotatedPair(source, target, spans, record)
+    raise BitextkitError(f'{place} is not a JSON object with "source", "target" and a list of "spans".')
 
 
 def read_spans(path: PathLike, encoding: str | None = None) -> list[AnnotatedPair]:
@@ -47,14 +48,10 @@ def read_spans(path: PathLike, encoding: str | None = None) -> list[AnnotatedPai
     lines = list(chain.from_iterable(read_line_blocks(path, encoding)))
     while lines and not lines[-1].strip():
         lines.pop()
-    pairs = []
-    for number, line in enumerate(lines or [""], 1):
-        pair = _parse(line)
-        if pair is None:
-            raise BitextkitError(
-                f'{label(path)}, line {number} is not a JSON object with "source", "target" and a list of "spans".'
-            )
-        pairs.append(pair)
-    if not any("spans" in pair.record for pair in pairs) and any(pair.source for pair in pairs):
-        raise BitextkitError(f'No line of {label(path)} has "spans". Give the list of spans that name.')
+    name = label(path)
+    if not lines:
+        raise BitextkitError(f"{name} is empty. Check the path.")
+    pairs = [_parse(line, f"{name}, line {number}") for number, line in enumerate(lines, 1)]
+    if not any("spans" in pair.record for pair in pairs):
+        raise BitextkitError(f'No line of {name} has "spans". Give the list of spans that name.')
     return pairs

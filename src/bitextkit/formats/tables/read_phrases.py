@@ -105,6 +105,7 @@ def _parse_moses(lines: Sequence[str], check: LineCheck) -> tuple[list[str], _En
 
 
 def _parse_anymalign(lines: Sequence[str], check: LineCheck, languages: int) -> tuple[list[str], _EntryBlock]:
+    lines = [line.rstrip() for line in lines]
     columns = languages + _ANYMALIGN_FIGURES
     check(np.array([line.count("\t") + 1 for line in lines]) == columns, "the number of columns differs")
     lines = [escape_bars(_NO_WEIGHTS.sub("\t", line)).replace("\t", f" {SEPARATOR} ") for line in lines]
@@ -124,7 +125,7 @@ def _parse_anymalign(lines: Sequence[str], check: LineCheck, languages: int) -> 
 def _check_lines(path: PathLike, line_numbers: Sequence[int], right: Bools, fault: str) -> None:
     if not right.all():
         raise BitextkitError(
-            f"{label(path)}, line {line_numbers[right.argmin()]}: {fault}. A phrase table has "
+            f"{label(path)}, line {line_numbers[int(right.argmin())]}: {fault}. A phrase table has "
             '"source ||| target ||| four probabilities", or Anymalign\'s columns.'
         )
 
@@ -139,14 +140,14 @@ def _entry_blocks(path: PathLike, encoding: str | None) -> Iterator[tuple[list[s
         if not lines:
             continue
         if languages is None:
-            languages = lines[0].strip().count("\t") + 1 - _ANYMALIGN_FIGURES
+            languages = lines[0].rstrip().count("\t") + 1 - _ANYMALIGN_FIGURES
         check = partial(_check_lines, path, line_numbers)
         runs, block = _parse_anymalign(lines, check, languages) if languages > 1 else _parse_moses(lines, check)
         check(np.all([text.lengths > 0 for text in block.texts], axis=0), "a phrase is missing")
         scores = np.hstack([block.probabilities, block.weights])
-        check(((scores >= 0) & (scores < 1.001)).all(axis=1), "the scores are not probabilities")
+        check(np.all((scores >= 0) & (scores < 1.001), axis=1), "the scores are not probabilities")
         counts = np.column_stack([block.totals, block.counts])
-        check(((counts >= 0) & (counts <= _MOST_COUNT)).all(axis=1), "a count is wrong")
+        check(np.all((counts >= 0) & (counts <= _MOST_COUNT), axis=1), "a count is wrong")
         yield list(map(unescape_bars, runs)), block
 
 
