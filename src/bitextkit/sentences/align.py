@@ -8,7 +8,7 @@ from functools import partial, reduce
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.core.errors import BitextkitError, listed, warn
+from bitextkit.core.errors import BitextkitError, collecting_warnings, listed, warn
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
 from bitextkit.lexical.prior import LexicalPrior
@@ -25,7 +25,7 @@ from bitextkit.sentences.inputs.arguments import as_pairs, check_evidence
 from bitextkit.sentences.inputs.embeddings import sentence_vectors
 from bitextkit.sentences.inputs.layout import Layout, sentence_count
 from bitextkit.sentences.inputs.prior import glosses_or_models, sentence_prior
-from bitextkit.sentences.inputs.side import SOURCE, Sides
+from bitextkit.sentences.inputs.side import SOURCE, TARGET, Sides
 from bitextkit.sentences.lattice.path import Spans
 from bitextkit.sentences.methods import AutoSentences, Moore, SentenceMethod, Vecalign, sentence_method
 from bitextkit.sentences.shards import align_in_shards
@@ -37,6 +37,8 @@ from bitextkit.words.model import WordModel, train_words
 
 _UNRELATED = 0.25  # The share of the shorter side that must be paired.
 _FEWEST_MOVED = 3
+_SAMPLED_DOCUMENTS = 20
+_SAMPLED_SENTENCES = 200
 
 
 def _warn_of_unrelated(bitext: Bitext) -> None:
@@ -133,12 +135,27 @@ def _check_method(method: SentenceMethod, pairs: Sequence[DocumentPair], has_enc
         raise BitextkitError("The method vecalign needs an encoder (--encoder labse) or vectors (--vectors SRC TGT).")
 
 
+def _sample(pairs: Sequence[DocumentPair], side: int) -> list[str]:
+    """Return sentences from the middle of some documents, since a front page may be in any language."""
+    documents = [pair[side] for pair in pairs[:: len(pairs) // _SAMPLED_DOCUMENTS + 1]]
+    sentences: list[str] = []
+    for document in documents:
+        size = _SAMPLED_SENTENCES // len(documents)
+        start = max(len(document) - size, 0) // 2
+        sentences += document.sentences[start : start + size]
+    return sentences
+
+
 def _word_models(evidence: Evidence, pairs: Sequence[DocumentPair]) -> list[WordModel]:
-    models = []
-    if evidence.model:
-        models.append(evidence.model)
+    """Return the user's model and one of their parallel text, each turned to run the way of the documents."""
+    if not evidence.model and not evidence.parallel:
+        return []
+    sources, targets = _sample(pairs, SOURCE), _sample(pairs, TARGET)
+    models = [evidence.model.facing(sources, targets)] if evidence.model else []
     if evidence.parallel:
-        models.append(train_words(evidence.parallel))
+        model = train_words(evidence.parallel)
+        with collecting_warnings():  # A few pairs rightly know little of the documents.
+            models.append(model.facing(sources, targets))
     return models
 
 
