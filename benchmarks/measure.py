@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 HERE = Path(__file__).parent
 BITEXTKIT = [sys.executable, "-m", "bitextkit"]
+PRINTED = []
 # A child's peak memory starts at its parent's, so a small process starts it and reports.
 _LAUNCHER = """
 import os, subprocess, sys
@@ -63,11 +64,22 @@ def neural_peer(script, *arguments):
     return peer(script, *arguments, python=peer_folder("requirements-neural-peers.txt") / "python")
 
 
-def table(title, headings, rows):
-    """Print a Markdown table, each row as soon as it is measured."""
-    print(f"\n### {title}\n\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}", flush=True)
+def _table_lines(headings, rows):
+    yield f"| {' | '.join(headings)} |"
+    yield f"|{'---|' * len(headings)}"
     for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
+        yield f"| {' | '.join(map(str, row))} |"
+
+
+def table(title, headings, rows):
+    """Print a Markdown table, each row as soon as it is measured. Return it, and keep it in `PRINTED`."""
+    print(f"\n### {title}\n", flush=True)
+    text = ""
+    for line in _table_lines(headings, rows):
+        print(line, flush=True)
+        text += f"{line}\n"
+    PRINTED.append((title, text))
+    return text
 
 
 def cost_cells(cost, reference=None):

@@ -20,7 +20,8 @@ import scale_suites
 import sentence_suites
 import vector_suites
 import word_suites
-from measure import ours
+from measure import PRINTED, ours
+from pages import replace_marked
 
 SUITES = {
     "start-up": chain_suites.start_up,
@@ -79,11 +80,18 @@ def compile_kernels(scratch):
         ours("words", scratch / "warm/corpus.tsv", "--method", method, "--store", scratch / "warm/memory.db")
 
 
+def write_tables(suite):
+    """A suite's only table needs no title, since its page introduces it."""
+    titled = len(PRINTED) > 1
+    replace_marked(suite, "\n".join(f"{title}:\n\n{text}" if titled else text for title, text in PRINTED))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of gold data and corpora")
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: all)")
     parser.add_argument("--no-peers", dest="peers", action="store_false", help="measure bitextkit alone")
+    parser.add_argument("--write", action="store_true", help="replace each suite's tables in docs/benchmarks")
     parser.add_argument("--only", default="", metavar="REGEX", help="of the interface suites' commands, only these")
     parser.add_argument("--hunalign", type=Path, help="a hunalign binary, which has no package")
     parser.add_argument("--bertalign", type=Path, help="a Python 3.12+ that has the bertalign package")
@@ -91,12 +99,17 @@ def main():
     options = parser.parse_intermixed_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")
-    os.environ["BITEXTKIT_CACHE_MB"] = "0"  # Every run encodes its text anew.
+    if options.write and (options.only or not options.peers):
+        parser.error("--write replaces whole tables, so it goes with neither --only nor --no-peers")
+    os.environ.pop("BITEXTKIT_CACHE_DIR", None)  # Every run encodes its text anew.
     with tempfile.TemporaryDirectory() as scratch:
         options.scratch = Path(scratch)
         compile_kernels(options.scratch)
         for name in options.suites or SUITES:
+            PRINTED.clear()
             SUITES[name](options)
+            if options.write:
+                write_tables(name)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from bitextkit.cli.main import build_parser
 pytestmark = pytest.mark.filterwarnings("ignore::bitextkit.BitextkitWarning")
 
 ROOT = Path(__file__).parent.parent
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")), ROOT / "examples/README.md"]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md")), ROOT / "examples/README.md"]
 ONLY_PARSED = re.compile("--serve|--cluster")  # Each has tests of its own.
 
 
@@ -102,6 +102,11 @@ def test_the_links_lead_somewhere(page):
         if anchor:
             headings = re.findall("^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], path
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_a_page_is_short(page):
+    assert page.read_text("utf-8").count("\n") <= 300
 
 
 def test_the_guide_projects_every_entity(prepared, cli):

@@ -1,4 +1,9 @@
-"""Floors on gold data. They skip where the data is absent; benchmarks/ has the exact figures."""
+"""Floors on dev splits, which skip where that data is absent, and on a small set of our own.
+
+Test splits are for benchmarks/ alone: a floor on one would make it a target.
+"""
+
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,9 +13,32 @@ from bitextkit.formats.io.reading import read_lines
 
 pytestmark = pytest.mark.filterwarnings("ignore::bitextkit.BitextkitWarning")
 
+GOLD = Path(__file__).parent / "gold"
+
+
+@pytest.fixture(scope="module")
+def aligned_examples(examples):
+    return bk.align_sentences(bk.read_pairs(*examples))
+
+
+def test_the_beads_of_the_examples(aligned_examples):
+    assert bk.evaluate_sentences(aligned_examples, GOLD / "beads")["strict"]["f1"] >= 0.95
+
+
+def test_the_links_of_the_examples(aligned_examples, write):
+    sources, targets, gold = zip(*(line.split("\t") for line in read_lines(GOLD / "links.tsv")), strict=True)
+    links = bk.train_words(aligned_examples).align_all(bk.Bitext.from_lines(sources, targets, tokenized=True))
+    assert bk.evaluate_words(links, write("gold", gold))["aer"] <= 0.12
+
+
+def test_the_examples_are_mined_out_of_order(aligned_examples):
+    pairs = {bead[:2] for bead in aligned_examples.above(0.5)}
+    mined = {bead[:2] for bead in bk.mine(sorted(source for source, _ in pairs), sorted(target for _, target in pairs))}
+    assert len(mined & pairs) >= 38 and len(mined - pairs) <= 2
+
 
 def word_corpus(folder, most=20_000):
-    names = [f"{part}.{{}}" for part in ("test", "dev")] + ["train.{}.gz"]
+    names = ["dev.{}", "train.{}.gz"]
     files = [[path for name in names if (path := folder / name.format(side)).exists()] for side in ("src", "tgt")]
     return bk.Bitext.from_lines(
         *([line for path in paths for line in read_lines(path)][:most] for paths in files), tokenized=True
@@ -20,18 +48,18 @@ def word_corpus(folder, most=20_000):
 def error_rate(folder, method="auto"):
     corpus = word_corpus(folder)
     links = bk.train_words(corpus, method=method).align_all(
-        corpus.select(np.arange(len(read_lines(folder / "test.gold"))))
+        corpus.select(np.arange(len(read_lines(folder / "dev.gold"))))
     )
-    return 100 * bk.evaluate_words(links, folder / "test.gold")["aer"]
+    return 100 * bk.evaluate_words(links, folder / "dev.gold")["aer"]
 
 
 def test_default_word_engine(data):
-    rates = [error_rate(gold.parent) for gold in data.glob("words/*/test.gold")]
-    assert len(rates) == 11 and np.mean(rates) <= 21
+    rates = [error_rate(gold.parent) for gold in data.glob("words/*/dev.gold")]
+    assert len(rates) == 9 and np.mean(rates) <= 21
 
 
 @pytest.mark.parametrize(
-    ("method", "most"), [("ibm1", 57), ("ibm2", 54), ("ibm3", 53), ("hmm", 43.1), ("fast-align", 47)]
+    ("method", "most"), [("ibm1", 55), ("ibm2", 57), ("ibm3", 55), ("hmm", 47), ("fast-align", 52)]
 )
 def test_classic_word_models(data, method, most):
     assert error_rate(data / "words/xlwa-en-et", method) <= most
@@ -53,25 +81,23 @@ def test_a_reloaded_model_repeats_itself_on_real_text(data, tmp_path, method):
 @pytest.mark.parametrize(
     ("name", "method", "files", "least"),
     [
-        ("textberg-de-fr", "auto", {}, 0.92),
-        ("mac-zh-en", "auto", {}, 0.88),
-        ("baf-fr-en", "auto", {}, 0.93),
-        ("parice-en-is", "auto", {}, 0.93),
-        ("transread-en-fr", "auto", {}, 0.935),
+        ("textberg-de-fr", "auto", {}, 0.91),
+        ("mac-zh-en", "auto", {}, 0.90),
+        ("transread-en-fr", "auto", {}, 0.95),
         ("subtitles-en-de", "auto", {}, 0.86),
-        ("subtitles-en-de", "auto", {"times": ("*.src-time", "*.tgt-time")}, 0.90),
+        ("subtitles-en-de", "auto", {"times": ("*.src-time", "*.tgt-time")}, 0.89),
+        ("subtitles-en-es", "auto", {}, 0.855),
         ("hunglish-hu-en", "auto", {}, 0.97),
-        ("1984-ro-en", "auto", {}, 0.97),
-        ("textberg-de-fr", "gale-church", {}, 0.67),
-        ("textberg-de-fr", "moore", {}, 0.67),
-        ("textberg-de-fr", "hunalign", {}, 0.74),
-        ("textberg-de-fr", "gargantua", {}, 0.70),
-        ("textberg-de-fr", "bleualign", {}, 0.70),
-        ("textberg-de-fr", "bleualign", {"translation": "*.src-mt"}, 0.80),
+        ("textberg-de-fr", "gale-church", {}, 0.59),
+        ("textberg-de-fr", "moore", {}, 0.48),
+        ("textberg-de-fr", "hunalign", {}, 0.79),
+        ("textberg-de-fr", "gargantua", {}, 0.67),
+        ("textberg-de-fr", "bleualign", {}, 0.79),
+        ("textberg-de-fr", "bleualign", {"translation": "*.src-mt"}, 0.81),
     ],
 )
 def test_sentence_aligners(data, name, method, files, least):
-    folder = data / "sentences" / name / "test"
+    folder = data / "sentences" / name / "dev"
     pairing = bk.read_pairs(folder, folder, presplit=True, source_glob="*.src", target_glob="*.tgt", **files)
     assert bk.evaluate_sentences(bk.align_sentences(pairing, method=method), folder)["strict"]["f1"] >= least
 

@@ -7,7 +7,17 @@ sys.path.append(str(Path(__file__).parents[1]))
 
 from chain_suites import write_books
 from measure import table, write_lines
+from pages import DOCS, replace_marked
 from sentence_suites import CLASSICS as SENTENCE_CLASSICS, _disturbed as disturbed
 from word_suites import with_mean
 
-__all__ = ["SENTENCE_CLASSICS", "disturbed", "table", "with_mean", "write_books", "write_lines"]
+__all__ = [
+    "DOCS",
+    "SENTENCE_CLASSICS",
+    "disturbed",
+    "replace_marked",
+    "table",
+    "with_mean",
+    "write_books",
+    "write_lines",
+]
