@@ -20,7 +20,7 @@ _NEGLIGIBLE = 16.0
 _TO_PAIR, _TO_GAP, _BONUS_SHARE = range(3)
 
 
-class Marginals(NamedTuple):
+class BeadMarginals(NamedTuple):
     posteriors: Floats
     """Of each bead, by cell and shape."""
     log_partition: float
@@ -93,13 +93,13 @@ def _forward_backward(
     return bonuses
 
 
-def forward_backward(band: Band, scores: Floats, gap_bonus: float) -> Marginals:
+def forward_backward(band: Band, scores: Floats, gap_bonus: float) -> BeadMarginals:
     boost = np.float32(np.exp(gap_bonus))
     forward = np.empty((band.size, 3))
     posteriors = np.zeros(scores.shape, np.float32)
     leaving = np.zeros((band.size, 2))
     bonuses = _forward_backward(band, scores, boost, forward, posteriors, leaving, np.empty(len(SHAPES)))
-    return Marginals(np.minimum(posteriors, 1, out=posteriors), float(forward[-1, _TO_PAIR]), bonuses)
+    return BeadMarginals(np.minimum(posteriors, 1, out=posteriors), float(forward[-1, _TO_PAIR]), bonuses)
 
 
 @kernel
