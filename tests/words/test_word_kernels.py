@@ -73,15 +73,15 @@ def languages(height, width):
 
 @given(SEEDS, st.integers(1, 8), st.integers(1, 8))
 def test_candidates_are_the_best_of_each_row_and_column(seed, height, width):
-    strengths = 2.0 ** -np.random.default_rng(seed).integers(0, 9, (height, width))
-    stems = StemPairs(*np.indices((height, width), np.int32).reshape(2, -1), strengths.ravel())
+    values = 2.0 ** -np.random.default_rng(seed).integers(0, 9, (height, width))
+    stems = StemPairs(*np.indices((height, width), np.int32).reshape(2, -1), values.ravel())
     block, forms = (
         Block(ragged([range(height)]), ragged([range(width)])),
-        tuple(side.forms for side in languages(height, width)),
+        tuple(side.backoff for side in languages(height, width)),
     )
     associations = Associations(height, [stems])
-    cells, guesses = associations.candidates(block, forms)
-    scores = (strengths + 1e-4) * diagonal_preference(height, width)
+    cells, posteriors = associations.candidates(block, forms)
+    scores = (values + 1e-4) * diagonal_preference(height, width)
     scores /= np.sqrt(np.outer(scores.sum(1), scores.sum(0)))
 
     def among_best(matrix, leeway):
@@ -92,9 +92,11 @@ def test_candidates_are_the_best_of_each_row_and_column(seed, height, width):
     chosen[cells] = True
     assert (chosen >= (among_best(scores, 0.98) | among_best(scores.T, 0.98).T)).all()
     assert (chosen <= (among_best(scores, 1.02) | among_best(scores.T, 1.02).T)).all()
-    assert guesses == pytest.approx(scores[cells], rel=0.02)
-    least = float(np.median(guesses))
-    assert np.array_equal(associations.candidates(block, forms, least)[0], cells.take(np.flatnonzero(guesses >= least)))
+    assert posteriors == pytest.approx(scores[cells], rel=0.02)
+    least = float(np.median(posteriors))
+    assert np.array_equal(
+        associations.candidates(block, forms, least)[0], cells.take(np.flatnonzero(posteriors >= least))
+    )
 
 
 def test_first_round_of_cooccurrence():
@@ -106,7 +108,9 @@ def test_first_round_of_cooccurrence():
         )
     block, (first, second) = Block(*map(ragged, sides(rows))), languages(3, 3)
     frequencies = first.search_frequencies, second.search_frequencies
-    found = learn_associations(block, [block], (first.forms, second.forms), frequencies, [], trusted=False, rounds=1)
+    found = learn_associations(
+        block, [block], (first.backoff, second.backoff), frequencies, [], trusted=False, rounds=1
+    )
     assert found.of(*np.indices((3, 3), np.int32).reshape(2, -1)) == pytest.approx(
         (counts.ravel() / 2) ** 1.3 + 1e-4, rel=0.01
     )
@@ -143,7 +147,7 @@ def test_sparse_hmm(seed, height, width):
     jumps, classes = hmm.Jumps.from_counts(100 * rng.random((2, 2 * hmm.REACH + 1)), 9), rng.integers(0, 2, height)
     cells = ragged([np.flatnonzero(row) for row in emissions[:, 1:]], np.uint16)
     present = emissions[:, 1:] > 0
-    found = hmm.posteriors(
+    found = hmm.forward_backward(
         ragged([classes]), np.array([0, width]), emissions[:, 0].copy(), cells, emissions[:, 1:][present], jumps, 0
     )
     paths = every_alignment(lambda alignment: hmm_probability(alignment, emissions, jumps, classes), height, width)

@@ -60,14 +60,16 @@ class Links(Result[Alignment]):
     ) -> Self:
         """Each row lists (source position, target position, score) for one pair."""
         table = np.fromiter(chain.from_iterable(chain.from_iterable(rows)), np.float64).reshape(-1, 3)
-        return cls(
-            source, target, Ragged(table[:, :2].astype(np.int32), offsets_of(list(map(len, rows)))), table[:, 2].copy()
-        )
+        positions, scores = np.hsplit(table, [2])
+        cells = Ragged(positions.astype(np.int32), offsets_of(list(map(len, rows))))
+        return cls(source, target, cells, scores.flatten())
 
     @staticmethod
     def join(parts: Sequence["Links"]) -> "Links":
-        source, target = (TokenizedText.join([getattr(part, side) for part in parts]) for side in ("source", "target"))
-        cells, scores = Ragged.join([part.cells for part in parts]), np.concatenate([part.scores for part in parts])
+        source = TokenizedText.join([part.source for part in parts])
+        target = TokenizedText.join([part.target for part in parts])
+        cells = Ragged.join([part.cells for part in parts])
+        scores = np.concatenate([part.scores for part in parts])
         return Links(source, target, cells, scores)
 
     @staticmethod
@@ -83,8 +85,8 @@ class Links(Result[Alignment]):
 
     def tokens(self) -> list[Ints]:
         """Return each side's token of each link, numbered through all sentences."""
-        sides = enumerate((self.source, self.target))
-        return [text.ids.offsets[:-1].repeat(self.cells.lengths) + self.cells.values[:, n] for n, text in sides]
+        sides = zip((self.source, self.target), self.cells.values.T, strict=False)
+        return [text.ids.offsets[:-1].repeat(self.cells.lengths) + positions for text, positions in sides]
 
     def scored_cells(self, pair: int) -> list[tuple[int, int, float]]:
         """Return (source position, target position, score) for each link of a pair."""
@@ -102,4 +104,4 @@ class Links(Result[Alignment]):
 
 
 class ShardedLinks(InShards, Links):
-    pass
+    """The links of a corpus that is too large to hold at once."""

@@ -46,7 +46,8 @@ def cut_blocks(source: Ragged, target: Ragged, most_tokens: int = _BLOCK_TOKENS)
 
 def positions_by_pair(block: Block, cells: Cells) -> Ragged:
     """Return, for each sentence pair, a (source position, target position) row for each of its cells."""
-    offsets, positions = cells.source.searchsorted(block.source.offsets), np.empty((len(cells.source), 2), np.int16)
+    offsets = cells.source.searchsorted(block.source.offsets)
+    positions = np.empty((len(cells.source), 2), np.int16)
     for column, (text, tokens) in enumerate(zip(block, cells, strict=True)):
         positions[:, column] = tokens - text.offsets[:-1].repeat(offsets[1:] - offsets[:-1])
     return Ragged(positions, offsets)

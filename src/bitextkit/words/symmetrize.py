@@ -6,9 +6,13 @@ from bitextkit.core.arrays import Bools, Ints
 from bitextkit.core.kernel import inline, kernel
 from bitextkit.words.blocks import Block, Cells
 
+# How many of a link's two tokens must be unlinked for the final step to add it. Three means no final step.
+_FREE_NEEDED = {"grow-diag-final": 1, "grow-diag-final-and": 2, "grow-diag": 3}
+
 
 @inline
 def _touches(sources: Ints, targets: Ints, accepted: Bools, cell: int, start: int, stop: int) -> bool:
+    """Tell whether one of the eight cells around this one is accepted."""
     for step in (-1, 1):
         other = cell + step
         while start <= other < stop and abs(np.int64(sources[other]) - sources[cell]) <= 1:
@@ -25,7 +29,8 @@ def _grow(
 ) -> None:  # fmt: skip
     """Grow each pair's `accepted` cells. The final step takes cells with `free_needed` unlinked tokens."""
     for pair in range(len(offsets) - 1):
-        start, stop = offsets[pair], offsets[pair + 1]
+        start = offsets[pair]
+        stop = offsets[pair + 1]
         grown = True
         while grown:
             grown = False
@@ -49,15 +54,14 @@ def symmetrize(block: Block, forward: Cells, reverse: Cells, how: str) -> Cells:
     union = union[np.diff(union, prepend=-1) > 0]
     cells = Cells((union >> 16).astype(np.uint16), union.astype(np.uint16))
     directions = np.zeros((2, len(union)), bool)
-    for found, side in zip(directions, keys, strict=True):
-        found[union.searchsorted(side)] = True
-    simple = {"forward": directions[0], "reverse": directions[1], "union": directions[0] | directions[1]}
-    accepted = simple.get(how, directions[0] & directions[1])
-    if how.startswith("grow"):
-        free = [np.ones(len(text.values), np.uint8) for text in block]
-        free[0][cells.source[accepted]] = free[1][cells.target[accepted]] = 0
-        free_needed = {"grow-diag-final": 1, "grow-diag-final-and": 2, "grow-diag": 3}[how]
-        _grow(
-            cells.source.searchsorted(block.source.offsets), *cells, directions, free_needed, free[0], free[1], accepted
-        )
+    for is_linked, direction_keys in zip(directions, keys, strict=True):
+        is_linked[union.searchsorted(direction_keys)] = True
+    in_forward, in_reverse = directions
+    simple = {"forward": in_forward, "reverse": in_reverse, "union": in_forward | in_reverse}
+    accepted = simple.get(how, in_forward & in_reverse)
+    if how in _FREE_NEEDED:
+        source_free, target_free = (np.ones(len(text.values), np.uint8) for text in block)
+        source_free[cells.source[accepted]] = target_free[cells.target[accepted]] = 0
+        offsets = cells.source.searchsorted(block.source.offsets)
+        _grow(offsets, *cells, directions, _FREE_NEEDED[how], source_free, target_free, accepted)
     return cells.take(np.flatnonzero(accepted))

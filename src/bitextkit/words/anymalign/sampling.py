@@ -19,9 +19,14 @@ from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
 from bitextkit.words.methods import Anymalign
 
-_SUBCORPORA_AT_ONCE, _LARGEST = 4096, 100_000
-_SAMPLES_A_LINE, _FEWEST_SAMPLES = 5, 50_000
+_SUBCORPORA_AT_ONCE = 4096
+_MOST_LINES = 100_000
+_SAMPLES_A_LINE = 5
+_FEWEST_SAMPLES = 50_000
 _ENDLESS = 2**60
+_GROUP_COLUMNS = 3
+_FIRST_TOKEN, _END, _TOKEN_COUNT = range(_GROUP_COLUMNS)
+_START, _LENGTH = range(2)  # Of a span.
 
 
 class Samples(NamedTuple):
@@ -35,11 +40,12 @@ class Samples(NamedTuple):
     def merged(cls, parts: Sequence[Samples]) -> Samples:
         keys, counts, spans = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(keys)
-        firsts = np.flatnonzero(np.diff(keys := keys[order], prepend=keys[:1] - np.uint64(1)))
+        keys = keys[order]
+        firsts = np.flatnonzero(np.diff(keys, prepend=keys[:1] - np.uint64(1)))
         return cls(keys[firsts], np.add.reduceat(counts[order], firsts), spans.take(order[firsts], axis=0))
 
 
-class _Corpus(NamedTuple):
+class _AllLanguages(NamedTuple):
     tokens: Ints
     """All languages, one after the other, with no word in common."""
     offsets: Ints
@@ -47,29 +53,33 @@ class _Corpus(NamedTuple):
     longest: int
 
 
-class _Scratch(NamedTuple):
+class _SamplingScratch(NamedTuple):
     signatures: Ints
     """For each word, a hash of the lines that hold it."""
     stamps: Ints
+    """For each word, the last draw of a line that holds it."""
     slots: Ints
     """A hash table of one line's signatures."""
     used: Ints
+    """The slots that are taken."""
     groups: Ints
     """Slots by languages by (first token, end, number of tokens)."""
 
 
 @inline
 def _mixed(value: np.uint64) -> np.uint64:
+    """The finaliser of SplitMix64."""
     value = (value ^ value >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     value = (value ^ value >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return value ^ value >> np.uint64(31)
 
 
 @kernel
-def _group(corpus: _Corpus, line: int, scratch: _Scratch) -> int:
+def _group(corpus: _AllLanguages, line: int, scratch: _SamplingScratch) -> int:
     """Group a line's tokens by signature, and return how many groups the first language has."""
     signatures, _, slots, used, groups = scratch
-    mask, count = np.uint64(len(slots) - 1), 0
+    mask = np.uint64(len(slots) - 1)
+    count = 0
     for language in range(len(corpus.offsets)):
         for token in range(corpus.offsets[language, line], corpus.offsets[language, line + 1]):
             signature = signatures[corpus.tokens[token]] | np.uint64(1 << 63)
@@ -79,105 +89,123 @@ def _group(corpus: _Corpus, line: int, scratch: _Scratch) -> int:
             if not slots[slot]:
                 if language:
                     continue
-                slots[slot], used[count], count = signature, slot, count + 1
-            if not groups[slot, language, 2]:
-                groups[slot, language, 0] = token
-            groups[slot, language, 1] = token + 1
-            groups[slot, language, 2] += 1
+                slots[slot] = signature
+                used[count] = slot
+                count += 1
+            if not groups[slot, language, _TOKEN_COUNT]:
+                groups[slot, language, _FIRST_TOKEN] = token
+            groups[slot, language, _END] = token + 1
+            groups[slot, language, _TOKEN_COUNT] += 1
     return count
 
 
 @inline
-def _phrase(corpus: _Corpus, line: int, language: int, scratch: _Scratch, slot: int, rest: int) -> tuple[int, int]:
+def _phrase(
+    corpus: _AllLanguages, line: int, language: int, scratch: _SamplingScratch, slot: int, rest: int
+) -> tuple[int, int]:
     """Return the start and length of a group, or of the `rest` of its line; the length is 0 if that is no phrase."""
-    start, stop, size = (
-        scratch.groups[slot, language, 0],
-        scratch.groups[slot, language, 1],
-        scratch.groups[slot, language, 2],
-    )
+    start = scratch.groups[slot, language, _FIRST_TOKEN]
+    stop = scratch.groups[slot, language, _END]
+    size = scratch.groups[slot, language, _TOKEN_COUNT]
     if rest and size:
-        own = scratch.signatures[corpus.tokens[start]]
-        start, stop = corpus.offsets[language, line], corpus.offsets[language, line + 1]
+        signature = scratch.signatures[corpus.tokens[start]]
+        start = corpus.offsets[language, line]
+        stop = corpus.offsets[language, line + 1]
         size = stop - start - size
-        while 0 < size <= corpus.longest and scratch.signatures[corpus.tokens[start]] == own:
+        while 0 < size <= corpus.longest and scratch.signatures[corpus.tokens[start]] == signature:
             start += 1
-        while 0 < size <= corpus.longest and scratch.signatures[corpus.tokens[stop - 1]] == own:
+        while 0 < size <= corpus.longest and scratch.signatures[corpus.tokens[stop - 1]] == signature:
             stop -= 1
     return start, size * (size <= corpus.longest and stop - start == size)
 
 
 @kernel
-def _collect(corpus: _Corpus, line: int, scratch: _Scratch, found: int, keys: Ints, spans: Ints) -> int:
+def _collect(
+    corpus: _AllLanguages, line: int, scratch: _SamplingScratch, entry_count: int, keys: Ints, spans: Ints
+) -> int:
+    """Add a line's entries after the first `entry_count`, as far as there is room, and return the new count."""
     for slot in scratch.used[: _group(corpus, line, scratch)]:
         for rest in range(2):
-            key, whole, row = np.uint64(0), True, min(found, len(keys) - 1)
+            key = np.uint64(0)
+            whole = True
+            row = min(entry_count, len(keys) - 1)
             for language in range(len(corpus.offsets)):
                 start, size = _phrase(corpus, line, language, scratch, slot, rest)
                 if not size:
                     whole = False
                     break
-                spans[row, language, 0], spans[row, language, 1] = start - corpus.offsets[language, 0], size
+                spans[row, language, _START] = start - corpus.offsets[language, 0]
+                spans[row, language, _LENGTH] = size
                 for word in corpus.tokens[start : start + size]:
                     key = _mixed(key + np.uint64(word + 1))
-            keys[row], found = key, found + whole
+            keys[row] = key
+            entry_count += whole
         scratch.slots[slot] = 0
         for language in range(len(corpus.offsets)):
-            scratch.groups[slot, language, 2] = 0
-    return found
+            scratch.groups[slot, language, _TOKEN_COUNT] = 0
+    return entry_count
 
 
 @kernel
 def _sample(
-    corpus: _Corpus, sizes: Ints, randoms: Floats, lines: Ints, scratch: _Scratch, keys: Ints, spans: Ints
+    corpus: _AllLanguages, sizes: Ints, randoms: Floats, lines: Ints, scratch: _SamplingScratch, keys: Ints, spans: Ints
 ) -> int:
     """Fill in the entries of subcorpora of these sizes, as far as there is room, and return how many there are."""
-    drawn = found = 0
+    drawn = entry_count = 0
     for size in sizes:
-        for n in range(size):
-            other = n + int(randoms[drawn + n] * (len(lines) - n))
-            lines[n], lines[other], mark = lines[other], lines[n], _mixed(np.uint64(n + 1))
+        for taken in range(size):  # The first steps of a Fisher-Yates shuffle.
+            draw = drawn + taken
+            other = taken + int(randoms[draw] * (len(lines) - taken))
+            lines[taken], lines[other] = lines[other], lines[taken]
+            line = lines[taken]
+            mark = _mixed(np.uint64(taken + 1))
             for language in range(len(corpus.offsets)):
-                for word in corpus.tokens[corpus.offsets[language, lines[n]] : corpus.offsets[language, lines[n] + 1]]:
+                for word in corpus.tokens[corpus.offsets[language, line] : corpus.offsets[language, line + 1]]:
                     stamp = scratch.stamps[word]
-                    if stamp != drawn + n:
+                    if stamp != draw:
                         scratch.signatures[word] = mark + (scratch.signatures[word] if stamp >= drawn else np.uint64(0))
-                        scratch.stamps[word] = drawn + n
+                        scratch.stamps[word] = draw
         for line in lines[:size]:
-            found = _collect(corpus, line, scratch, found, keys, spans)
+            entry_count = _collect(corpus, line, scratch, entry_count, keys, spans)
         drawn += size
-    return found
+    return entry_count
 
 
 class Sampler:
     def __init__(self, texts: Sequence[Ragged], longest: int) -> None:
         """Lines with an empty side take no part, and there must be others."""
-        words, starts = (
-            offsets_of([text.values.max() + 1 for text in texts]),
-            offsets_of([len(text.values) for text in texts]),
-        )
+        words = offsets_of([text.values.max() + 1 for text in texts])
+        starts = offsets_of([len(text.values) for text in texts])
         tokens = np.concatenate(
             [text.values + first for text, first in zip(texts, words, strict=False)], dtype=np.int32
         )
         offsets = np.array([text.offsets + first for text, first in zip(texts, starts, strict=False)])
-        self._corpus, self._words = _Corpus(tokens.view(np.uint32), offsets, longest), int(words[-1])
+        self._corpus = _AllLanguages(tokens.view(np.uint32), offsets, longest)
+        self._words = int(words[-1])
         self._slots = 4 << int(texts[0].lengths.max()).bit_length()
         self.lines = np.flatnonzero(np.all([text.lengths for text in texts], axis=0)).astype(np.int32)
         # Small subcorpora are likeliest, so that each size covers about as many lines.
-        sizes = np.arange(1, min(len(self.lines), _LARGEST) + 1)
+        sizes = np.arange(1, min(len(self.lines), _MOST_LINES) + 1)
         self._odds = np.cumsum(-1 / (sizes * np.log1p(-sizes / (len(self.lines) + 1))))
 
     def entries(self, sizes: Ints, randoms: Floats) -> Samples:
         """Each line is drawn with one of the random numbers."""
-        room, found, languages = 0, 2 * len(randoms), len(self._corpus.offsets)
-        while found >= room:
-            room = found + 1
-            keys, spans = np.empty(room, np.uint64), np.empty((room, languages, 2), np.int32)
-            scratch = _Scratch(
-                np.zeros(self._words, np.uint64), np.full(self._words, -1, np.int32), np.zeros(self._slots, np.uint64),
-                np.empty(self._slots, np.uint32), np.zeros((self._slots, languages, 3), np.int64),
-            )  # fmt: skip
-            found = _sample(self._corpus, sizes, randoms, self.lines.copy(), scratch, keys, spans)
-        return Samples.merged([Samples(keys[:found], np.ones(found, np.uint32), spans[:found])])
+        room = 0
+        entry_count = 2 * len(randoms)
+        languages = len(self._corpus.offsets)
+        while entry_count >= room:
+            room = entry_count + 1
+            keys = np.empty(room, np.uint64)
+            spans = np.empty((room, languages, 2), np.int32)
+            scratch = _SamplingScratch(
+                signatures=np.zeros(self._words, np.uint64),
+                stamps=np.full(self._words, -1, np.int32),
+                slots=np.zeros(self._slots, np.uint64),
+                used=np.empty(self._slots, np.uint32),
+                groups=np.zeros((self._slots, languages, _GROUP_COLUMNS), np.int64),
+            )
+            entry_count = _sample(self._corpus, sizes, randoms, self.lines.copy(), scratch, keys, spans)
+        return Samples.merged([Samples(keys[:entry_count], np.ones(entry_count, np.uint32), spans[:entry_count])])
 
     def draw(self, count: int, *seeds: int) -> Samples:
         rng = np.random.default_rng(seeds)
@@ -188,10 +216,11 @@ class Sampler:
 def sample(texts: Sequence[Ragged], method: Anymalign, longest: int, earlier: int = 0) -> Samples:
     """Sample until the method's limit or Ctrl-C. A run that goes on from `earlier` counts draws other subcorpora."""
     sampler = Sampler(texts, longest)
-    wanted = method.samples or (
-        _ENDLESS if method.seconds else max(_SAMPLES_A_LINE * len(sampler.lines), _FEWEST_SAMPLES)
-    )
-    firsts, parts, done = range(0, wanted, _SUBCORPORA_AT_ONCE), [sampler.draw(0, 0)], 0
+    usual_samples = max(_SAMPLES_A_LINE * len(sampler.lines), _FEWEST_SAMPLES)
+    wanted = method.samples or (_ENDLESS if method.seconds else usual_samples)
+    firsts = range(0, wanted, _SUBCORPORA_AT_ONCE)
+    parts = [sampler.draw(0, 0)]
+    done = 0
     deadline = time.monotonic() + (method.seconds or np.inf)  # The empty draw has loaded the kernels.
 
     def draw(first: int) -> Samples:
@@ -199,8 +228,9 @@ def sample(texts: Sequence[Ragged], method: Anymalign, longest: int, earlier: in
 
     try:
         for part in track(parallel_map(draw, firsts), "Sampling", len(firsts) if wanted < _ENDLESS else None):
+            # One statement, so that Ctrl-C finds the two in step.
             parts, done = [*parts, part], min(done + _SUBCORPORA_AT_ONCE, wanted)
-            if sum(len(own.keys) for own in parts) > 3 * len(parts[0].keys):
+            if sum(len(samples.keys) for samples in parts) > 3 * len(parts[0].keys):
                 parts = [Samples.merged(parts)]
             if time.monotonic() > deadline:
                 break

@@ -1,4 +1,12 @@
-"""Link counts of word pairs, summed at each level of their forms."""
+"""Link counts of word pairs, summed at each back-off level: the c_l, links_l and similarity of emissions.py.
+
+    c_l(s, t) = sum of c(s', t') over the words s' and t' that have the same forms at level l as s and t
+    similarity(s, t) = that of their spelling, but at least 0.9 for an entry of the user's dictionary,
+                       and 0.7 for words with the long stems of one
+
+The same counts, summed by four-letter stems and discounted to max(c - 0.5, c / 10), give the associations by which a
+trained model finds candidates. A dictionary entry has an association of at least 0.05. The values are our own.
+"""
 
 from __future__ import annotations
 
@@ -8,101 +16,110 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.pair_index import PairIndex
 from bitextkit.core.threads import parallel_map
 from bitextkit.text.string_similarity import similarity
-from bitextkit.words.auto.backoff import LEVELS, LONG_STEM, Forms, Language
-from bitextkit.words.auto.candidates import StemPairs, strength
+from bitextkit.words.auto.backoff import LEVELS, LONG_STEM, WORD, BackoffIds, BothBackoffIds, Language
+from bitextkit.words.auto.candidates import StemPairs, association
 from bitextkit.words.auto.emissions import PairCounts, WordCounts
 from bitextkit.words.counts import WordPairs
 
-# What an entry of the user's dictionary counts for, on the scale of spelling and of association.
-_LISTED_LIKENESS = {LONG_STEM: 0.7, LEVELS - 1: 0.9}
-_LISTED_STRENGTH = 0.05
+_DICTIONARY_SIMILARITY = {LONG_STEM: 0.7, WORD: 0.9}
+_DICTIONARY_ASSOCIATION = 0.05
 _PAIRS_AT_ONCE = 50_000
 
 
-def stem_pairs(source: Language, target: Language, linked: WordPairs, listed: WordPairs) -> list[StemPairs]:
+def stem_pairs(source: Language, target: Language, linked: WordPairs, dictionary_pairs: WordPairs) -> list[StemPairs]:
     """Return the associations that counted links and dictionary entries imply."""
-    first, second = source.forms.search_stems, target.forms.search_stems
-    stems = WordPairs.merged(WordPairs(first[linked.source], second[linked.target], linked.counts))
+
+    def by_stem(pairs: WordPairs) -> WordPairs:
+        source_stems, target_stems = source.backoff.search_stems, target.backoff.search_stems
+        return WordPairs(source_stems[pairs.source], target_stems[pairs.target], pairs.counts)
+
+    stems = WordPairs.merged(by_stem(linked))
     counts = np.maximum(stems.counts - 0.5, stems.counts / 10)  # A single link may be an accident.
-    strengths = strength(counts, source.search_frequencies[stems.source], target.search_frequencies[stems.target])
+    associations = association(counts, source.search_frequencies[stems.source], target.search_frequencies[stems.target])
+    entries = by_stem(dictionary_pairs)
     return [
-        StemPairs(stems.source, stems.target, strengths),
-        StemPairs(first[listed.source], second[listed.target], np.minimum(listed.counts, 1) * _LISTED_STRENGTH),
+        StemPairs(stems.source, stems.target, associations),
+        StemPairs(entries.source, entries.target, np.minimum(entries.counts, 1) * _DICTIONARY_ASSOCIATION),
     ]
 
 
 def _in_parts(count: int) -> list[slice]:
-    return [slice(n, n + _PAIRS_AT_ONCE) for n in range(0, count or 1, _PAIRS_AT_ONCE)]
+    return [slice(start, start + _PAIRS_AT_ONCE) for start in range(0, count or 1, _PAIRS_AT_ONCE)]
 
 
-class Table:
-    def __init__(self, source: Language, target: Language, pairs: WordPairs, listed: WordPairs) -> None:
-        """`pairs` are the linked word pairs and `listed` those of the user's dictionary."""
-        counts, languages = pairs.counts.astype(np.float64, copy=False), (source, target)
+def _forms_at(level: int, backoff: BothBackoffIds, source: Ints, target: Ints) -> tuple[Ints, Ints]:
+    return backoff[0].ids[source, level], backoff[1].ids[target, level]
+
+
+class CountTable:
+    def __init__(self, source: Language, target: Language, linked: WordPairs, dictionary_pairs: WordPairs) -> None:
+        counts = linked.counts.astype(np.float64, copy=False)
         self._total = max(float(counts.sum()), 1.0)
-        self._frequencies = [language.form_frequencies for language in languages]
-        self._linked = [
+        self._frequencies = source.form_frequencies, target.form_frequencies
+        self._links_by_form = [
             language.sum_by_form(np.bincount(words, counts, len(language.words)))
-            for language, words in zip(languages, pairs, strict=False)
+            for language, words in ((source, linked.source), (target, linked.target))
         ]
         # All levels' forms are numbered in one sequence, so one index serves. Adding in parts keeps it small.
-        self._index, sums = PairIndex(), []
+        self._index = PairIndex()
+        sums_by_level = []
         for level in range(LEVELS):
-            first, second, before = (
-                source.forms.ids[:, level].copy(),
-                target.forms.ids[:, level].copy(),
-                len(self._index),
-            )
-            parts = (
-                (first.take(pairs.source[part]), second.take(pairs.target[part])) for part in _in_parts(len(counts))
-            )
-            slots = np.concatenate([self._index.add(*part) for part in parts])
-            sums.append(np.bincount(slots - before, counts).astype(np.float32))
-        self._sums = np.concatenate([*sums, np.zeros(1, np.float32)])  # The last stands for the unknown pair, -1.
-        self._listed = PairIndex()
-        for level in _LISTED_LIKENESS:
-            self._listed.add(source.forms.ids[listed.source, level], target.forms.ids[listed.target, level])
+            source_forms, target_forms = source.backoff.ids[:, level].copy(), target.backoff.ids[:, level].copy()
+            first_slot = len(self._index)
+            slots = [
+                self._index.add(source_forms.take(linked.source[part]), target_forms.take(linked.target[part]))
+                for part in _in_parts(len(counts))
+            ]
+            sums_by_level.append(np.bincount(np.concatenate(slots) - first_slot, counts).astype(np.float32))
+        self._sums = np.concatenate([*sums_by_level, np.zeros(1, np.float32)])  # The last is for the unknown pair, -1.
+        self._dictionary = PairIndex()
+        backoff = source.backoff, target.backoff
+        for level in _DICTIONARY_SIMILARITY:
+            self._dictionary.add(*_forms_at(level, backoff, dictionary_pairs.source, dictionary_pairs.target))
 
-    def word_counts(self, side: int, forms: Forms) -> WordCounts:
-        frequencies = self._frequencies[side].take(forms.ids)
-        return WordCounts.of(frequencies, self._linked[side].take(forms.ids), self._total)
+    def word_counts(self, side: int, backoff: BackoffIds) -> WordCounts:
+        frequencies = self._frequencies[side].take(backoff.ids)
+        return WordCounts.of(frequencies, self._links_by_form[side].take(backoff.ids), self._total)
 
-    def _likeness(self, forms: tuple[Forms, Forms], source: Ints, target: Ints) -> Floats:
-        likeness = similarity(forms[0].spellings, forms[1].spellings, source, target)
-        if len(self._listed):
-            for level, value in _LISTED_LIKENESS.items():
-                found = self._listed.find(forms[0].ids[source, level], forms[1].ids[target, level]) >= 0
-                likeness[found] = np.maximum(likeness[found], value)
-        return likeness
+    def _similarity(self, backoff: BothBackoffIds, source: Ints, target: Ints) -> Floats:
+        similarities = similarity(backoff[0].spellings, backoff[1].spellings, source, target)
+        if len(self._dictionary):
+            for level, least in _DICTIONARY_SIMILARITY.items():
+                is_entry = self._dictionary.find(*_forms_at(level, backoff, source, target)) >= 0
+                similarities[is_entry] = np.maximum(similarities[is_entry], least)
+        return similarities
 
-    def look_up(self, forms: tuple[Forms, Forms], source: Ints, target: Ints) -> PairCounts:
-        """Return what is known of any pairs of the words that `forms` describes."""
-        counts = self._index.gather(self._sums, forms[0].ids, source, forms[1].ids, target)
-        return PairCounts(counts, self._likeness(forms, source, target))
+    def look_up(self, backoff: BothBackoffIds, source: Ints, target: Ints) -> PairCounts:
+        """Return what is known of any pairs of the words that `backoff` describes."""
+        counts = self._index.gather(self._sums, backoff[0].ids, source, backoff[1].ids, target)
+        return PairCounts(counts, self._similarity(backoff, source, target))
 
-    def look_up_many(self, forms: tuple[Forms, Forms], source: Ints, target: Ints) -> PairCounts:
-        found, parts = (
-            PairCounts(np.empty((len(source), LEVELS), np.float32), np.empty(len(source), np.float32)),
-            _in_parts(len(source)),
-        )
-        for part, own in zip(
-            parts, parallel_map(lambda rows: self.look_up(forms, source[rows], target[rows]), parts), strict=True
-        ):
-            found.counts[part], found.likeness[part] = own
-        return found
+    def look_up_many(self, backoff: BothBackoffIds, source: Ints, target: Ints) -> PairCounts:
+        """Like `look_up`, on all threads."""
+        known = PairCounts(np.empty((len(source), LEVELS), np.float32), np.empty(len(source), np.float32))
+        parts = _in_parts(len(source))
+        answers = parallel_map(lambda part: self.look_up(backoff, source[part], target[part]), parts)
+        for part, answer in zip(parts, answers, strict=True):
+            known.counts[part] = answer.counts
+            known.similarity[part] = answer.similarity
+        return known
 
 
-class ReadyTable:
-    """A table with the answers ready for its own word pairs, which most look-ups are for."""
+class CachedCountTable:
+    """A table with the answers ready for its linked word pairs, which most look-ups are for."""
 
-    def __init__(self, table: Table, forms: tuple[Forms, Forms], pairs: WordPairs) -> None:
-        self._table, self._rows = table, PairIndex()
-        self._rows.add(forms[0].ids[pairs.source, -1], forms[1].ids[pairs.target, -1])
+    def __init__(self, table: CountTable, backoff: BothBackoffIds, linked: WordPairs) -> None:
+        self._table = table
+        self._rows = PairIndex()
+        self._rows.add(*_forms_at(WORD, backoff, linked.source, linked.target))
         # A spare last row is taken for any other pair, and then overwritten.
-        self._answers = table.look_up_many(forms, np.pad(pairs.source, (0, 1)), np.pad(pairs.target, (0, 1)))
+        self._answers = table.look_up_many(backoff, np.pad(linked.source, (0, 1)), np.pad(linked.target, (0, 1)))
 
-    def look_up(self, forms: tuple[Forms, Forms], source: Ints, target: Ints) -> PairCounts:
-        rows = self._rows.find(forms[0].ids[source, -1], forms[1].ids[target, -1]).astype(np.intp)
-        found, rest = PairCounts(*(own.take(rows, axis=0) for own in self._answers)), np.flatnonzero(rows < 0)
-        found.counts[rest], found.likeness[rest] = self._table.look_up(forms, source.take(rest), target.take(rest))
-        return found
+    def look_up(self, backoff: BothBackoffIds, source: Ints, target: Ints) -> PairCounts:
+        rows = self._rows.find(*_forms_at(WORD, backoff, source, target)).astype(np.intp)
+        known = PairCounts(self._answers.counts.take(rows, axis=0), self._answers.similarity.take(rows))
+        missed = np.flatnonzero(rows < 0)
+        answer = self._table.look_up(backoff, source.take(missed), target.take(missed))
+        known.counts[missed] = answer.counts
+        known.similarity[missed] = answer.similarity
+        return known

@@ -1,15 +1,22 @@
-"""Training the default word engine: candidates from Model 1, then two HMMs that learn to agree.
+"""Training the default word engine: candidates from Model 1, then EM for two HMMs that learn to agree.
+
+    count_0(i, j) = model1_posterior(i, j)                      (candidates.py)
+    c(s, t) = sum of count(i, j) over the cells of words s and t    (M-step)
+    count(i, j) = q_source(i, j) * q_target(i, j)                (E-step: agreement.py, with count(i, j) left out of c)
+
+After Liang, Taskar and Klein (2006). There are three rounds, or two in a large corpus, and as many of Model 1 before.
 
 Each shard finds its own candidates. In each round it judges them by the counts of all shards, added in their order.
-Only the pilots, a tenth of a large corpus, take all rounds. The others start from what those learnt, and join the last.
+Only the warm-up shards, a tenth of a large corpus, take all rounds. The others start from what those learnt, and join
+the last.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +27,10 @@ from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
 from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.spill import Lazy
-from bitextkit.words.auto.agreement import Direction, believe
-from bitextkit.words.auto.backoff import Forms, Language
+from bitextkit.words.auto.agreement import Direction, e_step
+from bitextkit.words.auto.backoff import BothBackoffIds, Language
 from bitextkit.words.auto.candidates import StemPairs
-from bitextkit.words.auto.count_table import Table, stem_pairs
+from bitextkit.words.auto.count_table import CountTable, stem_pairs
 from bitextkit.words.auto.emissions import WordCounts, emissions
 from bitextkit.words.auto.model1 import learn_associations
 from bitextkit.words.blocks import Block, Cells, cut_blocks
@@ -31,15 +38,25 @@ from bitextkit.words.counts import WordPairs, add_up_within_memory, warn_of_cut
 from bitextkit.words.hmm import Jumps, no_jump_counts
 from bitextkit.words.training_corpus import Corpus
 
-_PRUNED = 0.01  # A cell whose two posteriors add up to less is dropped.
-# A shard's word pairs with less than this stay out of the table, which would otherwise grow with every shard.
-_RAREST_SHARED, _RAREST_SHARED_IF_SMALL = 0.03, 0.001
+_LEAST_POSTERIOR_SUM = 0.01  # A cell whose two posteriors add up to less is dropped.
 _RAREST_KEPT = 0.1
 _PAIR_BYTES = 200
-_FEWEST_PILOTS, _SHARDS_PER_PILOT = 2, 10
+_FEWEST_WARM_UP_SHARDS = 2
+_SHARDS_PER_WARM_UP_SHARD = 10
 
 
-@dataclass
+class _Schedule(NamedTuple):
+    rounds: int
+    least_model1_posterior: float
+    rarest_shared: float
+    """A shard's word pairs with a lower count stay out of the table, which would otherwise grow with every shard."""
+
+
+_SMALL_CORPUS = _Schedule(rounds=3, least_model1_posterior=0.012, rarest_shared=0.001)
+_LARGE_CORPUS = _Schedule(rounds=2, least_model1_posterior=0.03, rarest_shared=0.03)
+
+
+@dataclass(slots=True)
 class Counts:
     """All that the engine has learnt."""
 
@@ -56,9 +73,22 @@ class Counts:
         jumps = no_jump_counts(len(source.classes)), no_jump_counts(len(target.classes))
         return cls(source, target, WordPairs.none(), WordPairs.none(), jumps)
 
+    @property
+    def languages(self) -> tuple[Language, Language]:
+        return self.source, self.target
 
-class Part(NamedTuple):
-    """The cells of a block that are still believed in."""
+    @property
+    def backoff(self) -> BothBackoffIds:
+        return self.source.backoff, self.target.backoff
+
+    def turned_round(self) -> Counts:
+        return Counts(
+            self.target, self.source, self.linked.turned_round(), self.listed.turned_round(), self.jumps[::-1]
+        )
+
+
+class BlockCounts(NamedTuple):
+    """The cells of a block that may still be links, with their expected counts."""
 
     cells: Cells
     pairs: Ints
@@ -66,152 +96,173 @@ class Part(NamedTuple):
     counts: Floats
 
 
-class Believed(NamedTuple):
+class ShardCounts(NamedTuple):
     """What a shard holds between rounds."""
 
-    parts: Sequence[Part]
+    parts: Sequence[BlockCounts]
     pairs: WordPairs
     jumps: Sequence[Floats] = ()
 
     @classmethod
-    def of(cls, parts: Sequence[Part], source: Ints, target: Ints, jumps: Sequence[Floats] = ()) -> Believed:
+    def of(cls, parts: Sequence[BlockCounts], source: Ints, target: Ints, jumps: Sequence[Floats] = ()) -> ShardCounts:
         """Add up the cells, and forget the word pairs that have none left."""
-        counts, used = np.zeros(len(source)), np.zeros(len(source), bool)
+        counts = np.zeros(len(source))
+        used = np.zeros(len(source), bool)
         for part in parts:
             np.add.at(counts, part.pairs, part.counts.astype(np.float64))
             used[part.pairs] = True
         pairs = WordPairs(source, target, counts.astype(np.float32))
         if used.all():
             return cls(parts, pairs, jumps)
-        numbers = used.cumsum(dtype=np.int32) - 1
-        parts = [part._replace(pairs=numbers.take(part.pairs)) for part in parts]
+        new_numbers = used.cumsum(dtype=np.int32) - 1
+        parts = [part._replace(pairs=new_numbers.take(part.pairs)) for part in parts]
         return cls(parts, pairs.take(np.flatnonzero(used)), jumps)
 
-    def shared(self, least: float) -> WordPairs:
-        return self.pairs.take(np.flatnonzero(self.pairs.counts >= least))
 
-
-class _Start(NamedTuple):
-    forms: tuple[Forms, Forms]
-    frequencies: Sequence[Floats]
+class _Model1Start(NamedTuple):
+    backoff: BothBackoffIds
+    outside_frequencies: Sequence[Floats]
     """Of each side's words, outside this corpus."""
     known: list[StemPairs]
     trusted: bool
-    rounds: int
-    least: float
+    schedule: _Schedule
 
 
-def _first_guess(start: _Start, text: Lazy[Block]) -> Believed:
-    shard, index = text(), PairIndex()
-    blocks = cut_blocks(*shard)
-    source, target = (
-        np.bincount(forms.search_stems, outside + np.bincount(own.values, minlength=len(outside))).astype(np.float32)
-        for forms, outside, own in zip(start.forms, start.frequencies, shard, strict=True)
-    )
+def _find_candidates(start: _Model1Start, shard: Lazy[Block]) -> ShardCounts:
+    text = shard()
+    blocks = cut_blocks(*text)
+
+    def stem_frequencies(side: int) -> Floats:
+        outside = start.outside_frequencies[side]
+        frequencies = outside + np.bincount(text[side].values, minlength=len(outside))
+        return np.bincount(start.backoff[side].search_stems, frequencies).astype(np.float32)
+
+    frequencies = stem_frequencies(0), stem_frequencies(1)
     associations = learn_associations(
-        shard, blocks, start.forms, (source, target), start.known, start.trusted, start.rounds
+        text, blocks, start.backoff, frequencies, start.known, start.trusted, start.schedule.rounds
     )
 
     def candidates(block: Block) -> tuple[Cells, Floats]:
-        cells, guesses = associations.candidates(block, start.forms, start.least)
-        return Cells(cells.source.copy(), cells.target.copy()), guesses.copy()  # Frees the room to spare.
+        cells, posteriors = associations.candidates(block, start.backoff, start.schedule.least_model1_posterior)
+        return Cells(cells.source.copy(), cells.target.copy()), posteriors.copy()  # Frees the room to spare.
 
-    found = track(zip(blocks, parallel_map(candidates, blocks), strict=True), "Finding candidate words", len(blocks))
-    parts = [Part(cells, index.add(*cells.words(block)), guesses) for block, (cells, guesses) in found]
-    return Believed.of(parts, index.first, index.second)
+    index = PairIndex()
+    by_block = track(zip(blocks, parallel_map(candidates, blocks), strict=True), "Finding candidate words", len(blocks))
+    parts = [BlockCounts(cells, index.add(*cells.words(block)), posteriors) for block, (cells, posteriors) in by_block]
+    return ShardCounts.of(parts, index.first, index.second)
 
 
-class _Round(NamedTuple):
+class _RoundParameters(NamedTuple):
     label: str
-    table: Table
-    forms: tuple[Forms, Forms]
+    table: CountTable
+    backoff: BothBackoffIds
     words: tuple[WordCounts, WordCounts]
     jumps: tuple[Floats, Floats]
-    least: float
+    rarest_shared: float
     keep_cells: bool
 
+    @classmethod
+    def of(cls, counts: Counts, label: str, rarest_shared: float, keep_cells: bool) -> _RoundParameters:
+        """The M-step."""
+        table = CountTable(counts.source, counts.target, counts.linked, counts.listed)
+        words = table.word_counts(0, counts.source.backoff), table.word_counts(1, counts.target.backoff)
+        return cls(label, table, counts.backoff, words, counts.jumps, rarest_shared, keep_cells)
 
-def _update(known: _Round, shard: tuple[Lazy[Block], Lazy[Believed]]) -> Believed:
-    text, before = shard[0](), shard[1]()
-    counts = known.table.look_up_many(known.forms, before.pairs.source, before.pairs.target)
-    in_table = (before.pairs.counts >= known.least) & (counts.counts[:, -1] > 0)
+    def direction(self, side: int, longest: int) -> Direction:
+        classes = self.backoff[side].classes.copy()
+        return Direction(classes, self.words[side].nulls, Jumps.from_counts(self.jumps[side], longest))
+
+
+def _shard_e_step(parameters: _RoundParameters, shard: tuple[Lazy[Block], Lazy[ShardCounts]]) -> ShardCounts:
+    load_text, load_counts = shard
+    text = load_text()
+    before = load_counts()
+    pair_counts = parameters.table.look_up_many(parameters.backoff, before.pairs.source, before.pairs.target)
+    in_table = (before.pairs.counts >= parameters.rarest_shared) & (pair_counts.of_words > 0)
     longest = max(int(side.lengths.max(initial=0)) for side in text)
-    first, second = (
-        Direction(
-            known.forms[side].classes.copy(), known.words[side].nulls, Jumps.from_counts(known.jumps[side], longest)
-        )
-        for side in (0, 1)
-    )
+    directions = parameters.direction(0, longest), parameters.direction(1, longest)
+    blocks = cut_blocks(*text)
 
-    def update(both: tuple[Block, Part]) -> tuple[Part, tuple[Floats, Floats]]:
-        block, (cells, pairs, own) = both
-        ratios = emissions(cells.words(block), pairs, own * in_table.take(pairs), counts, known.words)
-        of_source, of_target, jump_counts = believe(block, cells, ratios, (first, second), count_jumps=True)
-        keep = np.flatnonzero(of_source + of_target > _PRUNED)
-        return Part(cells.take(keep), pairs.take(keep), (of_source * of_target).take(keep)), jump_counts
+    def block_e_step(number: int) -> tuple[BlockCounts, tuple[Floats, Floats]]:
+        block = blocks[number]
+        cells, pairs, counts = before.parts[number]
+        held_out = counts * in_table.take(pairs)
+        ratios = emissions(cells.words(block), pairs, held_out, pair_counts, parameters.words)
+        of_source, of_target, jump_counts = e_step(block, cells, ratios, directions, count_jumps=True)
+        kept = np.flatnonzero(of_source + of_target > _LEAST_POSTERIOR_SUM)
+        return BlockCounts(cells.take(kept), pairs.take(kept), (of_source * of_target).take(kept)), jump_counts
 
-    parts, jumps, blocks = [], list(map(np.zeros_like, known.jumps)), cut_blocks(*text)
-    for part, new in track(
-        parallel_map(update, list(zip(blocks, before.parts, strict=True))), known.label, len(blocks)
-    ):
+    parts = []
+    jumps = list(map(np.zeros_like, parameters.jumps))
+    for part, block_jumps in track(parallel_map(block_e_step, range(len(blocks))), parameters.label, len(blocks)):
         parts.append(part)
-        jumps = list(map(np.add, jumps, new))
-    believed = Believed.of(parts, before.pairs.source, before.pairs.target, jumps)
-    return believed if known.keep_cells else believed._replace(parts=[])
+        jumps = list(map(np.add, jumps, block_jumps))
+    after = ShardCounts.of(parts, before.pairs.source, before.pairs.target, jumps)
+    return after if parameters.keep_cells else after._replace(parts=[])
 
 
-def _summed(start: Counts, shards: Sequence[Lazy[Believed]], least: float) -> tuple[Counts, bool]:
+def _summed(start: Counts, shards: Sequence[Lazy[ShardCounts]], rarest_shared: float) -> tuple[Counts, bool]:
     """Return `start` plus the shards' counts, and whether the table was cut down."""
-    jumps = list(start.jumps)
+    jumps = start.jumps
 
-    def shared(shard: Believed) -> WordPairs:
-        jumps[:] = map(np.add, jumps, shard.jumps) if shard.jumps else jumps
-        return shard.shared(least)
+    def word_pairs() -> Iterator[WordPairs]:
+        """Add up the jumps on the way, so that each shard is loaded once."""
+        nonlocal jumps
+        yield start.linked
+        for load in shards:
+            shard = load()
+            if shard.jumps:
+                jumps = jumps[0] + shard.jumps[0], jumps[1] + shard.jumps[1]
+            shared = shard.pairs.at_least(rarest_shared)
+            del shard
+            yield shared
 
-    parts = chain([start.linked], (shared(shard()) for shard in shards))
-    linked, cut = add_up_within_memory(
-        parts, len(start.source.words) + len(start.target.words), _PAIR_BYTES, lambda own: own.counts
-    )
-    return replace(start, linked=linked, jumps=(jumps[0], jumps[1])), cut
+    word_count = len(start.source.words) + len(start.target.words)
+    linked, was_cut = add_up_within_memory(word_pairs(), word_count, _PAIR_BYTES, attrgetter("counts"))
+    return replace(start, linked=linked, jumps=jumps), was_cut
 
 
-def _pilots_first(shards: Sequence[Lazy[Block]]) -> tuple[list[Lazy[Block]], int]:
+def _warm_up_first(shards: Sequence[Lazy[Block]]) -> tuple[list[Lazy[Block]], int]:
     """Return the shards, led by some from all over the corpus, and the number of those."""
-    count = max(_FEWEST_PILOTS, len(shards) // _SHARDS_PER_PILOT)
-    pilots = {(2 * n + 1) * len(shards) // (2 * count) for n in range(count)}
-    return [shards[n] for n in sorted(range(len(shards)), key=lambda n: n not in pilots)], len(pilots)
+    wanted = max(_FEWEST_WARM_UP_SHARDS, len(shards) // _SHARDS_PER_WARM_UP_SHARD)
+    warm_up = {(2 * stretch + 1) * len(shards) // (2 * wanted) for stretch in range(wanted)}
+    order = sorted(range(len(shards)), key=lambda number: number not in warm_up)
+    return [shards[number] for number in order], len(warm_up)
 
 
-def train(corpus: Corpus, start: Counts, large: bool) -> tuple[Counts, Lazy[Believed]]:
+def train(corpus: Corpus, start: Counts, large: bool) -> tuple[Counts, Lazy[ShardCounts]]:
     """Return `start` plus what the corpus teaches, and the links of a corpus that is one shard.
 
     The languages of `start` must already count the corpus's words. A `large` corpus needs fewer rounds and
     fewer candidates.
     """
-    source, target = start.source, start.target
-    forms, (texts, pilots) = (source.forms, target.forms), _pilots_first(corpus.shards)
-    rounds, least_guess, least = (2, 0.03, _RAREST_SHARED) if large else (3, 0.012, _RAREST_SHARED_IF_SMALL)
-    outside = [(side.frequencies - own).clip(0) for side, own in zip((source, target), corpus.frequencies, strict=True)]
+    schedule = _LARGE_CORPUS if large else _SMALL_CORPUS
+    texts, warm_up_count = _warm_up_first(corpus.shards)
+    outside_frequencies = [
+        (language.frequencies - inside).clip(0)
+        for language, inside in zip(start.languages, corpus.frequencies, strict=True)
+    ]
 
-    def guess(texts: Sequence[Lazy[Block]], linked: WordPairs, trusted: bool) -> list[Lazy[Believed]]:
-        given = _Start(forms, outside, stem_pairs(source, target, linked, start.listed), trusted, rounds, least_guess)
-        return map_shards(partial(_first_guess, given), texts, "Finding candidate words")
+    def find_candidates(texts: Sequence[Lazy[Block]], linked: WordPairs, trusted: bool) -> list[Lazy[ShardCounts]]:
+        known = stem_pairs(start.source, start.target, linked, start.listed)
+        model1_start = _Model1Start(start.backoff, outside_frequencies, known, trusted, schedule)
+        return map_shards(partial(_find_candidates, model1_start), texts, "Finding candidate words")
 
-    shards = guess(texts[:pilots], start.linked, trusted=False)
-    for number in range(1, rounds + 1):
-        if number == rounds and pilots < len(texts):
-            shards += guess(texts[pilots:], _summed(start, shards, least)[0].linked, trusted=True)
-        counts, label = _summed(start, shards, least)[0], f"Learning words, round {number} of {rounds}"
-        table = Table(source, target, counts.linked, start.listed)
-        words = table.word_counts(0, source.forms), table.word_counts(1, target.forms)
-        update = partial(
-            _update, _Round(label, table, forms, words, counts.jumps, least, number < rounds or len(texts) == 1)
-        )
-        del counts, table
-        shards = map_shards(update, list(zip(texts, shards, strict=False)), label)
-        del update  # Two tables would not fit.
-    counts, cut = _summed(start, shards, least)
-    if cut:
+    shards = find_candidates(texts[:warm_up_count], start.linked, trusted=False)
+    for number in range(1, schedule.rounds + 1):
+        is_last = number == schedule.rounds
+        if is_last and warm_up_count < len(texts):
+            counts, _ = _summed(start, shards, schedule.rarest_shared)
+            shards += find_candidates(texts[warm_up_count:], counts.linked, trusted=True)
+            del counts
+        label = f"Learning words, round {number} of {schedule.rounds}"
+        counts, _ = _summed(start, shards, schedule.rarest_shared)
+        keep_cells = not is_last or len(texts) == 1
+        parameters = _RoundParameters.of(counts, label, schedule.rarest_shared, keep_cells)
+        del counts
+        shards = map_shards(partial(_shard_e_step, parameters), list(zip(texts, shards, strict=False)), label)
+        del parameters  # Two tables would not fit.
+    counts, was_cut = _summed(start, shards, schedule.rarest_shared)
+    if was_cut:
         warn_of_cut(len(counts.linked.counts))
-    linked = counts.linked.take(np.flatnonzero(counts.linked.counts >= _RAREST_KEPT))
-    return replace(counts, linked=linked._replace(counts=linked.counts.astype(np.float32))), shards[0]
+    return replace(counts, linked=counts.linked.at_least(_RAREST_KEPT).as_float32()), shards[0]

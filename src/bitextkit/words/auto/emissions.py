@@ -1,7 +1,17 @@
-"""How much likelier a word is given its partner than at large, with the cell's own count left out.
+"""Emission ratios r = p(s | t) / p(s), by hierarchical Dirichlet back-off with leave-one-out counts.
 
-Estimates back off from the word through its stems to its class and spelling. Leaving a cell's own
-count out stops rare words from collecting whatever is near them.
+    r_0 = 1
+    r_l = (max(c_l(s, t) - held_out, 0) / p_l(s) + a_l * r_(l-1)) / (links_l(t) + a_l)
+
+l runs over the levels of backoff.py, and a is _SMOOTHING. c_l counts the links between the two words' forms, links_l
+all links of a form, and p_l(s) is the form's frequency f_l over the number of all links. After the class level,
+4000 * max(similarity - 0.4, 0)^2 is added for cognates. The target is emitted likewise.
+
+NULL's ratio is 0.4 * (u + 0.001), where u is how often the word stays unlinked. It starts as 0.25, and at the levels of
+class, long stem and word becomes (max(f_l - links_l, 0) + 4 * u) / (f_l + 4).
+
+The smoothing is that of MacKay and Peto (1995). `held_out` is what the cell itself added to the counts: leaving it out,
+as Wuebker, Mauser and Ney (2010) do for phrases, stops rare words from collecting whatever is near them.
 """
 
 from __future__ import annotations
@@ -12,29 +22,37 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.kernel import kernel
-from bitextkit.words.auto.backoff import LEVELS, LONG_STEM
+from bitextkit.words.auto.backoff import CLASS, LEVELS, LONG_STEM, WORD
 
 # For each level, how many links it takes to outweigh the levels before it.
 _SMOOTHING = np.array([30, 40, 20, 14, 12], np.float32)
 _NULL_WEIGHT = 0.4
 _NULL_SMOOTHING = 4
-_UNLIKE = np.float32(0.4)  # Likeness of spelling up to this is chance.
+_USUAL_UNLINKED_SHARE = 0.25
+_CHANCE_SIMILARITY = np.float32(0.4)
 _COGNATE_RATIO = np.float32(4000)
+_LEAST_RATIO = np.float32(1e-9)
+# Where the two halves of a row of `WordCounts.reciprocals` start.
+_OF_SHARE = 0
+_OF_LINKS = LEVELS
 
 
 @kernel
-def _weigh_words(
-    frequencies: Floats, linked: Floats, total: np.float32, weights: Floats, shares: Floats, nulls: Floats
+def _fill_word_counts(
+    frequencies: Floats, linked: Floats, total: np.float32, reciprocals: Floats, shares: Floats, nulls: Floats
 ) -> None:
     for word in range(len(nulls)):
-        rate = 0.25
+        unlinked_share = _USUAL_UNLINKED_SHARE
         for level in range(LEVELS):
-            frequency, links = frequencies[word, level], linked[word, level]
-            shares[word] = max(frequency, 1) / total
-            weights[word, level], weights[word, LEVELS + level] = 1 / shares[word], 1 / (links + _SMOOTHING[level])
-            if level == 0 or level >= LONG_STEM:
-                rate = (max(frequency - links, 0) + _NULL_SMOOTHING * rate) / (frequency + _NULL_SMOOTHING)
-        nulls[word] = _NULL_WEIGHT * (rate + 1e-3)
+            frequency = frequencies[word, level]
+            links = linked[word, level]
+            shares[word] = max(frequency, 1) / total  # That of the last level, the word's, stays.
+            reciprocals[word, _OF_SHARE + level] = 1 / shares[word]
+            reciprocals[word, _OF_LINKS + level] = 1 / (links + _SMOOTHING[level])
+            if level == CLASS or level >= LONG_STEM:
+                unlinked = max(frequency - links, 0)
+                unlinked_share = (unlinked + _NULL_SMOOTHING * unlinked_share) / (frequency + _NULL_SMOOTHING)
+        nulls[word] = _NULL_WEIGHT * (unlinked_share + 1e-3)
 
 
 class WordCounts(NamedTuple):
@@ -42,8 +60,8 @@ class WordCounts(NamedTuple):
 
     shares: Floats
     """The word's frequency, over the number of links."""
-    weights: Floats
-    """Words by twice the levels: 1 / the form's share, then 1 / (the form's links + smoothing)."""
+    reciprocals: Floats
+    """Words by twice the levels: 1 / p_l, then 1 / (links_l + a_l). One row keeps a word in one cache line."""
     nulls: Floats
     """The emission ratio of NULL."""
     long_stem_frequencies: Floats
@@ -51,12 +69,11 @@ class WordCounts(NamedTuple):
     @classmethod
     def of(cls, frequencies: Floats, linked: Floats, total: float) -> WordCounts:
         """Both arrays are words by levels: how often a form occurs, and how often it is linked."""
-        weights, (shares, nulls) = (
-            np.empty((len(linked), 2 * LEVELS), np.float32),
-            np.empty((2, len(linked)), np.float32),
-        )
-        _weigh_words(frequencies, linked, np.float32(total), weights, shares, nulls)
-        return cls(shares, weights, nulls, frequencies[:, LONG_STEM])
+        reciprocals = np.empty((len(linked), 2 * LEVELS), np.float32)
+        shares = np.empty(len(linked), np.float32)
+        nulls = np.empty_like(shares)
+        _fill_word_counts(frequencies, linked, np.float32(total), reciprocals, shares, nulls)
+        return cls(shares, reciprocals, nulls, frequencies[:, LONG_STEM])
 
 
 class PairCounts(NamedTuple):
@@ -64,40 +81,45 @@ class PairCounts(NamedTuple):
 
     counts: Floats
     """Pairs by levels: how often the two words' forms are linked."""
-    likeness: Floats
+    similarity: Floats
     """Of their spelling, or as the user's dictionary vouches."""
+
+    @property
+    def of_words(self) -> Floats:
+        return self.counts[:, WORD]
 
 
 @kernel
-def _weigh(
-    sources: Ints, targets: Ints, pairs: Ints, own: Floats, counts: Floats, likeness: Floats,
-    source_weights: Floats, target_weights: Floats, out: Floats,
+def _fill_ratios(
+    sources: Ints, targets: Ints, pairs: Ints, held_out: Floats, counts: Floats, similarity: Floats,
+    source_reciprocals: Floats, target_reciprocals: Floats, ratios: Floats,
 ) -> None:  # fmt: skip
-    for cell in range(len(own)):
-        source, target, pair = np.uint64(sources[cell]), np.uint64(targets[cell]), np.uint64(pairs[cell])
+    for cell in range(len(held_out)):
+        source, target = np.uint64(sources[cell]), np.uint64(targets[cell])
+        pair = np.uint64(pairs[cell])
         of_source = of_target = np.float32(1)
         for level in range(LEVELS):
-            count, smoothing = max(counts[pair, level] - own[cell], np.float32(0)), _SMOOTHING[level]
-            of_source = (count * source_weights[source, level] + smoothing * of_source) * target_weights[
-                target, LEVELS + level
-            ]
-            of_target = (count * target_weights[target, level] + smoothing * of_target) * source_weights[
-                source, LEVELS + level
-            ]
-            if level == 0:
-                alike = max(likeness[pair] - _UNLIKE, np.float32(0))
-                of_source += _COGNATE_RATIO * alike * alike
-                of_target += _COGNATE_RATIO * alike * alike
-        out[0, cell], out[1, cell] = of_source + np.float32(1e-9), of_target + np.float32(1e-9)
+            count = max(counts[pair, level] - held_out[cell], np.float32(0))
+            smoothing = _SMOOTHING[level]
+            of_source = count * source_reciprocals[source, _OF_SHARE + level] + smoothing * of_source
+            of_source *= target_reciprocals[target, _OF_LINKS + level]
+            of_target = count * target_reciprocals[target, _OF_SHARE + level] + smoothing * of_target
+            of_target *= source_reciprocals[source, _OF_LINKS + level]
+            if level == CLASS:
+                above_chance = max(similarity[pair] - _CHANCE_SIMILARITY, np.float32(0))
+                of_source += _COGNATE_RATIO * above_chance * above_chance
+                of_target += _COGNATE_RATIO * above_chance * above_chance
+        ratios[0, cell], ratios[1, cell] = of_source + _LEAST_RATIO, of_target + _LEAST_RATIO
 
 
 def emissions(
-    words: tuple[Ints, Ints], pairs: Ints, own: Floats, known: PairCounts, sides: tuple[WordCounts, WordCounts]
+    words: tuple[Ints, Ints], pairs: Ints, held_out: Floats, known: PairCounts, sides: tuple[WordCounts, WordCounts]
 ) -> Floats:
     """Return two rows with a ratio for each cell: for emitting its source token, and its target token.
 
-    Each cell has two `words`, a row of `known` in `pairs`, and has added its `own` to the counts.
+    Each cell has two `words`, and a row of `known` in `pairs`.
     """
-    out = np.empty((2, len(own)), np.float32)
-    _weigh(*words, pairs, own, *known, sides[0].weights, sides[1].weights, out)
-    return out
+    source, target = sides
+    ratios = np.empty((2, len(held_out)), np.float32)
+    _fill_ratios(*words, pairs, held_out, *known, source.reciprocals, target.reciprocals, ratios)
+    return ratios

@@ -1,8 +1,17 @@
-"""The default word engine, `auto`: its stored state, and aligning with it."""
+"""The default word engine, `auto`: its stored state, and aligning with it.
+
+    cells = the candidates of Model 1                                   (candidates.py)
+    r(i, j) = the emission ratios, leave-one-out for a training pair    (emissions.py)
+    q_source, q_target = the two HMMs' posteriors, by forward-backward  (agreement.py)
+    p(link i-j) = MLP(q, r, their surroundings, the two words)          (features.py)
+
+Links are the cells with p >= 0.4. So this is posterior decoding (Liang, Taskar and Klein 2006) with a learnt judge, and
+no Viterbi path is sought. docs/word-model.md has the whole model.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -15,22 +24,22 @@ from bitextkit.formats.io.npz import pack_strings, unpack_strings
 from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.spill import Lazy
 from bitextkit.words.auto import features
-from bitextkit.words.auto.agreement import Direction, believe
-from bitextkit.words.auto.backoff import Forms, Language
+from bitextkit.words.auto.agreement import Direction, e_step
+from bitextkit.words.auto.backoff import BackoffIds, Language
 from bitextkit.words.auto.candidates import Associations
-from bitextkit.words.auto.count_table import ReadyTable, Table, stem_pairs
+from bitextkit.words.auto.count_table import CachedCountTable, CountTable, stem_pairs
 from bitextkit.words.auto.distillation import distilled_pairs
 from bitextkit.words.auto.em import Counts, train
 from bitextkit.words.auto.emissions import WordCounts, emissions
-from bitextkit.words.auto.encoder_features import Guidance
+from bitextkit.words.auto.encoder_features import EncoderFeatures
 from bitextkit.words.auto.training_hashes import pair_hashes, recognized, word_hashes
 from bitextkit.words.blocks import MAX_TOKENS, SIDES, Block, Cells
 from bitextkit.words.counts import WordPairs
 from bitextkit.words.embedding import EmbeddedPairs, Embedder
 from bitextkit.words.hmm import Jumps, no_jump_counts
-from bitextkit.words.linking import BlockEngine
+from bitextkit.words.linking import BlockEngine, Linker
 from bitextkit.words.methods import Auto
-from bitextkit.words.protocol import CountingEngine, TrainingData
+from bitextkit.words.protocol import CountingEngine, TrainingData, Vocabularies
 from bitextkit.words.training_corpus import Corpus
 
 WEIGHTS_FILE = Path(__file__).with_name("link_classifier.npz")
@@ -38,14 +47,17 @@ GUIDED_WEIGHTS_FILE = WEIGHTS_FILE.with_name("guided_link_classifier.npz")
 """For cells that also have an encoder's features."""
 
 _LARGE_CORPUS_TOKENS = 500_000
-_LEAST_GUESS = 0.012
+_LEAST_MODEL1_POSTERIOR = 0.012
 _USUAL_TOKENS = 300
 
+DescribedCells = tuple[Cells, Iterable[Floats]]
+"""A block's possible links, and their features in parts of cells by features."""
 
-class _Words(NamedTuple):
+
+class _WordFacts(NamedTuple):
     """What the engine knows of each word in a list."""
 
-    forms: Forms
+    backoff: BackoffIds
     counts: WordCounts
     direction: Direction
     features: Floats
@@ -56,21 +68,45 @@ def _hash_pairs(of_words: Sequence[Ints], shard: Lazy[Block]) -> Ints:
     return pair_hashes(shard(), of_words)
 
 
+def _starting_counts(
+    corpus: Corpus, dictionary_pairs: WordPairs, earlier: Counts | None, distilled: WordPairs | None
+) -> Counts:
+    """Return the corpus's vocabularies, with all the links that are known before it is aligned."""
+    frequencies = [side.copy() for side in corpus.frequencies]
+    for side, totals in enumerate(frequencies):
+        if distilled:
+            totals += np.bincount(distilled[side], distilled.counts, len(totals))
+        if earlier:
+            totals[: len(earlier.languages[side].words)] += earlier.languages[side].frequencies
+    start = Counts.none(*map(Language, corpus.words, frequencies))
+    start.listed = dictionary_pairs
+    if earlier:
+        start.linked = earlier.linked
+        start.listed = WordPairs.merged(earlier.listed, dictionary_pairs)
+        for side, language in enumerate(start.languages):
+            # The classes are chosen anew. The jumps of one that is gone go to the class of the rest.
+            for name, counts in zip(earlier.languages[side].classes, earlier.jumps[side], strict=True):
+                start.jumps[side][language.classes.index(name) if name in language.classes else 0] += counts
+    if distilled:
+        start.linked = WordPairs.merged(start.linked, distilled)
+    return start
+
+
 class AutoEngine(BlockEngine, CountingEngine):
     threshold = 0.4
 
     def __init__(self, counts: Counts, trained_pairs: Ints) -> None:
         """`trained_pairs` holds the sorted hashes of the sentence pairs that `counts` came from."""
-        self._counts, self._trained_pairs = counts, trained_pairs
-        source, target = counts.source, counts.target
-        self._table = Table(source, target, counts.linked, counts.listed)
-        self._ready_table = ReadyTable(self._table, (source.forms, target.forms), counts.linked)
+        self._counts = counts
+        self._trained_pairs = trained_pairs
+        source, target = counts.languages
+        self.words = source.words, target.words
+        self._table = CountTable(source, target, counts.linked, counts.listed)
+        self._cached_table = CachedCountTable(self._table, counts.backoff, counts.linked)
         stems = stem_pairs(source, target, counts.linked, counts.listed)
         self._associations = Associations(len(source.search_frequencies), stems)
         self._jumps = [Jumps.from_counts(side, _USUAL_TOKENS) for side in counts.jumps]
-        self._languages = source, target
-        self.words = source.words, target.words
-        self._own_words = [self._study(side, known.words, known.forms) for side, known in enumerate(self._languages)]
+        self._known_facts = [self._facts(side, self.words[side], counts.backoff[side]) for side in (0, 1)]
 
     @cached_property
     def _far_jumps(self) -> list[Jumps]:
@@ -85,164 +121,132 @@ class AutoEngine(BlockEngine, CountingEngine):
             return engine
         embedder = Embedder((data.encoder, data.encoder))
         distilled = distilled_pairs(engine, data.corpora[0], embedder, data.encoder_sample, data.stop_words)
-        return cls.train(corpus, dictionary_pairs, taught=distilled)
+        return cls.train(corpus, dictionary_pairs, distilled=distilled)
 
     @classmethod
     def train(
         cls,
         corpus: Corpus,
-        listed: WordPairs,
-        earlier: AutoEngine | None = None,
-        taught: WordPairs | None = None,
+        dictionary_pairs: WordPairs,
+        earlier: Self | None = None,
+        distilled: WordPairs | None = None,
     ) -> Self:
-        """The corpus's words must start with those of `earlier`. `taught` links count as if more text held them."""
-        frequencies = [own.copy() for own in corpus.frequencies]
-        if taught:
-            frequencies = [own + np.bincount(taught[n], taught.counts, len(own)) for n, own in enumerate(frequencies)]
+        """Like `fit`, for text that is numbered. The corpus's words must start with those of `earlier`."""
+        start = _starting_counts(corpus, dictionary_pairs, earlier._counts if earlier else None, distilled)
+        counts, _ = train(corpus, start, large=corpus.frequencies[0].sum() > _LARGE_CORPUS_TOKENS)
+        hash_shard = partial(_hash_pairs, list(map(word_hashes, corpus.words)))
+        hashes = [load() for load in map_shards(hash_shard, corpus.shards, "Noting the pairs")]
         if earlier:
-            for new, old in zip(frequencies, (earlier._counts.source, earlier._counts.target), strict=True):
-                new[: len(old.words)] += old.frequencies
-        start = Counts.none(*map(Language, corpus.words, frequencies))
-        start.listed = listed
-        if earlier:
-            earlier._hand_on(start)
-        if taught:
-            start.linked = WordPairs.merged(start.linked, taught)
-        counts = train(corpus, start, large=corpus.frequencies[0].sum() > _LARGE_CORPUS_TOKENS)[0]
-        found = map_shards(
-            partial(_hash_pairs, list(map(word_hashes, corpus.words))), corpus.shards, "Noting the pairs"
-        )
-        hashes = np.concatenate([*(own() for own in found), *([earlier._trained_pairs] if earlier else [])])
-        hashes.sort()
-        return cls(counts, hashes)
-
-    def _hand_on(self, start: Counts) -> None:
-        old = self._counts
-        start.linked, start.listed = old.linked, WordPairs.merged(old.listed, start.listed)
-        for side, (before, now) in enumerate([(old.source, start.source), (old.target, start.target)]):
-            for name, counts in zip(before.classes, old.jumps[side], strict=True):
-                start.jumps[side][now.classes.index(name) if name in now.classes else 0] += counts
+            hashes.append(earlier._trained_pairs)
+        trained_pairs = np.concatenate(hashes)
+        del hashes
+        trained_pairs.sort()
+        return cls(counts, trained_pairs)
 
     def frequencies(self) -> list[Floats]:
-        return [self._counts.source.frequencies, self._counts.target.frequencies]
+        return [language.frequencies for language in self._counts.languages]
 
     def link_counts(self) -> tuple[WordPairs, list[Floats]]:
         return self._counts.linked, self.frequencies()
 
     def turned_round(self) -> Self:
-        counts = self._counts
-        turned = Counts(
-            counts.target, counts.source, counts.linked.turned_round(), counts.listed.turned_round(), counts.jumps[::-1]
-        )
-        return type(self)(turned, self._trained_pairs)
+        return type(self)(self._counts.turned_round(), self._trained_pairs)
 
     def stored(self) -> dict[str, Array]:
         counts = self._counts
-        arrays = {
-            "trained_pairs": self._trained_pairs,
-            **counts.linked.stored("linked"),
-            **counts.listed.stored("listed"),
-        }
-        for side, language, jumps in zip(SIDES, (counts.source, counts.target), counts.jumps, strict=True):
-            arrays[f"{side}_words"], arrays[f"{side}_classes"] = (
-                pack_strings(language.words),
-                pack_strings(language.classes),
-            )
-            arrays[f"{side}_frequencies"], arrays[f"{side}_jumps"] = language.frequencies, jumps
+        arrays = {"trained_pairs": self._trained_pairs}
+        arrays |= counts.linked.stored("linked")
+        arrays |= counts.listed.stored("listed")
+        for side, language, jumps in zip(SIDES, counts.languages, counts.jumps, strict=True):
+            arrays[f"{side}_words"] = pack_strings(language.words)
+            arrays[f"{side}_classes"] = pack_strings(language.classes)
+            arrays[f"{side}_frequencies"] = language.frequencies
+            arrays[f"{side}_jumps"] = jumps
         return arrays
 
     @classmethod
     def restore(cls, method: Auto, arrays: Mapping[str, Array]) -> Self:
-        source, target = (
-            Language(
-                unpack_strings(arrays[f"{side}_words"]),
-                arrays[f"{side}_frequencies"],
-                unpack_strings(arrays[f"{side}_classes"]),
-            )
-            for side in SIDES
-        )
-        linked, listed = (
-            WordPairs.restore(arrays, name, len(source.words), len(target.words)) for name in ("linked", "listed")
-        )
-        jumps = (
-            arrays["source_jumps"].reshape(no_jump_counts(len(source.classes)).shape),
-            arrays["target_jumps"].reshape(no_jump_counts(len(target.classes)).shape),
-        )
-        return cls(Counts(source, target, linked, listed, jumps), arrays["trained_pairs"].astype(np.uint64).ravel())
+        def read_language(side: str) -> Language:
+            words = unpack_strings(arrays[f"{side}_words"])
+            return Language(words, arrays[f"{side}_frequencies"], unpack_strings(arrays[f"{side}_classes"]))
 
-    def _study(self, side: int, words: Sequence[str], forms: Forms) -> _Words:
-        counts = self._table.word_counts(side, forms)
-        direction = Direction(forms.classes.copy(), counts.nulls, self._jumps[side])
-        return _Words(forms, counts, direction, features.word_features(words, forms, counts), word_hashes(words))
+        def read_jumps(side: str, language: Language) -> Floats:
+            return arrays[f"{side}_jumps"].reshape(no_jump_counts(len(language.classes)).shape)
 
-    def _know(self, side: int, words: Sequence[str]) -> tuple[_Words, Ints]:
-        """Return what is known of some words, and each one's row in it. Only new words need studying."""
-        rows = self._languages[side].positions(words)
+        source, target = map(read_language, SIDES)
+        linked = WordPairs.restore(arrays, "linked", len(source.words), len(target.words))
+        dictionary_pairs = WordPairs.restore(arrays, "listed", len(source.words), len(target.words))
+        jumps = read_jumps("source", source), read_jumps("target", target)
+        trained_pairs = arrays["trained_pairs"].astype(np.uint64).ravel()
+        return cls(Counts(source, target, linked, dictionary_pairs, jumps), trained_pairs)
+
+    def _facts(self, side: int, words: Sequence[str], backoff: BackoffIds) -> _WordFacts:
+        counts = self._table.word_counts(side, backoff)
+        direction = Direction(backoff.classes.copy(), counts.nulls, self._jumps[side])
+        word_features = features.word_features(words, backoff, counts)
+        return _WordFacts(backoff, counts, direction, word_features, word_hashes(words))
+
+    def _facts_with_rows(self, side: int, words: Sequence[str]) -> tuple[_WordFacts, Ints]:
+        """Return facts that cover some words, and each word's row in them. They are made only if a word is new."""
+        language = self._counts.languages[side]
+        rows = language.positions(words)
         if rows.min(initial=0) >= 0:
-            return self._own_words[side], rows
-        return self._study(side, words, self._languages[side].describe(words)), np.arange(len(words), dtype=np.int32)
+            return self._known_facts[side], rows
+        return self._facts(side, words, language.backoff_of(words)), np.arange(len(words), dtype=np.int32)
+
+    def _directions(self, source: _WordFacts, target: _WordFacts, block: Block) -> tuple[Direction, Direction]:
+        if max(side.lengths.max(initial=0) for side in block) <= _USUAL_TOKENS:
+            return source.direction, target.direction
+        source_jumps, target_jumps = self._far_jumps
+        return source.direction._replace(jumps=source_jumps), target.direction._replace(jumps=target_jumps)
 
     def _describe(
-        self, known: Sequence[tuple[_Words, Ints]], block: Block, guidance: Guidance | None = None
-    ) -> tuple[Cells, Iterator[Floats]]:
-        (source, source_rows), (target, target_rows) = known
-        block, forms = (
-            Block(block.source.mapped(source_rows), block.target.mapped(target_rows)),
-            (source.forms, target.forms),
-        )
-        cells, guesses = self._associations.candidates(block, forms, _LEAST_GUESS)
-        if guidance:
-            cells, guesses = guidance.widen(cells, guesses)
+        self, source: _WordFacts, target: _WordFacts, block: Block, encoder: EncoderFeatures | None = None
+    ) -> DescribedCells:
+        """The block's numbers are rows of the two sides' facts."""
+        backoff = source.backoff, target.backoff
+        cells, model1_posteriors = self._associations.candidates(block, backoff, _LEAST_MODEL1_POSTERIOR)
+        if encoder:
+            cells, model1_posteriors = encoder.widen(cells, model1_posteriors)
         words = cells.words(block)
-        pairs = self._ready_table.look_up(forms, *words)
+        pairs = self._cached_table.look_up(backoff, *words)
         # A training pair is in the counts, and leaves one link out so that it cannot confirm itself.
-        trained = recognized(block, (source.hashes, target.hashes), self._trained_pairs)
-        own = np.minimum(pairs.counts[:, -1], trained.take(cells.source))
-        ratios = emissions(words, np.arange(len(own), dtype=np.int32), own, pairs, (source.counts, target.counts))
-        aided = ratios * guidance.prior(cells) if guidance else ratios
-        directions = source.direction, target.direction
-        if max(side.lengths.max(initial=0) for side in block) > _USUAL_TOKENS:
-            directions = (
-                directions[0]._replace(jumps=self._far_jumps[0]),
-                directions[1]._replace(jumps=self._far_jumps[1]),
-            )
-        beliefs = believe(block, cells, aided, directions, count_jumps=False)
-        favoured = guidance.favoured(cells) if guidance else np.zeros(len(own), bool)
-        evidence = features.Evidence(ratios, pairs.likeness, pairs.counts[:, -1] - own, guesses, favoured)
-        return features.describe(block, cells, beliefs, evidence, (source.features, target.features))
+        is_trained = recognized(block, (source.hashes, target.hashes), self._trained_pairs)
+        held_out = np.minimum(pairs.of_words, is_trained.take(cells.source))
+        rows = np.arange(len(held_out), dtype=np.int32)
+        ratios = emissions(words, rows, held_out, pairs, (source.counts, target.counts))
+        hmm_ratios = ratios * encoder.prior(cells) if encoder else ratios
+        posteriors = e_step(block, cells, hmm_ratios, self._directions(source, target, block), count_jumps=False)
+        favoured = encoder.favoured(cells) if encoder else np.zeros(len(rows), bool)
+        counts = pairs.of_words - held_out
+        evidence = features.CellEvidence(ratios, pairs.similarity, counts, model1_posteriors, favoured)
+        return features.describe(block, cells, posteriors, evidence, (source.features, target.features))
 
-    def describer(self, words: tuple[Sequence[str], Sequence[str]]) -> Callable[..., tuple[Cells, Iterator[Floats]]]:
+    def describer(self, words: Vocabularies) -> Callable[..., DescribedCells]:
         """Return a function that gives the possible links of a block over `words`, with their features.
 
-        Given the block's vectors too, it judges the block unaided first, and then again with their guidance.
+        Given the block's vectors too, it judges the block unaided first, and then again with their help.
         """
-        known = [self._know(side, words[side]) for side in (0, 1)]
+        source, source_rows = self._facts_with_rows(0, words[0])
+        target, target_rows = self._facts_with_rows(1, words[1])
 
-        def describe(block: Block, vectors: EmbeddedPairs | None = None) -> tuple[Cells, Iterator[Floats]]:
-            cells, described = self._describe(known, block)
+        def describe(block: Block, vectors: EmbeddedPairs | None = None) -> DescribedCells:
+            block = Block(block.source.mapped(source_rows), block.target.mapped(target_rows))
+            cells, parts = self._describe(source, target, block)
             if vectors is None:
-                return cells, described
-            guidance = Guidance(block, vectors, cells, probabilities_of(described, WEIGHTS_FILE))
-            cells, described = self._describe(known, block, guidance)
-            return cells, iter(
-                [
-                    np.hstack(
-                        [
-                            np.vstack([np.empty((0, features.FEATURES), np.float32), *described]),
-                            guidance.features(cells),
-                        ]
-                    )
-                ]
-            )
+                return cells, parts
+            encoder = EncoderFeatures(block, vectors, cells, probabilities_of(parts, WEIGHTS_FILE))
+            cells, parts = self._describe(source, target, block, encoder)
+            usual_features = np.vstack([np.empty((0, len(features.NAMES)), np.float32), *parts])
+            return cells, [np.hstack([usual_features, encoder.features(cells)])]
 
         return describe
 
-    def linker(self, words: tuple[Sequence[str], Sequence[str]]) -> Callable[..., tuple[Cells, Floats]]:
-        """Like `describer`, but its function gives the links' probabilities."""
+    def linker(self, words: Vocabularies) -> Linker:
         describe = self.describer(words)
 
         def link(block: Block, vectors: EmbeddedPairs | None = None) -> tuple[Cells, Floats]:
-            cells, described = describe(block, vectors)
-            return cells, probabilities_of(described, WEIGHTS_FILE if vectors is None else GUIDED_WEIGHTS_FILE)
+            cells, parts = describe(block, vectors)
+            return cells, probabilities_of(parts, WEIGHTS_FILE if vectors is None else GUIDED_WEIGHTS_FILE)
 
         return link

@@ -48,8 +48,8 @@ class DirectionCounts:
 
 @kernel
 def _add(counts: Floats, slots: Ints, amounts: Floats) -> None:
-    for n in range(len(slots)):
-        counts[np.uint64(slots[n])] += amounts[n]
+    for cell in range(len(slots)):
+        counts[np.uint64(slots[cell])] += amounts[cell]
 
 
 def _exp_digamma(x: Floats) -> Floats:

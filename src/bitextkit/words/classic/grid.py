@@ -28,10 +28,12 @@ def _transpose(heights: Ints, widths: Ints, values: Ints, out: Ints) -> None:
 @kernel
 def _best_in_rows(rows: Ints, values: Floats, nulls: Floats, best: Ints) -> None:
     for row in range(len(nulls)):
-        most, best[row] = nulls[row], -1
+        most = nulls[row]
+        best[row] = -1
         for cell in range(rows[row], rows[row + 1]):
             if values[np.uint64(cell)] > most:
-                most, best[row] = values[cell], cell - rows[row]
+                most = values[cell]
+                best[row] = cell - rows[row]
 
 
 class Grid(NamedTuple):

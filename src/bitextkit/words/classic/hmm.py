@@ -1,6 +1,6 @@
 """The HMM of Vogel, Ney and Tillmann (1996), with the NULL states of Och and Ney (2003).
 
-It runs on the default engine's kernel, and skips cells and paths that are very unlikely.
+It runs on the default engine's kernel with one word class, and skips cells and paths that are very unlikely.
 """
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ragged
 from bitextkit.words.blocks import MAX_TOKENS
 from bitextkit.words.classic.grid import Expectation, Grid, Statistics
-from bitextkit.words.hmm import Jumps, no_jump_counts, posteriors
+from bitextkit.words.hmm import Jumps, forward_backward, no_jump_counts
 
 NULL_SHARE = 0.2
 _BEAM = 1e-4
@@ -16,9 +16,8 @@ _BEAM = 1e-4
 
 class Markov:
     def __init__(self, counted: Statistics, beam: float = _BEAM) -> None:
-        self.jumps = Jumps.from_counts(
-            counted.get("jumps", no_jump_counts(1)).reshape(no_jump_counts(1).shape), MAX_TOKENS
-        )
+        no_counts = no_jump_counts(1)
+        self.jumps = Jumps.from_counts(counted.get("jumps", no_counts).reshape(no_counts.shape), MAX_TOKENS)
         self._beam = beam
 
     def expect(self, grid: Grid, translations: Floats, nulls: Floats) -> Expectation:
@@ -27,13 +26,12 @@ class Markov:
         offsets = kept.searchsorted(grid.rows)
         given = (kept + (grid.first_given - grid.rows[:-1]).repeat(np.diff(offsets))).astype(np.uint16)
         one_class = Ragged(np.zeros(len(nulls), np.int32), grid.emitted.offsets)
-        found = posteriors(
+        marginals = forward_backward(
             one_class, grid.given.offsets, nulls * np.float32(NULL_SHARE), Ragged(given, offsets),
             translations.take(kept) * np.float32(1 - NULL_SHARE), self.jumps, self._beam,
         )  # fmt: skip
         cells = np.zeros_like(translations)
-        cells[kept] = found.cells
-        unlinked = np.maximum(1 - np.add.reduceat(found.cells, offsets[:-1]), 0)
-        return Expectation(
-            cells, unlinked, {"jumps": found.jump_counts}, float(np.log(found.factors).sum(dtype=np.float64))
-        )
+        cells[kept] = marginals.cells
+        unlinked = np.maximum(1 - np.add.reduceat(marginals.cells, offsets[:-1]), 0)
+        log_likelihood = float(np.log(marginals.factors).sum(dtype=np.float64))
+        return Expectation(cells, unlinked, {"jumps": marginals.jump_counts}, log_likelihood)

@@ -1,6 +1,8 @@
 """Models in which each token chooses its partner alone: IBM 1, IBM 2 and fast_align.
 
-They differ only in the weight of a cell's distance from the diagonal, i/I - j/J. Brown et al. (1993)
+    p(token j comes from i) = t(e_j | g_i) * (1 - null_share) * w(i/I - j/J) / (sum of w over all i)
+
+They differ only in the weight w of a cell's distance from the diagonal. Brown et al. (1993)
 give Model 2 a free table a(i | j, I, J); tying it by that distance lets it serve lengths it has not seen.
 Dyer et al. (2013) move their tension from 4 by small gradient steps. Here it goes a fixed part of the way
 to the likeliest value, which would itself be too tight, and NULL gets 0.2 rather than 0.08.
@@ -33,9 +35,12 @@ def _expect(
 
     For each distance, add the expected `links`, and to `exposures` what they would be per unit of weight.
     """
-    start, log_likelihood, half = np.uint64(0), 0.0, np.float32(len(weights) // 2)
+    start = np.uint64(0)
+    log_likelihood = 0.0
+    half = np.float32(len(weights) // 2)
     for pair in range(len(emitted_offsets) - 1):
-        first, height = emitted_offsets[pair], emitted_offsets[pair + 1] - emitted_offsets[pair]
+        first = emitted_offsets[pair]
+        height = emitted_offsets[pair + 1] - emitted_offsets[pair]
         width = np.uint64(given_offsets[pair + 1] - given_offsets[pair])
         # In a very long pair a fixed share would outweigh every single position.
         share = null_share * min(1, _USUAL_LENGTH / width) if null_share else 1 / (width + 1)
@@ -65,15 +70,15 @@ def _expect(
 def tied_ratio(links: Floats, exposures: Floats) -> Floats:
     """Return the weights that raise the likelihood most, with neighbouring distances tied."""
     groups = (np.arange(len(links)) + _IBM2_TIED_STEPS // 2) // _IBM2_TIED_STEPS
-    ratios = (np.bincount(groups, links) + links.sum() / (exposures.sum() + 1e-9) + 1e-9) / (
-        np.bincount(groups, exposures) + 1
-    )
+    overall_ratio = links.sum() / (exposures.sum() + 1e-9)
+    ratios = (np.bincount(groups, links) + overall_ratio + 1e-9) / (np.bincount(groups, exposures) + 1)
     return (ratios / ratios.max())[groups]
 
 
 class Diagonal:
     def __init__(self, weights: Floats, null_share: float = 0.0) -> None:
-        self.weights, self.null_share = weights.astype(np.float32), null_share
+        self.weights = weights.astype(np.float32)
+        self.null_share = null_share
 
     @classmethod
     def ibm1(cls, _: Statistics) -> Diagonal:
@@ -84,10 +89,8 @@ class Diagonal:
         if "links" not in counted:
             return cls.ibm1(counted)
         unlinked = float(counted["unlinked"].sum()) + 0.1
-        return cls(
-            tied_ratio(counted["links"], counted["exposures"]),
-            unlinked / (unlinked + float(counted["links"].sum()) + 1),
-        )
+        null_share = unlinked / (unlinked + float(counted["links"].sum()) + 1)
+        return cls(tied_ratio(counted["links"], counted["exposures"]), null_share)
 
     @classmethod
     def fast_align(cls, counted: Statistics) -> Diagonal:
@@ -99,7 +102,8 @@ class Diagonal:
         return cls(np.exp(-tension * np.abs(DISTANCES)), _FAST_ALIGN_NULL)
 
     def expect(self, grid: Grid, translations: Floats, nulls: Floats) -> Expectation:
-        cells, unlinked = np.empty_like(translations), np.empty_like(nulls)
+        cells = np.empty_like(translations)
+        unlinked = np.empty_like(nulls)
         links, exposures = np.zeros((2, len(DISTANCES)))
         steps = np.empty(len(grid.given.values), np.uint16)
         log_likelihood = _expect(

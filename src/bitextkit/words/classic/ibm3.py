@@ -1,8 +1,13 @@
 """IBM Model 3 (Brown et al. 1993): fertility, distortion and NULL insertion.
 
-The search starts from Model 2's best alignment and climbs by moves and swaps; counts come from the
-summit and its neighbours. Unlike the paper, there is no pegging, distortions are tied by distance from
-the diagonal, and a word's fertilities are smoothed towards those of all words.
+    p(emitted, alignment | given) = C(m - f_0, f_0) * p_1^f_0 * (1 - p_1)^(m - 2 * f_0)
+                                    * product over given words g of f_g! * n(f_g | g)
+                                    * product over emitted tokens e of t(e | its partner) * d(e's position | partner's)
+
+m is the emitted length, f_g a word's fertility, f_0 that of NULL, and p_1 the `insertion` probability. The search
+starts from Model 2's Viterbi alignment and climbs by moves and swaps; counts come from the summit and its neighbours.
+Unlike the paper, there is no pegging, distortions are tied by distance from the diagonal, and a word's fertilities are
+smoothed towards those of all words.
 """
 
 from __future__ import annotations
@@ -20,9 +25,12 @@ FERTILITIES = 10
 _SMOOTHING = 32
 _FORBIDDEN = 1e-20
 _MOST_SWEEPS = 20
+# The columns of `gains`: the factors for losing a token and for gaining one, and the neighbours' weight of each.
+_GAIN_COLUMNS = 4
+_LOSE, _GAIN, _LOST, _GAINED = range(_GAIN_COLUMNS)
 
 
-class _Pair(NamedTuple):
+class _PairScratch(NamedTuple):
     """Scratch space for one sentence pair. Column 0 is NULL, and given tokens count from 1."""
 
     scores: Floats
@@ -31,7 +39,7 @@ class _Pair(NamedTuple):
     """The same shape: the weight of the neighbours that hold each cell."""
     fertilities: Ints
     gains: Floats
-    """Columns by (the factor for losing a token, for gaining one, the neighbours' weight of each)."""
+    """A row for NULL and for each given token."""
 
 
 @inline
@@ -46,36 +54,43 @@ def _gain(ratios: Floats, words: Ints, column: int, fertility: int, height: int,
 
 
 @inline
-def _refresh(pair: _Pair, ratios: Floats, words: Ints, column: int, height: int, insertion: float) -> None:
+def _refresh(pair: _PairScratch, ratios: Floats, words: Ints, column: int, height: int, insertion: float) -> None:
     fertility = pair.fertilities[column]
-    pair.gains[column, 0] = 1 / _gain(ratios, words, column, max(fertility - 1, 0), height, insertion)
-    pair.gains[column, 1] = _gain(ratios, words, column, fertility, height, insertion)
+    pair.gains[column, _LOSE] = 1 / _gain(ratios, words, column, max(fertility - 1, 0), height, insertion)
+    pair.gains[column, _GAIN] = _gain(ratios, words, column, fertility, height, insertion)
 
 
 @inline
 def _swap_ratio(scores: Floats, width: int, row: int, column: int, other_row: int, other: int) -> float:
-    here, there = np.uint64(row * width), np.uint64(other_row * width)
-    a, b = np.uint64(column), np.uint64(other)
-    return scores[here + b] * scores[there + a] / (scores[here + a] * scores[there + b])
+    here = np.uint64(row * width)
+    there = np.uint64(other_row * width)
+    this_column = np.uint64(column)
+    other_column = np.uint64(other)
+    swapped = scores[here + other_column] * scores[there + this_column]
+    return swapped / (scores[here + this_column] * scores[there + other_column])
 
 
 @kernel
-def _climb(pair: _Pair, ratios: Floats, words: Ints, chosen: Ints, insertion: float) -> None:
+def _climb(pair: _PairScratch, ratios: Floats, words: Ints, chosen: Ints, insertion: float) -> None:
     """Give each row in turn its best move or swap, until none helps."""
     height, width = len(chosen), len(words) + 1
     for _ in range(_MOST_SWEEPS):
         changed = False
         for row in range(height):
-            old, best, move, swap = chosen[row], 1 + 1e-6, -1, -1
-            leave = pair.gains[old, 0] / pair.scores[row * width + old]
+            old = chosen[row]
+            best = 1 + 1e-6
+            move = swap = -1
+            leaving = pair.gains[old, _LOSE] / pair.scores[row * width + old]
             for column in range(width):
-                ratio = leave * pair.gains[column, 1] * pair.scores[np.uint64(row * width + column)]
+                ratio = leaving * pair.gains[column, _GAIN] * pair.scores[np.uint64(row * width + column)]
                 if ratio > best and column != old:
-                    best, move = ratio, column
+                    best = ratio
+                    move = column
             for other in range(row + 1, height):
                 ratio = _swap_ratio(pair.scores, width, row, old, other, chosen[other])
                 if ratio > best:
-                    best, swap = ratio, other
+                    best = ratio
+                    swap = other
             if swap >= 0:
                 chosen[row], chosen[swap] = chosen[swap], old
             elif move >= 0:
@@ -90,17 +105,17 @@ def _climb(pair: _Pair, ratios: Floats, words: Ints, chosen: Ints, insertion: fl
 
 
 @kernel
-def _weigh_neighbours(pair: _Pair, chosen: Ints, width: int) -> float:
+def _weigh_neighbours(pair: _PairScratch, chosen: Ints, width: int) -> float:
     """Fill `shares` for the cells outside `chosen`; return the weight of all neighbours, the summit's 1 too."""
     total = 1.0
     for row in range(len(chosen)):
         old = chosen[row]
-        leave = pair.gains[old, 0] / pair.scores[row * width + old]
+        leaving = pair.gains[old, _LOSE] / pair.scores[row * width + old]
         for column in range(width):
-            ratio = leave * pair.gains[column, 1] * pair.scores[np.uint64(row * width + column)] * (column != old)
+            ratio = leaving * pair.gains[column, _GAIN] * pair.scores[np.uint64(row * width + column)] * (column != old)
             pair.shares[np.uint64(row * width + column)] += ratio
-            pair.gains[old, 2] += ratio
-            pair.gains[column, 3] += ratio
+            pair.gains[old, _LOST] += ratio
+            pair.gains[column, _GAINED] += ratio
             total += ratio
         for other in range(row + 1, len(chosen)):
             ratio = _swap_ratio(pair.scores, width, row, old, other, chosen[other]) * (chosen[other] != old)
@@ -112,34 +127,39 @@ def _weigh_neighbours(pair: _Pair, chosen: Ints, width: int) -> float:
 
 @inline
 def _step(column: int, width: int, row: int, height: int) -> np.uint64:
+    """Return the place of a cell's distance from the diagonal in `DISTANCES`."""
     return np.uint64((1 + column / (width - 1) - (row + 1) / height) * (len(DISTANCES) // 2) + 0.5)
 
 
 @kernel
 def _expect(
     emitted_offsets: Ints, given_offsets: Ints, given: Ints, translations: Floats, nulls: Floats, alignment: Ints,
-    ratios: Floats, distortions: Floats, insertion: float, climb: bool, pair: _Pair, spreads: Floats,
+    ratios: Floats, distortions: Floats, insertion: float, climb: bool, pair: _PairScratch, distortion_sums: Floats,
     cells: Floats, unlinked: Floats, fertilities: Floats, links: Floats, exposures: Floats,
 ) -> float:  # fmt: skip
     """`fertilities` has a row for each given token. Return the log-likelihood, less each word's log n(0)."""
-    start, log_likelihood = 0, 0.0
-    for n in range(len(emitted_offsets) - 1):
-        first, left = emitted_offsets[n], given_offsets[n]
-        chosen, words = alignment[first : emitted_offsets[n + 1]], given[left : given_offsets[n + 1]]
+    start = 0
+    log_likelihood = 0.0
+    for sentence in range(len(emitted_offsets) - 1):
+        first = emitted_offsets[sentence]
+        left = given_offsets[sentence]
+        chosen = alignment[first : emitted_offsets[sentence + 1]]
+        words = given[left : given_offsets[sentence + 1]]
         height, width = len(chosen), len(words) + 1
         for column in range(1, width):
-            spreads[column] = 0
+            distortion_sums[column] = 0
             for row in range(height):
                 pair.scores[row * width + column] = distortions[_step(column, width, row, height)]
-                spreads[column] += pair.scores[row * width + column]
+                distortion_sums[column] += pair.scores[row * width + column]
         for column in range(width):
-            pair.fertilities[column] = pair.gains[column, 2] = pair.gains[column, 3] = 0
+            pair.fertilities[column] = pair.gains[column, _LOST] = pair.gains[column, _GAINED] = 0
         for row in range(height):
             pair.fertilities[chosen[row]] += 1
-            pair.scores[row * width], pair.shares[row * width] = nulls[first + row], 0
+            pair.scores[row * width] = nulls[first + row]
+            pair.shares[row * width] = 0
             for column in range(1, width):
                 pair.scores[row * width + column] *= (
-                    translations[start + row * (width - 1) + column - 1] / spreads[column]
+                    translations[start + row * (width - 1) + column - 1] / distortion_sums[column]
                 )
                 pair.shares[row * width + column] = 0
         for column in range(width):
@@ -150,18 +170,17 @@ def _expect(
             total = _weigh_neighbours(pair, chosen, width)
         log_likelihood += np.log(total) + height * np.log(1 - insertion)
         for column in range(width):
-            fertility, fewer, more = (
-                pair.fertilities[column],
-                pair.gains[column, 2] / total,
-                pair.gains[column, 3] / total,
-            )
+            fertility = pair.fertilities[column]
+            fewer = pair.gains[column, _LOST] / total
+            more = pair.gains[column, _GAINED] / total
             for lower in range(fertility):
                 log_likelihood += np.log(_gain(ratios, words, column, lower, height, insertion))
             if column:
                 fertilities[left + column - 1, min(max(fertility - 1, 0), FERTILITIES - 1)] += fewer
                 fertilities[left + column - 1, min(fertility, FERTILITIES - 1)] += 1 - fewer - more
                 fertilities[left + column - 1, min(fertility + 1, FERTILITIES - 1)] += more
-                spreads[column] = (fertility - fewer + more) / spreads[column]
+                # From here it holds the column's exposure: its expected links per unit of distortion weight.
+                distortion_sums[column] = (fertility - fewer + more) / distortion_sums[column]
         for row in range(height):
             log_likelihood += np.log(pair.scores[row * width + chosen[row]])
             rest = total
@@ -170,17 +189,19 @@ def _expect(
             pair.shares[row * width + chosen[row]] = max(rest, 0.0)
             unlinked[first + row] = pair.shares[row * width] / total
             for column in range(1, width):
-                step, cells[start] = _step(column, width, row, height), pair.shares[row * width + column] / total
+                step = _step(column, width, row, height)
+                cells[start] = pair.shares[row * width + column] / total
                 links[step] += cells[start]
-                exposures[step] += spreads[column]
+                exposures[step] += distortion_sums[column]
                 start += 1
     return log_likelihood
 
 
 class Fertility:
     def __init__(self, counted: Statistics, start: Diagonal, given_words: int) -> None:
-        """Without counts, the first E-step takes them from the best alignments of `start`."""
-        self._start, self._climb = start, "fertilities" in counted
+        """Without counts, the first E-step takes them from the Viterbi alignments of `start`."""
+        self._start = start
+        self._climb = "fertilities" in counted
         counts = np.zeros((given_words + 1, FERTILITIES))  # The last row serves unknown words.
         self.distortions: Floats = np.ones(len(DISTANCES))
         self.insertion = 0.05
@@ -195,23 +216,25 @@ class Fertility:
         self._ratios[:, :-1] = np.arange(1, FERTILITIES) * smoothed[:, 1:] / smoothed[:, :-1]
 
     def expect(self, grid: Grid, translations: Floats, nulls: Floats) -> Expectation:
-        begun = self._start.expect(grid, translations, nulls)
-        alignment = grid.best(begun.cells, begun.nulls) + 1
-        given, columns = grid.given.values, len(grid.given.values) + 1
+        model2 = self._start.expect(grid, translations, nulls)
+        alignment = grid.best(model2.cells, model2.nulls) + 1
+        given = grid.given.values
+        columns = len(grid.given.values) + 1
         room = int((grid.emitted.lengths * (grid.given.lengths + 1)).max(initial=0))
-        scratch = _Pair(np.empty(room), np.empty(room), np.empty(columns, np.int64), np.empty((columns, 4)))
-        by_token, (links, exposures) = np.zeros((len(given), FERTILITIES)), np.zeros((2, len(DISTANCES)))
+        scratch = _PairScratch(
+            np.empty(room), np.empty(room), np.empty(columns, np.int64), np.empty((columns, _GAIN_COLUMNS))
+        )
+        by_token = np.zeros((len(given), FERTILITIES))
+        links, exposures = np.zeros((2, len(DISTANCES)))
         log_likelihood = _expect(
             grid.emitted.offsets, grid.given.offsets, given, translations, nulls, alignment, self._ratios,
-            self.distortions,
-            self.insertion, self._climb, scratch, np.empty(columns), begun.cells, begun.nulls, by_token, links,
-            exposures,
+            self.distortions, self.insertion, self._climb, scratch, np.empty(columns), model2.cells, model2.nulls,
+            by_token, links, exposures,
         )  # fmt: skip
         by_word = np.zeros_like(self._ratios)
-        np.add.at(
-            by_word.reshape(-1), (given[:, None] * FERTILITIES + np.arange(FERTILITIES)).ravel(), by_token.ravel()
-        )
-        unlinked = begun.nulls.sum(dtype=np.float64, keepdims=True)
+        places = given[:, None] * FERTILITIES + np.arange(FERTILITIES)
+        np.add.at(by_word.reshape(-1), places.ravel(), by_token.ravel())
+        unlinked = model2.nulls.sum(dtype=np.float64, keepdims=True)
         statistics = {"fertilities": by_word[:-1], "links": links, "exposures": exposures, "unlinked": unlinked}
         log_likelihood += float(np.log(self.fertilities[given, 0]).sum())
-        return Expectation(begun.cells, begun.nulls, statistics, log_likelihood)
+        return Expectation(model2.cells, model2.nulls, statistics, log_likelihood)
