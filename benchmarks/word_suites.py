@@ -21,19 +21,18 @@ class WordSet:
     """A set's test, dev and train text in one lower-cased corpus, the test pairs first."""
 
     def __init__(self, folder, scratch, most=None):
-        self.name, self.gold, self.scratch = folder.name, folder / "test.gold", scratch
+        self.name = folder.name
+        self.gold = folder / "test.gold"
+        self.scratch = scratch
         self.pairs = len(read_lines(self.gold))
-        self.lines = [
-            [
-                line.lower()
-                for name in (f"test.{side}", f"dev.{side}", f"train.{side}.gz")
-                if (folder / name).exists()
-                for line in read_lines(folder / name)
-            ][:most]
-            for side in ("src", "tgt")
-        ]
-        self.files = [write_lines(scratch / f"{self.name}.{n}", lines) for n, lines in enumerate(self.lines)]
+        self.lines = [self._read_side(folder, side)[:most] for side in ("src", "tgt")]
+        self.files = [write_lines(scratch / f"{self.name}.{side}", lines) for side, lines in enumerate(self.lines)]
         self.outputs = scratch / "forward", scratch / "reverse"
+
+    @staticmethod
+    def _read_side(folder, side):
+        paths = [folder / name for name in (f"test.{side}", f"dev.{side}", f"train.{side}.gz")]
+        return [line.lower() for path in paths if path.exists() for line in read_lines(path)]
 
     def aer(self, lines):
         predicted = write_lines(self.scratch / "predicted", lines[: self.pairs])
@@ -54,12 +53,12 @@ class WordSet:
         for block in cut_blocks(*(Ragged(np.zeros(side[-1]), side) for side in offsets)):
             starts = list(zip(block.source.offsets[:-1], block.target.offsets[:-1], strict=True))
             links = [
-                [(a + i, b + j) for (a, b), pair in zip(starts, rows, strict=False) for i, j in pair.sure]
+                [(top + i, left + j) for (top, left), pair in zip(starts, rows, strict=False) for i, j in pair.sure]
                 for rows in directions
             ]
             cells = symmetrize(block, *(Cells(*np.array(side, np.uint16).reshape(-1, 2).T) for side in links), how)
             rows = positions_by_pair(block, cells)
-            lines += [" ".join(f"{i}-{j}" for i, j in rows[n]) for n in range(len(rows))]
+            lines += [" ".join(f"{i}-{j}" for i, j in rows[pair]) for pair in range(len(rows))]
         return self.aer(lines)
 
     def eflomal(self, *options):
@@ -142,7 +141,8 @@ def classics_speed(options):
 
 
 def calibration(options):
-    scores, right = [], []
+    scores = []
+    right = []
     for data in _sets(options):
         model = bk.train_words(bk.Bitext.from_lines(*data.lines, tokenized=True))
         links = model.align_all(
@@ -160,7 +160,8 @@ def calibration(options):
 
 
 def reliability(scores, right, lowest):
-    scores, right = np.array(scores), np.array(right)
+    scores = np.array(scores)
+    right = np.array(right)
     for low, high in zip((lowest, 0.3, 0.5, 0.7, 0.9), (0.3, 0.5, 0.7, 0.9, 1), strict=True):
         chosen = (scores > low) & (scores <= high)
         yield f"{low} to {high}", f"{chosen.sum():,}", f"{scores[chosen].mean():.2f}", f"{right[chosen].mean():.2f}"
@@ -176,11 +177,10 @@ def _milliseconds(function, items):
 
 
 def reuse(options):
-    data, path = WordSet(options.data / "words/hansards-en-fr", options.scratch), options.scratch / "words.model"
-    store, large = (
-        options.scratch / "memory.db",
-        [options.data / f"corpora/hansards-en-fr/train.{side}.gz" for side in ("src", "tgt")],
-    )
+    data = WordSet(options.data / "words/hansards-en-fr", options.scratch)
+    path = options.scratch / "words.model"
+    store = options.scratch / "memory.db"
+    large = [options.data / f"corpora/hansards-en-fr/train.{side}.gz" for side in ("src", "tgt")]
 
     def rows():
         cost = ours("words", *large, "--tokenized", "-o", options.scratch / "links")
@@ -206,7 +206,11 @@ def reuse(options):
         yield "`words --model --store`, filling a memory with those pairs", f"{cost.seconds:.1f} s"
         links = [(model.align_all([pair]),) for pair in new[:500]]
         with bk.AlignmentMemory(store) as memory:
-            yield "The first look-up in that memory, which builds its index", _milliseconds(memory.align, links[:1])
+            memory.correct(bk.read_links(data.outputs[0], bk.Bitext.from_lines(*data.lines, tokenized=True)))
+            yield (
+                "The first look-up once all those are corrections, which builds the index",
+                _milliseconds(memory.align, links[:1]),
+            )
             yield "Looking up and storing one more pair, median", _milliseconds(memory.align, links[1:])
 
     table("Words: large input, saved models and the memory", ["Job", "Result"], rows())

@@ -4,6 +4,9 @@
     python training/link_classifier.py DATA/words
     python training/link_classifier.py DATA/words --guided     # then the one that an encoder guides
 
+It starts from nothing; only the guided classifier needs the package's other one, whose links are among its features.
+The file also gets the commit, the data and the features' names. With `-o FILE` the package is left alone.
+
 It learns only from the dev splits of three openly licensed gold sets (see NOTICE). The engine is run
 on corpora of several sizes, in both directions, with and without the gold pairs in its training text,
 so that the classifier meets what it will meet in use. The other sets' dev splits show how it transfers.
@@ -15,6 +18,7 @@ import string
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -25,6 +29,7 @@ from bitextkit.formats.io.reading import read_lines
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode
 from bitextkit.vectors.encoder import Encoder
+from bitextkit.words.auto import encoder_features, features
 from bitextkit.words.auto.engine import GUIDED_WEIGHTS_FILE, WEIGHTS_FILE, AutoEngine
 from bitextkit.words.blocks import cut_blocks, positions_by_pair
 from bitextkit.words.counts import WordPairs
@@ -32,19 +37,45 @@ from bitextkit.words.embedding import Embedder
 from bitextkit.words.linking import embedded_blocks
 from bitextkit.words.training_corpus import Corpus
 
+
+class Condition(NamedTuple):
+    training_pairs: int
+    gold_pairs_included: bool
+    encoder: str | None = None
+    target_in_cipher: bool = False
+
+
+class Examples(NamedTuple):
+    features: np.ndarray
+    grades: np.ndarray
+    """For each possible link: 0 if wrong, 1 if possible, 2 if sure."""
+    sure_count: int
+
+
 OPEN_SETS = ["czenali-en-cs", "helfi-grc-fi", "kftt-ja-en"]
-# Pairs of training text, and whether the gold pairs are added to it.
-CONDITIONS = [(0, True), (700, True), (3000, True), (20_000, True), (2000, False), (20_000, False)]
-# The same, and then the encoder and whether the set's target is in cipher.
+CONDITIONS = [
+    Condition(0, True),
+    Condition(700, True),
+    Condition(3000, True),
+    Condition(20_000, True),
+    Condition(2000, False),
+    Condition(20_000, False),
+]
 GUIDED_CONDITIONS = [
-    (0, True, "labse"), (700, True, "mbert"), (3000, True, "labse", True), (20_000, True, "labse"),
-    (2000, False, "labse"), (20_000, False, "mbert"), (20_000, True, "mbert", True),
-]  # fmt: skip
+    Condition(0, True, "labse"),
+    Condition(700, True, "mbert"),
+    Condition(3000, True, "labse", target_in_cipher=True),
+    Condition(20_000, True, "labse"),
+    Condition(2000, False, "labse"),
+    Condition(20_000, False, "mbert"),
+    Condition(20_000, True, "mbert", target_in_cipher=True),
+]
 CIPHER = str.maketrans(string.ascii_letters, "ukpwazbqemrvhtijcfdlynxsogUKPWAZBQEMRVHTIJCFDLYNXSOG")
 HIDDEN = (64, 32)
 EPOCHS = 14
 # A possible link is neither right nor wrong, and says less than a sure one.
-POSSIBLE_LABEL, POSSIBLE_WEIGHT = 0.65, 0.5
+LABEL_OF_GRADE = (0, 0.65, 1)
+WEIGHT_OF_GRADE = (1, 0.5, 1)
 
 
 @cache
@@ -52,32 +83,45 @@ def embedder(name):
     return Embedder((Encoder(name),) * 2)
 
 
-def examples(folder, flipped, extra_pairs, included, encoder=None, ciphered=False):
-    """Return each possible link's features and its grade (0 wrong, 1 possible, 2 sure), and the sure total."""
+def examples(folder, flipped, condition):
+    """Align a set's dev split, from its target to its source if `flipped`, and grade the possible links."""
     sides = ["tgt", "src"] if flipped else ["src", "tgt"]
-    dev = [read_lines(folder / f"dev.{side}") for side in sides]
-    extra = [read_lines(folder / f"train.{side}.gz")[:extra_pairs] for side in sides]
-    corpus = [encode(tokenize_all(a * included + b, tokenized=True)) for a, b in zip(dev, extra, strict=True)]
-    texts = [tokenize_all(lines, tokenized=True) for lines in dev]
+    dev_lines = [list(read_lines(folder / f"dev.{side}")) for side in sides]
+    corpus = []
+    for side, gold_lines in zip(sides, dev_lines, strict=True):
+        lines = list(read_lines(folder / f"train.{side}.gz")[: condition.training_pairs])
+        if condition.gold_pairs_included:
+            lines = gold_lines + lines
+        corpus.append(encode(tokenize_all(lines, tokenized=True)))
+    texts = [tokenize_all(lines, tokenized=True) for lines in dev_lines]
     source, target = map(encode, texts)
-    if ciphered:
-        texts[not flipped] = replace(
-            texts[not flipped], forms=[form.translate(CIPHER) for form in texts[not flipped].forms]
-        )
+    if condition.target_in_cipher:  # Only the encoder sees the cipher.
+        side = sides.index("tgt")
+        texts[side] = replace(texts[side], forms=[form.translate(CIPHER) for form in texts[side].forms])
     describe = AutoEngine.train(Corpus.of(*corpus), WordPairs.none()).describer((source.words, target.words))
-    gold = read_gold_links(folder / "dev.gold")
-    remaining, features, grades = iter(gold), [], []
     blocks = cut_blocks(source.ids, target.ids)
-    for block, vectors in (
-        embedded_blocks(blocks, texts, embedder(encoder)) if encoder else ((block, None) for block in blocks)
-    ):
-        cells, described = describe(block, vectors)
-        features += described
+    if condition.encoder:
+        blocks_with_vectors = embedded_blocks(blocks, texts, embedder(condition.encoder))
+    else:
+        blocks_with_vectors = ((block, None) for block in blocks)
+    gold = read_gold_links(folder / "dev.gold")
+    remaining_gold = iter(gold)
+    feature_parts = []
+    grades = []
+    for block, vectors in blocks_with_vectors:
+        cells, parts = describe(block, vectors)
+        feature_parts += parts
         positions = positions_by_pair(block, cells)
-        for row, (sure, possible) in zip(range(len(positions)), remaining, strict=False):
-            links = [(j, i) if flipped else (i, j) for i, j in positions[row].tolist()]
+        for pair in range(len(positions)):
+            sure, possible = next(remaining_gold)
+            links = [(j, i) if flipped else (i, j) for i, j in positions[pair].tolist()]
             grades += [(link in sure) + (link in possible) for link in links]
-    return np.vstack(features), np.array(grades), sum(len(sure) for sure, _ in gold)
+    return Examples(np.vstack(feature_parts), np.array(grades), sum(len(sure) for sure, _ in gold))
+
+
+def error_rate(graded, chosen):
+    """The AER of the `chosen` links."""
+    return 1 - graded.grades[chosen].sum() / (chosen.sum() + graded.sure_count)
 
 
 def report(network, data, encoder):
@@ -85,9 +129,9 @@ def report(network, data, encoder):
     print("Dev AER at thresholds", *thresholds)
     for gold in sorted(data.glob("*/dev.gold")):
         if gold.parent.name not in OPEN_SETS and gold.stat().st_size:
-            features, grades, sure = examples(gold.parent, False, 20_000, True, encoder)
-            scores = network(torch.from_numpy(features)).sigmoid().numpy()
-            rates = [1 - grades[scores > t].sum() / ((scores > t).sum() + sure) for t in thresholds]
+            graded = examples(gold.parent, False, Condition(20_000, True, encoder))
+            scores = network(torch.from_numpy(graded.features)).sigmoid().numpy()
+            rates = [error_rate(graded, scores > threshold) for threshold in thresholds]
             print(f"{gold.parent.name:16}", *(f"{100 * rate:5.1f}" for rate in rates))
 
 
@@ -95,22 +139,25 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of word alignment sets")
     parser.add_argument("--guided", action="store_true", help="train the classifier that also sees an encoder")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="an .npz file (default: the package's)")
     arguments = parser.parse_args()
-    data, guided = arguments.data, arguments.guided
+    guided = arguments.guided
     torch.manual_seed(0)
     torch.set_num_threads(1)
     runs = [
-        examples(data / name, flipped, *condition)
+        examples(arguments.data / name, flipped, condition)
         for name in OPEN_SETS
         for condition in (GUIDED_CONDITIONS if guided else CONDITIONS)
         for flipped in (False, True)
     ]
-    features = torch.from_numpy(np.vstack([run[0] for run in runs]))
-    grades = torch.from_numpy(np.concatenate([run[1] for run in runs]))
-    labels, weights = torch.tensor([0, POSSIBLE_LABEL, 1])[grades], torch.tensor([1, POSSIBLE_WEIGHT, 1])[grades]
-    network = fit(features, labels, weights, HIDDEN, EPOCHS)
-    report(network, data, "labse" if guided else None)
-    save(network, GUIDED_WEIGHTS_FILE if guided else WEIGHTS_FILE)
+    grades = np.concatenate([run.grades for run in runs])
+    labels = np.take(LABEL_OF_GRADE, grades)
+    weights = np.take(WEIGHT_OF_GRADE, grades)
+    network = fit(np.vstack([run.features for run in runs]), labels, weights, HIDDEN, EPOCHS)
+    path = arguments.output or (GUIDED_WEIGHTS_FILE if guided else WEIGHTS_FILE)
+    data_names = [f"{name}/{split}" for name in OPEN_SETS for split in ("dev", "train (unlabelled)")]
+    save(network, path, data_names, features.NAMES + encoder_features.NAMES if guided else features.NAMES)
+    report(network, arguments.data, "labse" if guided else None)
 
 
 if __name__ == "__main__":

@@ -43,6 +43,11 @@ def test_learning_reversed_text_mixes_no_languages(method):
     assert set(source) <= set(WORDS[1]) and set(target) <= {*WORDS[0], "."}
 
 
+def test_reversed_parallel_text_is_turned_round():
+    right, turned = (bk.train_words(PAIRS[:200], parallel=more[200:]) for more in (PAIRS, REVERSED))
+    assert scores(turned.align_all(PAIRS)) == scores(right.align_all(PAIRS))
+
+
 def test_a_turned_model_still_leaves_its_training_pairs_out():
     pairs = [*PAIRS, (f"{WORDS[0][0]} qqq {WORDS[0][1]}", f"{WORDS[1][1]} {WORDS[1][0]} жжж")]
     model = bk.train_words(pairs)

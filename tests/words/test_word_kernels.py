@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,9 +16,13 @@ from bitextkit.text.normalize import skeletons
 from bitextkit.text.string_similarity import similarity, spell
 from bitextkit.text.vocabulary import encode
 from bitextkit.words import hmm
+from bitextkit.words.auto import encoder_features, features
 from bitextkit.words.auto.backoff import Language
 from bitextkit.words.auto.candidates import Associations, StemPairs
+from bitextkit.words.auto.emissions import PairCounts, WordCounts, emissions as emission_ratios
+from bitextkit.words.auto.engine import GUIDED_WEIGHTS_FILE, WEIGHTS_FILE
 from bitextkit.words.auto.model1 import learn_associations
+from bitextkit.words.auto.training_hashes import pair_hashes, word_hashes
 from bitextkit.words.blocks import Block, Cells
 from bitextkit.words.classic.em import Training
 from bitextkit.words.classic.grid import Grid
@@ -30,6 +35,7 @@ from bitextkit.words.symmetrize import symmetrize
 from bitextkit.words.training_corpus import Corpus
 
 SEEDS, SIZES = st.integers(0, 10**6), st.integers(1, 4)
+STORED_PAIR = ("the woman brought bananas yesterday .", "nagdala ng saging ang babae kahapon .")
 
 
 @given(st.lists(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), max_size=40), max_size=4))
@@ -114,6 +120,40 @@ def test_first_round_of_cooccurrence():
     assert found.of(*np.indices((3, 3), np.int32).reshape(2, -1)) == pytest.approx(
         (counts.ravel() / 2) ** 1.3 + 1e-4, rel=0.01
     )
+
+
+@given(SEEDS)
+def test_emissions_follow_their_formula(seed):
+    rng = np.random.default_rng(seed)
+    frequencies, links = (100 * rng.random((2, 2, 1, 5))).astype(np.float32) + 1
+    counts = (9 * rng.random((1, 5))).astype(np.float32)
+    held_out, alike = rng.random((2, 1)).astype(np.float32)
+    words = [WordCounts.of(frequencies[side], links[side], 500) for side in (0, 1)]
+    zero = np.zeros(1, np.int32)
+    ratios = emission_ratios((zero, zero), zero, held_out, PairCounts(counts, alike), words)
+    for side in (0, 1):
+        ratio, unlinked = 1, 0.25
+        for level, smoothing in enumerate([30, 40, 20, 14, 12]):
+            frequency = frequencies[side, 0, level]
+            count = max(counts[0, level] - held_out[0], 0)
+            ratio = (count / (frequency / 500) + smoothing * ratio) / (links[1 - side, 0, level] + smoothing)
+            ratio += 4000 * max(alike[0] - 0.4, 0) ** 2 * (level == 0)
+            if level in (0, 3, 4):
+                unlinked = (max(frequency - links[side, 0, level], 0) + 4 * unlinked) / (frequency + 4)
+        assert (ratios[side, 0], words[side].nulls[0]) == pytest.approx((ratio, 0.4 * (unlinked + 0.001)), rel=1e-4)
+
+
+def test_the_hash_of_a_pair_is_the_one_that_stored_models_hold():
+    with np.load(Path(__file__).parents[1] / "stored/auto-1.model") as model:
+        stored = model["trained_pairs"]
+    source, target = (encode(bk.tokenize_all([side])) for side in STORED_PAIR)
+    assert pair_hashes(Block(source.ids, target.ids), [word_hashes(source.words), word_hashes(target.words)]) in stored
+
+
+def test_each_input_of_the_classifiers_has_a_name():
+    for path, names in ((WEIGHTS_FILE, features.NAMES), (GUIDED_WEIGHTS_FILE, features.NAMES + encoder_features.NAMES)):
+        with np.load(path) as network:
+            assert len(network["weights0"]) == len(names) == len(set(names))
 
 
 def marginals(probabilities, height, width):

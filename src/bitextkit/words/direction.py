@@ -10,15 +10,17 @@ from __future__ import annotations
 
 import logging
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats
+from bitextkit.results.bitext import Bitext
 from bitextkit.text.normalize import matching_key
 from bitextkit.text.tokens import tokenize_all
-from bitextkit.words.protocol import CountingEngine
+from bitextkit.words.protocol import CountingEngine, Vocabularies
 
 _COMMON_WORDS = 20_000
 _SAMPLED_SENTENCES = 200
@@ -28,7 +30,7 @@ _LEAST_KNOWN_SHARE = 0.15
 _FEWEST_WORDS = 8  # Fewer may well all be new.
 
 # Both take longer to make than a pair takes to align.
-_profiles: WeakKeyDictionary[CountingEngine, Profile] = WeakKeyDictionary()
+_profiles: WeakKeyDictionary[CountingEngine, UnigramProfile] = WeakKeyDictionary()
 _turned_engines: WeakKeyDictionary[CountingEngine, CountingEngine] = WeakKeyDictionary()
 
 
@@ -38,12 +40,11 @@ def _common_word_shares(words: Sequence[str], frequencies: Floats) -> dict[str, 
     return {words[word]: share for word, share in zip(common.tolist(), shares.tolist(), strict=True)}
 
 
-class Profile:
+class UnigramProfile:
     """The common words of a model's source and target."""
 
-    def __init__(self, engine: CountingEngine) -> None:
-        frequencies = engine.frequencies()
-        self._shares = list(map(_common_word_shares, engine.words, frequencies))
+    def __init__(self, words: Vocabularies, frequencies: Sequence[Floats]) -> None:
+        self._shares = list(map(_common_word_shares, words, frequencies))
         self._smoothing = 0.5 / max(1.0, *(float(side.sum()) for side in frequencies))
 
     def _mean_lean(self, words: Sequence[str]) -> float:
@@ -62,9 +63,9 @@ class Profile:
         return len(words) >= _FEWEST_WORDS and known < _LEAST_KNOWN_SHARE * len(words)
 
 
-def profile_of(engine: CountingEngine) -> Profile:
+def profile_of(engine: CountingEngine) -> UnigramProfile:
     if engine not in _profiles:
-        _profiles[engine] = Profile(engine)
+        _profiles[engine] = UnigramProfile(engine.words, engine.frequencies())
     return _profiles[engine]
 
 
@@ -87,3 +88,17 @@ def sampled_tokens(sentences: Sequence[str], tokenized: bool) -> list[str]:
     numbers = [number for start in starts for number in range(start, min(start + run, len(sentences)))]
     text = tokenize_all([sentences[number][:_SAMPLED_CHARACTERS] for number in numbers], tokenized=tokenized)
     return [text.forms[form] for form in text.ids.values.tolist()]
+
+
+def turned_like(bitext: Bitext, parallel: Bitext) -> Bitext:
+    """Return more `parallel` text, with its sides swapped if it runs the other way than the bitext."""
+
+    def sampled_words(text: Bitext) -> list[list[str]]:
+        return [telling_words(sampled_tokens(side, text.tokenized), ()) for side in (text.sources, text.targets)]
+
+    source, target = map(Counter, sampled_words(parallel))
+    frequencies = [np.array(list(side.values()), np.float64) for side in (source, target)]
+    if not UnigramProfile((list(source), list(target)), frequencies).is_reversed(*sampled_words(bitext)):
+        return parallel
+    logging.getLogger("bitextkit").info("The parallel text runs the other way round, so it is turned round.")
+    return Bitext.from_lines(parallel.targets, parallel.sources, tokenized=parallel.tokenized)

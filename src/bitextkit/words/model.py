@@ -17,7 +17,7 @@ from bitextkit.sharding.map import map_shards
 from bitextkit.text.dictionary import Dictionary
 from bitextkit.vectors.protocol import EncoderLike, as_encoder
 from bitextkit.words.blocks import SIDES
-from bitextkit.words.direction import profile_of, sampled_tokens, telling_words, turned_round
+from bitextkit.words.direction import profile_of, sampled_tokens, telling_words, turned_like, turned_round
 from bitextkit.words.embedding import Embedder
 from bitextkit.words.linking import link_words
 from bitextkit.words.methods import WORD_METHODS, Auto, Classic, WordMethod, word_method
@@ -241,7 +241,8 @@ def load_model(path: PathLike) -> WordModel:
 
 
 def _corpora(bitext: BitextLike, parallel: BitextLike | None) -> list[Bitext]:
-    return [as_bitext(corpus) for corpus in (bitext, parallel) if corpus is not None]
+    bitext = as_bitext(bitext)
+    return [bitext] if parallel is None else [bitext, turned_like(bitext, as_bitext(parallel))]
 
 
 def train_words(

@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 
 from bitextkit.core.arrays import Array
-from bitextkit.core.errors import BitextkitError
+from bitextkit.core.errors import BitextkitError, check_version
 from bitextkit.core.paths import PathLike
 from bitextkit.formats.io.reading import label, read_bytes
 from bitextkit.formats.io.writing import open_output
@@ -46,11 +46,7 @@ def read_archive(path: PathLike, kind: str, version: int) -> Iterator[tuple[dict
             header = orjson.loads(archive["header"].tobytes()) if "header" in archive else {}
             if header.get("format") != f"bitextkit {kind}":
                 raise foreign
-            if header["version"] > version:
-                raise BitextkitError(
-                    f"{label(path)} has format version {header['version']}, and this release reads up to "
-                    f"{version}. Upgrade bitextkit."
-                )
+            check_version(label(path), header["version"], version)
             arrays = dict(archive)
         yield header, arrays
     except (BadZipFile, EOFError, OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:

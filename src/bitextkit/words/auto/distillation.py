@@ -3,8 +3,8 @@
     worth(pair) = sum over both sides of (sum over its words w of (f(w) - 1) / f(w)^2) / (its length + 5)
     c(s, t) += 4 * p(link),  for each link in the pairs of highest worth
 
-f is a word's frequency. The engine is then trained again, with those counts as if more text held them. The idea of
-training a small model on a large one's output is that of Hinton, Vinyals and Dean (2015).
+f is a word's frequency. The engine is then trained again, with those counts as if more text held them. The recipe
+is our own.
 """
 
 from collections.abc import Collection

@@ -10,8 +10,8 @@ all links of a form, and p_l(s) is the form's frequency f_l over the number of a
 NULL's ratio is 0.4 * (u + 0.001), where u is how often the word stays unlinked. It starts as 0.25, and at the levels of
 class, long stem and word becomes (max(f_l - links_l, 0) + 4 * u) / (f_l + 4).
 
-The smoothing is that of MacKay and Peto (1995). `held_out` is what the cell itself added to the counts: leaving it out,
-as Wuebker, Mauser and Ney (2010) do for phrases, stops rare words from collecting whatever is near them.
+`held_out` is what the cell itself added to the counts. Leaving it out, as Wuebker, Mauser and Ney (2010) do for
+phrases, stops rare words from collecting whatever is near them. The levels and constants are our own.
 """
 
 from __future__ import annotations

@@ -6,8 +6,8 @@
     trust = (sum of p^2 * mutual^2 + 0.5) / (sum of p^2 + 1),  over the pair's unaided link probabilities p
     prior = ((mutual + 0.05) / 0.15)^(2 * trust),  a factor for a cell's emissions
 
-The two softmaxes are those of Dou and Neubig (2021). Measuring from the pair's mean lets encoders of any scale serve.
-Trust is a feature too, which is how a language that the encoder does not know gives itself away.
+`mutual` is a soft form of the argmax of Jalili Sabet et al. (2020). Measuring from the pair's mean lets encoders of any
+scale serve. Trust is a feature too, which is how a language that the encoder does not know gives itself away.
 """
 
 import numpy as np

@@ -4,7 +4,7 @@
 
 With q = (q_source + q_target) / 2, a cell is judged if q > 0.03. So is one that would attach a loose token (whose
 q_source * q_target adds up to under 0.6) to its neighbour's link of q > 0.4, since an HMM rarely gives a word two
-partners. Judging links by their surroundings follows Ayan, Dorr and Monz (2005); training/link_classifier.py fits it.
+partners. The features are our own, and training/link_classifier.py fits the multilayer perceptron (MLP).
 """
 
 from __future__ import annotations

@@ -70,7 +70,8 @@ def _swap_ratio(scores: Floats, width: int, row: int, column: int, other_row: in
     return swapped / (scores[here + this_column] * scores[there + other_column])
 
 
-@kernel
+# These two are inlined, since a kernel that calls another rounds differently in the run that compiles it.
+@inline
 def _climb(pair: _PairScratch, ratios: Floats, words: Ints, chosen: Ints, insertion: float) -> None:
     """Give each row in turn its best move or swap, until none helps."""
     height, width = len(chosen), len(words) + 1
@@ -104,7 +105,7 @@ def _climb(pair: _PairScratch, ratios: Floats, words: Ints, chosen: Ints, insert
             break
 
 
-@kernel
+@inline
 def _weigh_neighbours(pair: _PairScratch, chosen: Ints, width: int) -> float:
     """Fill `shares` for the cells outside `chosen`; return the weight of all neighbours, the summit's 1 too."""
     total = 1.0

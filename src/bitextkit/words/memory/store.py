@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
-from bitextkit.core.errors import BitextkitError
+from bitextkit.core.errors import BitextkitError, check_version
 from bitextkit.core.paths import PathLike
 
 _APPLICATION_ID = 0x6269746B
@@ -72,12 +72,7 @@ class Store:
                 raise BitextkitError(
                     f"{self.path} is a database, but not a bitextkit alignment memory. Check the path."
                 )
-            version = number("PRAGMA user_version")
-            if version > _VERSION:
-                raise BitextkitError(
-                    f"{self.path} has format version {version}, and this release reads up to {_VERSION}. "
-                    "Upgrade bitextkit."
-                )
+            check_version(self.path, number("PRAGMA user_version"), _VERSION)
 
     def close(self) -> None:
         self._database.close()

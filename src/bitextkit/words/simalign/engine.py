@@ -14,8 +14,8 @@ from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
 from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.text.preprocessing import Preprocessor
-from bitextkit.vectors.encoder import Encoder
 from bitextkit.vectors.neighbours import unit
+from bitextkit.vectors.protocol import EncodesInContext
 from bitextkit.vectors.static import WordVectors, read_word_vectors, train_word_vectors
 from bitextkit.vectors.vecmap import map_vectors
 from bitextkit.words.embedding import Embedded, Embedder, first_of_each, runs_of
@@ -123,7 +123,7 @@ class SimAligner(WordEngine):
                 f"With an encoder, the method {method.name} learns nothing. Leave out the dictionary, mapping and "
                 "parallel text, or use the default method."
             )
-        if isinstance(encoder, Encoder):
+        if isinstance(encoder, EncodesInContext):
             encoder.layers(method.layer)  # Fails now if there is no such layer.
         return cls(method, Embedder((encoder, encoder), method.layer, preprocessor))
 
