@@ -9,7 +9,7 @@ import numpy as np
 from bitextkit.core.arrays import Array, Floats
 
 
-def ratio(part: Array, whole: Array) -> Floats:
+def ratio(part: Array | int, whole: Array | int) -> Floats:
     """Divide, taking 0 / 0 for 0."""
     return np.asarray(part / np.where(whole, whole, 1))
 
