@@ -32,12 +32,6 @@ class _ScoredRun(NamedTuple):
 _NO_RUN = _ScoredRun(0.0, NOWHERE)
 
 
-def _gain(inside: float, outside: float, strongest: float) -> float:
-    if not inside:
-        return -max(outside, _UNLINKED_COST)
-    return inside - outside if outside else inside - _WEAK_SHARE * strongest
-
-
 def overlap(one: range, other: range) -> bool:
     return max(one.start, other.start) < min(one.stop, other.stop)
 
@@ -72,8 +66,11 @@ class AlignedPair:
         for source, target, score in self._links:
             best = inside if source in sources else outside
             best[target] = max(best[target], score)
-        strongest = max(inside, default=0)
-        return [_gain(inward, outward, strongest) for inward, outward in zip(inside, outside, strict=True)]
+        weak = _WEAK_SHARE * max(inside, default=0)
+        return [
+            inward - (outward or weak) if inward else -max(outward, _UNLINKED_COST)
+            for inward, outward in zip(inside, outside, strict=True)
+        ]
 
     def _best_run(self, sources: range, free: Sequence[bool]) -> _ScoredRun:
         """Return the run of free tokens with the highest gain. Its ends are punctuation only if the source's are."""
