@@ -51,9 +51,9 @@ class AlignedPair:
         touched = [
             token
             for token, (token_start, token_end) in enumerate(self.source_spans)
-            if max(start, token_start) < min(end, token_end)
+            if token_start < end and start < token_end
         ]
-        return range(touched[0], touched[-1] + 1) if touched else NOWHERE
+        return range(touched[0], touched[-1] + 1) if touched and start < end else NOWHERE
 
     def characters(self, targets: range) -> tuple[int, int]:
         start, _ = self.target_spans[targets[0]]
@@ -77,17 +77,18 @@ class AlignedPair:
         if len(sources) == len(self.source_spans) and all(free):
             return _ScoredRun(len(free), range(len(free)))
         marks_may_end = not all(is_word(self._source_tokens[end]) for end in (sources[0], sources[-1]))
-        best = _NO_RUN
-        total = 0.0
+        best_tokens = NOWHERE
+        total = best_total = 0.0
         start = 0
         for position, (gain, token) in enumerate(zip(self._gains(sources), self._target_tokens, strict=True)):
             total += gain if marks_may_end or is_word(token) else min(gain, 0)
             if total <= 0 or not free[position]:
                 total = 0.0
                 start = position + 1
-            elif total > best.gain:
-                best = _ScoredRun(total, range(start, position + 1))
-        return best
+            elif total > best_total:
+                best_total = total
+                best_tokens = range(start, position + 1)
+        return _ScoredRun(best_total, best_tokens)
 
     def place(self, sources: Sequence[range], within: range | None = None) -> list[range]:
         """Return each run's translation, or `NOWHERE`. Runs that are apart stay apart; the surest goes first."""
