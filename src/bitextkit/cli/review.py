@@ -92,6 +92,7 @@ def _serve(arguments: Namespace, model: bk.WordModel | None, page: bk.ReviewPage
 
 def _review(arguments: Namespace) -> None:
     from bitextkit.formats.io.writing import check_output
+    from bitextkit.runs.folder import run_files
     from bitextkit.views.review.page import page_format
 
     if not arguments.serve and (arguments.store or not arguments.corpus):
@@ -100,7 +101,9 @@ def _review(arguments: Namespace) -> None:
         )
     if arguments.serve and arguments.output != "-":
         raise bk.BitextkitError("With --serve no file is written. Leave out -o.")
-    check_output(arguments.output, input_paths(arguments))
+    check_output(
+        arguments.output, [*input_paths(arguments), *(run_files(arguments.corpus) if arguments.corpus else ())]
+    )
     format, model, page = page_format(arguments.output, arguments.to), saved_model(arguments), None
     if arguments.corpus:
         page = bk.review(_rows(arguments), links=arguments.links, model=model, realign=arguments.realign)

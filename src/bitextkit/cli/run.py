@@ -2,7 +2,6 @@
 
 import logging
 from argparse import Namespace
-from pathlib import Path
 
 import bitextkit as bk
 from bitextkit.cli.options.common import Commands, add_command, input_paths
@@ -38,11 +37,10 @@ def register(commands: Commands) -> None:
 
 def _run(arguments: Namespace) -> None:
     from bitextkit.formats.io.writing import check_output
-    from bitextkit.runs.folder import FILES
+    from bitextkit.runs.folder import run_files
 
-    for path in (Path(arguments.output, name) for name in FILES):
-        if path.exists():  # An earlier run's dictionary or model may be an input now.
-            check_output(path, input_paths(arguments))
+    for path in run_files(arguments.output):  # An earlier run's dictionary or model may be an input now.
+        check_output(path, input_paths(arguments))
     done = bk.run(
         arguments.source,
         arguments.target,

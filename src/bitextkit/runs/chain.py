@@ -1,6 +1,5 @@
 """The whole chain: documents in, a folder of results out."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import Any
 from bitextkit.core.errors import BitextkitError, check_probability, warn
 from bitextkit.core.paths import PathLike
 from bitextkit.core.threads import use_threads
-from bitextkit.core.version import __version__
 from bitextkit.documents.read import read_pairs
 from bitextkit.formats.bitexts.tsv import row
 from bitextkit.formats.documents.read import passed_over
@@ -18,11 +16,11 @@ from bitextkit.lexicon.build import build_lexicon
 from bitextkit.mining.methods import Margin, MiningMethod, mining_method
 from bitextkit.results.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.results.lexicon import Lexicon
-from bitextkit.runs.folder import FILES, KIND, VERSION
+from bitextkit.runs.folder import check_replaceable, run_files, write_manifest
 from bitextkit.runs.report import report_lines
+from bitextkit.runs.result import Run
 from bitextkit.runs.resume import fingerprint, journaling, work_folder
 from bitextkit.runs.selection import select, with_the_rest
-from bitextkit.runs.summary import Run
 from bitextkit.sentences.align import align_sentences
 from bitextkit.sentences.constraints import Fixed
 from bitextkit.sentences.methods import SentenceMethod, sentence_method
@@ -41,9 +39,9 @@ def _check_folder(folder: Path, inputs: tuple[PathLike, PathLike]) -> None:
             raise BitextkitError(
                 f"{folder} lies in {given}, so a later run would read it. Write to a folder outside it."
             )
-    if folder.exists():
-        for name in FILES:
-            check_output(folder / name, inputs)
+    for path in run_files(folder):
+        check_output(path, inputs)
+    check_replaceable(folder)
 
 
 def _sentence_step(
@@ -85,8 +83,7 @@ def _write_the_rest(draft: Path, done: Run) -> None:
     write_lines(draft / "leftover.tsv", (row([*own[:2], f"{own.score:.4f}", *own[3:]]) for own in done.leftovers))
     done.lexicon.write(draft / "lexicon.tsv")
     write_lines(draft / "report.html", report_lines(done))
-    about = {"format": KIND, "version": VERSION, "bitextkit": __version__, "threshold": done.threshold}
-    write_lines(draft / "run.json", [json.dumps(about, indent=2)])
+    write_manifest(draft, done.threshold)
 
 
 def run(
@@ -139,6 +136,7 @@ def run(
             ]
             done = Run(pairing, aligned, corpus, leftovers, lexicon, list(map(str, errors)), ignored, threshold, folder)
             _write_the_rest(draft, done)
+            check_replaceable(folder)  # A long run leaves time to edit the files of the last one.
         if not corpus:
             (folder / "words.model").unlink(missing_ok=True)  # An earlier run's model would pass for this one's.
     return done

@@ -1,48 +1,119 @@
-"""The files of a run folder, and reading its alignment back."""
+"""The files of a run folder: which they are, whether they may be replaced, and reading the alignment back."""
 
+import hashlib
 import json
+import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from bitextkit.core.errors import BitextkitError
+from bitextkit.core.errors import BitextkitError, check_version, listed
 from bitextkit.core.paths import PathLike
+from bitextkit.core.version import __version__
 from bitextkit.formats.alignments.review_json import read_review
 from bitextkit.formats.alignments.review_rows import bitext_to_review
 from bitextkit.formats.bitexts.read import read_bitext
-from bitextkit.formats.io.reading import read_lines, read_text
+from bitextkit.formats.io.reading import read_lines
+from bitextkit.formats.io.writing import write_lines
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.review import Review
 
-KIND, VERSION = "bitextkit run", 1
-FILES = (
-    "corpus.tsv",
-    "corpus.tmx",
-    "leftover.tsv",
-    "alignment.json",
-    "links.jsonl",
-    "lexicon.tsv",
-    "words.model",
-    "report.html",
-    "run.json",
-)
+_KIND = "bitextkit run"
+_VERSION = 2
+MANIFEST = "run.json"
+UNPLACED = "unplaced.json"
+"""A review file of the corrections whose text is not in the documents. Most runs have none."""
+FILES = {
+    "corpus.tsv": "The pairs that are probably right: source, target, score.",
+    "corpus.tmx": "The same pairs as a translation memory.",
+    "leftover.tsv": "All other text: source, target, score, reason, source document, target document.",
+    "alignment.json": "Every bead in its place, with any corrections, for bitextkit review.",
+    "links.jsonl": "Tokens, offsets and word links, a line for each line of corpus.tsv.",
+    "lexicon.tsv": "Word pairs: source, target, the share each way, count.",
+    "words.model": "The word model, for bitextkit words --model.",
+    "report.html": "What was read, aligned and left over.",
+    MANIFEST: "The folder's format, and a checksum of each file.",
+}
+_COPYING_SECONDS = 2  # The files of a folder that was copied are not quite of one age.
+
+
+def run_files(folder: PathLike) -> list[Path]:
+    """Return what lies in `folder` under a name that a run writes."""
+    paths = [Path(folder, name) for name in (*FILES, UNPLACED)]
+    return [path for path in paths if os.path.lexists(path)]
+
+
+def _read_manifest(folder: Path) -> dict[str, Any] | None:
+    """Return None if no run wrote this folder."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format"] != _KIND:
+            return None
+        check_version(str(folder), int(manifest["version"]), _VERSION)
+        return manifest | {"version": int(manifest["version"]), "sha256": dict(manifest.get("sha256", {}))}
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def write_manifest(folder: Path, threshold: float) -> None:
+    """The folder's other files must be finished."""
+    checksums = {path.name: _checksum(path) for path in run_files(folder)}
+    manifest = {"format": _KIND, "version": _VERSION, "bitextkit": __version__, "threshold": threshold}
+    write_lines(folder / MANIFEST, [json.dumps(manifest | {"sha256": checksums}, indent=2)])
+
+
+def _is_as_written(path: Path, manifest: dict[str, Any]) -> bool:
+    if path.name == MANIFEST:
+        return True
+    if path.is_symlink() or not path.is_file() or not os.access(path, os.R_OK):
+        return False
+    if manifest["version"] > 1:
+        return manifest["sha256"].get(path.name) == _checksum(path)
+    # Version 1 has no checksums, but its manifest was written last.
+    written = path.with_name(MANIFEST).stat().st_mtime
+    return path.name != UNPLACED and path.stat().st_mtime <= written + _COPYING_SECONDS
+
+
+def check_replaceable(folder: Path) -> None:
+    """Refuse a folder in which a run would replace or delete anything but an earlier run's untouched files."""
+    paths = run_files(folder)
+    manifest = _read_manifest(folder)
+    if paths and manifest is None:
+        raise BitextkitError(
+            f"{folder} holds {listed([path.name for path in paths])}, which no run wrote and this one would replace. "
+            "Write to another folder."
+        )
+    changed = [path.name for path in paths if manifest and not _is_as_written(path, manifest)]
+    if changed:
+        raise BitextkitError(
+            f"In {folder}, {listed(changed)} changed after the last run, and this one would replace that work. "
+            "Move or rename what you changed, or write to another folder."
+        )
 
 
 def read_run(folder: PathLike) -> Review:
-    """Read every bead of a run, also those that were left over."""
+    """Read every bead of a run, also those that were left over, with the corrections that it was given."""
     folder = Path(folder)
-    try:
-        version = int(json.loads(read_text(folder / "run.json"))["version"])
-    except (BitextkitError, ValueError, LookupError, TypeError):
-        raise BitextkitError(f'{folder} is not a folder that "bitextkit run" wrote. Give one, or a file.') from None
-    if version > VERSION:
-        raise BitextkitError(
-            f"{folder} has format version {version}, and this release reads up to {VERSION}. Upgrade bitextkit."
-        )
-    if (folder / "alignment.json").exists():
+    manifest = _read_manifest(folder)
+    if manifest is None:
+        raise BitextkitError(f'{folder} is not a folder that "bitextkit run" wrote. Give one, or a file.')
+    if manifest["version"] > 1 or (folder / "alignment.json").exists():
         return read_review(folder / "alignment.json", encoding="utf-8")
-    # Stored runs without that file do not say where their leftovers stood, so these come last.
+    return _from_corpus_and_leftovers(folder)
+
+
+def _from_corpus_and_leftovers(folder: Path) -> Review:
+    """Stored runs without alignment.json do not say where their leftovers stood, so these come last."""
     corpus = read_bitext(folder / "corpus.tmx", encoding="utf-8")
-    rest = [line.split("\t") for line in read_lines(folder / "leftover.tsv", "utf-8")]
-    both = Bitext.from_lines([*corpus.sources, *(row[0] for row in rest)], [*corpus.targets, *(row[1] for row in rest)])
-    both.scores[:] = [*corpus.scores, *(float(row[2]) for row in rest)]
-    return replace(bitext_to_review(both), languages=(corpus.source_language, corpus.target_language))
+    rows = list(corpus.scored_texts())
+    for line in read_lines(folder / "leftover.tsv", "utf-8"):
+        source, target, score, *_ = line.split("\t")
+        rows.append((source, target, float(score)))
+    bitext = Bitext.from_lines([source for source, _, _ in rows], [target for _, target, _ in rows])
+    bitext.scores[:] = [score for _, _, score in rows]
+    return replace(bitext_to_review(bitext), languages=(corpus.source_language, corpus.target_language))

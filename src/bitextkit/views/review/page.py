@@ -5,6 +5,7 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
+from html import escape
 from pathlib import Path
 
 from bitextkit.core.errors import BitextkitError, check_choice
@@ -35,17 +36,18 @@ def _modules(name: str, done: set[str]) -> Iterator[str]:
     yield re.sub("(?m)^export ", "", _IMPORT.sub("", text))
 
 
-def html_lines(name: str, title: str, data: Sequence[str] = (), served: bool = False) -> Iterator[str]:
+def html_lines(name: str, title: str, data: Sequence[str] = (), served: str = "") -> Iterator[str]:
     """Join the files `name`.html, .css and .js, and the review file in `data`. Only that script may run."""
     script = "\n".join(_modules(f"{name}.js", set()))
     allowed = f"script-src 'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'"
     policy = f"default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; {allowed}"
     # Work is kept in the browser under this name, so the same rows find their corrections again.
     identity = sha256("".join(data).encode()).hexdigest()[:32]
-    yield f'<!doctype html>\n<html lang="en" data-identity="{identity}"{" data-served" * served}><head>'
-    yield f'<meta charset="utf-8"><title>{title}</title>'
+    data_served = f' data-served="{escape(str(served))}"' if served else ""
+    yield f'<!doctype html>\n<html lang="en" data-identity="{identity}"{data_served}><head>'
+    yield f'<meta charset="utf-8"><title>{escape(title)}</title>'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
-    yield f"""<meta http-equiv="Content-Security-Policy" content="{policy}{"; connect-src 'self'" * served}">"""
+    yield f"""<meta http-equiv="Content-Security-Policy" content="{policy}{"; connect-src 'self'" * bool(served)}">"""
     if data:
         yield IN_PAGE
         yield from (line.replace("<", "\\u003c") for line in data)
@@ -64,7 +66,7 @@ def page_format(path: PathLike, format: str | None) -> str:
 class ReviewPage(Review):
     """A review with its tokens and links."""
 
-    def lines(self, served: bool = False) -> Iterator[str]:
+    def lines(self, served: str = "") -> Iterator[str]:
         return html_lines("review", "bitextkit review", list(review_lines(self)), served)
 
     def write(self, path: PathLike, format: str | None = None) -> None:
