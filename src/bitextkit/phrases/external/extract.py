@@ -29,7 +29,7 @@ class DistinctPhrases(NamedTuple):
     """Only for pruning."""
 
 
-class CorpusPiece(NamedTuple):
+class ShardSection(NamedTuple):
     """Some sentence pairs of a shard."""
 
     shard: Lazy[Links]
@@ -87,7 +87,7 @@ def _distinct_phrases(ngrams: NGrams, pairs: PhrasePairs, side: int, prune: bool
 
 
 def extract_piece(
-    vocabularies: Sequence[Sequence[str]], word_table: WordTable, longest: int, prune: bool, piece: CorpusPiece
+    vocabularies: Sequence[Sequence[str]], word_table: WordTable, longest: int, prune: bool, piece: ShardSection
 ) -> ExtractedPiece:
     shard = piece.shard()
     source, target = (

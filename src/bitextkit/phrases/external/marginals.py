@@ -25,7 +25,7 @@ class RecurringIndex(NamedTuple):
     """The target phrases of each sentence."""
 
 
-class Marginals(NamedTuple):
+class PieceMarginals(NamedTuple):
     """For each entry of a piece. All but the first are only for pruning."""
 
     target_totals: Ints
@@ -65,19 +65,19 @@ def _add_up(pieces: Sequence[Lazy[ExtractedPiece]], side: int, hash_range: int) 
     return Ragged(np.stack(totals, axis=1), offsets_of(list(map(len, hashes))))
 
 
-def _hand_out(sums: dict[int, list[Lazy[Ragged]]], numbered_piece: tuple[int, Lazy[ExtractedPiece]]) -> Marginals:
+def _hand_out(sums: dict[int, list[Lazy[Ragged]]], numbered_piece: tuple[int, Lazy[ExtractedPiece]]) -> PieceMarginals:
     number, piece = numbered_piece
     distinct = piece().distinct
     totals = {side: np.concatenate([part()[number].copy() for part in parts]) for side, parts in sums.items()}
     target_totals = totals[TARGET][distinct[TARGET].of_entry, EXTRACTIONS]
     if SOURCE not in distinct:
-        return Marginals(target_totals, np.empty((0, 2), np.uint32), np.empty((0, 2), np.uint64), None)
+        return PieceMarginals(target_totals, np.empty((0, 2), np.uint32), np.empty((0, 2), np.uint64), None)
     frequencies = np.stack([totals[side][distinct[side].of_entry, SENTENCES] for side in (SOURCE, TARGET)], axis=1)
     hashes = np.stack([distinct[side].hashes[distinct[side].of_entry] for side in (SOURCE, TARGET)], axis=1)
-    return Marginals(target_totals, frequencies, hashes, _recurring_index(distinct, totals))
+    return PieceMarginals(target_totals, frequencies, hashes, _recurring_index(distinct, totals))
 
 
-def marginals_of(pieces: Sequence[Lazy[ExtractedPiece]]) -> list[Lazy[Marginals]]:
+def marginals_of(pieces: Sequence[Lazy[ExtractedPiece]]) -> list[Lazy[PieceMarginals]]:
     sums = {
         side: map_shards(partial(_add_up, pieces, side), range(len(pieces)), "Counting phrases")
         for side in pieces[0]().distinct

@@ -10,8 +10,8 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.phrases.cooccurrence import indexed_cooccurrences
-from bitextkit.phrases.external.extract import CorpusPiece, ExtractedPiece, extract_piece
-from bitextkit.phrases.external.marginals import Marginals, RecurringIndex, marginals_of
+from bitextkit.phrases.external.extract import ExtractedPiece, ShardSection, extract_piece
+from bitextkit.phrases.external.marginals import PieceMarginals, RecurringIndex, marginals_of
 from bitextkit.phrases.lexical_weights import WordTable
 from bitextkit.phrases.ngrams import SortedVocabulary
 from bitextkit.phrases.pruning import significant
@@ -31,7 +31,7 @@ _AFTER_ALL: SortKey = (2**32,)
 
 class _MergeJob(NamedTuple):
     pieces: Sequence[Lazy[ExtractedPiece]]
-    marginals: Sequence[Lazy[Marginals]]
+    marginals: Sequence[Lazy[PieceMarginals]]
     ends: Sequence[int]
     """Each side's token that closes a phrase."""
     longest: int
@@ -185,12 +185,12 @@ def _as_table(vocabularies: Sequence[Sequence[str]], merged: Lazy[_MergedRange])
     return PhraseTable.from_rows(vocabularies, texts, cells, counts, totals, probabilities, weights)
 
 
-def _cut_into_pieces(corpus: SharedVocabulary) -> list[CorpusPiece]:
+def _cut_into_pieces(corpus: SharedVocabulary) -> list[ShardSection]:
     pieces = []
     for shard in corpus.shards:
         links = shard()
         sizes = links.source.ids.lengths + links.target.ids.lengths
-        pieces += [CorpusPiece(shard, start, stop) for start, stop in cut_evenly(sizes, PIECE_TOKENS)]
+        pieces += [ShardSection(shard, start, stop) for start, stop in cut_evenly(sizes, PIECE_TOKENS)]
     return pieces
 
 
