@@ -116,7 +116,7 @@ def test_stored_reviews_and_runs_open():
 def test_a_reformatted_review_opens_and_a_newer_one_is_refused(cli, write):
     reordered = dict(reversed(json.loads((STORED / "review-1.json").read_text()).items()))
     assert bk.read_review(write("r.json", json.dumps(reordered, indent=1))) == bk.read_review(STORED / "review-1.json")
-    newer = json.loads((STORED / "review-1.json").read_text()) | {"version": 2}
+    newer = json.loads((STORED / "review-1.json").read_text()) | {"version": 3}
     assert "Upgrade" in cli("convert", write("r.json", json.dumps(newer, indent=2))).error
 
 

@@ -46,37 +46,40 @@ def read_rows(arguments: Namespace) -> bk.Review | bk.Bitext | bk.Beads:
 
     if Path(arguments.corpus).is_dir():
         return bk.read_run(arguments.corpus)
-    found = read_alignment(arguments.corpus, arguments.target, **reading(arguments))
-    return replace(found, tokenized=arguments.tokenized) if isinstance(found, bk.Bitext) else found
+    alignment = read_alignment(arguments.corpus, arguments.target, **reading(arguments))
+    return replace(alignment, tokenized=arguments.tokenized) if isinstance(alignment, bk.Bitext) else alignment
 
 
 def saved_model(arguments: Namespace) -> bk.WordModel | None:
     """Return the --model, or else that of a run's folder."""
     if arguments.model:
         return bk.load_model(arguments.model)
-    own = Path(arguments.corpus or "", "words.model")
-    return bk.load_model(own) if arguments.corpus and not arguments.links and own.is_file() else None
+    if not arguments.corpus or arguments.links:
+        return None
+    model_of_run = Path(arguments.corpus, "words.model")
+    return bk.load_model(model_of_run) if model_of_run.is_file() else None
 
 
 def _rows(arguments: Namespace) -> bk.Review | bk.Bitext:
     from bitextkit.formats.alignments.review_rows import beads_to_review
 
-    found = read_rows(arguments)
-    if arguments.documents and not isinstance(found, bk.Review):
+    alignment = read_rows(arguments)
+    if arguments.documents and not isinstance(alignment, bk.Review):
         pair = bk.DocumentPair(*read_documents(arguments))
-        beads = found if isinstance(found, bk.Beads) else bk.text_to_beads(found, *pair)
-        found = replace(beads_to_review(beads, pair), tokenized=arguments.tokenized)
-    if isinstance(found, bk.Beads):
+        beads = alignment if isinstance(alignment, bk.Beads) else bk.text_to_beads(alignment, *pair)
+        alignment = replace(beads_to_review(beads, pair), tokenized=arguments.tokenized)
+    if isinstance(alignment, bk.Beads):
         raise bk.BitextkitError(f"{arguments.corpus} holds no text. Name the two aligned files with --documents.")
-    if isinstance(found, bk.Review):
-        own = found.languages
-        found = replace(found, languages=(arguments.source_lang or own[0], arguments.target_lang or own[1]))
+    if isinstance(alignment, bk.Review):
+        source_language, target_language = alignment.languages
+        languages = arguments.source_lang or source_language, arguments.target_lang or target_language
+        alignment = replace(alignment, languages=languages)
     if arguments.source_glob:
-        if isinstance(found, bk.Bitext):
+        if isinstance(alignment, bk.Bitext):
             raise bk.BitextkitError(f"{arguments.corpus} names no documents. Leave out --source-glob.")
-        wanted = [PurePosixPath(source).match(arguments.source_glob) for source, _ in found.documents]
-        found = replace(found, rows=[row for row in found if wanted[row.document]])
-    return found
+        wanted = [PurePosixPath(source).match(arguments.source_glob) for source, _ in alignment.documents]
+        alignment = replace(alignment, rows=[row for row in alignment if wanted[row.document]])
+    return alignment
 
 
 def _serve(arguments: Namespace, model: bk.WordModel | None, page: bk.ReviewPage | None) -> None:
@@ -104,7 +107,9 @@ def _review(arguments: Namespace) -> None:
     check_output(
         arguments.output, [*input_paths(arguments), *(run_files(arguments.corpus) if arguments.corpus else ())]
     )
-    format, model, page = page_format(arguments.output, arguments.to), saved_model(arguments), None
+    format = page_format(arguments.output, arguments.to)
+    model = saved_model(arguments)
+    page = None
     if arguments.corpus:
         page = bk.review(_rows(arguments), links=arguments.links, model=model, realign=arguments.realign)
     if arguments.serve:

@@ -1,34 +1,121 @@
 """Precision, recall, F1 and alignment error rate of word links (Och and Ney 2003)."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bitextkit.core.arrays import Array, Floats, Ints, Ragged
-from bitextkit.core.errors import BitextkitError, warn
+from bitextkit.core.errors import BitextkitError, counted, warn
 from bitextkit.core.paths import PathLike
 from bitextkit.evaluation.bootstrap import interval, p_value, resampled_totals
 from bitextkit.evaluation.scores import Scores, f1, ratio
-from bitextkit.formats.alignments.read_links import parse_links, read_link_lines
+from bitextkit.formats.alignments.read_links import (
+    LinkFile,
+    matching_pairs,
+    pair_key,
+    parse_links,
+    read_link_file,
+    read_link_lines,
+)
+from bitextkit.formats.alignments.review_json import links_text
 from bitextkit.formats.io.reading import label
 from bitextkit.results.links import Links
+from bitextkit.results.review import Review
 
 # Fewer gold links than this cannot show that a file follows another convention.
 _TELLING_LINKS = 20
 _FARTHEST = 2**16 - 2
+_ROLES = ("predicted", "compared")
 
 
-def _rows(links: Links | PathLike, pairs: int | None = None) -> Ragged:
-    """Return, for each pair, a row of source, target and whether it is sure for each link."""
+class _Compared(NamedTuple):
+    """Links are, for each pair, a row of source, target and whether it is sure for each link."""
+
+    gold: Ragged
+    systems: list[Ragged]
+    domains: Sequence[str] | None
+
+
+def _parsed(links: Links | PathLike, pairs: int | None = None) -> Ragged:
     if not isinstance(links, Links):
         return parse_links(read_link_lines(links, pairs=pairs), label(links))
-    return Ragged(np.pad(links.cells.values.astype(np.int32), [(0, 0), (0, 1)], constant_values=1), links.cells.offsets)
+    all_sure = np.pad(links.cells.values.astype(np.int32), [(0, 0), (0, 1)], constant_values=1)
+    return Ragged(all_sure, links.cells.offsets)
+
+
+def _line_by_line(
+    systems: Sequence[Links | PathLike], gold: PathLike, gold_lines: Sequence[str], domains: Sequence[str] | None
+) -> _Compared:
+    answers = parse_links(gold_lines, label(gold))
+    parsed = [_parsed(system, len(answers)) for system in systems]
+    if len(answers) != len(parsed[0]):
+        answers = _parsed(gold, len(parsed[0]))
+    for role, links in zip(_ROLES, parsed, strict=False):
+        if len(links) != len(answers):
+            raise BitextkitError(
+                f"The {role} links have {len(links):,} lines but {label(gold)} has {len(answers):,}. Give only "
+                "the lines that have gold links."
+            )
+    return _Compared(answers, parsed, domains)
+
+
+def _positions_of_checked(count: int, review: Review) -> list[int] | None:
+    """Return where the checked rows stand among so many lines, if these are the kept rows, all rows or those alone."""
+    for rows in (review.kept, review, review.checked):
+        if len(rows) == count:
+            return [position for position, row in enumerate(rows) if row.links_checked and row.kept]
+    return None
+
+
+def _lines_for_checked(system: Links | PathLike, review: Review, role: str) -> list[str | None]:
+    """Return a system's line for each checked row, or None where it has none."""
+    if isinstance(system, Links):
+        pairs = range(len(system))
+        lines = [links_text((i, j, True) for i, j, _ in system.scored_cells(pair)) for pair in pairs]
+        file = LinkFile(lines, [pair_key(system.source.pieces(pair), system.target.pieces(pair)) for pair in pairs])
+    else:
+        file = read_link_file(system)
+        if _positions_of_checked(len(file.lines), review) is None:
+            file = read_link_file(system, pairs=len(review.kept))
+        parse_links(file.lines, label(system))  # An error must name the file's own line.
+    if file.pair_keys is not None:
+        rows = review.kept.rows
+        matches = zip(rows, matching_pairs(file.pair_keys, rows), strict=True)
+        return [None if match is None else file.lines[match] for row, match in matches if row.links_checked]
+    positions = _positions_of_checked(len(file.lines), review)
+    if positions is None:
+        raise BitextkitError(
+            f"The {role} links have {len(file.lines):,} lines but the review has {len(review.kept):,} rows, "
+            f'{len(review.checked):,} of them checked. Align the review itself, or give "words --to jsonl", which is '
+            "matched by its text."
+        )
+    return [file.lines[position] for position in positions]
+
+
+def _on_checked_rows(
+    systems: Sequence[Links | PathLike], review: Review, name: str, domains: Sequence[str] | None
+) -> _Compared:
+    checked = review.checked.rows
+    if not checked:
+        raise BitextkitError(f"No row of {name} has checked word links, so it holds no gold. Check some in the page.")
+    columns = [_lines_for_checked(system, review, role) for role, system in zip(_ROLES, systems, strict=False)]
+    scored = [row for row in range(len(checked)) if all(lines[row] is not None for lines in columns)]
+    if not scored:
+        raise BitextkitError(f"The links hold none of the checked pairs of {name}. Check the files.")
+    if len(scored) < len(checked):
+        warn(f"Not scored, as no linked pair has the same text: {counted(len(checked) - len(scored), 'checked row')}.")
+    if domains is not None and (positions := _positions_of_checked(len(domains), review)):
+        domains = [domains[positions[row]] for row in scored]
+    gold = parse_links([links_text(checked[row].links) for row in scored], name)
+    return _Compared(gold, [parse_links([lines[row] or "" for row in scored], name) for lines in columns], domains)
 
 
 def _keys(links: Ragged, base: int = 0, swapped: bool = False) -> Ints:
     """Return the distinct links as numbers in order, whose upper half is the pair."""
-    source, target = (links.values[:, :2].clip(max=_FARTHEST).astype(np.int64) + 1 - base).T[:: -1 if swapped else 1]
+    source, target, _ = links.values.clip(max=_FARTHEST).astype(np.int64).T + (1 - base)
+    if swapped:
+        source, target = target, source
     keys = np.sort(links.rows.astype(np.int64) << 32 | source << 16 | target)
     return keys[np.diff(keys, prepend=-1) > 0]
 
@@ -39,14 +126,17 @@ def _among(keys: Ints, others: Ints) -> Ints:
 
 def _counts(predicted: Ints, gold: Ragged, base: int, swapped: bool) -> Ints:
     """Return a row for each pair: predicted links, sure links, predicted sure ones, predicted possible ones."""
-    sure, possible = (_keys(links, base, swapped) for links in (gold.where(gold.values[:, 2] > 0), gold))
+    _, _, is_sure = gold.values.T
+    sure = _keys(gold.where(is_sure > 0), base, swapped)
+    possible = _keys(gold, base, swapped)
     columns = predicted, sure, _among(predicted, sure), _among(predicted, possible)
     return np.stack([np.bincount(keys >> 32, minlength=len(gold)) for keys in columns], axis=1)
 
 
 def _rates(totals: Array) -> dict[str, Floats]:
     predicted, sure, right_sure, right_possible = totals.T
-    precision, recall = ratio(right_possible, predicted), ratio(right_sure, sure)
+    precision = ratio(right_possible, predicted)
+    recall = ratio(right_sure, sure)
     errors = predicted + sure - right_sure - right_possible
     return {
         "precision": precision,
@@ -67,12 +157,14 @@ def _convention(gold: Ragged, predicted: Ints, base: int | None, swapped: bool |
     def agreement(first: int, turned: bool) -> int:
         return len(_among(predicted, _keys(gold, first, turned)))
 
+    def best_agreement(first: int) -> int:
+        return max(agreement(first, False), agreement(first, True))
+
     if base is None:
-        never_zero = gold.values[:, :2].min() > 0
-        fits_better = never_zero and max(agreement(1, False), agreement(1, True)) > max(
-            agreement(0, False), agreement(0, True)
-        )
-        base = int(bool(fits_better) and telling)
+        source, target, _ = gold.values.T
+        never_zero = source.min() > 0 and target.min() > 0
+        fits_better = bool(never_zero) and best_agreement(1) > best_agreement(0)
+        base = int(fits_better and telling)
         if base:
             warn(
                 "The gold links never use position 0, and were read as counting from 1. If they do not, use "
@@ -90,6 +182,15 @@ def _convention(gold: Ragged, predicted: Ints, base: int | None, swapped: bool |
     return base, swapped
 
 
+def _by_domain(counts: Ints, domains: Sequence[str]) -> dict[str, Any]:
+    if len(domains) != len(counts):
+        raise BitextkitError(
+            f"There are {len(domains):,} domain labels for {len(counts):,} pairs. Give one for each pair."
+        )
+    labels = np.array([domain.strip() for domain in domains])
+    return {str(domain): _figures(counts[labels == domain]) for domain in np.unique(labels)}
+
+
 def evaluate_words(
     predicted: Links | PathLike,
     gold: PathLike,
@@ -99,41 +200,34 @@ def evaluate_words(
     gold_base: int | None = None,
     gold_swapped: bool | None = None,
 ) -> Scores:
-    """Score links against a gold file, with 95% bootstrap intervals.
+    """Score links against a gold file, with 95% bootstrap intervals. In a review file, gold is the checked rows.
 
     `compare` is a second system, for a paired test; `domains` has a label for each pair. Gold that
     counts from 1 or puts the target first is noticed, unless `gold_base` and `gold_swapped` say.
     """
-    answers = _rows(gold)
-    systems = [_rows(system, len(answers)) for system in ([predicted] if compare is None else [predicted, compare])]
-    if len(answers) != len(systems[0]):
-        answers = _rows(gold, len(systems[0]))
-    for what, rows in zip(("predicted", "compared"), systems, strict=False):
-        if len(rows) != len(answers):
-            raise BitextkitError(
-                f"The {what} links have {len(rows):,} lines but {label(gold)} has {len(answers):,}. Give only "
-                "the lines that have gold links."
-            )
-    if not len(answers.values):
+    systems = [predicted] if compare is None else [predicted, compare]
+    gold_file = read_link_file(gold)
+    if gold_file.review is None:
+        compared = _line_by_line(systems, gold, gold_file.lines, domains)
+    else:
+        compared = _on_checked_rows(systems, gold_file.review, label(gold), domains)
+        gold_base = gold_base or 0
+        gold_swapped = bool(gold_swapped)
+    if not len(compared.gold.values):
         raise BitextkitError(f"{label(gold)} holds no links. Check the path.")
-    keys = list(map(_keys, systems))
-    convention = _convention(answers, keys[0], gold_base, gold_swapped)
-    counts = [_counts(own, answers, *convention) for own in keys]
+    keys = list(map(_keys, compared.systems))
+    base, swapped = _convention(compared.gold, keys[0], gold_base, gold_swapped)
+    counts = [_counts(system_keys, compared.gold, base, swapped) for system_keys in keys]
     samples = [_rates(totals) for totals in np.hsplit(resampled_totals(np.hstack(counts)), len(counts))]
     figures = _figures(counts[0]) | {"intervals": {name: interval(values) for name, values in samples[0].items()}}
-    if domains is not None:
-        if len(domains) != len(answers):
-            raise BitextkitError(
-                f"There are {len(domains):,} domain labels for {len(answers):,} pairs. Give one for each pair."
-            )
-        labels = np.array([domain.strip() for domain in domains])
-        figures["domains"] = {str(domain): _figures(counts[0][labels == domain]) for domain in np.unique(labels)}
+    if compared.domains is not None:
+        figures["domains"] = _by_domain(counts[0], compared.domains)
     if compare is not None:
-        other, differences = _figures(counts[1]), samples[0]["aer"] - samples[1]["aer"]
-        test = {
+        other = _figures(counts[1])
+        differences = samples[0]["aer"] - samples[1]["aer"]
+        figures["compared"] = other | {
             "aer_difference": figures["aer"] - other["aer"],
             "interval": interval(differences),
             "p_value": p_value(differences),
         }
-        figures["compared"] = other | test
     return Scores(figures)

@@ -1,52 +1,147 @@
-"""An alignment as a person is correcting it."""
+"""An alignment as a person is correcting it.
+
+What the machine guessed is a row's `score`, and its `links` until they are checked. What the person decided is apart
+from that: `state`, `mended`, `links_checked`, `recheck`, and each sentence's `original`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.results.base import Result
 from bitextkit.results.beads import Beads, NumberedBead
+from bitextkit.results.bitext import Bead, Bitext
 
-CONFIRMED, DELETED = "confirmed", "deleted"
+CONFIRMED = "confirmed"
+DELETED = "deleted"
+GOOD_SCORE = 0.5
+"""The least score of a pair that is exported by default, and that of a mended pair until it is confirmed."""
+_HIGHEST_GUESS = 0.9999
 
 
 class Sentence(NamedTuple):
     number: int | None
-    """Its place in its document. The halves of a cut sentence share one, and a typed sentence has none."""
+    """Its place in its document. The pieces of a cut sentence share one, and a typed sentence has none."""
     text: str
     tokens: Sequence[str] | None = None
     original: str | None = None
-    """The document's text, if that has been edited."""
+    """The document's text, if that was edited or cut. The first piece has all of it."""
+    opens_paragraph: bool = False
+    time: tuple[float, float] | None = None
+    label: str = ""
+    translation: str = ""
+    traces: Mapping[str, Any] | None = None
+    """The page's own notes, by which it puts parted rows and links together again."""
+
+    @property
+    def in_document(self) -> str:
+        return self.text if self.original is None else self.original
 
 
 class Row(NamedTuple):
     source: Sequence[Sentence]
     target: Sequence[Sentence]
     score: float | None
-    """The aligner's; None once the row has been changed."""
+    """The aligner's; None if it did not put these sentences together."""
     document: int = 0
     state: str = ""
     """Empty, "confirmed" or "deleted"."""
     links: Sequence[tuple[int, int, bool]] = ()
     """Source position, target position and whether the link is sure. Positions count through a side's sentences."""
     links_checked: bool = False
+    mended: bool = False
+    """A person put these sentences together. A row with neither this nor a score was merely moved, by a gap."""
+    recheck: bool = False
+    """It holds links that a person checked, but has changed so that it is not checked as a whole."""
+    traces: Mapping[str, Any] | None = None
+    """The page's own notes, by which it closes a gap or restores a deleted row."""
 
     @property
     def sides(self) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
         return self.source, self.target
 
     @property
+    def paired(self) -> bool:
+        return all(any(sentence.text.strip() for sentence in side) for side in self.sides)
+
+    @property
     def probability(self) -> float:
-        """What a person has confirmed or put together counts as right."""
-        if self.score is not None and self.state != CONFIRMED:
-            return self.score
-        return float(all(any(sentence.text.strip() for sentence in side) for side in self.sides))
+        """Only a pair that a person confirmed has 1."""
+        if self.state == CONFIRMED:
+            return float(self.paired)
+        if self.score is None:
+            return GOOD_SCORE if self.mended and self.paired else 0.0
+        return _HIGHEST_GUESS if _HIGHEST_GUESS < self.score <= 1 else self.score
+
+    @property
+    def edited(self) -> bool:
+        return any(sentence.original is not None for side in self.sides for sentence in side)
+
+    @property
+    def has_checked_links(self) -> bool:
+        """Whether any of its links are a person's, which no model may replace."""
+        return self.links_checked or self.recheck
+
+    @property
+    def decided(self) -> bool:
+        """Whether it holds any work of a person's. Aligning again leaves such a row as it is."""
+        return bool(self.state) or self.mended or self.has_checked_links or self.edited
+
+    @property
+    def moved(self) -> bool:
+        return self.score is None and not self.decided
+
+    @property
+    def kept(self) -> bool:
+        """Whether it is neither deleted nor a gap with nothing beside it."""
+        return self.state != DELETED and bool(self.source or self.target or self.score is not None)
 
     def numbers(self, side: int) -> tuple[int, ...]:
-        return tuple(dict.fromkeys(own.number for own in self.sides[side] if own.number is not None))
+        numbers = (sentence.number for sentence in self.sides[side])
+        return tuple(dict.fromkeys(number for number in numbers if number is not None))
+
+    def words(self, side: int) -> list[str]:
+        return [token for sentence in self.sides[side] for token in sentence.tokens or ()]
+
+    def bead(self) -> NumberedBead:
+        return NumberedBead(self.numbers(0), self.numbers(1), self.probability)
+
+
+def groups_that_share(keys_of_items: Iterable[Iterable[Hashable]]) -> list[list[int]]:
+    """Return the items' positions, in groups that are joined by shared keys. Groups and positions are in order."""
+    leaders: list[int] = []
+    first_holders: dict[Hashable, int] = {}
+
+    def leader_of(item: int) -> int:
+        while leaders[item] != item:
+            leaders[item] = leaders[leaders[item]]
+            item = leaders[item]
+        return item
+
+    for item, keys in enumerate(keys_of_items):
+        leaders.append(item)
+        for key in keys:
+            leaders[leader_of(item)] = leader_of(first_holders.setdefault(key, item))
+    groups: dict[int, list[int]] = {}
+    for item in range(len(leaders)):
+        groups.setdefault(leader_of(item), []).append(item)
+    return list(groups.values())
+
+
+def _with_whole_sentences(beads: Sequence[NumberedBead]) -> Beads:
+    """Join the beads that hold pieces of one sentence. They score as the least sure pair among them."""
+    keys = ([(side, number) for side in (0, 1) for number in bead.numbers(side)] for bead in beads)
+    joined = []
+    for group in groups_that_share(keys):
+        parts = [beads[position] for position in group]
+        source, target = (tuple(dict.fromkeys(n for part in parts for n in part.numbers(side))) for side in (0, 1))
+        pairs = [part for part in parts if part.source and part.target]
+        if source or target:
+            joined.append(NumberedBead(source, target, min(part.score or 0.0 for part in pairs or parts)))
+    return Beads(joined)
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,6 +153,10 @@ class Review(Result[Row]):
     """The names of each document pair."""
     languages: tuple[str | None, str | None] = (None, None)
     tokenized: bool = False
+    aligned: bool = False
+    """Whether the scores are a sentence aligner's. Those of a bitext that came paired are not."""
+    sittings: Sequence[str] = field(default=(), compare=False)
+    """A name for each copy of a page that the corrections came from. A review continues those whose names it has."""
 
     noun = "row"
 
@@ -73,27 +172,50 @@ class Review(Result[Row]):
     @property
     def kept(self) -> Review:
         """The rows that were not deleted."""
-        return replace(self, rows=[row for row in self.rows if row.state != DELETED])
+        return replace(self, rows=[row for row in self.rows if row.kept])
 
-    def whole_sentences(self) -> list[Row]:
-        """Return the rows, with neighbours joined where they hold parts of one sentence."""
-        rows: list[Row] = []
-        for row in self.rows:
-            last = rows[-1] if rows and rows[-1].document == row.document else None
-            if last and any(set(last.numbers(side)) & set(row.numbers(side)) for side in (0, 1)):
-                state = row.state if row.state == last.state else ""
-                rows[-1] = Row([*last.source, *row.source], [*last.target, *row.target], None, row.document, state)
-            else:
-                rows.append(row)
-        return rows
+    @property
+    def good(self) -> Review:
+        """The pairs that are confirmed, mended or probably right: what the page exports by default."""
+        return replace(self, rows=[row for row in self.kept if row.paired and row.probability >= GOOD_SCORE])
+
+    @property
+    def checked(self) -> Review:
+        """The rows whose word links a person has checked. No others are gold."""
+        return replace(self, rows=[row for row in self.kept if row.links_checked])
 
     def beads(self) -> Beads:
         """Return the sentence numbers of the rows that were not deleted."""
-        rows = self.kept.whole_sentences()
+        rows = self.kept.rows
         if len({row.document for row in rows}) > 1:
             raise BitextkitError(
                 "Sentence numbers describe one document pair, and this review has several. Export each one's beads "
                 "from the page."
             )
-        beads = (NumberedBead(row.numbers(0), row.numbers(1), row.probability) for row in rows)
-        return Beads([bead for bead in beads if bead.source or bead.target])
+        return _with_whole_sentences([row.bead() for row in rows])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CorrectedBitext(Bitext):
+    """An alignment that keeps a person's rows, and still knows what was decided in them."""
+
+    corrections: Mapping[Hashable, Row] = field(default_factory=dict)
+    """By `key_of`, which holds through any selection of the beads. A deleted row has a bead for each side."""
+    sittings: Sequence[str] = ()
+
+    def key_of(self, bead: Bead) -> Hashable:
+        name = self.documents[bead.document].source.name
+        return name, bead.source_indices, bead.target_indices, bead.source, bead.target
+
+    def beads(self) -> Beads:
+        beads = list(super().beads())
+        for position, bead in enumerate(self):
+            row = correction_of(self, bead)
+            if row and row.kept:
+                beads[position] = row.bead()
+        return _with_whole_sentences(beads)
+
+
+def correction_of(bitext: Bitext, bead: Bead) -> Row | None:
+    """Return the person's row that a bead came from, if it did."""
+    return bitext.corrections.get(bitext.key_of(bead)) if isinstance(bitext, CorrectedBitext) else None

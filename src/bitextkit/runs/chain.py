@@ -1,11 +1,11 @@
 """The whole chain: documents in, a folder of results out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bitextkit.core.errors import BitextkitError, check_probability, warn
+from bitextkit.core.errors import BitextkitError, check_probability, recording_warnings, warn
 from bitextkit.core.paths import PathLike
 from bitextkit.core.threads import use_threads
 from bitextkit.documents.read import read_pairs
@@ -14,18 +14,20 @@ from bitextkit.formats.documents.read import passed_over
 from bitextkit.formats.io.writing import check_output, check_output_folder, open_output_folder, write_lines
 from bitextkit.lexicon.build import build_lexicon
 from bitextkit.mining.methods import Margin, MiningMethod, mining_method
-from bitextkit.results.bitext import Bitext, BitextLike, as_bitext
+from bitextkit.results.bitext import Bitext, BitextLike
 from bitextkit.results.lexicon import Lexicon
-from bitextkit.runs.folder import check_replaceable, run_files, write_manifest
+from bitextkit.runs.corrections import gather_corrections, with_checked_links
+from bitextkit.runs.folder import UNPLACED, check_replaceable, holds_corrections, run_files, write_manifest
 from bitextkit.runs.report import report_lines
-from bitextkit.runs.result import Run
+from bitextkit.runs.result import Leftover, Run
 from bitextkit.runs.resume import fingerprint, journaling, work_folder
 from bitextkit.runs.selection import select, with_the_rest
 from bitextkit.sentences.align import align_sentences
-from bitextkit.sentences.constraints import Fixed
+from bitextkit.sentences.corrections import Fixed, Placed
 from bitextkit.sentences.methods import SentenceMethod, sentence_method
-from bitextkit.text.dictionary import Dictionary, entries_of
-from bitextkit.vectors.protocol import EncoderLike, as_encoder
+from bitextkit.text.dictionary import Dictionary
+from bitextkit.vectors.protocol import EncoderLike
+from bitextkit.words.evidence import Evidence
 from bitextkit.words.model import WordModel, train_words
 
 _WORTH_RESUMING = 4_000  # Sentences.
@@ -44,46 +46,58 @@ def _check_folder(folder: Path, inputs: tuple[PathLike, PathLike]) -> None:
     check_replaceable(folder)
 
 
-def _sentence_step(
-    method: Any, reordered: bool, fixed: Fixed | None, comparable: bool, threshold: float
-) -> Callable[..., Bitext]:
-    """Return a function that puts every sentence of some document pairs into one bead."""
-    if not comparable:
-        return partial(align_sentences, method=sentence_method(method), reordered=reordered, fixed=fixed)
+def _mining_step(method: Any, threshold: float) -> Callable[..., Bitext]:
+    """Return a function that mines some document pairs, and puts every sentence into one bead."""
     from bitextkit.mining.mine import mine
 
-    if reordered or fixed is not None:
-        raise BitextkitError(f"Mining finds pairs in any order. Leave out --{'reordered' if reordered else 'fixed'}.")
     method = mining_method(method)
     least = None if isinstance(method, Margin) else min(threshold, _LEAST_LISTED)
     return lambda pairing, **evidence: with_the_rest(mine(pairing, method=method, threshold=least, **evidence))
 
 
-def _write_words(
-    draft: Path, corpus: Bitext, model: WordModel | None, encoder: EncoderLike | None, **more: Any
-) -> Lexicon:
+def _sentence_step(
+    method: Any, reordered: bool, fixed: Fixed | None, comparable: bool, threshold: float, folder: Path
+) -> Callable[..., Bitext]:
+    if not comparable:
+        return partial(align_sentences, method=sentence_method(method), reordered=reordered)
+    if reordered or fixed is not None:
+        raise BitextkitError(f"Mining finds pairs in any order. Leave out --{'reordered' if reordered else 'fixed'}.")
+    if holds_corrections(folder) or (folder / UNPLACED).exists():
+        raise BitextkitError(f"{folder} holds corrections, which mining cannot keep. Write to another folder.")
+    return _mining_step(method, threshold)
+
+
+def _write_words(draft: Path, corpus: Bitext, evidence: Evidence) -> Lexicon:
     if not corpus:
         warn(
             "No pair is probably right, so the corpus is empty and there is no word model. All text is in leftover.tsv."
         )
         write_lines(draft / "links.jsonl", [])
         return Lexicon([])
-    model = (model.learn if model else train_words)(corpus, **more).with_encoder(encoder)
+    learn = evidence.model.learn if evidence.model else train_words
+    model = learn(corpus, dictionary=evidence.dictionary, parallel=evidence.parallel).with_encoder(evidence.encoder)
     model.save(draft / "words.model")
-    links = model.align_all(corpus)
-    del model
+    links = with_checked_links(model.align_all(corpus), corpus)
+    del model  # The lexicon needs its memory.
     links.write(draft / "links.jsonl")
     return build_lexicon(corpus, links)
 
 
-def _write_the_rest(draft: Path, done: Run) -> None:
+def _leftover_line(leftover: Leftover) -> str:
+    source, target, score, reason, source_document, target_document = leftover
+    return row([source, target, f"{score:.4f}", reason, source_document, target_document])
+
+
+def _write_the_rest(draft: Path, done: Run, corrections: Placed | None) -> None:
     done.aligned.write(draft / "alignment.json")
+    if corrections is not None and corrections.unplaced:
+        corrections.unplaced.write(draft / UNPLACED)
     done.corpus.write(draft / "corpus.tsv")
     done.corpus.write(draft / "corpus.tmx")
-    write_lines(draft / "leftover.tsv", (row([*own[:2], f"{own.score:.4f}", *own[3:]]) for own in done.leftovers))
+    write_lines(draft / "leftover.tsv", map(_leftover_line, done.leftovers))
     done.lexicon.write(draft / "lexicon.tsv")
     write_lines(draft / "report.html", report_lines(done))
-    write_manifest(draft, done.threshold)
+    write_manifest(draft, done.threshold, len(corrections or ()))
 
 
 def run(
@@ -101,42 +115,65 @@ def run(
     model: WordModel | None = None,
     encoder: EncoderLike | None = None,
     threads: int | None = None,
-    **reading: Any,
+    presplit: bool = False,
+    format: str = "text",
+    source_glob: str | None = None,
+    target_glob: str | None = None,
+    source_language: str | None = None,
+    target_language: str | None = None,
+    encoding: str | None = None,
+    by: str = "auto",
+    pairs: PathLike | None = None,
+    window: int | None = None,
+    dates: Sequence[PathLike] | None = None,
+    translation: PathLike | None = None,
+    back_translation: PathLike | None = None,
+    times: Sequence[PathLike] | None = None,
+    labels: Sequence[PathLike] | None = None,
+    vectors: Sequence[PathLike] | None = None,
 ) -> Run:
     """Take two files or two folders through the whole chain, and write the results into the folder `output`.
 
     Pairs that score under `threshold` go to leftover.tsv. Files in a folder that cannot be read do not
     stop the run; they are listed in its report and in `Run.unreadable`. `comparable` documents are mined, not
-    aligned. The other arguments are those of `align_sentences` or `mine`, and of `read_pairs`.
+    aligned. The arguments up to `threads` are those of `align_sentences` or `mine`, and the rest those of `read_pairs`.
+    Only an earlier run's untouched files are replaced, and its corrections are kept.
     After a kill, the same call goes on from the shards that were finished.
     """
     check_probability(threshold, "threshold")
     folder = Path(output)
     _check_folder(folder, (source, target))
+    evidence = Evidence.of(dictionary, parallel, model, encoder)
+    pair_sentences = _sentence_step(method, reordered, fixed, comparable, threshold, folder)
     errors: list[BitextkitError] = []
-    dictionary, parallel = entries_of(dictionary), as_bitext(parallel) if parallel else None
-    encoder = None if encoder is None else as_encoder(encoder)
-    evidence: dict[str, Any] = {"dictionary": dictionary, "parallel": parallel, "model": model, "encoder": encoder}
-    pair_sentences = _sentence_step(method, reordered, fixed, comparable, threshold)
-    with use_threads(threads), work_folder(folder) as work:
-        pairing = read_pairs(source, target, on_error=errors.append, **reading, **evidence)
-        for error in errors:
-            warn(str(error))
-        settings = [threshold, method, reordered, fixed, comparable, *evidence.values()]
-        long = sum(len(side) for pair in pairing for side in pair) >= _WORTH_RESUMING
-        with (
-            journaling(work, fingerprint([pairing.pairs, *settings]) if long else None),
-            open_output_folder(folder, work) as draft,
-        ):
-            aligned = pair_sentences(pairing, **evidence)
+    with recording_warnings() as warnings, use_threads(threads), work_folder(folder) as work:
+        pairing = read_pairs(
+            source, target, presplit=presplit, format=format, source_glob=source_glob, target_glob=target_glob,
+            source_language=source_language, target_language=target_language, encoding=encoding, by=by, pairs=pairs,
+            window=window, dates=dates, translation=translation, back_translation=back_translation, times=times,
+            labels=labels, vectors=vectors, on_error=errors.append, **evidence._asdict(),
+        )  # fmt: skip
+        unreadable = list(map(str, errors))
+        for message in unreadable:
+            warn(message)
+        corrections = gather_corrections(fixed, folder, pairing.pairs)
+        if corrections:
+            pair_sentences = partial(pair_sentences, fixed=corrections)
+        job = None
+        if sum(len(side) for pair in pairing for side in pair) >= _WORTH_RESUMING:
+            job = fingerprint([pairing.pairs, threshold, method, reordered, corrections, comparable, *evidence])
+        with journaling(work, job), open_output_folder(folder, work) as draft:
+            aligned = pair_sentences(pairing, **evidence._asdict())
             corpus, leftovers = select(pairing, aligned, threshold)
-            lexicon = _write_words(draft, corpus, **evidence)
-            ignored = [
-                (side, name) for side, given in (("source", source), ("target", target)) for name in passed_over(given)
-            ]
-            done = Run(pairing, aligned, corpus, leftovers, lexicon, list(map(str, errors)), ignored, threshold, folder)
-            _write_the_rest(draft, done)
+            lexicon = _write_words(draft, corpus, evidence)
+            sides = {"source": source, "target": target}
+            ignored = [(side, name) for side, path in sides.items() for name in passed_over(path)]
+            done = Run(
+                pairing, aligned, corpus, leftovers, lexicon, unreadable, ignored, threshold, folder, list(warnings)
+            )
+            _write_the_rest(draft, done, corrections)
             check_replaceable(folder)  # A long run leaves time to edit the files of the last one.
-        if not corpus:
-            (folder / "words.model").unlink(missing_ok=True)  # An earlier run's model would pass for this one's.
+            outdated = [path for path in run_files(folder) if not (draft / path.name).exists()]
+        for path in outdated:  # The last run's model would pass for this one's.
+            path.unlink()
     return done

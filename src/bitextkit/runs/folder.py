@@ -60,11 +60,30 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def write_manifest(folder: Path, threshold: float) -> None:
+def write_manifest(folder: Path, threshold: float, corrected_rows: int) -> None:
     """The folder's other files must be finished."""
     checksums = {path.name: _checksum(path) for path in run_files(folder)}
-    manifest = {"format": _KIND, "version": _VERSION, "bitextkit": __version__, "threshold": threshold}
-    write_lines(folder / MANIFEST, [json.dumps(manifest | {"sha256": checksums}, indent=2)])
+    manifest = {
+        "format": _KIND,
+        "version": _VERSION,
+        "bitextkit": __version__,
+        "threshold": threshold,
+        "corrected_rows": corrected_rows,
+        "sha256": checksums,
+    }
+    write_lines(folder / MANIFEST, [json.dumps(manifest, indent=2)])
+
+
+def holds_corrections(folder: Path) -> bool:
+    """Whether the folder's alignment.json has any of a person's work. Version 1 kept only edited text."""
+    manifest = _read_manifest(folder)
+    alignment = folder / "alignment.json"
+    if manifest is None or not alignment.is_file():
+        return False
+    if manifest["version"] > 1:
+        return bool(manifest.get("corrected_rows"))
+    with alignment.open("rb") as lines:
+        return any(b',"original":' in line for line in lines)
 
 
 def _is_as_written(path: Path, manifest: dict[str, Any]) -> bool:

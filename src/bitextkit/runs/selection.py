@@ -5,9 +5,11 @@ from itertools import chain
 
 import numpy as np
 
-from bitextkit.core.arrays import offsets_of
-from bitextkit.results.bitext import Bitext
+from bitextkit.core.arrays import Ints, offsets_of
+from bitextkit.results.bitext import Bead, Bitext
 from bitextkit.results.document import Pairing
+from bitextkit.results.places import documents_of, new_places, starts_of
+from bitextkit.results.review import CONFIRMED, DELETED, Row, correction_of
 from bitextkit.runs.result import Leftover
 from bitextkit.sharding.paged import paged
 from bitextkit.text.sentences import join_sentences
@@ -17,14 +19,18 @@ from bitextkit.words.blocks import MAX_TOKENS
 _LONGEST_NAME = 30  # Longer text that is the same on both sides was not translated.
 
 
-def _reason(source: str, target: str, score: float, threshold: float) -> str:
-    if not source.strip() or not target.strip():
+def _reason(bead: Bead, correction: Row | None, threshold: float) -> str:
+    """Return why a bead is left over, or nothing if it is not."""
+    if correction and correction.state == DELETED:
+        return "deleted in review"
+    if not bead.source.strip() or not bead.target.strip():
         return "no translation found"
-    if source == target and sum(map(str.isalpha, source)) > _LONGEST_NAME:
+    chosen = correction is not None and (correction.state == CONFIRMED or correction.mended)
+    if not chosen and bead.source == bead.target and sum(map(str.isalpha, bead.source)) > _LONGEST_NAME:
         return "same text on both sides"
-    if any(len(text) > MAX_TOKENS and len(tokenize(text)) > MAX_TOKENS for text in (source, target)):
+    if any(len(text) > MAX_TOKENS and len(tokenize(text)) > MAX_TOKENS for text in (bead.source, bead.target)):
         return "too long"
-    return "low score" if score < threshold else ""
+    return "low score" if bead.score < threshold and not chosen else ""
 
 
 def _unpaired(pairing: Pairing) -> Iterator[Leftover]:
@@ -35,30 +41,39 @@ def _unpaired(pairing: Pairing) -> Iterator[Leftover]:
         yield from (Leftover("", text, 0.0, reason, "", document.name) for text in document if text.strip())
 
 
+def _not_mined(mined: Bitext, side: int) -> Ints:
+    """Return a place for each of a side's other sentences. Those of the target come after their document's source."""
+    sizes = np.array([len(pair[side]) for pair in mined.documents], np.int64)
+    offsets = offsets_of(sizes)
+    taken = offsets[documents_of(mined.places)] + starts_of(mined.places, side)
+    free = np.setdiff1d(np.arange(offsets[-1]), taken, assume_unique=True)
+    documents = np.arange(len(sizes)).repeat(sizes)[free]
+    spans = (free - offsets[documents])[:, None] + [0, 1]
+    if side == 0:
+        return new_places(documents, spans, np.zeros_like(spans))
+    source_ends = np.array([len(pair.source) for pair in mined.documents], np.int64)[documents]
+    return new_places(documents, np.column_stack([source_ends, source_ends]), spans)
+
+
 def with_the_rest(mined: Bitext) -> Bitext:
     """Add a one-sided bead for each sentence that was not mined, and put the beads in the source's order."""
-    sizes, rows = np.array([list(map(len, pair)) for pair in mined.documents]).reshape(-1, 2), [mined.places]
-    for side in (0, 1):
-        starts, numbers = offsets_of(sizes[:, side]), np.arange(len(sizes)).repeat(sizes[:, side])
-        free = np.setdiff1d(np.arange(starts[-1]), starts[mined.places[:, 0]] + mined.places[:, 1 + 2 * side], True)
-        numbers = numbers[free]
-        own, other = (free - starts[numbers])[:, None] + [0, 1], np.tile(side * sizes[numbers, :1], 2)
-        rows.append(np.column_stack([numbers, *((other, own) if side else (own, other))]))
-    places = np.concatenate(rows, dtype=np.int32)
-    order, scores = np.lexsort(places.T[::-1]), np.pad(mined.scores, (0, len(places) - len(mined)))
+    places = np.concatenate([mined.places, _not_mined(mined, 0), _not_mined(mined, 1)], dtype=np.int32)
+    scores = np.pad(mined.scores, (0, len(places) - len(mined)))
+    order = np.lexsort(places.T[::-1])
     return Bitext.of_documents(mined.documents, places[order], scores[order], join_sentences)
 
 
 def select(pairing: Pairing, aligned: Bitext, threshold: float) -> tuple[Bitext, Sequence[Leftover]]:
-    """Return the pairs that are probably right, and all other text."""
+    """Return the pairs that are probably right or that a person made, and all other text."""
     kept = np.ones(len(aligned), bool)
 
     def left_over() -> Iterator[Leftover]:
-        for number, (source, target, score, _, _, document) in enumerate(aligned):
-            if reason := _reason(source, target, score, threshold):
-                kept[number] = False
-                if source.strip() or target.strip():
-                    yield Leftover(source, target, score, reason, *(side.name for side in pairing[document]))
+        for number, bead in enumerate(aligned):
+            reason = _reason(bead, correction_of(aligned, bead), threshold)
+            kept[number] = not reason
+            if reason and (bead.source.strip() or bead.target.strip()):
+                source, target = pairing[bead.document]
+                yield Leftover(bead.source, bead.target, bead.score, reason, source.name, target.name)
 
     leftovers = paged(chain(left_over(), _unpaired(pairing)))
     return aligned.select(kept), leftovers

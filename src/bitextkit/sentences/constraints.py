@@ -1,163 +1,204 @@
-"""Keeping the beads that a person has confirmed, and aligning what lies between them."""
+"""Keeping the rows that a person has decided, and aligning what lies between them."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Ints, offsets_of, ranges
-from bitextkit.core.errors import BitextkitError, counted, listed, warn
-from bitextkit.formats.alignments.review_rows import beads_to_review, bitext_to_review, side_text
-from bitextkit.results.beads import Beads
+from bitextkit.core.arrays import Bools, Ints, offsets_of
+from bitextkit.formats.alignments.review_rows import side_text
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.document import DocumentPair
-from bitextkit.results.review import CONFIRMED, DELETED, Review, Row
-from bitextkit.sentences.bead_text import Finder
+from bitextkit.results.places import documents_of, sizes_of, spans_of, starts_of, stops_of
+from bitextkit.results.review import GOOD_SCORE, CorrectedBitext, Row, groups_that_share
+from bitextkit.sentences.corrections import Fixed as Fixed, lines_of, place_given
 from bitextkit.sentences.inputs.layout import MARKERS
 from bitextkit.sentences.parts import cut_parts, in_whole
+from bitextkit.sharding.paged import paged
 from bitextkit.text.sentences import join_sentences
 
-Fixed = Review | Beads | Bitext
-_MOST_MISSED = 200  # Each miss searches all the text.
+
+def _span(rows: Sequence[Row], side: int) -> range:
+    numbers = [number for row in rows for number in row.numbers(side)]
+    return range(min(numbers, default=0), max(numbers, default=-1) + 1)
 
 
-def _as_review(fixed: Fixed, pairs: Sequence[DocumentPair]) -> Review:
-    """All of a bitext's pairs count as confirmed, and all beads."""
-    if isinstance(fixed, Review):
-        return fixed
-    if isinstance(fixed, Bitext):
-        review = bitext_to_review(fixed)
-        return replace(review, rows=[row._replace(state=CONFIRMED) for row in review])
-    if len(pairs) != 1:
-        raise BitextkitError("Beads describe one document pair. For folders, fix them with a review file.")
-    review, given = beads_to_review(fixed, pairs[0]), {bead[:2] for bead in fixed}
-    rows = [row._replace(state=CONFIRMED * ((row.numbers(0), row.numbers(1)) in given)) for row in review]
-    return replace(review, rows=rows)
+class _Block(NamedTuple):
+    """A decided row, or several that hold the pieces of a sentence. A side without sentences spans nothing."""
+
+    rows: list[Row]
+    source: range
+    target: range
+
+    @property
+    def is_anchor(self) -> bool:
+        """Whether it pairs neighbouring sentences that translate each other, so that the alignment passes through."""
+        sizes = [len({number for row in self.rows for number in row.numbers(side)}) for side in (0, 1)]
+        if not all(sizes) or sizes != [len(self.source), len(self.target)]:
+            return False
+        return any(row.kept and row.probability >= GOOD_SCORE for row in self.rows)
 
 
-def _find_side(rows: Sequence[Row], side: int, pairs: Sequence[DocumentPair], named: dict[int, int]) -> Ints:
-    """Return each row's start and stop among all the side's sentences: 0, 0 for none, and -1, -1 if not found."""
-    finder = Finder([sentence for pair in pairs for sentence in pair[side].sentences])
-    starts, found, document = offsets_of([len(pair[side]) for pair in pairs]), np.zeros((len(rows), 2), int), -1
-    missed = 0
-    # Rows that nobody confirmed are looked up too, since they tell repeated sentences apart.
-    for number in sorted(range(len(rows)), key=lambda n: (rows[n].document, sorted(rows[n].numbers(side)))):
-        row = rows[number]
-        if row.document != document and (document := row.document) in named:
-            finder.go_to(int(starts[named[document]]))
-        originals = (own.text if own.original is None else own.original for own in row.sides[side])
-        if (text := "".join(originals)).strip():
-            place = finder.find(text, anywhere=bool(row.state)) if row.state or missed < _MOST_MISSED else None
-            found[number] = (-1, -1) if place is None else (place.start, place.stop)
-            missed += place is None
-    return found
+def _blocks(rows: Sequence[Row]) -> list[_Block]:
+    """Group one document pair's rows. One that was wholly typed stays behind the row before it."""
+    keys: list[set[tuple[int, int, int]]] = []
+    for row in rows:
+        keys.append(lines_of(row) or (keys[-1] if keys else set()))
+    groups = ([rows[position] for position in group] for group in groups_that_share(keys))
+    return [_Block(group, _span(group, 0), _span(group, 1)) for group in groups]
 
 
-def _locate(review: Review, pairs: Sequence[DocumentPair]) -> tuple[Ints, list[Row]]:
-    """Return the places of the rows to keep, and those rows. A side without sentences has 0, 0."""
-    numbers = {(pair.source.name, pair.target.name): n for n, pair in enumerate(pairs)}
-    named = {n: numbers[names] for n, names in enumerate(review.documents) if names in numbers and any(names)}
-    rows = [row for row in review.whole_sentences() if row.document in named or not named]
-    if changed := sum(row.score is None and not row.state for row in rows):
-        warn(f"{counted(changed, 'row')} that you changed but did not confirm will be aligned again.")
-    starts = [offsets_of([len(pair[side]) for pair in pairs]) for side in (0, 1)]
-    found, places, kept, lost = [_find_side(rows, side, pairs, named) for side in (0, 1)], [], [], []
-    for number, row in ((n, row) for n, row in enumerate(rows) if row.state):
-        spans = [found[side][number] for side in (0, 1)]
-        owners = {
-            int(starts[n].searchsorted(at, "right")) - 1 for n in (0, 1) for at in spans[n] - [0, 1] if spans[n][1]
-        }
-        if min(spans[0][0], spans[1][0]) < 0 or len(owners) > 1:
-            lost.append(f'"{side_text(row.source or row.target)[:30]}"')
-        elif owners:
-            owner = owners.pop()
-            a, b, c, d = np.concatenate([span - starts[n][owner] * (span[1] > 0) for n, span in enumerate(spans)])
-            if row.state == DELETED:  # Its sentences are no translations of each other, nor of any others.
-                places += [(owner, a, b, 0, 0)] * bool(b) + [(owner, 0, 0, c, d)] * bool(d)
-                kept += [row._replace(target=[])] * bool(b) + [row._replace(source=[])] * bool(d)
-            else:
-                places.append((owner, a, b, c, d))
-                kept.append(row)
-    if lost:
-        problem = f"{counted(len(lost), 'confirmed row')} cannot be found as neighbouring sentences of the documents"
-        if not kept:
-            raise BitextkitError(f"{problem}: {listed(lost, 3)}. Check the files and their order.")
-        warn(f"{problem}, and will be aligned again: {listed(lost, 5)}.")
-    return np.array(places, np.int32).reshape(-1, 5), kept
+def _longest_chain(blocks: Sequence[_Block]) -> list[_Block]:
+    """Return as many anchors as stand in the same order on both sides, by patience sorting."""
+    anchors = sorted((block for block in blocks if block.is_anchor), key=lambda block: block.source.start)
+    target_stops: list[int] = []  # For each length, the earliest stop of a chain that long.
+    last_anchors: list[int] = []
+    predecessors: list[int] = []
+    for number, anchor in enumerate(anchors):
+        length = bisect_right(target_stops, anchor.target.start)
+        target_stops[length : length + 1] = [anchor.target.stop]
+        last_anchors[length : length + 1] = [number]
+        predecessors.append(last_anchors[length - 1] if length else -1)
+    chain = last_anchors[-1:]
+    while chain and predecessors[chain[-1]] >= 0:
+        chain.append(predecessors[chain[-1]])
+    return [anchors[number] for number in reversed(chain)]
 
 
-def _longest_chain(places: Ints) -> list[list[int]]:
-    """Return as many of one document pair's two-sided beads as stand in the same order on both sides."""
-    beads = sorted(bead for bead in places.tolist() if bead[2] and bead[4])
-    ends, last, before = list[int](), list[int](), list[int]()
-    for number, bead in enumerate(beads):
-        length = bisect_right(ends, bead[3])
-        ends[length : length + 1], last[length : length + 1] = [bead[4]], [number]
-        before.append(last[length - 1] if length else -1)
-    chain = last[-1:]
-    while chain and before[chain[-1]] >= 0:
-        chain.append(before[chain[-1]])
-    return [beads[number] for number in reversed(chain)]
+class _Divided(NamedTuple):
+    pair: DocumentPair
+    """As it is aligned."""
+    parts: list[tuple[int, int, int, int, int]]
+    """Places."""
+    taken: list[Bools]
+    """Which of each side's lines are in decided rows."""
 
 
-def _divide(number: int, pair: DocumentPair, fixed: Ints) -> tuple[DocumentPair, list[tuple[int, ...]], list[Ints]]:
-    """Return the pair as it is aligned, its parts, and which of each side's lines are fixed.
+def _divide(number: int, pair: DocumentPair, blocks: Sequence[_Block]) -> _Divided:
+    """Cut a pair at its chain of anchors, which are parts too, to be learnt from.
 
-    The chain's beads are parts too, to be learnt from. The lines of other fixed beads become markers, which no bead
-    crosses; each side has its own kind, so that they are not matched with each other.
+    The lines of other blocks become markers, which no bead crosses; each side has its own kind, so that they are not
+    matched with each other.
     """
-    chain, sides, taken = _longest_chain(fixed), [], []
+    chain = _longest_chain(blocks)
+    documents = []
+    taken = []
     for side, document in enumerate(pair):
-        starts, stops = fixed[:, 1 + 2 * side : 3 + 2 * side].T
-        uses = np.bincount(ranges(starts, stops - starts), minlength=len(document))
-        if uses.max(initial=0) > 1:
-            raise BitextkitError(f'"{document[int(uses.argmax())][:40]}" is in two fixed beads. Leave it in one.')
-        chained = {line for bead in chain for line in range(*bead[1 + 2 * side : 3 + 2 * side])}
-        lines = [MARKERS[side] if uses[n] and n not in chained else text for n, text in enumerate(document.sentences)]
-        sides.append(replace(document, sentences=lines))
-        taken.append(uses)
-    points = [(0, 0), *(point for _, a, b, c, d in chain for point in ((a, c), (b, d))), tuple(map(len, pair))]
-    parts = [(number, a, b, c, d) for (a, c), (b, d) in pairwise(points) if a < b or c < d]
-    return DocumentPair(*sides), list[tuple[int, ...]](parts), taken
+        decided = {line for block in blocks for row in block.rows for line in row.numbers(side)}
+        hidden = decided.difference(*(anchor.target if side else anchor.source for anchor in chain))
+        if hidden:
+            lines = [MARKERS[side] if line in hidden else text for line, text in enumerate(document.sentences)]
+            document = replace(document, sentences=lines)
+        documents.append(document)
+        taken.append(np.zeros(len(document), bool))
+        taken[side][list(decided)] = True
+    corners = [(0, 0)]
+    for anchor in chain:
+        corners += [(anchor.source.start, anchor.target.start), (anchor.source.stop, anchor.target.stop)]
+    corners.append((len(pair.source), len(pair.target)))
+    parts = [
+        (number, source_start, source_stop, target_start, target_stop)
+        for (source_start, target_start), (source_stop, target_stop) in pairwise(corners)
+        if source_start < source_stop or target_start < target_stop
+    ]
+    return _Divided(DocumentPair(*documents), parts, taken)
 
 
-def _in_order(places: Ints) -> Ints:
-    """Return the order of one pair's beads, and say where each empty side stands. `places` has 0, 0 for those."""
-    has_source, has_target = places[:, 2] > 0, places[:, 4] > 0
-    both = places[has_source & has_target]
-    both = both[both[:, 3].argsort()]
-    following = np.append(both[:, 1], places[:, 2].max(initial=0))[both[:, 3].searchsorted(places[:, 3])]
-    places[~has_source, 1:3] = following[~has_source, None]
-    order = np.lexsort((places[:, 3], places[:, 2], places[:, 1]))
-    reached = np.maximum.accumulate(places[order, 4])
-    places[order[~has_target[order]], 3:] = reached[~has_target[order], None]
+def _free_beads(divided: Sequence[_Divided], align: Callable[[list[DocumentPair]], Bitext]) -> tuple[Ints, list[float]]:
+    """Align the parts, and return the places and scores of what is in no decided row. An empty side has 0, 0."""
+    parts = np.array([part for pair in divided for part in pair.parts], np.int32).reshape(-1, 5)
+    aligned = align(cut_parts([pair.pair for pair in divided], parts))
+    places = in_whole(aligned.places, parts)
+    for side in (0, 1):
+        offsets = offsets_of([len(pair.taken[side]) for pair in divided])
+        taken = np.concatenate([*(pair.taken[side] for pair in divided), [True]])
+        first_lines = offsets[documents_of(places)] + starts_of(places, side)
+        spans_of(places, side)[taken[first_lines] | (sizes_of(places, side) == 0)] = 0
+    free = (sizes_of(places, 0) > 0) | (sizes_of(places, 1) > 0)
+    return places[free], aligned.scores[free].tolist()
+
+
+def _put_in_order(places: Ints) -> Ints:
+    """Return the order of one pair's beads, and write into `places` where each empty side stands, which has 0, 0."""
+    has_source, has_target = (stops_of(places, side) > 0 for side in (0, 1))
+    paired = places[has_source & has_target]
+    paired = paired[starts_of(paired, 1).argsort()]
+    source_starts = np.append(starts_of(paired, 0), stops_of(places, 0).max(initial=0))
+    following = source_starts[starts_of(paired, 1).searchsorted(starts_of(places, 1))]
+    spans_of(places, 0)[~has_source] = following[~has_source, None]
+    order = np.lexsort((starts_of(places, 1), stops_of(places, 0), starts_of(places, 0)))
+    reached = np.maximum.accumulate(stops_of(places, 1)[order])
+    lacks_target = ~has_target[order]
+    spans_of(places, 1)[order[lacks_target]] = reached[lacks_target, None]
     return order
 
 
-def align_around(fixed: Fixed, pairs: Sequence[DocumentPair], align: Callable[[list[DocumentPair]], Bitext]) -> Bitext:
-    """Return the `fixed` beads with their edited text, and what `align` makes of the sentences between them."""
-    kept, rows = _locate(_as_review(fixed, pairs), pairs)
-    divided = [_divide(number, pair, kept[kept[:, 0] == number]) for number, pair in enumerate(pairs)]
-    parts = np.array([part for _, own, _ in divided for part in own], np.int32).reshape(-1, 5)
-    found = align(cut_parts([pair for pair, _, _ in divided], parts))
-    places = in_whole(found.places, parts)
-    for side in (0, 1):
-        spans = places[:, 1 + 2 * side : 3 + 2 * side]
-        free = [a < b and not divided[n][2][side][a] for n, (a, b) in zip(places[:, 0], spans.tolist(), strict=True)]
-        spans *= np.array(free, bool)[:, None]
-    new = places[:, 1:].any(axis=1)
-    places, scores = np.vstack([kept, places[new]]), np.append([row.probability for row in rows], found.scores[new])
-    order = np.argsort(places[:, 0], kind="stable")
-    for start, stop in pairwise(places[order, 0].searchsorted(np.arange(len(pairs) + 1)).tolist()):
-        own = order[start:stop].copy()
-        order[start:stop] = own[_in_order(beads := places[own])]
-        places[own] = beads
-    bitext = Bitext.of_documents(pairs, places[order], scores[order], join_sentences)
-    edited = {place: rows[number] for place, number in enumerate(order.tolist()) if number < len(rows)}
+class _Entry(NamedTuple):
+    """A bead of the result."""
+
+    place: Sequence[int]
+    score: float
+    row: Row | None = None
+    texts: tuple[str, str] | None = None
+
+
+def _entries_of(block: _Block, place: Sequence[int]) -> Iterator[_Entry]:
+    """A deleted row gives a bead for each side: its sentences translate neither each other nor any others."""
+    document, _, source_stop, _, target_stop = place
+    for row in block.rows:
+        if row.kept:
+            shown = [row]
+        else:
+            shown = [side for side in (row._replace(target=[]), row._replace(source=[])) if any(side.sides)]
+        for part in shown:
+            source = _span([part], 0) or range(source_stop, source_stop)
+            target = _span([part], 1) or range(target_stop, target_stop)
+            texts = side_text(part.source), side_text(part.target)
+            score = row.probability if row.kept else 0.0
+            yield _Entry((document, source.start, source.stop, target.start, target.stop), score, row, texts)
+
+
+def _in_order(document: int, blocks: Sequence[_Block], places: Ints, scores: Sequence[float]) -> Iterator[_Entry]:
+    """Yield one pair's beads: those of its blocks, among the free ones."""
+    fixed = [
+        (document, block.source.start, block.source.stop, block.target.start, block.target.stop) for block in blocks
+    ]
+    places = np.vstack([np.array(fixed, np.int32).reshape(-1, 5), places])
+    order = _put_in_order(places)
+    for position, place in zip(order.tolist(), places[order].tolist(), strict=True):
+        if position < len(blocks):
+            yield from _entries_of(blocks[position], place)
+        else:
+            yield _Entry(place, scores[position - len(blocks)])
+
+
+def _as_bitext(entries: Sequence[_Entry], pairs: Sequence[DocumentPair], sittings: Sequence[str]) -> CorrectedBitext:
+    places = np.array([entry.place for entry in entries], np.int32).reshape(-1, 5)
+    plain = Bitext.of_documents(pairs, places, np.array([entry.score for entry in entries]), join_sentences)
     sources, targets = (
-        [side_text(edited[n].sides[side]) if n in edited else text for n, text in enumerate(texts)]
-        for side, texts in enumerate((bitext.sources, bitext.targets))
+        paged(entry.texts[side] if entry.texts else text for entry, text in zip(entries, texts, strict=True))
+        for side, texts in enumerate((plain.sources, plain.targets))
     )
-    return replace(bitext, sources=sources, targets=targets)
+    languages = plain.source_language, plain.target_language
+    bitext = CorrectedBitext(sources, targets, plain.scores, places, pairs, *languages, sittings=sittings)
+    corrections = {bitext.key_of(bitext[position]): entry.row for position, entry in enumerate(entries) if entry.row}
+    return replace(bitext, corrections=corrections)
+
+
+def align_around(fixed: Fixed, pairs: Sequence[DocumentPair], align: Callable[[list[DocumentPair]], Bitext]) -> Bitext:
+    """Return the `fixed` rows as a person left them, and what `align` makes of the sentences between them."""
+    placed = place_given(fixed, pairs)
+    rows_of_pairs = defaultdict[int, list[Row]](list)
+    for row in placed:
+        rows_of_pairs[row.document].append(row)
+    blocks = [_blocks(rows_of_pairs[number]) for number in range(len(pairs))]
+    places, scores = _free_beads([_divide(number, pair, blocks[number]) for number, pair in enumerate(pairs)], align)
+    bounds = documents_of(places).searchsorted(np.arange(len(pairs) + 1)).tolist()
+    entries: list[_Entry] = []
+    for number, (start, stop) in enumerate(pairwise(bounds)):
+        entries += _in_order(number, blocks[number], places[start:stop], scores[start:stop])
+    return _as_bitext(entries, pairs, placed.sittings)

@@ -2,21 +2,25 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import orjson
 
 from bitextkit.core.arrays import Ragged
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
 from bitextkit.formats.alignments.naacl import LINE as NAACL_LINE, parse_naacl
 from bitextkit.formats.alignments.review_json import is_review, links_text, parse_review
+from bitextkit.formats.alignments.review_tokens import with_tokens
 from bitextkit.formats.io.reading import label, read_paged_lines
-from bitextkit.sharding.paged import section
+from bitextkit.results.review import Review, Row
+from bitextkit.sharding.paged import paged, section
 from bitextkit.text.whitespace import number_runs
 
 _LINK = re.compile(r"(\d{1,9})([-?pP])(\d{1,9})")
+_NO_LINK = (-1, -1, False)
 
 
 class GoldLinks(NamedTuple):
@@ -27,50 +31,108 @@ class GoldLinks(NamedTuple):
     """Includes the sure ones."""
 
 
-def _from_naacl(lines: Sequence[str], name: str, count: int | None) -> list[str]:
+class LinkFile(NamedTuple):
+    lines: Sequence[str]
+    """A line for each sentence pair, with `0-1` for a sure link, and `0?1` or `0p1` for a possible one."""
+    pair_keys: Sequence[str] | None = None
+    """Each pair's tokens, as `pair_key` spells them, if the file has those."""
+    review: Review | None = None
+    """The review that the file is, if it is one. The lines are those of its rows that were not deleted."""
+
+
+def pair_key(source_tokens: Iterable[str], target_tokens: Iterable[str]) -> str:
+    return f"{' '.join(source_tokens)}\t{' '.join(target_tokens)}"
+
+
+def matching_pairs(pair_keys: Iterable[str], rows: Sequence[Row]) -> list[int | None]:
+    """Return where each row's tokens stand among the pairs, if they do. Repeated pairs are matched in order."""
+    row_keys = [pair_key(row.words(0), row.words(1)) for row in rows]
+    positions: dict[str, list[int]] = {key: [] for key in row_keys}
+    for position, key in enumerate(pair_keys):
+        if key in positions:
+            positions[key].append(position)
+    unused = {key: iter(repeats) for key, repeats in positions.items()}
+    return [next(unused[key], positions[key][-1]) if positions[key] else None for key in row_keys]
+
+
+def _from_naacl(lines: Sequence[str], name: str, pairs: int | None) -> list[str]:
     links = list(parse_naacl(lines, name))
-    numbers = [link[0] for link in links] or [1]
+    numbers = [pair for pair, *_ in links] or [1]
     # Pair numbers are line numbers, unless they are too high for that.
-    first = 1 if min(numbers) > 0 and max(numbers) <= (count or max(numbers)) else min(numbers)
-    rows = defaultdict[int, list[tuple[int, int, bool]]](list)
+    are_lines = min(numbers) > 0 and max(numbers) <= (pairs or max(numbers))
+    first = 1 if are_lines else min(numbers)
+    links_of_pairs = defaultdict[int, list[tuple[int, int, bool]]](list)
     for pair, i, j, sure in links:
-        rows[pair - first].append((i, j, sure))
-    return [links_text(rows[n]) if n in rows else "" for n in range(max(max(numbers) - first + 1, count or 0))]
+        links_of_pairs[pair - first].append((i, j, sure))
+    count = max(max(numbers) - first + 1, pairs or 0)
+    return [links_text(links_of_pairs[pair]) if pair in links_of_pairs else "" for pair in range(count)]
 
 
-def _link(field: str) -> tuple[int, int, bool]:
-    return (int(match[1]), int(match[3]), match[2] == "-") if (match := _LINK.fullmatch(field)) else (-1, -1, False)
+def _from_jsonl(lines: Sequence[str], name: str) -> LinkFile:
+    def parsed(number: int, line: str) -> tuple[str, str]:
+        try:
+            fields = orjson.loads(line)
+            links = links_text((i, j, True) for i, j, *_ in fields["links"])
+            return links, pair_key(fields["source_tokens"], fields["target_tokens"])
+        except (ValueError, LookupError, TypeError):
+            raise BitextkitError(
+                f"{name}, line {number} is not a pair with links, source_tokens and target_tokens. Give a run's "
+                'links.jsonl, or what "bitextkit words" wrote.'
+            ) from None
+
+    pairs = paged(parsed(number, line) for number, line in enumerate(lines, 1) if line.strip())
+    return LinkFile(paged(links for links, _ in pairs), paged(key for _, key in pairs))
+
+
+def _from_review(review: Review) -> LinkFile:
+    rows = review.kept.rows
+    keys = [pair_key(row.words(0), row.words(1)) for row in rows]
+    return LinkFile([links_text(row.links) for row in rows], keys, review)
+
+
+def read_link_file(path: PathLike, encoding: str | None = None, pairs: int | None = None) -> LinkFile:
+    """Read Pharaoh, NAACL, JSONL or a review file.
+
+    `pairs` says how many to expect, for NAACL and for files with blank lines at the end.
+    """
+    lines = read_paged_lines(path, encoding)
+    first_line = next(filter(str.strip, lines), "")
+    if is_review(lines):
+        return _from_review(with_tokens(parse_review(lines, label(path))))
+    if first_line.lstrip().startswith("{"):
+        return _from_jsonl(lines, label(path))
+    if NAACL_LINE.fullmatch(first_line):
+        return LinkFile(_from_naacl(lines, label(path), pairs))
+    if pairs is None or any(map(str.strip, section(lines, pairs, len(lines)))):
+        return LinkFile(lines)
+    return LinkFile(section(lines, 0, pairs))
 
 
 def read_link_lines(path: PathLike, encoding: str | None = None, pairs: int | None = None) -> Sequence[str]:
-    """Return a line for each sentence pair, with `0-1` for a sure link, and `0?1` or `0p1` for a possible one.
+    """Return the lines of `read_link_file`."""
+    return read_link_file(path, encoding, pairs).lines
 
-    NAACL and review files are read too. `pairs` says how many to expect, for those and for files with blank lines at
-    the end.
-    """
-    lines = read_paged_lines(path, encoding)
-    if is_review(lines):
-        return [links_text(row.links) for row in parse_review(lines, label(path)).kept]
-    if NAACL_LINE.fullmatch(next(filter(str.strip, lines), "")):
-        return _from_naacl(lines, label(path), pairs)
-    return (
-        lines if pairs is None or any(map(str.strip, section(lines, pairs, len(lines)))) else section(lines, 0, pairs)
-    )
+
+def _link(field: str) -> tuple[int, int, bool]:
+    match = _LINK.fullmatch(field)
+    return (int(match[1]), int(match[3]), match[2] == "-") if match else _NO_LINK
 
 
 def parse_links(lines: Sequence[str], name: str, first: int = 0) -> Ragged:
     """Return, for each line, a row of source, target and whether it is sure for each link. `first` lines precede."""
-    fields, rows = number_runs([line if line.isprintable() else " ".join(line.split()) for line in lines])
+    fields, field_ids = number_runs([line if line.isprintable() else " ".join(line.split()) for line in lines])
     links = np.array(list(map(_link, fields)), np.int32).reshape(-1, 3)
-    for place in np.flatnonzero((links[:, 0] < 0)[rows.values])[:1]:
+    is_no_link = (links < 0).any(axis=1)
+    for place in np.flatnonzero(is_no_link[field_ids.values])[:1]:
+        line = first + field_ids.rows[place] + 1
+        field = fields[field_ids.values[place]]
         raise BitextkitError(
-            f'{name}, line {first + rows.rows[place] + 1}: "{fields[rows.values[place]][:40]}" is not a link. '
-            "Write 0-1, or 0?1 for a possible one."
+            f'{name}, line {line}: "{field[:40]}" is not a link. Write 0-1, or 0?1 for a possible one.'
         )
-    return Ragged(links[rows.values], rows.offsets)
+    return Ragged(links[field_ids.values], field_ids.offsets)
 
 
 def read_gold_links(path: PathLike, encoding: str | None = None, pairs: int | None = None) -> list[GoldLinks]:
-    rows = parse_links(read_link_lines(path, encoding, pairs), label(path))
-    links = (rows[n].tolist() for n in range(len(rows)))
-    return [GoldLinks({(i, j) for i, j, sure in row if sure}, {(i, j) for i, j, _ in row}) for row in links]
+    parsed = parse_links(read_link_lines(path, encoding, pairs), label(path))
+    rows = (parsed[pair].tolist() for pair in range(len(parsed)))
+    return [GoldLinks({(i, j) for i, j, sure in row if sure}, {(i, j) for i, j, _ in row}) for row in rows]

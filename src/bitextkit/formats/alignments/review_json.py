@@ -1,22 +1,25 @@
-"""Review files: the JSON that a review page holds and saves."""
+"""Review files: the JSON that a review page holds and saves. docs/review.md describes the fields."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import orjson
 
-from bitextkit.core.errors import BitextkitError
+from bitextkit.core.errors import BitextkitError, check_version
 from bitextkit.core.paths import PathLike
 from bitextkit.formats.alignments.review_rows import bitext_rows, empty_review
 from bitextkit.formats.io.reading import label, read_lines
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.review import CONFIRMED, DELETED, Review, Row, Sentence
 
-_KIND, _VERSION = "bitextkit review", 1
+_KIND = "bitextkit review"
+_VERSION = 2
 IN_PAGE = '<script id="review" type="application/json">'
 _NAMES_ITSELF = re.compile(rf'"format"\s*:\s*"{_KIND}"')
 _LINK = re.compile(r"(\d{1,9})([-?])(\d{1,9})")
+_MOST_MENDED_IN_A_RUN = 10
 
 
 def is_review(lines: Sequence[str]) -> bool:
@@ -30,52 +33,81 @@ def _typed(value: Any, *kinds: type | None) -> Any:
     return value
 
 
+def _time(value: Any) -> tuple[float, float]:
+    start, end = (_typed(seconds, int, float) for seconds in value)
+    return start, end
+
+
 def _sentence(fields: dict[str, Any]) -> Sentence:
     tokens = _typed(fields.get("tokens"), str, None)
     return Sentence(
-        _typed(fields["number"], int, None),
-        _typed(fields["text"], str),
-        tokens if tokens is None else list(filter(None, tokens.split(" "))),
-        _typed(fields.get("original"), str, None),
+        number=_typed(fields["number"], int, None),
+        text=_typed(fields["text"], str),
+        tokens=None if tokens is None else list(filter(None, tokens.split(" "))),
+        original=_typed(fields["original"], str, None) if "original" in fields else None,
+        opens_paragraph=bool(fields.get("paragraph")),
+        time=_time(fields["time"]) if "time" in fields else None,
+        label=_typed(fields["label"], str) if "label" in fields else "",
+        translation=_typed(fields["translation"], str) if "translation" in fields else "",
+        traces=_typed(fields["traces"], dict) if "traces" in fields else None,
     )
 
 
 def _row(fields: dict[str, Any], documents: int) -> Row:
-    source, target = (list(map(_sentence, fields[side])) for side in ("source", "target"))
-    links = [(int(i), int(j), mark == "-") for i, mark, j in _LINK.findall(fields.get("links", ""))]
-    height, width = (sum(len(sentence.tokens or ()) for sentence in side) for side in (source, target))
-    if any(i >= height or j >= width for i, j, _ in links):
+    row = Row(
+        source=list(map(_sentence, fields["source"])),
+        target=list(map(_sentence, fields["target"])),
+        score=_typed(fields["score"], int, float, None),
+        document=_typed(fields["document"], int),
+        state=fields.get("state", ""),
+        links=[(int(i), int(j), mark == "-") for i, mark, j in _LINK.findall(fields.get("links", ""))],
+        links_checked=bool(fields.get("links_checked")),
+        mended=bool(fields.get("mended")),
+        recheck=bool(fields.get("recheck")),
+        traces=_typed(fields.get("traces"), dict, None),
+    )
+    height, width = (sum(len(sentence.tokens or ()) for sentence in side) for side in row.sides)
+    if any(i >= height or j >= width for i, j, _ in row.links):
         raise ValueError("a link lies outside its sentences")
-    if _typed(fields["document"], int) not in range(documents) or fields.get("state", "") not in (
-        CONFIRMED,
-        DELETED,
-        "",
-    ):
+    if row.document not in range(documents) or row.state not in (CONFIRMED, DELETED, ""):
         raise ValueError("its document or state is unknown")
-    score = _typed(fields["score"], int, float, None)
-    return Row(source, target, score, fields["document"], fields.get("state", ""), links, "links_checked" in fields)
+    return row
+
+
+def _from_version_1(rows: Iterable[Row]) -> Iterator[Row]:
+    """Version 1 does not tell mended rows from those that a gap moved. Only a gap changes many in a run."""
+    for changed, group in groupby(rows, lambda row: row.score is None and not row.state):
+        run = list(group)
+        by_a_gap = changed and len(run) > _MOST_MENDED_IN_A_RUN
+        yield from (row._replace(mended=True) if row.score is None and not by_a_gap else row for row in run)
 
 
 def parse_review(lines: Sequence[str], name: str) -> Review:
     """The lines are those of a review file, or of a page that holds one."""
     if not is_review(lines):
         raise BitextkitError(f"{name} is not a review file. Save one from the review page, or give links with --links.")
-    text, rows = "\n".join(lines), list[Row]()
+    text = "\n".join(lines)
+    if text.lstrip().startswith("<"):
+        text = text.partition(IN_PAGE)[2].partition("</script>")[0]
+    rows: list[Row] = []
     try:
-        found = orjson.loads(text.partition(IN_PAGE)[2].partition("</script>")[0] if text.lstrip()[0] == "<" else text)
-        if found["version"] > _VERSION:
-            raise BitextkitError(
-                f"{name} has format version {found['version']}, and this release reads up to {_VERSION}. "
-                "Upgrade bitextkit."
-            )
-        documents = [(_typed(source, str), _typed(target, str)) for source, target in found["documents"]]
-        source_language, target_language = (_typed(code, str, None) for code in found["languages"])
-        for fields in found["rows"]:
+        content = orjson.loads(text)
+        check_version(name, content["version"], _VERSION)
+        documents = [(_typed(source, str), _typed(target, str)) for source, target in content["documents"]]
+        source_language, target_language = (_typed(code, str, None) for code in content["languages"])
+        sittings = [_typed(sitting, str) for sitting in content.get("sittings", ())]
+        for fields in content["rows"]:
             rows.append(_row(fields, len(documents)))
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         place = name if isinstance(error, orjson.JSONDecodeError) else f"{name}, row {len(rows) + 1}"
         raise BitextkitError(f"{place} is damaged or cut short ({error}). Save it again from the page.") from None
-    return Review(rows, documents, (source_language, target_language), bool(found.get("tokenized")))
+    aligned = bool(content.get("aligned"))
+    if content["version"] == 1:
+        rows = list(_from_version_1(rows))
+        aligned = any(map(any, documents))
+    return Review(
+        rows, documents, (source_language, target_language), bool(content.get("tokenized")), aligned, sittings
+    )
 
 
 def read_review(path: PathLike, *, encoding: str | None = None) -> Review:
@@ -89,6 +121,16 @@ def _sentence_fields(sentence: Sentence) -> dict[str, Any]:
         fields["tokens"] = " ".join(sentence.tokens)
     if sentence.original is not None:
         fields["original"] = sentence.original
+    if sentence.opens_paragraph:
+        fields["paragraph"] = True
+    if sentence.time:
+        fields["time"] = sentence.time
+    if sentence.label:
+        fields["label"] = sentence.label
+    if sentence.translation:
+        fields["translation"] = sentence.translation
+    if sentence.traces:
+        fields["traces"] = sentence.traces
     return fields
 
 
@@ -97,19 +139,34 @@ def links_text(links: Iterable[tuple[int, int, bool]]) -> str:
 
 
 def _row_fields(row: Row) -> dict[str, Any]:
-    source, target = (list(map(_sentence_fields, side)) for side in row.sides)
-    optional = {"state": row.state, "links": links_text(row.links), "links_checked": row.links_checked}
-    return {"document": row.document, "source": source, "target": target, "score": row.score} | {
-        name: value for name, value in optional.items() if value
+    fields = {
+        "document": row.document,
+        "source": list(map(_sentence_fields, row.source)),
+        "target": list(map(_sentence_fields, row.target)),
+        "score": row.score,
     }
+    if row.links:
+        fields["links"] = links_text(row.links)
+    for name in ("state", "links_checked", "mended", "recheck", "traces"):
+        if value := getattr(row, name):
+            fields[name] = value
+    return fields
 
 
 def review_lines(review: Review, rows: Iterable[Row] | None = None) -> Iterator[str]:
-    """A row a line. Other `rows` may stand in for the review's own."""
-    about = {"languages": review.languages, "tokenized": review.tokenized, "documents": review.documents}
-    yield orjson.dumps({"format": _KIND, "version": _VERSION, **about}).decode()[:-1] + ',"rows":['
+    """Yield an opening line, a line for each row, and a closing line. Other `rows` may stand in for the review's."""
+    about = {
+        "format": _KIND,
+        "version": _VERSION,
+        "languages": review.languages,
+        "tokenized": review.tokenized,
+        "documents": review.documents,
+        "aligned": review.aligned,
+        "sittings": review.sittings,
+    }
+    yield orjson.dumps(about).decode().removesuffix("}") + ',"rows":['
     for number, row in enumerate(review.rows if rows is None else rows):
-        yield "," * (number > 0) + orjson.dumps(_row_fields(row)).decode()
+        yield ("," if number else "") + orjson.dumps(_row_fields(row)).decode()
     yield "]}"
 
 

@@ -1,13 +1,14 @@
-"""Between a review's rows and a bitext or beads."""
+"""Between a review's rows and a bitext, beads or documents."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bitextkit.results.beads import Beads, check_numbers
 from bitextkit.results.bitext import Bitext, runs_of_sentences
-from bitextkit.results.document import DocumentPair
-from bitextkit.results.review import Review, Row, Sentence
+from bitextkit.results.document import Document, DocumentPair
+from bitextkit.results.review import CorrectedBitext, Review, Row, Sentence, correction_of
 from bitextkit.text.sentences import join_sentences, split_sentences
 
 
@@ -17,42 +18,105 @@ def side_text(sentences: Sequence[Sentence]) -> str:
 
 def review_to_bitext(review: Review) -> Bitext:
     """Return a pair for each row, as it has been edited."""
-    sides = [side_text(row.source) for row in review], [side_text(row.target) for row in review]
-    bitext = Bitext.from_lines(*sides, tokenized=review.tokenized)
+    sources, targets = ([side_text(row.sides[side]) for row in review] for side in (0, 1))
+    bitext = Bitext.from_lines(sources, targets, tokenized=review.tokenized)
     bitext.scores[:] = [row.probability for row in review]
-    return replace(bitext, source_language=review.languages[0], target_language=review.languages[1])
+    source_language, target_language = review.languages
+    return replace(bitext, source_language=source_language, target_language=target_language)
+
+
+def sentence_of(document: Document, number: int, text: str) -> Sentence:
+    """Return a document's sentence with all that an aligner reads beside its text."""
+    starts = document.paragraph_starts
+    paragraph = bisect_left(starts, number)
+    opens_paragraph = paragraph < len(starts) and bool(starts[paragraph] == number)
+    time = None
+    if len(document.times):
+        start, end = map(float, document.times[number])
+        time = (start, end) if math.isfinite(start + end) else None
+    label = document.labels[number] if document.labels else ""
+    translation = document.translation[number] if document.translation else ""
+    return Sentence(number, text, None, None, opens_paragraph, time, label, translation)
+
+
+def document_of(sentences: Sequence[Sentence], language: str | None) -> Document:
+    """The reverse of `sentence_of`."""
+    times = [sentence.time or (math.nan, math.nan) for sentence in sentences]
+    labels = [sentence.label for sentence in sentences]
+    translation = [sentence.translation for sentence in sentences]
+    return Document(
+        [sentence.text for sentence in sentences],
+        language=language,
+        paragraph_starts=[number for number, sentence in enumerate(sentences) if sentence.opens_paragraph],
+        times=times if any(sentence.time for sentence in sentences) else (),
+        labels=labels if any(labels) else (),
+        translation=translation if any(translation) else (),
+    )
+
+
+def _rounded(score: float) -> float:
+    return round(score, 4) if math.isfinite(score) else 0.0
+
+
+def _side_of_document(document: Document, numbers: range, texts: Sequence[str], bead_text: str) -> list[Sentence]:
+    sentences = [sentence_of(document, number, text) for number, text in zip(numbers, texts, strict=True)]
+    if join_sentences(texts) == bead_text:
+        return sentences
+    # The bead's text was edited as a whole, so the first sentence gets all of it.
+    first, *rest = sentences or [Sentence(None, "")]
+    emptied = [sentence._replace(text="", original=sentence.text) for sentence in rest]
+    return [first._replace(text=bead_text, original=first.text), *emptied]
+
+
+def _rows_of_documents(bitext: Bitext) -> Iterator[Row]:
+    source_runs, target_runs = (runs_of_sentences(bitext.documents, bitext.places, side) for side in (0, 1))
+    last_correction = None
+    for bead, source_texts, target_texts in zip(bitext, source_runs, target_runs, strict=True):
+        correction = correction_of(bitext, bead)
+        if correction is None:
+            pair = bitext.documents[bead.document]
+            source = _side_of_document(pair.source, bead.source_indices, source_texts, bead.source)
+            target = _side_of_document(pair.target, bead.target_indices, target_texts, bead.target)
+            yield Row(source, target, _rounded(bead.score), bead.document)
+        elif correction is not last_correction:
+            yield correction._replace(document=bead.document)
+        last_correction = correction
+
+
+def _rows_of_lines(bitext: Bitext) -> Iterator[Row]:
+    join = " ".join if bitext.tokenized else join_sentences
+    counts = [0, 0]
+
+    def numbered(text: str, side: int) -> list[Sentence]:
+        texts = split_sentences(text).sentences
+        if join(texts) != text:
+            texts = [text]  # Joining must give the text back.
+        first = counts[side]
+        counts[side] += len(texts)
+        return list(map(Sentence, range(first, counts[side]), texts))
+
+    for source, target, score in bitext.scored_texts():
+        yield Row(numbered(source, 0), numbered(target, 1), _rounded(score))
 
 
 def bitext_rows(bitext: Bitext) -> Iterator[Row]:
     """Sentences have their documents' numbers. Without documents, each side is split and counted through."""
-    counts = [0, 0]
-    runs = [runs_of_sentences(bitext.documents, bitext.places, side) for side in (0, 1)]
-    for source, target, score, *places, document in bitext:
-        sides = []
-        for side, (text, numbers) in enumerate(zip((source, target), places, strict=True)):
-            if bitext.documents:
-                texts = next(runs[side])
-                original = join_sentences(texts)
-                own = list(map(Sentence, numbers, texts))
-                sides.append(own if original == text else _edited(own, text))
-            else:
-                texts = split_sentences(text).sentences
-                if (" ".join if bitext.tokenized else join_sentences)(texts) != text:
-                    texts = [text]  # Joining must give the text back.
-                sides.append([Sentence(counts[side] + n, own) for n, own in enumerate(texts)])
-                counts[side] += len(texts)
-        yield Row(sides[0], sides[1], round(score, 4) if math.isfinite(score) else 0.0, document)
+    return _rows_of_documents(bitext) if bitext.documents else _rows_of_lines(bitext)
 
 
-def _edited(sentences: Sequence[Sentence], text: str) -> list[Sentence]:
-    """Give the whole edited text to the first sentence."""
-    own = sentences or [Sentence(None, "")]
-    return [Sentence(number, "" if n else text, None, original) for n, (number, original, *_) in enumerate(own)]
+def names_of(pairs: Sequence[DocumentPair]) -> list[tuple[str, str]]:
+    return [(source.name, target.name) for source, target in pairs]
 
 
 def empty_review(bitext: Bitext) -> Review:
-    names = [(source.name, target.name) for source, target in bitext.documents] or [("", "")]
-    return Review([], names, (bitext.source_language, bitext.target_language), bitext.tokenized)
+    return Review(
+        rows=[],
+        documents=names_of(bitext.documents) or [("", "")],
+        languages=(bitext.source_language, bitext.target_language),
+        tokenized=bitext.tokenized,
+        aligned=bool(bitext.documents),
+        sittings=bitext.sittings if isinstance(bitext, CorrectedBitext) else (),
+    )
 
 
 def bitext_to_review(bitext: Bitext) -> Review:
@@ -62,18 +126,23 @@ def bitext_to_review(bitext: Bitext) -> Review:
 def beads_to_review(beads: Beads, pair: DocumentPair) -> Review:
     """A sentence that no bead names gets a row of its own, before the row of the next sentence."""
     check_numbers(beads, pair)
-    left = [
-        sorted(set(range(len(pair[side]))) - {n for bead in beads for n in bead.numbers(side)})[::-1] for side in (0, 1)
-    ]
-    numbered = list[tuple[Sequence[int], Sequence[int], float | None]]()
-    for source, target, score in [*beads, ((len(pair.source),), (len(pair.target),), None)]:
-        for side, numbers in enumerate((source, target)):
-            while left[side] and left[side][-1] < min(numbers, default=0):
-                alone = (left[side].pop(),)
-                numbered.append(((), alone, 0) if side else (alone, (), 0))
-        numbered.append((source, target, float(bool(source and target)) if score is None else score))
-    rows = [
-        Row([Sentence(n, pair.source[n]) for n in source], [Sentence(n, pair.target[n]) for n in target], score)
-        for source, target, score in numbered[:-1]
-    ]
-    return Review(rows, [(pair.source.name, pair.target.name)], (pair.source.language, pair.target.language))
+    in_beads = [{number for bead in beads for number in bead.numbers(side)} for side in (0, 1)]
+    skipped = [sorted(set(range(len(pair[side]))) - in_beads[side], reverse=True) for side in (0, 1)]
+    rows = []
+
+    def sentences(side: int, numbers: Sequence[int]) -> list[Sentence]:
+        return [sentence_of(pair[side], number, pair[side][number]) for number in numbers]
+
+    def add_skipped(side: int, before: int) -> None:
+        while skipped[side] and skipped[side][-1] < before:
+            alone = sentences(side, [skipped[side].pop()])
+            rows.append(Row([], alone, 0) if side else Row(alone, [], 0))
+
+    for bead in beads:
+        for side in (0, 1):
+            add_skipped(side, before=min(bead.numbers(side), default=0))
+        score = float(bool(bead.source and bead.target)) if bead.score is None else bead.score
+        rows.append(Row(sentences(0, bead.source), sentences(1, bead.target), score))
+    for side in (0, 1):
+        add_skipped(side, before=len(pair[side]))
+    return Review(rows, names_of([pair]), (pair.source.language, pair.target.language))

@@ -13,16 +13,19 @@ from bitextkit.core.paths import PathLike
 from bitextkit.core.threads import use_threads
 from bitextkit.formats.alignments.review_json import IN_PAGE, review_lines
 from bitextkit.formats.alignments.review_rows import bitext_to_review
+from bitextkit.formats.alignments.review_tokens import with_tokens
 from bitextkit.formats.io.reading import extension
 from bitextkit.formats.io.writing import write_lines
 from bitextkit.results.bitext import BitextLike, as_bitext
 from bitextkit.results.links import Links
 from bitextkit.results.review import Review
-from bitextkit.views.review.rows import realigned, with_given_links, with_links, with_tokens
+from bitextkit.views.review.realign import realigned
+from bitextkit.views.review.rows import with_given_links, with_links
 from bitextkit.words.model import WordModel
 
 MOST_ROWS = 200_000
-_ASSETS, _THEME = Path(__file__).with_name("assets"), Path(__file__).parent.with_name("theme.css")
+_ASSETS = Path(__file__).with_name("assets")
+_THEME = Path(__file__).parent.with_name("theme.css")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
 
 
@@ -58,7 +61,8 @@ def html_lines(name: str, title: str, data: Sequence[str] = (), served: str = ""
 
 
 def page_format(path: PathLike, format: str | None) -> str:
-    check_choice(chosen := format or {"json": "review"}.get(extension(path), "html"), ("html", "review"), "format")
+    chosen = format or ("review" if extension(path) == "json" else "html")
+    check_choice(chosen, ("html", "review"), "format")
     return chosen
 
 
@@ -67,7 +71,9 @@ class ReviewPage(Review):
     """A review with its tokens and links."""
 
     def lines(self, served: str = "") -> Iterator[str]:
-        return html_lines("review", "bitextkit review", list(review_lines(self)), served)
+        names = [name for name in self.documents[self.rows[0].document] if name] if self.rows else []
+        title = " · ".join([*names[:1], "bitextkit review"])
+        return html_lines("review", title, list(review_lines(self)), served)
 
     def write(self, path: PathLike, format: str | None = None) -> None:
         """Write the page; or a review file, if the name ends in .json."""
@@ -91,7 +97,7 @@ def review(
     """Make the page for a bitext, or for a review that was saved.
 
     Its words are linked by the given `links`, else by the `model`, else by one learnt from these rows. With `realign`,
-    the rows that no one has confirmed, changed or deleted are aligned again.
+    the rows that no one has confirmed, mended, edited, checked or deleted are aligned again.
     """
     given = alignment if isinstance(alignment, Review) else as_bitext(alignment)
     check_size(len(given))

@@ -2,7 +2,7 @@
 import { SIDES } from "./text.js";
 
 const FORMAT = "bitextkit review";
-const VERSION = 1;
+const VERSION = 2;
 
 function isRow(row, documents) {
   const isSentence = (own) => typeof own?.text === "string" && typeof (own.tokens ?? "") === "string";

@@ -1,0 +1,278 @@
+"""Finding a person's rows in the documents, by their text. The documents may have grown or been renamed."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import NamedTuple
+
+from bitextkit.core.errors import BitextkitError, counted, listed, warn
+from bitextkit.formats.alignments.review_rows import (
+    beads_to_review,
+    bitext_to_review,
+    names_of,
+    sentence_of,
+    side_text,
+)
+from bitextkit.results.beads import Beads
+from bitextkit.results.bitext import Bitext
+from bitextkit.results.document import Document, DocumentPair
+from bitextkit.results.review import CONFIRMED, Review, Row, Sentence
+from bitextkit.sentences.bead_text import Finder
+
+Fixed = Review | Beads | Bitext
+_MOST_MISSED = 200  # Each miss searches all the text.
+_SAME_DOCUMENT = 0.5  # The share of a review's sentences that a document must still have.
+
+
+@dataclass(frozen=True, repr=False)
+class Placed(Review):
+    """The decided rows alone, with the numbers that their sentences and documents have in some document pairs."""
+
+    unplaced: Review | None = None
+    """Those whose text is not in the documents."""
+
+
+class _Spot(NamedTuple):
+    """Where a sentence stands in one side of a review."""
+
+    row: int
+    position: int
+
+
+class _Located(NamedTuple):
+    pair: int | None
+    """None for text that is in no document: what was typed, and blank lines."""
+    sentences: list[Sentence]
+    """What takes the place of a review's sentence."""
+
+
+def _as_review(fixed: Fixed, pairs: Sequence[DocumentPair]) -> Review:
+    """All of a bitext's pairs count as confirmed, and all beads."""
+    if isinstance(fixed, Review):
+        return fixed
+    if isinstance(fixed, Bitext):
+        review = bitext_to_review(fixed)
+        return replace(review, rows=[row._replace(state=row.state or CONFIRMED) for row in review])
+    if len(pairs) != 1:
+        raise BitextkitError("Beads describe one document pair. For folders, fix them with a review file.")
+    review = beads_to_review(fixed, pairs[0])
+    for side in (0, 1):
+        for number, uses in Counter(number for bead in fixed for number in bead.numbers(side)).most_common(1):
+            if uses > 1:
+                raise _fixed_twice(pairs[0][side][number])
+    given = {(bead.source, bead.target) for bead in fixed}
+    rows = [row._replace(state=CONFIRMED) if (row.numbers(0), row.numbers(1)) in given else row for row in review]
+    return replace(review, rows=rows)
+
+
+def _fixed_twice(sentence: str) -> BitextkitError:
+    return BitextkitError(f'"{sentence[:40]}" is in two fixed beads. Leave it in one.')
+
+
+def _texts(rows: Sequence[Row]) -> set[str]:
+    return {sentence.in_document for row in rows for side in row.sides for sentence in side} - {""}
+
+
+def _where_to_look(
+    review: Review, rows_of_documents: dict[int, list[Row]], pairs: Sequence[DocumentPair]
+) -> dict[int, Sequence[int]]:
+    """Return the pairs that each corrected document may be: by its names if its text agrees, else by its text."""
+    by_names = {names: number for number, names in enumerate(names_of(pairs)) if any(names)}
+    candidates: dict[int, Sequence[int]] = {}
+    claimed = set()
+    seekers = defaultdict[str, list[int]](list)
+    needed_votes = {}
+    for document, rows in rows_of_documents.items():
+        names = review.documents[document]
+        namesake = by_names.get(names)
+        candidates[document] = [] if namesake is None else [namesake]
+        if namesake is None and len(review.documents) == 1:
+            candidates[document] = range(len(pairs))
+            continue
+        texts = _texts(rows)
+        enough = _SAME_DOCUMENT * len(texts)
+        if namesake is not None and len(texts.intersection(_sentences_of(pairs[namesake]))) >= enough:
+            claimed.add(namesake)
+        else:
+            needed_votes[document] = enough
+            for text in texts:
+                seekers[text].append(document)
+    for number, pair in enumerate(pairs):
+        if seekers and number not in claimed:
+            shared = seekers.keys() & _sentences_of(pair)
+            for document, votes in Counter(document for text in shared for document in seekers[text]).items():
+                if votes >= needed_votes[document]:
+                    candidates[document] = [number]
+                    needed_votes[document] = votes + 1
+    return candidates
+
+
+def _sentences_of(pair: DocumentPair) -> Iterator[str]:
+    yield from pair.source
+    yield from pair.target
+
+
+def _passages(rows: Sequence[Row], side: int) -> list[list[_Spot]]:
+    """Return what to look for, in the document's order: a row's neighbouring sentences, or the pieces of a cut one."""
+    pieces = defaultdict[int, list[_Spot]](list)
+    for row_number, row in enumerate(rows):
+        for position, sentence in enumerate(row.sides[side]):
+            if sentence.number is not None:
+                pieces[sentence.number].append(_Spot(row_number, position))
+    passages: list[list[_Spot]] = []
+    for number, spots in sorted(pieces.items()):
+        row_number, position = spots[0]
+        if len(spots) == 1 and pieces.get(number - 1) == [_Spot(row_number, position - 1)]:
+            passages[-1] += spots
+        else:
+            passages.append(list(spots))
+    return passages
+
+
+def _renumbered(sentences: Sequence[Sentence], document: Document, lines: range, linked: bool) -> list[list[Sentence]]:
+    """Return what takes the place of each sentence of a passage that was found at these lines."""
+    current = [sentence_of(document, line, document[line]) for line in lines]
+    if [sentence.in_document for sentence in sentences] == [line.text for line in current]:
+        return [
+            [line._replace(text=old.text, tokens=old.tokens, original=old.original, traces=old.traces)]
+            for old, line in zip(sentences, current, strict=True)
+        ]
+    is_cut = len({sentence.number for sentence in sentences}) < len(sentences)
+    if not is_cut and not linked and all(sentence.original is None for sentence in sentences):
+        return [current, *([] for _ in sentences[1:])]
+    # The person's sentences become pieces of the first line, and any other lines stay beside them without text.
+    first_line, *other_lines = current
+    pieces = [[sentence._replace(number=first_line.number, original="")] for sentence in sentences]
+    pieces[0] = [pieces[0][0]._replace(original=first_line.text)]
+    pieces[-1] += [line._replace(text="", tokens=[], original=line.text) for line in other_lines]
+    return pieces
+
+
+def _locate_side(
+    rows: Sequence[Row], side: int, pairs: Sequence[DocumentPair], candidates: Sequence[int]
+) -> dict[_Spot, _Located | None]:
+    """Return where the sentences of the decided rows are, or None for those that are not there."""
+    documents = [pairs[number][side] for number in candidates]
+    finder = Finder(sentence for document in documents for sentence in document.sentences)
+    starts = list(accumulate(map(len, documents), initial=0))
+    located: dict[_Spot, _Located | None] = {}
+    missed = 0
+    for spots in _passages(rows, side):
+        sentences = {spot: rows[spot.row].sides[side][spot.position] for spot in spots}
+        if len({sentence.number for sentence in sentences.values()}) == len(spots):
+            filled = [index for index, spot in enumerate(spots) if sentences[spot].in_document.strip()]
+            spots = spots[filled[0] : filled[-1] + 1] if filled else []
+        text = "".join(sentences[spot].in_document for spot in spots)
+        decided = any(rows[spot.row].decided for spot in spots)
+        if not text.strip() or (missed >= _MOST_MISSED and not decided):
+            continue
+        # The other rows are looked up too, since they tell repeated sentences apart.
+        lines = finder.find(text, anywhere=decided)
+        missed += lines is None
+        if not decided:
+            continue
+        located |= dict.fromkeys(spots)
+        if lines is None:
+            continue
+        owner = bisect_right(starts, lines.start) - 1
+        if lines.stop <= starts[owner + 1]:
+            lines = range(lines.start - starts[owner], lines.stop - starts[owner])
+            linked = rows[spots[0].row].has_checked_links
+            replacements = _renumbered([sentences[spot] for spot in spots], documents[owner], lines, linked)
+            for spot, replacement in zip(spots, replacements, strict=True):
+                located[spot] = _Located(candidates[owner], replacement)
+    return located
+
+
+def _placed_rows(
+    rows: Sequence[Row], pairs: Sequence[DocumentPair], candidates: Sequence[int]
+) -> Iterator[tuple[Row, Row | None]]:
+    """Yield each decided row of one of a review's documents, and that row with its new numbers, if it was found."""
+    located = [_locate_side(rows, side, pairs, candidates) for side in (0, 1)]
+    last_owner = candidates[0] if candidates else None
+
+    def locate(side: int, spot: _Spot, sentence: Sentence) -> _Located | None:
+        typed = [sentence._replace(number=None, original="")] if sentence.text.strip() else []
+        return located[side].get(spot, _Located(None, typed))
+
+    for row_number, row in enumerate(rows):
+        if not row.decided:
+            continue
+        source, target = (
+            [locate(side, _Spot(row_number, position), sentence) for position, sentence in enumerate(row.sides[side])]
+            for side in (0, 1)
+        )
+        owners = {place.pair for place in source + target if place and place.pair is not None}
+        if None in source + target or len(owners) > 1 or last_owner is None:
+            yield row, None
+            continue
+        last_owner = owners.pop() if owners else last_owner
+        source_sentences, target_sentences = (
+            [sentence for place in side if place for sentence in place.sentences] for side in (source, target)
+        )
+        placed = row._replace(source=source_sentences, target=target_sentences, document=last_owner)
+        if (placed.words(0), placed.words(1)) != (row.words(0), row.words(1)):
+            placed = placed._replace(links=())
+        if source_sentences or target_sentences:
+            yield row, placed
+
+
+def lines_of(row: Row) -> set[tuple[int, int, int]]:
+    """Return the document, side and number of each of a row's sentences."""
+    return {(row.document, side, number) for side in (0, 1) for number in row.numbers(side)}
+
+
+def _check_once_each(rows: Sequence[Row], pairs: Sequence[DocumentPair]) -> None:
+    whole_sentences = Counter(
+        (row.document, side, sentence.number)
+        for row in rows
+        for side in (0, 1)
+        for sentence in row.sides[side]
+        if sentence.number is not None and sentence.in_document
+    )
+    for (document, side, number), uses in whole_sentences.most_common(1):
+        if uses > 1:
+            raise _fixed_twice(pairs[document][side][number])
+
+
+def place(fixed: Fixed, pairs: Sequence[DocumentPair]) -> Placed:
+    """Find the rows that hold a person's work."""
+    review = _as_review(fixed, pairs)
+    corrected = {row.document for row in review.rows if row.decided}
+    rows_of_documents = defaultdict[int, list[Row]](list)
+    for row in review.rows:
+        if row.document in corrected:
+            rows_of_documents[row.document].append(row)
+    candidates = _where_to_look(review, rows_of_documents, pairs)
+    placed = []
+    unplaced = []
+    for document, rows in rows_of_documents.items():
+        for row, placed_row in _placed_rows(rows, pairs, candidates[document]):
+            if placed_row:
+                placed.append(placed_row)
+            else:
+                unplaced.append(row)
+    _check_once_each(placed, pairs)
+    return Placed(placed, names_of(pairs), sittings=review.sittings, unplaced=replace(review, rows=unplaced))
+
+
+def describe_unplaced(unplaced: Review) -> str:
+    openings = [f'"{side_text(row.source or row.target)[:30]}"' for row in unplaced]
+    return f"{counted(len(unplaced), 'corrected row')} cannot be found in the documents: {listed(openings, 5)}."
+
+
+def place_given(fixed: Fixed, pairs: Sequence[DocumentPair]) -> Placed:
+    """Like `place`, and tell the user of what will not be kept."""
+    if isinstance(fixed, Placed):
+        return fixed
+    placed = place(fixed, pairs)
+    if placed.unplaced and not placed.rows:
+        raise BitextkitError(f"{describe_unplaced(placed.unplaced)} Check the files and their order.")
+    if placed.unplaced:
+        warn(describe_unplaced(placed.unplaced))
+    moved = sum(row.moved for row in fixed.kept) if isinstance(fixed, Review) else 0
+    if moved:
+        warn(f"{counted(moved, 'row')} that you changed only by moving, and did not confirm, will be aligned again.")
+    return placed
