@@ -1,4 +1,6 @@
+import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -61,3 +63,29 @@ def test_png_joins_letters_and_refuses_those_without_a_font():
     assert picture("بب") != picture("ب\u200cب") and picture("ab") == picture("a\u200cb")
     with pytest.raises(bk.BitextkitError, match="No font"):
         picture("\U00012f90")  # Cypro-Minoan
+
+
+def test_the_links_of_a_run_are_drawn_as_its_file_has_them(cli, examples, write, tmp_path):
+    cli("run", *examples, "-o", "out")
+    records = [json.loads(line) for line in (tmp_path / "out/links.jsonl").read_text("utf-8").splitlines()]
+    records[-1]["links"] = [[0, 1, 0.5]]  # No model would give just this.
+    write("out/links.jsonl", map(json.dumps, records))
+    last = ("--line", len(records))
+    expected = cli("plot", "out/corpus.tsv", *last, "--links", write("l", ["0-1"] * len(records))).out
+    assert len(drawn(expected, "rect", fill=SURE)) == 1
+    assert cli("plot", "out/corpus.tsv", *last, "--links", "out/links.jsonl").out == expected
+    assert cli("plot", "out/links.jsonl", *last).out == expected
+    rows = bk.read_run(tmp_path / "out")
+    assert cli("plot", "out", "--line", len(rows), "--links", "out/links.jsonl").out == expected
+    left_over = next(line for line, row in enumerate(rows, 1) if not all(row.sides))
+    assert "has no links" in cli("plot", "out", "--line", left_over, "--links", "out/links.jsonl").error
+
+
+def test_only_checked_rows_of_a_review_are_drawn_as_gold(cli, write, tmp_path):
+    rows = bk.review([("a b", "x y"), ("c d", "z w")])
+    replace(rows, rows=[rows[0], rows[1]._replace(links=[(0, 1, False)], links_checked=True)]).write(
+        tmp_path / "r.json"
+    )
+    plot = "plot", write("pairs.tsv", ["a b\tx y", "c d\tz w"]), "--gold", "r.json", "--line"
+    assert "no checked links" in cli(*plot, 1).error
+    assert len(drawn(cli(*plot, 2).out, "rect", fill=POSSIBLE, width="26")) == 1

@@ -1,4 +1,3 @@
-import io
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,6 @@ from made_up import sentence_pairs, sides
 
 import bitextkit as bk
 from bitextkit.results.review import Row, Sentence
-from bitextkit.views.review.server import Desk, create_app, make_server
 
 STORED = Path(__file__).parents[1] / "stored"
 SOURCE, TARGET = sides(sentence_pairs(60))
@@ -128,24 +126,3 @@ def test_a_damaged_review_gives_a_message(mangled, tmp_path_factory, data):
         assert len(bk.review(bk.read_review(path, encoding="utf-8"))) <= 3
     except bk.BitextkitError as error:
         assert "damaged.json" in str(error)
-
-
-def test_the_server_answers_only_its_own_pages():
-    client = create_app(Desk(page=bk.review([("a", "b")])), "key").test_client()
-    pair = {"source": "a", "target": "b"}
-    assert client.get("/key/page/1").status_code == client.post("/key/pair", data=pair).status_code == 200
-    assert client.get("/key/").headers["Content-Security-Policy"] == "frame-ancestors 'none'"
-    assert client.get("/").status_code == client.get("/kez/page/1").status_code == 403
-    assert client.post("/key/pair", data=pair, headers={"Origin": "http://other.test"}).status_code == 403
-    assert client.get("/key/page/1", headers={"Host": "other.test"}).status_code == 400
-    uploads = {side: (io.BytesIO(b"One. Two."), "../..") for side in pair}
-    assert client.post("/key/documents", data=uploads).status_code == 400
-
-
-def test_the_server_listens_on_loopback_and_names_a_busy_port():
-    server, _ = make_server(Desk(), 0)
-    host, port = server.socket.getsockname()
-    with pytest.raises(bk.BitextkitError, match="--port"):
-        make_server(Desk(), port)
-    server.server_close()
-    assert host == "127.0.0.1"

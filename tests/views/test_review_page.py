@@ -3,13 +3,11 @@
 import os
 import random
 import shutil
-import threading
 
 import pytest
 from made_up import sentence_pairs, sides
 
 import bitextkit as bk
-from bitextkit.views.review.server import Desk, make_server
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -200,31 +198,3 @@ def test_a_second_tab_does_not_overwrite_the_first(four):
     expect(other.locator("#warning")).to_contain_text("another tab")
     visit(four)
     assert shown(four).startswith("OnTw|IsDa")
-
-
-def test_the_server_aligns_documents_and_typed_pairs(page, examples, write, tmp_path):
-    server, address = make_server(Desk(store=tmp_path / "memory.db"), 0)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    try:
-        page.goto(address)
-        page.set_input_files("[type=file][name=source]", examples[0] / "clinic.txt")
-        page.set_input_files("[type=file][name=target]", write("broken.docx", "no zip"))
-        page.get_by_text("Align and review").click()
-        expect(page.locator("#message")).to_contain_text("broken.docx")
-        assert "/" not in page.inner_text("#message")
-        page.set_input_files("[type=file][name=target]", examples[1] / "clinic.txt")
-        page.get_by_text("Align and review").click()
-        page.wait_for_selector("[role=gridcell]:focus", timeout=120_000)
-        press(page, "m", "k", "c")
-        page.click("#realign")
-        expect(page.locator("#message")).to_have_text("Aligned again.", timeout=120_000)
-        expect(page.locator("#progress")).to_contain_text("13 rows · 1 confirmed")
-        page.goto(address)
-        page.get_by_label("Source sentence").fill("The medicine is free.")
-        page.get_by_label("Target sentence").fill("Libre ang gamot.")
-        page.get_by_role("button", name="Align words").click()
-        expect(page.locator("#table tr", has_text="medicine")).to_contain_text("gamot", timeout=60_000)
-    finally:
-        server.shutdown()
-    with bk.AlignmentMemory(tmp_path / "memory.db") as memory:
-        assert len(memory) == 2

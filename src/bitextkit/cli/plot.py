@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from pathlib import Path
 
 import bitextkit as bk
 from bitextkit.cli.options.common import Commands, add_command, add_corpus, add_output, input_paths
 from bitextkit.cli.review import read_rows, saved_model
+
+Cells = dict[tuple[int, int], bool]
+"""For each link's source and target position, whether it is sure."""
 
 
 def register(commands: Commands) -> None:
@@ -26,39 +30,80 @@ def register(commands: Commands) -> None:
     add_output(parser, "svg or png")
 
 
-def _cells(path: str, arguments: Namespace, pairs: int) -> dict[tuple[int, int], bool]:
-    """Return the links of the chosen line, and whether each is sure."""
-    from bitextkit.formats.alignments.read_links import parse_links
-    from bitextkit.words.supplied_links import read_links_of
+def _read_cells(path: str, arguments: Namespace, pairs: int, key: str, *, as_gold: bool = False) -> Cells:
+    """Return the chosen pair's links in a file. One with tokens may hold other pairs, so it is searched for `key`."""
+    from bitextkit.formats.alignments.read_links import parse_links, read_link_file
 
-    line = read_links_of(path, pairs, arguments.encoding)[arguments.line - 1]
-    return {(i, j): bool(sure) for i, j, sure in parse_links([line], path, arguments.line - 1).values.tolist()}
+    file = read_link_file(path, arguments.encoding, pairs)
+    number = arguments.line - 1
+    if file.pair_keys is not None:
+        matches = [line for line, other in enumerate(file.pair_keys) if other == key]
+        if as_gold and file.review:
+            kept = file.review.kept
+            matches = [line for line in matches if kept[line].links_checked]
+        if not matches:
+            raise bk.BitextkitError(
+                f"{path} has no {'checked ' if as_gold else ''}links for the words of pair {arguments.line}. "
+                "Check --line and --tokenized."
+            )
+        number = number if number in matches else matches[0]
+    elif len(file.lines) != pairs:
+        raise bk.BitextkitError(
+            f"{path} has {len(file.lines):,} lines but the corpus has {pairs:,}. They must match line by line."
+        )
+    return {(i, j): bool(sure) for i, j, sure in parse_links([file.lines[number]], path, number).values.tolist()}
 
 
-def _pair(arguments: Namespace, found: bk.Review | bk.Bitext | bk.Beads) -> bk.Figure:
+def _holds_links(path: str) -> bool:
+    """Whether a corpus is JSONL with links, as a run's links.jsonl is."""
+    from bitextkit.formats.io.reading import extension, read_line_blocks
+
+    if extension(path) != "jsonl" or not Path(path).is_file():
+        return False
+    first_line, *_ = next(read_line_blocks(path), [""])
+    return '"source_tokens":' in first_line and '"links":' in first_line
+
+
+def _aligned_cells(arguments: Namespace, rows: bk.Review | bk.Bitext, bitext: bk.Bitext, key: str) -> Cells:
+    """Return the links of --links, else those that the input holds, else a model's."""
+    number = arguments.line - 1
+    if arguments.links:
+        return _read_cells(arguments.links, arguments, len(rows), key)
+    if not arguments.model:
+        if _holds_links(arguments.corpus):
+            return _read_cells(arguments.corpus, arguments, len(rows), key)
+        if isinstance(rows, bk.Review) and (rows[number].links or rows[number].has_checked_links):
+            return {(i, j): sure for i, j, sure in rows[number].links}
+    model = saved_model(arguments) or bk.train_words(bitext)
+    links = model.align_all(bitext.select([number]))
+    return {(i, j): True for i, j, _ in links.scored_cells(0)}
+
+
+def _plot_pair(arguments: Namespace, rows: bk.Review | bk.Bitext | bk.Beads) -> bk.Figure:
+    from bitextkit.formats.alignments.read_links import pair_key
     from bitextkit.formats.alignments.review_rows import review_to_bitext
     from bitextkit.views.plots.words import check_cells
 
-    if isinstance(found, bk.Beads):
+    if isinstance(rows, bk.Beads):
         raise bk.BitextkitError(f"{arguments.corpus} holds no words. Use --kind path, or give a bitext.")
-    if not 0 < arguments.line <= len(found):
-        raise bk.BitextkitError(f"{arguments.corpus} has {len(found):,} lines, counted from 1. Check --line.")
-    bitext = found if isinstance(found, bk.Bitext) else review_to_bitext(found)
-    sides = (text[arguments.line - 1] for text in (bitext.sources, bitext.targets))
-    source, target = (bk.tokenize(text, tokenized=bitext.tokenized) for text in sides)
-    if arguments.links:
-        ours = _cells(arguments.links, arguments, len(bitext))
-    elif isinstance(found, bk.Review) and (row := found[arguments.line - 1]).links and not arguments.model:
-        ours = {(i, j): sure for i, j, sure in row.links}
-    else:
-        model = saved_model(arguments) or bk.train_words(bitext)
-        ours = {(i, j): True for i, j, _ in model.align_all(bitext.select([arguments.line - 1])).scored_cells(0)}
-    check_cells(ours, len(source), len(target))
-    # Without gold to lie on, the links themselves are shaded.
-    shaded, dotted = (_cells(arguments.gold, arguments, len(bitext)), ours) if arguments.gold else (ours, {})
-    alignment = bk.Alignment(source, target, [bk.Link(source[i], target[j], 1) for i, j in dotted])
+    if not 0 < arguments.line <= len(rows):
+        raise bk.BitextkitError(f"{arguments.corpus} has {len(rows):,} lines, counted from 1. Check --line.")
+    bitext = rows if isinstance(rows, bk.Bitext) else review_to_bitext(rows)
+    texts = (side[arguments.line - 1] for side in (bitext.sources, bitext.targets))
+    source, target = (bk.tokenize(text, tokenized=bitext.tokenized) for text in texts)
+    key = pair_key((token.text for token in source), (token.text for token in target))
+    aligned = _aligned_cells(arguments, rows, bitext, key)
+    check_cells(aligned, len(source), len(target))
+    if arguments.gold:
+        shaded = _read_cells(arguments.gold, arguments, len(rows), key, as_gold=True)
+        dots = [bk.Link(source[i], target[j], 1) for i, j in aligned]
+    else:  # Without gold to lie on, the links themselves are shaded.
+        shaded = aligned
+        dots = []
     sure = [cell for cell, is_sure in shaded.items() if is_sure]
-    return bk.plot_words(alignment, sure=sure, possible=shaded, kind=arguments.kind or "matrix")
+    return bk.plot_words(
+        bk.Alignment(source, target, dots), sure=sure, possible=shaded, kind=arguments.kind or "matrix"
+    )
 
 
 def _plot(arguments: Namespace) -> None:
@@ -66,10 +111,12 @@ def _plot(arguments: Namespace) -> None:
     from bitextkit.views.plots.figure import figure_format
 
     check_output(arguments.output, input_paths(arguments))
-    format, found = figure_format(arguments.output, arguments.to), read_rows(arguments)
-    if (arguments.kind or ("path" if isinstance(found, bk.Beads) else "matrix")) == "path":
+    format = figure_format(arguments.output, arguments.to)
+    rows = read_rows(arguments)
+    usual_kind = "path" if isinstance(rows, bk.Beads) else "matrix"
+    if (arguments.kind or usual_kind) == "path":
         gold = bk.read_beads(arguments.gold, encoding=arguments.encoding) if arguments.gold else None
-        figure = bk.plot_path(found, gold)
+        figure = bk.plot_path(rows, gold)
     else:
-        figure = _pair(arguments, found)
+        figure = _plot_pair(arguments, rows)
     figure.write(arguments.output, format)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -35,8 +34,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("--model", metavar="FILE", help="link the words with a saved model")
     parser.add_argument("--realign", action="store_true", help="align the rows again that no one has touched")
     add_output(parser, "html or review")
-    served = parser.add_argument_group("with the engine behind the page", "This needs bitextkit[serve].")
-    served.add_argument("--serve", action="store_true", help="serve the pages to this machine, until Ctrl-C")
+    served = parser.add_argument_group("the workspace", "This needs bitextkit[serve].")
+    served.add_argument("--serve", action="store_true", help="serve the workspace to this machine, until Ctrl-C")
+    served.add_argument("--workspace", metavar="DIR", help="where jobs are kept (default: in your data folder)")
     served.add_argument("--port", type=int, default=8642, metavar="N", help="0 picks a free one (default: 8642)")
     served.add_argument("--store", metavar="FILE", help="an alignment memory, for typed pairs and corrected links")
 
@@ -83,14 +83,21 @@ def _rows(arguments: Namespace) -> bk.Review | bk.Bitext:
 
 
 def _serve(arguments: Namespace, model: bk.WordModel | None, page: bk.ReviewPage | None) -> None:
-    from bitextkit.views.review.server import Desk, make_server
+    from bitextkit.workspace.aligning import NamedModel
+    from bitextkit.workspace.server import serve
 
-    if arguments.store:
-        bk.AlignmentMemory(arguments.store).close()
-    server, address = make_server(Desk(model, page, arguments.store), arguments.port)
-    sys.stdout.write(f"Open {address}{'page/1' if page else ''} in your browser. Ctrl-C stops the server.\n")
-    sys.stdout.flush()
-    server.serve_forever()
+    name = Path(arguments.corpus or "").resolve().name
+    named_model = NamedModel(model, arguments.model or f"{name}/words.model") if model else None
+    serve(
+        arguments.workspace,
+        port=arguments.port,
+        base=named_model if arguments.model else None,  # A run's model is for that run's job alone.
+        store=arguments.store,
+        languages=(arguments.source_lang, arguments.target_lang),
+        page=page,
+        page_name=name,
+        page_model=named_model,
+    )
 
 
 def _review(arguments: Namespace) -> None:
@@ -98,10 +105,10 @@ def _review(arguments: Namespace) -> None:
     from bitextkit.runs.folder import run_files
     from bitextkit.views.review.page import page_format
 
-    if not arguments.serve and (arguments.store or not arguments.corpus):
-        raise bk.BitextkitError(
-            "--store is for --serve." if arguments.store else "Give what to review, or use --serve."
-        )
+    if not arguments.serve and (arguments.store or arguments.workspace):
+        raise bk.BitextkitError(f"--{'store' if arguments.store else 'workspace'} is for --serve.")
+    if not arguments.serve and not arguments.corpus:
+        raise bk.BitextkitError("Give what to review, or use --serve.")
     if arguments.serve and arguments.output != "-":
         raise bk.BitextkitError("With --serve no file is written. Leave out -o.")
     check_output(

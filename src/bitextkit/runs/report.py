@@ -16,6 +16,7 @@ import numpy as np
 from bitextkit.core.errors import counted
 from bitextkit.results.document import Document
 from bitextkit.results.places import sizes_of, starts_of, stops_of
+from bitextkit.runs.folder import FILES
 from bitextkit.runs.html import Cells, Markup, Share, folded, link, section, table
 from bitextkit.runs.result import DocumentFigures, Run, document_figures, sentence_count
 from bitextkit.sharding.paged import rows_of
@@ -38,16 +39,8 @@ _EXPLANATIONS = {
     "same text on both sides": "It was copied, not translated.",
     "too long": "It is too long to be one sentence. Its punctuation may be missing.",
     _LOW_SCORE: "The two sides may not translate each other.",
+    "deleted in review": "Someone deleted its row on the review page.",
     "document has no partner": "No document on the other side belongs to this one.",
-}
-_FILES = {
-    "corpus.tsv": "The pairs that are probably right: source, target, score.",
-    "corpus.tmx": "The same pairs as a translation memory.",
-    "leftover.tsv": "All other text: source, target, score, reason, source document, target document.",
-    "alignment.json": "Every bead in its place, for bitextkit review.",
-    "links.jsonl": "Tokens, offsets and word links, a line for each line of corpus.tsv.",
-    "lexicon.tsv": "Word pairs: source, target, the share each way, count.",
-    "words.model": "The word model, for bitextkit words --model.",
 }
 
 Names = tuple[str, str]
@@ -91,7 +84,7 @@ class _Report:
         yield from self._charts()
         yield from _samples(run)
         yield from self._leftovers()
-        written = [row for row in _FILES.items() if run.corpus or row[0] != "words.model"]
+        written = [row for row in FILES.items() if run.corpus or row[0] != "words.model"]
         yield from section("Files in this folder", ["File", "What it holds"], written)
 
     def _coverage(self) -> Iterator[str]:

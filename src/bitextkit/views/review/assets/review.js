@@ -1,6 +1,7 @@
 // Starting the review page.
 import { commandsOf } from "./commands.js";
 import { byId, counted, say } from "./dom.js";
+import { JobKeeper } from "./engine.js";
 import { parseReview } from "./file.js";
 import { History } from "./history.js";
 import { Journal } from "./journal.js";
@@ -11,7 +12,8 @@ async function startReview() {
   const root = document.documentElement;
   const blankPage = root.cloneNode(true);
   const history = new History(parseReview(byId("review").textContent));
-  const journal = new Journal(root.dataset.identity, (message) => (byId("warning").textContent = message));
+  const warn = (message) => (byId("warning").textContent = message);
+  const journal = "served" in root.dataset ? new JobKeeper(history, warn) : new Journal(root.dataset.identity, warn);
   const steps = await journal.open();
   const at = steps.reduce((_, step) => history.take(step), 0);
 
