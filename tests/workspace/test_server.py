@@ -312,4 +312,4 @@ def test_a_correction_whose_text_is_gone_is_said_to_stay_behind(client, clinic):
     offer = client.align({"new.txt": clinic[0]["clinic.txt"].replace(gone, "Something else.")}, clinic[1])
     client.post(f"jobs/{offer['id']}/offer", {"carry-over": "on"})
     entry = client.settled(offer["id"])
-    assert entry["confirmed"] == 1 and entry["warnings"][0].endswith("They stay in the earlier job.")
+    assert entry["confirmed"] == 1 and entry["warnings"][-1].endswith("They stay in the earlier job.")

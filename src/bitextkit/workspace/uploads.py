@@ -54,7 +54,7 @@ def _store(upload: Upload, path: Path) -> None:
 
 def store_uploads(sides: Sequence[Sequence[Upload]], folder: Path) -> dict[str, str]:
     """Store each side's files in a folder of its own. Return the whole name for each that had to be shortened."""
-    long_names = {}
+    long_names: dict[str, str] = {}
     for side_name, uploads in zip(SIDE_NAMES, sides, strict=True):
         if not uploads:
             raise BitextkitError(f"Add a file or a folder under {side_name}.")
