@@ -41,7 +41,6 @@ def test_a_long_pair_gets_no_links_and_changes_no_others(options):
     assert cells(links) == [*cells(bk.train_words(PAIRS, **options).align_all(PAIRS)), []]
 
 
-@pytest.mark.filterwarnings("ignore:The word model knows")
 def test_a_long_pair_is_named_alone_in_a_stream_and_with_given_links(write):
     model = bk.train_words(PAIRS)
     with pytest.warns(bk.BitextkitWarning, match="too long"):

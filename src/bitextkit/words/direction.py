@@ -11,20 +11,24 @@ from __future__ import annotations
 import logging
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
+from itertools import repeat
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats
 from bitextkit.results.bitext import Bitext
-from bitextkit.text.normalize import matching_key
+from bitextkit.results.tokens import TokenizedText
 from bitextkit.text.tokens import tokenize_all
+from bitextkit.text.vocabulary import encode
 from bitextkit.words.protocol import CountingEngine, Vocabularies
 
 _COMMON_WORDS = 20_000
+_SAMPLED_RUNS = 4
 _SAMPLED_SENTENCES = 200
 _SAMPLED_CHARACTERS = 2_000
+_SAMPLED_TOKENS = 4_000
 _LEAST_LEAN = 0.5  # In nats a word.
 _LEAST_KNOWN_SHARE = 0.15
 _FEWEST_WORDS = 8  # Fewer may well all be new.
@@ -44,13 +48,16 @@ class UnigramProfile:
     """The common words of a model's source and target."""
 
     def __init__(self, words: Vocabularies, frequencies: Sequence[Floats]) -> None:
-        self._shares = list(map(_common_word_shares, words, frequencies))
-        self._smoothing = 0.5 / max(1.0, *(float(side.sum()) for side in frequencies))
+        source, target = map(_common_word_shares, words, frequencies)
+        smoothing = 0.5 / max(1.0, *(float(side.sum()) for side in frequencies))
+        self._common_words = source.keys(), target.keys()
+        self._leans = {
+            word: math.log((source.get(word, 0) + smoothing) / (target.get(word, 0) + smoothing))
+            for word in source | target
+        }
 
     def _mean_lean(self, words: Sequence[str]) -> float:
-        source, target = self._shares
-        ratios = ((source.get(word, 0) + self._smoothing) / (target.get(word, 0) + self._smoothing) for word in words)
-        return sum(map(math.log, ratios)) / max(len(words), 1)
+        return sum(map(self._leans.get, words, repeat(0.0))) / max(len(words), 1)
 
     def is_reversed(self, source_words: Sequence[str], target_words: Sequence[str]) -> bool | None:
         """Return None if the words do not tell."""
@@ -59,7 +66,7 @@ class UnigramProfile:
 
     def is_foreign(self, side: int, words: Sequence[str]) -> bool:
         """Tell whether the model's `side` lacks nearly all these words."""
-        known = sum(map(self._shares[side].__contains__, words))
+        known = sum(map(self._common_words[side].__contains__, words))
         return len(words) >= _FEWEST_WORDS and known < _LEAST_KNOWN_SHARE * len(words)
 
 
@@ -76,25 +83,34 @@ def turned_round(engine: CountingEngine) -> CountingEngine:
     return _turned_engines[engine]
 
 
-def telling_words(tokens: Iterable[str], stop_words: Collection[str]) -> list[str]:
-    """Numbers and punctuation are in every language, and a model has not counted its stop words."""
-    return [word for word in map(matching_key, tokens) if word[0].isalpha() and word not in stop_words]
+def _sampled(count: int, most: int) -> Sequence[int]:
+    """Return at most so many of `count` places, in runs. Scattered ones would load every page of a large corpus."""
+    if count <= most:
+        return range(count)
+    starts = (count * run // _SAMPLED_RUNS for run in range(_SAMPLED_RUNS))
+    return [start + step for start in starts for step in range(most // _SAMPLED_RUNS)]
 
 
-def sampled_tokens(sentences: Sequence[str], tokenized: bool) -> list[str]:
-    """Return the tokens of four runs of sentences. Scattered ones would load every page of a large corpus."""
-    run = _SAMPLED_SENTENCES // 4
-    starts = range(0, len(sentences), max(run, -(-len(sentences) // 4)))
-    numbers = [number for start in starts for number in range(start, min(start + run, len(sentences)))]
-    text = tokenize_all([sentences[number][:_SAMPLED_CHARACTERS] for number in numbers], tokenized=tokenized)
-    return [text.forms[form] for form in text.ids.values.tolist()]
+def telling_words(text: TokenizedText, stop_words: Collection[str] = ()) -> list[str]:
+    """Return a sample of the words. Numbers and punctuation are in every language, and stop words are not counted."""
+    encoded = encode(text)
+    ids = encoded.ids.values
+    if len(ids) > _SAMPLED_TOKENS:
+        ids = ids[_sampled(len(ids), _SAMPLED_TOKENS)]
+    words = map(encoded.words.__getitem__, ids.tolist())
+    return [word for word in words if word[0].isalpha() and word not in stop_words]
+
+
+def sampled_tokens(sentences: Sequence[str], tokenized: bool) -> TokenizedText:
+    numbers = _sampled(len(sentences), _SAMPLED_SENTENCES)
+    return tokenize_all([sentences[number][:_SAMPLED_CHARACTERS] for number in numbers], tokenized=tokenized)
 
 
 def turned_like(bitext: Bitext, parallel: Bitext) -> Bitext:
     """Return more `parallel` text, with its sides swapped if it runs the other way than the bitext."""
 
     def sampled_words(text: Bitext) -> list[list[str]]:
-        return [telling_words(sampled_tokens(side, text.tokenized), ()) for side in (text.sources, text.targets)]
+        return [telling_words(sampled_tokens(side, text.tokenized)) for side in (text.sources, text.targets)]
 
     source, target = map(Counter, sampled_words(parallel))
     frequencies = [np.array(list(side.values()), np.float64) for side in (source, target)]

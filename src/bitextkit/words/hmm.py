@@ -69,7 +69,7 @@ def _forward_backward(
     state_offsets: Ints, positions: Ints, forward: Floats, leaving: Floats, backward: Floats, by_position: Floats,
     posteriors: Floats, jump_counts: Floats, factors: Floats,
 ) -> None:  # fmt: skip
-    """Fill the last three arrays, which are those of `Marginals`. The six before them are scratch space.
+    """Fill the last three arrays, which are those of `HmmPosteriors`. The six before them are scratch space.
 
     Cells are grouped by emitted token. Positions count from 1, and 0 is the start. The states before
     step n of a pair are `state_offsets[n:n + 2]`, with their `positions`, `forward` probabilities and
@@ -167,7 +167,7 @@ def _forward_backward(
         by_position[0] = 0
 
 
-class Marginals(NamedTuple):
+class HmmPosteriors(NamedTuple):
     cells: Floats
     """Each cell's posterior."""
     jump_counts: Floats
@@ -184,7 +184,7 @@ def forward_backward(
     jumps: Jumps,
     beam: float = _BEAM,
     count_jumps: bool = True,
-) -> Marginals:
+) -> HmmPosteriors:
     """`emitted` holds each token's class. `cells` has a row of given tokens for each emitted token."""
     longest = jumps.weights.shape[1] // 2
     most_positions = min(int(given_offsets[-1]), longest) + 1
@@ -196,7 +196,7 @@ def forward_backward(
     leaving = np.empty(most_states, np.float32)
     backward = np.empty(most_positions, np.float32)
     by_position = np.zeros(most_positions, np.float32)
-    marginals = Marginals(
+    posteriors = HmmPosteriors(
         cells=np.empty(len(emissions), np.float32),
         jump_counts=no_jump_counts(len(jumps.weights) if count_jumps else 0),
         factors=np.empty(len(nulls) + len(emitted), np.float32),
@@ -205,6 +205,6 @@ def forward_backward(
         emitted.offsets, given_offsets, emitted.values, nulls, cells.offsets.view(np.uint64), cells.values,
         emissions, *jumps, np.float32(beam),
         state_offsets, positions, forward, leaving, backward, by_position,
-        *marginals,
+        *posteriors,
     )  # fmt: skip
-    return marginals
+    return posteriors

@@ -24,12 +24,14 @@ from bitextkit.words.methods import WORD_METHODS, Auto, Classic, WordMethod, wor
 from bitextkit.words.protocol import CountingEngine, TrainingData, VectorsLike, WordEngine
 from bitextkit.words.tokenized_corpus import (
     Shard,
+    Tokenized,
+    has_long_pairs,
     links_of,
     shards_of,
     stop_word_keys,
-    tokenize_sides,
-    too_long,
+    tokenize_with_keys,
     warn_of_long_pairs,
+    without_long_pairs,
 )
 
 _FILE_KIND = "word model"
@@ -80,10 +82,10 @@ class WordModel:
         if not isinstance(source, str) or not isinstance(target, str):
             source, target = _joined_tokens(source), _joined_tokens(target)
             tokenized = True
-        sides = tokenize_sides([source], [target], tokenized)
-        if too_long(sides)[0]:
+        sides = tokenize_with_keys([source], [target], tokenized)
+        if has_long_pairs(sides):
             warn_of_long_pairs([1])
-        model = _Turner(self).face([side.pieces(0) for side in sides])
+        model = _Turner(self).face(sides)
         return link_words(model.engine, sides, self.stop_words, self._threshold(threshold), self.embedder)[0]
 
     def align_all(
@@ -113,7 +115,9 @@ class WordModel:
             if tokenized and not part.tokenized:
                 part = replace(part, tokenized=True)
             shards = shards_of(part, pairs_done)
-            model = turner.face(_sample(part.sources, part.targets, part.tokenized))
+            model = turner.face(
+                shards[0]() if len(shards) == 1 else _sample(part.sources, part.targets, part.tokenized)
+            )
             yield links_of(shards, map_shards(partial(_link_shard, model, threshold), shards, "Aligning words"))
             pairs_done += len(part)
 
@@ -183,13 +187,13 @@ class _Turner:
         self._warns = warns
         self._reversed = False
 
-    def face(self, tokens: Sequence[Iterable[str]]) -> WordModel:
-        """Return the model for a part that has these source and target tokens."""
+    def face(self, sides: Tokenized) -> WordModel:
+        """Return the model for a part, or a sample of it."""
         engine = self._model.engine
         if not isinstance(engine, CountingEngine):
             return self._model
         profile = profile_of(engine)
-        words = [telling_words(side, self._model.stop_words) for side in tokens]
+        words = [telling_words(side, self._model.stop_words) for side in without_long_pairs(sides)]
         is_reversed = profile.is_reversed(*words)
         if is_reversed is not None:
             self._reversed = is_reversed
@@ -203,8 +207,8 @@ class _Turner:
         return replace(self._model, engine=turned_round(engine)) if self._reversed else self._model
 
 
-def _sample(sources: Sequence[str], targets: Sequence[str], tokenized: bool) -> list[list[str]]:
-    return [sampled_tokens(sources, tokenized), sampled_tokens(targets, tokenized)]
+def _sample(sources: Sequence[str], targets: Sequence[str], tokenized: bool) -> Tokenized:
+    return sampled_tokens(sources, tokenized), sampled_tokens(targets, tokenized)
 
 
 def _joined_tokens(tokens: object) -> str:

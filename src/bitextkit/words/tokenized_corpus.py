@@ -31,8 +31,8 @@ _PAIR_BYTES = 16
 class _ShardTokens(NamedTuple):
     sides: Sequence[tuple[Sequence[str], Ragged]]
     """Each side's forms, and its sentences as rows of those."""
-    empty_pairs: Ints
-    long_pairs: Ints
+    empty_pairs: list[int]
+    long_pairs: list[int]
 
 
 class Shard(NamedTuple):
@@ -60,6 +60,15 @@ def tokenize_sides(sources: Sequence[str], targets: Sequence[str], tokenized: bo
     return tokenize_all(sources, tokenized=tokenized), tokenize_all(targets, tokenized=tokenized)
 
 
+def tokenize_with_keys(sources: Sequence[str], targets: Sequence[str], tokenized: bool) -> Tokenized:
+    """Like `tokenize_sides`, for text that is encoded more than once."""
+    source, target = (
+        TokenizedText(side.sentences, KeyedForms(side.forms), side.ids)
+        for side in tokenize_sides(sources, targets, tokenized)
+    )
+    return source, target
+
+
 def stop_word_keys(stop_words: Iterable[str]) -> frozenset[str]:
     if isinstance(stop_words, str):
         raise BitextkitError(
@@ -77,11 +86,17 @@ def too_long(sides: Tokenized) -> Bools:
     return np.maximum(sides[0].ids.lengths, sides[1].ids.lengths) > MAX_TOKENS
 
 
+def has_long_pairs(sides: Tokenized) -> bool:
+    """A few sentences, as in a stream, are cleared by their number of tokens alone."""
+    source, target = sides
+    return max(len(source.ids.values), len(target.ids.values)) > MAX_TOKENS and bool(too_long(sides).any())
+
+
 def without_long_pairs(sides: Tokenized) -> Tokenized:
     """Return the same pairs, but with no tokens in those that are `too_long`."""
-    long = too_long(sides)
-    if not long.any():
+    if not has_long_pairs(sides):
         return sides
+    long = too_long(sides)
     source, target = (replace(side, ids=side.ids.where(~long.repeat(side.ids.lengths))) for side in sides)
     return source, target
 
@@ -100,9 +115,10 @@ def _warn_of_empty_sides(lines: Sequence[int], pair_count: int) -> None:
 
 
 def _tokenize(tokenized: bool, sentences: _Sentences) -> _ShardTokens:
-    sides = tokenize_sides(*sentences, tokenized)
-    keyed = [(KeyedForms(side.forms), side.ids) for side in sides]
-    return _ShardTokens(keyed, np.flatnonzero(~_two_sided(sides)), np.flatnonzero(too_long(sides)))
+    sides = tokenize_with_keys(*sentences, tokenized)
+    long_pairs = np.flatnonzero(too_long(sides)).tolist() if has_long_pairs(sides) else []
+    empty_pairs = np.flatnonzero(~_two_sided(sides)).tolist()
+    return _ShardTokens([(side.forms, side.ids) for side in sides], empty_pairs, long_pairs)
 
 
 def shards_of(bitext: Bitext, first: int = 0) -> list[Shard]:
@@ -118,8 +134,8 @@ def shards_of(bitext: Bitext, first: int = 0) -> list[Shard]:
     long_lines: list[int] = []
     for shard in shards:
         tokens = shard.tokens()
-        empty_lines += (tokens.empty_pairs + shard.first + 1).tolist()
-        long_lines += (tokens.long_pairs + shard.first + 1).tolist()
+        empty_lines += [shard.first + pair + 1 for pair in tokens.empty_pairs]
+        long_lines += [shard.first + pair + 1 for pair in tokens.long_pairs]
     if empty_lines and not bitext.documents:  # One-sided beads of aligned documents are no surprise.
         _warn_of_empty_sides(empty_lines, len(bitext))
     if long_lines:
@@ -149,7 +165,7 @@ def alignable(sides: Tokenized, stop_words: Collection[str]) -> list[tuple[Encod
     With it comes each remaining token's place among all of the side's tokens, unless all remain.
     """
     texts = [encode(side) for side in sides]
-    usable = _two_sided(sides) & ~too_long(sides)
+    usable = _two_sided(without_long_pairs(sides))
     if not stop_words and usable.all():
         return [(text, None) for text in texts]
     wanted = [np.array([word not in stop_words for word in text.words], bool).take(text.ids.values) for text in texts]

@@ -14,7 +14,7 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.core.kernel import kernel
 from bitextkit.words.blocks import Block, Cells
-from bitextkit.words.hmm import Jumps, Marginals, forward_backward
+from bitextkit.words.hmm import HmmPosteriors, Jumps, forward_backward
 
 
 class Direction(NamedTuple):
@@ -60,7 +60,7 @@ def e_step(
 ) -> Posteriors:
     """`emissions` has a row of ratios for each direction."""
 
-    def emit(side: int, cells_by_token: Ragged, ratios: Floats) -> Marginals:
+    def emit(side: int, cells_by_token: Ragged, ratios: Floats) -> HmmPosteriors:
         text = block[side]
         classes, nulls, jumps = directions[side]
         return forward_backward(

@@ -25,7 +25,7 @@ from bitextkit.words.classic.grid import PositionModel, Statistics
 from bitextkit.words.classic.hmm import Markov
 from bitextkit.words.classic.ibm3 import Fertility
 from bitextkit.words.classic.ibm12 import Diagonal
-from bitextkit.words.classic.pair_table import CorpusPiece, grid_of, list_pairs
+from bitextkit.words.classic.pair_table import TrainingPiece, grid_of, list_pairs
 from bitextkit.words.counts import WordPairs, padded
 from bitextkit.words.training_corpus import Corpus
 
@@ -103,7 +103,7 @@ class _PieceCounts(NamedTuple):
     log_likelihood: float
 
 
-def _e_step(directions: Mapping[int, Parameters], piece: CorpusPiece) -> list[_PieceCounts]:
+def _e_step(directions: Mapping[int, Parameters], piece: TrainingPiece) -> list[_PieceCounts]:
     blocks = cut_blocks(*piece.text())
     slots_by_block = piece.pairs().slots
     places = piece.places()

@@ -26,12 +26,12 @@ class Markov:
         offsets = kept.searchsorted(grid.rows)
         given = (kept + (grid.first_given - grid.rows[:-1]).repeat(np.diff(offsets))).astype(np.uint16)
         one_class = Ragged(np.zeros(len(nulls), np.int32), grid.emitted.offsets)
-        marginals = forward_backward(
+        posteriors = forward_backward(
             one_class, grid.given.offsets, nulls * np.float32(NULL_SHARE), Ragged(given, offsets),
             translations.take(kept) * np.float32(1 - NULL_SHARE), self.jumps, self._beam,
         )  # fmt: skip
         cells = np.zeros_like(translations)
-        cells[kept] = marginals.cells
-        unlinked = np.maximum(1 - np.add.reduceat(marginals.cells, offsets[:-1]), 0)
-        log_likelihood = float(np.log(marginals.factors).sum(dtype=np.float64))
-        return Expectation(cells, unlinked, {"jumps": marginals.jump_counts}, log_likelihood)
+        cells[kept] = posteriors.cells
+        unlinked = np.maximum(1 - np.add.reduceat(posteriors.cells, offsets[:-1]), 0)
+        log_likelihood = float(np.log(posteriors.factors).sum(dtype=np.float64))
+        return Expectation(cells, unlinked, {"jumps": posteriors.jump_counts}, log_likelihood)

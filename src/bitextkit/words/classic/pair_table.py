@@ -37,7 +37,7 @@ class _PiecePairs(NamedTuple):
         return table.find(self.source, self.target)
 
 
-class CorpusPiece(NamedTuple):
+class TrainingPiece(NamedTuple):
     text: Lazy[Block]
     pairs: Lazy[_PiecePairs]
     places: Lazy[Ints | slice]
@@ -65,7 +65,7 @@ def _list_pairs(first: WordPairs, text: Lazy[Block]) -> _PiecePairs:
     return _PiecePairs(slots, index.first, index.second)
 
 
-def list_pairs(corpus: Corpus, prior: WordPairs) -> tuple[tuple[Ints, Ints], list[CorpusPiece]]:
+def list_pairs(corpus: Corpus, prior: WordPairs) -> tuple[tuple[Ints, Ints], list[TrainingPiece]]:
     """Return the table's two columns of words, and the pieces. The table starts with the distinct pairs of `prior`."""
     texts: list[Lazy[Block]] = []
     for shard in corpus.shards:
@@ -74,7 +74,7 @@ def list_pairs(corpus: Corpus, prior: WordPairs) -> tuple[tuple[Ints, Ints], lis
     if len(texts) == 1:  # Its pairs are the table.
         (only,) = map_shards(partial(_list_pairs, prior), texts, "Listing word pairs")
         whole = only()
-        return (whole.source, whole.target), [CorpusPiece(texts[0], only, Spillable(slice(0, -1)))]
+        return (whole.source, whole.target), [TrainingPiece(texts[0], only, Spillable(slice(0, -1)))]
 
     def cosines(pairs: WordPairs) -> Floats:
         source, target = corpus.frequencies
@@ -89,7 +89,7 @@ def list_pairs(corpus: Corpus, prior: WordPairs) -> tuple[tuple[Ints, Ints], lis
     index = PairIndex()
     index.add(table.source, table.target)
     pieces = [
-        CorpusPiece(text, pairs, spillable(pairs().places_in(index)))
+        TrainingPiece(text, pairs, spillable(pairs().places_in(index)))
         for text, pairs in zip(texts, pairs_by_piece, strict=True)
     ]
     return (table.source, table.target), pieces

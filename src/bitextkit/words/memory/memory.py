@@ -45,6 +45,10 @@ def _is_alignable(pair: StoredPair) -> bool:
     return 0 < len(pair.source) <= MAX_TOKENS and 0 < len(pair.target) <= MAX_TOKENS
 
 
+def _cells(pair: StoredPair) -> set[tuple[int, int]]:
+    return {(i, j) for i, j, _ in pair.links}
+
+
 def _word_pairs(pair: StoredPair, links: Iterable[ScoredLink]) -> list[tuple[str, str]]:
     linked = ((pair.source[i].lower(), pair.target[j].lower()) for i, j, _ in links)
     return [(source, target) for source, target in linked if is_word(source) and is_word(target)]
@@ -99,7 +103,7 @@ class AlignmentMemory:
     ) -> Iterator[tuple[StoredPair, list[ScoredLink]]]:
         """Yield each pair with the links that corrections leave it, and those of them that no person made."""
         new_ids = [pair_id for pair_id in self._store.corrected_ids() if pair_id not in self._corrections]
-        self._corrections.add({pair_id: self._store.get(pair_id) for pair_id in new_ids})
+        self._corrections.add({pair_id: self._store.tokens(pair_id) for pair_id in new_ids})
         matches = self._corrections.best_matches((links.source, links.target))
         for pair, match in track(zip(_pairs(links), matches, strict=True), "Using the memory", len(links)):
             carried: list[ScoredLink] = []
@@ -168,11 +172,11 @@ class AlignmentMemory:
                 earlier = self._store.find(pair)
                 if earlier is None or not earlier.corrected:
                     added += 1
-                elif {(i, j) for i, j, _ in earlier.links} == {(i, j) for i, j, _ in pair.links}:
+                elif _cells(earlier) == _cells(pair):
                     unchanged += 1
                 else:
                     replaced += 1
-                if earlier:
+                if earlier and _cells(earlier) - _cells(pair):
                     withdrawn.update(Counter(_word_pairs(pair, earlier.links)) - Counter(_word_pairs(pair, pair.links)))
                 self._store.put([pair._replace(corrected=True)])
             self._store.count_inferred((source, target, -count) for (source, target), count in withdrawn.items())

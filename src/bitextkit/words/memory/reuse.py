@@ -38,6 +38,8 @@ def _unsettled(length: int, mapped: dict[int, int], had_links: set[int], has_lin
 
 def reuse(corrected: StoredPair, new: StoredPair, threshold: float) -> tuple[list[ScoredLink], list[ScoredLink]]:
     """Return the links carried over from `corrected`, and the model's links among the words that it leaves open."""
+    if (corrected.source, corrected.target) == (new.source, new.target):
+        return list(corrected.links), []
     source, target = _new_positions(corrected.source, new.source), _new_positions(corrected.target, new.target)
     carried = [(source[i], target[j], score) for i, j, score in corrected.links if i in source and j in target]
     open_sources = _unsettled(len(new.source), source, {i for i, _, _ in corrected.links}, {i for i, _, _ in carried})

@@ -17,7 +17,6 @@ from bitextkit.core.kernel import inline, kernel
 from bitextkit.core.pair_index import group_by
 from bitextkit.text.vocabulary import encode
 from bitextkit.words.blocks import Block
-from bitextkit.words.memory.store import StoredPair
 from bitextkit.words.tokenized_corpus import Tokenized, tokenize_sides
 
 _LEAST_TENTHS = 7
@@ -132,10 +131,11 @@ class PairSearch:
     def _numbered(self, sides: Tokenized) -> Block:
         return Block(*(encode(side).renumbered(ids) for side, ids in zip(sides, self._word_ids, strict=True)))
 
-    def add(self, pairs: Mapping[int, StoredPair]) -> None:
+    def add(self, pairs: Mapping[int, tuple[Sequence[str], Sequence[str]]]) -> None:
+        """`pairs` has the source and target tokens for each id."""
         if not pairs:
             return
-        token_keys = [_token_key(pair.source, pair.target) for pair in pairs.values()]
+        token_keys = [_token_key(source, target) for source, target in pairs.values()]
         sources, targets = zip(*token_keys, strict=True)
         texts = self._numbered(tokenize_sides(sources, targets, tokenized=True))
         self._ids.update(pairs)

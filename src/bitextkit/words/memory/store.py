@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import blake2b
+from operator import index
 from typing import NamedTuple
 
 import orjson
@@ -24,6 +25,7 @@ _SCHEMA = [
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {_VERSION}",
 ]
+_SELECT_PAIR = "SELECT id, source, target, links, corrected FROM pairs"
 
 ScoredLink = tuple[int, int, float]
 """Source position, target position and score."""
@@ -40,11 +42,13 @@ def _digest(pair: StoredPair) -> bytes:
     return blake2b(f"{' '.join(pair.source)}\t{' '.join(pair.target)}".encode(), digest_size=16).digest()
 
 
-def _fits(link: object, source_length: int, target_length: int) -> bool:
-    match link:
-        case [int(i), int(j), int() | float()]:
-            return 0 <= i < source_length and 0 <= j < target_length
-    return False
+def _parse_links(text: str, source_length: int, target_length: int) -> list[ScoredLink]:
+    """Damage gives a ValueError or a TypeError."""
+    links = [(index(i), index(j), float(score)) for i, j, score in orjson.loads(text)]
+    for i, j, _ in links:
+        if not (0 <= i < source_length and 0 <= j < target_length):
+            raise ValueError(f"{i}-{j} is outside the pair")
+    return links
 
 
 class Store:
@@ -109,22 +113,24 @@ class Store:
     def corrected_ids(self) -> list[int]:
         return [pair_id for (pair_id,) in self._database.execute("SELECT id FROM pairs WHERE corrected ORDER BY id")]
 
-    def get(self, pair_id: int) -> StoredPair:
-        query = "SELECT source, target, links, corrected FROM pairs WHERE id = ?"
-        source_text, target_text, links_text, corrected = self._database.execute(query, [pair_id]).fetchone()
+    def tokens(self, pair_id: int) -> tuple[list[str], list[str]]:
+        source, target = self._database.execute("SELECT source, target FROM pairs WHERE id = ?", [pair_id]).fetchone()
+        return self._tokens(pair_id, source), self._tokens(pair_id, target)
+
+    def _pair(self, pair_id: int, source_text: str, target_text: str, links_text: str, corrected: int) -> StoredPair:
         source, target = self._tokens(pair_id, source_text), self._tokens(pair_id, target_text)
         try:
-            links = orjson.loads(links_text)
-        except orjson.JSONDecodeError:
-            links = None
-        if not isinstance(links, list) or not all(_fits(link, len(source), len(target)) for link in links):
-            raise self._damaged(pair_id, "links that do not fit its words")
-        return StoredPair(source, target, list(map(tuple, links)), bool(corrected))
+            return StoredPair(source, target, _parse_links(links_text, len(source), len(target)), bool(corrected))
+        except (ValueError, TypeError):
+            raise self._damaged(pair_id, "links that do not fit its words") from None
+
+    def get(self, pair_id: int) -> StoredPair:
+        return self._pair(*self._database.execute(f"{_SELECT_PAIR} WHERE id = ?", [pair_id]).fetchone())
 
     def find(self, pair: StoredPair) -> StoredPair | None:
         """Return the stored pair with just these tokens."""
-        row = self._database.execute("SELECT id FROM pairs WHERE digest = ?", [_digest(pair)]).fetchone()
-        return self.get(*row) if row else None
+        row = self._database.execute(f"{_SELECT_PAIR} WHERE digest = ?", [_digest(pair)]).fetchone()
+        return self._pair(*row) if row else None
 
     def put(self, pairs: Iterable[StoredPair]) -> None:
         """Add pairs. Only a correction replaces the links of a pair that is there already."""
