@@ -20,7 +20,7 @@ from bitextkit.vectors.protocol import Encodes, encode_words
 TOKENS_AT_ONCE = 12_000
 
 
-class SubwordVectors(NamedTuple):
+class EmbeddedSentence(NamedTuple):
     """One side of a pair. A token has some parts, after preprocessing, and a part has some subwords."""
 
     vectors: Floats
@@ -30,7 +30,7 @@ class SubwordVectors(NamedTuple):
     tokens: Ints
     """For each subword, its token's position."""
 
-    def among(self, positions: Ints) -> SubwordVectors:
+    def among(self, positions: Ints) -> EmbeddedSentence:
         """Count tokens among those at these positions only."""
         return self._replace(tokens=positions.searchsorted(self.tokens))
 
@@ -43,7 +43,7 @@ class SubwordVectors(NamedTuple):
         return unit(np.add.reduceat(self.vectors.astype(np.float32), starts)), self.tokens[starts]
 
 
-EmbeddedPairs = Sequence[tuple[SubwordVectors, SubwordVectors]]
+EmbeddedPairs = Sequence[tuple[EmbeddedSentence, EmbeddedSentence]]
 
 
 def first_of_each(rising: Ints) -> Ints:
@@ -60,7 +60,7 @@ class Embedder:
 
     def _side(
         self, text: TokenizedText, side: int, pairs: range, stop_words: Collection[str]
-    ) -> Iterator[SubwordVectors]:
+    ) -> Iterator[EmbeddedSentence]:
         sentences = [text.pieces(pair) for pair in pairs]
         parts_by_token = [list(map(self.preprocessor.parts, tokens)) for tokens in sentences]
         flat_parts = [list(chain.from_iterable(sentence)) for sentence in parts_by_token]
@@ -70,11 +70,11 @@ class Embedder:
             kept: Ints | slice = slice(None)
             if stop_words:  # They are encoded, since the others' vectors depend on them.
                 kept = np.array([matching_key(token) not in stop_words for token in tokens], bool)[token_of]
-            yield SubwordVectors(vectors[kept], part_of[kept], token_of[kept])
+            yield EmbeddedSentence(vectors[kept], part_of[kept], token_of[kept])
 
     def embed(
         self, sides: tuple[TokenizedText, TokenizedText], pairs: range, stop_words: Collection[str]
-    ) -> list[tuple[SubwordVectors, SubwordVectors]]:
+    ) -> list[tuple[EmbeddedSentence, EmbeddedSentence]]:
         source, target = (self._side(text, side, pairs, stop_words) for side, text in enumerate(sides))
         return list(zip(source, target, strict=True))
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, offsets_of
 from bitextkit.words.blocks import SIDES, Block, Cells
-from bitextkit.words.embedding import EmbeddedPairs, SubwordVectors, first_of_each
+from bitextkit.words.embedding import EmbeddedPairs, EmbeddedSentence, first_of_each
 
 _SHARPNESS = np.float32(20)
 _LEAST_CANDIDATE = 0.02
@@ -54,7 +54,7 @@ def _above_average(cosines: Floats) -> Floats:
     return (cosines - mean) / max(1 - mean, 1e-3)
 
 
-def _encoder_channels(source: SubwordVectors, target: SubwordVectors) -> Floats:
+def _encoder_channels(source: EmbeddedSentence, target: EmbeddedSentence) -> Floats:
     """Return the channels before `_UNAIDED`, for the tokens that have subwords."""
     cosines = _above_average(source.units() @ target.units().T)
     rows, columns = first_of_each(source.tokens), first_of_each(target.tokens)
@@ -115,7 +115,9 @@ class EncoderFeatures:
             proposed.append((rows + top) << 16 | columns + left)
         self._proposed = np.concatenate(proposed)
 
-    def _fill(self, grid: Floats, pair: tuple[SubwordVectors, SubwordVectors], first_tokens: tuple[int, int]) -> None:
+    def _fill(
+        self, grid: Floats, pair: tuple[EmbeddedSentence, EmbeddedSentence], first_tokens: tuple[int, int]
+    ) -> None:
         """Fill in one pair's channels, and the features of its tokens."""
         if all(len(side.tokens) for side in pair):
             rows, columns = (side.tokens[first_of_each(side.tokens)] for side in pair)

@@ -18,7 +18,7 @@ from bitextkit.vectors.neighbours import unit
 from bitextkit.vectors.protocol import EncodesInContext
 from bitextkit.vectors.static import WordVectors, read_word_vectors, train_word_vectors
 from bitextkit.vectors.vecmap import map_vectors
-from bitextkit.words.embedding import Embedder, SubwordVectors, first_of_each, runs_of
+from bitextkit.words.embedding import EmbeddedSentence, Embedder, first_of_each, runs_of
 from bitextkit.words.linking import rounded
 from bitextkit.words.methods import SimAlign
 from bitextkit.words.protocol import TrainingData, VectorsLike, WordEngine
@@ -127,7 +127,7 @@ class SimAligner(WordEngine):
             encoder.layers(method.layer)  # Fails now if there is no such layer.
         return cls(method, Embedder((encoder, encoder), method.layer, preprocessor))
 
-    def _link_pair(self, pair: tuple[SubwordVectors, SubwordVectors]) -> _PairLinks:
+    def _link_pair(self, pair: tuple[EmbeddedSentence, EmbeddedSentence]) -> _PairLinks:
         if not all(len(side.tokens) for side in pair):
             return _PairLinks(np.empty((0, 2), np.int16), np.empty(0), np.empty(0))
         (source, source_tokens), (target, target_tokens) = (
