@@ -2,12 +2,14 @@
 
 import os
 import shutil
+import threading
 
 import pytest
 from browsers import chromium, eventually, firefox, new_page
 from translate.storage.tmx import tmxfile
 
 import bitextkit as bk
+from bitextkit.core.progress import track
 
 expect = pytest.importorskip("playwright.sync_api").expect
 ROWS_SHOWN = "[role=gridcell]:focus"
@@ -184,3 +186,28 @@ def test_the_main_path_in_firefox(server, examples, tmp_path):
         eventually(lambda: download.exists() and download.read_text("utf-8").endswith("</tmx>\n"))
     units = tmxfile.parsefile(str(download)).units
     assert len(units) == 13 and units[0].gettarget("fil") == " ".join(sentence.text for sentence in merged.target)
+
+
+def test_progress_is_shown_while_a_job_is_aligned(start, examples, monkeypatch):
+    seen = threading.Event()
+
+    def halting_run(*arguments, **options):
+        for step in track(range(4), "Thinking"):
+            assert step < 3 or seen.wait(60)
+        return bk.run(*arguments, **options)
+
+    monkeypatch.setattr("bitextkit.workspace.aligning.run", halting_run)
+    choose(start, "source", examples[0] / "clinic.txt")
+    choose(start, "target", examples[1] / "clinic.txt")
+    start.click("#documents .main")
+    expect(start.locator("#jobs progress")).to_have_attribute("value", "0.75", timeout=60_000)
+    expect(start.locator("#jobs")).to_contain_text("Thinking…")
+    seen.set()
+    start.wait_for_selector(ROWS_SHOWN, timeout=180_000)
+
+
+def test_the_bookmark_of_a_removed_job_leads_to_the_others(page, server):
+    page.goto(f"{server.address}jobs/gone/")
+    page.get_by_role("link", name="All jobs").click()
+    expect(page.locator("#no-jobs")).to_be_visible()
+    expect(page.locator("#documents [name=source-language]")).to_have_value("")

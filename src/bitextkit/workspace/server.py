@@ -81,7 +81,7 @@ class _Routes:
 
     def problem(self, message: str, status: int) -> tuple[Any, int]:
         """Answer a script with JSON, and a person who followed a link with a page that leads on."""
-        if self._request.accept_mimetypes.best != "text/html":
+        if "text/html" not in self._request.headers.get("Accept", ""):
             return {"error": message}, status
         return (
             f'<!doctype html><title>bitextkit</title><p>{escape(message)} <a href="{self._home}">All jobs</a>',

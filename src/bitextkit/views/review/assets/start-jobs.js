@@ -80,7 +80,9 @@ export class JobList {
   }
 
   #aligning(job) {
-    return [element("p", {}, element("progress", { value: job.share, "aria-label": "Progress" }), ` ${job.step}…`)];
+    // Without a value the bar moves to and fro, which is better than an empty one.
+    const bar = element("progress", { value: job.share || null, "aria-label": "Progress" });
+    return [element("p", {}, bar, ` ${job.step}…`)];
   }
 
   #offering(job) {
