@@ -35,7 +35,7 @@ from bitextkit.words.blocks import cut_blocks, positions_by_pair
 from bitextkit.words.counts import WordPairs
 from bitextkit.words.embedding import Embedder
 from bitextkit.words.linking import embedded_blocks
-from bitextkit.words.training_corpus import Corpus
+from bitextkit.words.training_corpus import TrainingCorpus
 
 
 class Condition(NamedTuple):
@@ -98,7 +98,7 @@ def examples(folder, flipped, condition):
     if condition.target_in_cipher:  # Only the encoder sees the cipher.
         side = sides.index("tgt")
         texts[side] = replace(texts[side], forms=[form.translate(CIPHER) for form in texts[side].forms])
-    describe = AutoEngine.train(Corpus.of(*corpus), WordPairs.none()).describer((source.words, target.words))
+    describe = AutoEngine.train(TrainingCorpus.of(*corpus), WordPairs.none()).describer((source.words, target.words))
     blocks = cut_blocks(source.ids, target.ids)
     if condition.encoder:
         blocks_with_vectors = embedded_blocks(blocks, texts, embedder(condition.encoder))

@@ -116,13 +116,17 @@ def test_a_sharded_table_is_used_like_any_other(tiny_shards):
         ("c.tsv", "a\tb\tc", "line 1501 has 3 columns"),
         ("c.tsv", "a", "line 1501 has no tab"),
         ("c.txt", "a", "line 1501 has no |||"),
-        ("c.tsv", f"{'a ' * 5001}\tb", "Line 1501 has 5,001"),
     ],
-    ids=range(4),
+    ids=range(3),
 )
 def test_errors_in_a_late_shard_name_their_line(cli, write, tiny_shards, name, line, message):
     lines = map(("\t" if name == "c.tsv" else " ||| ").join, PAIRS)
     assert message in cli("words", write(name, [*lines, line])).error
+
+
+def test_a_long_pair_in_a_late_shard_is_named(cli, write, tiny_shards):
+    result = cli("words", write("c.tsv", [*map("\t".join, PAIRS), f"{'a ' * 5001}\tb"]))
+    assert "Line 1501 is too long" in result.err and len(result.lines) == 1501 and result.lines[-1] == ""
 
 
 @pytest.mark.parametrize("format", ["tsv", "jsonl", "joint", "lines"])

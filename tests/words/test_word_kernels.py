@@ -17,7 +17,7 @@ from bitextkit.text.string_similarity import similarity, spell
 from bitextkit.text.vocabulary import encode
 from bitextkit.words import hmm
 from bitextkit.words.auto import encoder_features, features
-from bitextkit.words.auto.backoff import Language
+from bitextkit.words.auto.backoff import Vocabulary
 from bitextkit.words.auto.candidates import Associations, StemPairs
 from bitextkit.words.auto.emissions import PairCounts, WordCounts, emissions as emission_ratios
 from bitextkit.words.auto.engine import GUIDED_WEIGHTS_FILE, WEIGHTS_FILE
@@ -32,7 +32,7 @@ from bitextkit.words.classic.ibm12 import DISTANCES, Diagonal
 from bitextkit.words.counts import WordPairs
 from bitextkit.words.memory.search import IndexSegment
 from bitextkit.words.symmetrize import symmetrize
-from bitextkit.words.training_corpus import Corpus
+from bitextkit.words.training_corpus import TrainingCorpus
 
 SEEDS, SIZES = st.integers(0, 10**6), st.integers(1, 4)
 STORED_PAIR = ("the woman brought bananas yesterday .", "nagdala ng saging ang babae kahapon .")
@@ -72,7 +72,7 @@ def diagonal_preference(height, width):
 
 def languages(height, width):
     return [
-        Language([letter * 4 for letter in letters], np.ones(len(letters)))
+        Vocabulary([letter * 4 for letter in letters], np.ones(len(letters)))
         for letters in ("bdfgklmn"[:height], "prstaeio"[:width])
     ]
 
@@ -293,7 +293,7 @@ def test_model_three_counts_the_neighbours_of_a_summit(seed, height, width):
 @pytest.mark.parametrize("method", [bk.IBM1, bk.IBM2, bk.IBM3, bk.HMM, bk.FastAlign])
 def test_likelihood_rises(method):
     texts = [encode(bk.tokenize_all(side)) for side in sides(sentence_pairs(150))]
-    training = Training(Corpus.of(*texts), WordPairs.none()._replace(counts=np.zeros((0, 2))))
+    training = Training(TrainingCorpus.of(*texts), WordPairs.none()._replace(counts=np.zeros((0, 2))))
     for stage in method.stages:
         rounds = [training.step(stage) for _ in range(4)]
     for likelihoods in map(list, zip(*rounds, strict=True)):

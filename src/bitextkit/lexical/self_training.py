@@ -12,23 +12,23 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
 from bitextkit.core.progress import show_progress
 from bitextkit.text.vocabulary import EncodedText
-from bitextkit.words.auto.backoff import Language
+from bitextkit.words.auto.backoff import Vocabulary
 from bitextkit.words.auto.em import Counts, train
 from bitextkit.words.blocks import cut_blocks
 from bitextkit.words.counts import WordPairs
-from bitextkit.words.training_corpus import Corpus
+from bitextkit.words.training_corpus import TrainingCorpus
 
 _LEAST_POSTERIOR = 0.05
 _LARGE = 200_000  # Tokens.
 
 
 def links_between(
-    texts: Sequence[Ragged], vocabularies: Sequence[Language], dictionary_pairs: WordPairs, weights: Floats
+    texts: Sequence[Ragged], vocabularies: Sequence[Vocabulary], dictionary_pairs: WordPairs, weights: Floats
 ) -> tuple[WordPairs, list[Ints]]:
     """Return the links of sentence pairs that have these `weights`, and each link's token in each side's text."""
     start = Counts.none(vocabularies[0], vocabularies[1])
-    start.listed = dictionary_pairs
-    corpus = Corpus.of(*(EncodedText(vocabularies[side].words, texts[side]) for side in (0, 1)))
+    start.dictionary_pairs = dictionary_pairs
+    corpus = TrainingCorpus.of(*(EncodedText(vocabularies[side].words, texts[side]) for side in (0, 1)))
     with show_progress(False):
         _, last_e_step = train(corpus, start, large=len(texts[0].values) > _LARGE)
         by_block = last_e_step().parts

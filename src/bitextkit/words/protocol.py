@@ -18,7 +18,7 @@ from bitextkit.words.blocks import MAX_TOKENS
 from bitextkit.words.counts import WordPairs
 from bitextkit.words.embedding import Embedder
 from bitextkit.words.tokenized_corpus import Tokenized, shards_of
-from bitextkit.words.training_corpus import Corpus, number_corpus, number_dictionary
+from bitextkit.words.training_corpus import TrainingCorpus, number_corpus, number_dictionary
 
 VectorsLike = Sequence[WordVectors | PathLike] | Literal["train"]
 Vocabularies = tuple[Sequence[str], Sequence[str]]
@@ -40,7 +40,7 @@ class TrainingData(NamedTuple):
     encoder_sample: int | None = None
     vectors: VectorsLike | None = None
 
-    def numbered(self, earlier_words: Vocabularies = ((), ())) -> tuple[Corpus, WordPairs]:
+    def numbered(self, earlier_words: Vocabularies = ((), ())) -> tuple[TrainingCorpus, WordPairs]:
         """Return the corpora and the dictionary as word numbers, which go on from those of `earlier_words`."""
         ids = list(map(positions, earlier_words))
         shards = [shard for bitext in self.corpora for shard in shards_of(bitext)]

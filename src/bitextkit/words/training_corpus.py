@@ -25,20 +25,20 @@ _FEWEST_TOKENS = 600_000
 _MOST_TOKENS = 3_600_000
 
 
-class Corpus(NamedTuple):
+class TrainingCorpus(NamedTuple):
     words: tuple[Sequence[str], Sequence[str]]
     frequencies: Sequence[Floats]
     shards: Sequence[Lazy[Block]]
 
     @classmethod
-    def of(cls, source: EncodedText, target: EncodedText) -> Corpus:
+    def of(cls, source: EncodedText, target: EncodedText) -> TrainingCorpus:
         frequencies = [text.frequencies.astype(np.float64) for text in (source, target)]
         return cls((source.words, target.words), frequencies, [Spillable(Block(source.ids, target.ids))])
 
-    def with_words(self, ids: Sequence[dict[str, int]]) -> Corpus:
+    def with_words(self, ids: Sequence[dict[str, int]]) -> TrainingCorpus:
         """Return it over a vocabulary that has grown."""
         frequencies = list(map(padded, self.frequencies, map(len, ids)))
-        return Corpus((list(ids[0]), list(ids[1])), frequencies, self.shards)
+        return TrainingCorpus((list(ids[0]), list(ids[1])), frequencies, self.shards)
 
     def whole(self) -> Block:
         return _joined(self.shards)
@@ -56,7 +56,9 @@ def _joined(shards: Sequence[Lazy[Block]]) -> Block:
     return Block(*map(Ragged.join, zip(*(shard() for shard in shards), strict=True)))
 
 
-def number_corpus(shards: Sequence[Shard], stop_words: Collection[str], ids: Sequence[dict[str, int]]) -> Corpus:
+def number_corpus(
+    shards: Sequence[Shard], stop_words: Collection[str], ids: Sequence[dict[str, int]]
+) -> TrainingCorpus:
     """Return the shards in the numbers of `ids`, adding their words to it."""
     totals = list(map(WordTotals, ids))
     hold = spillable if len(shards) > 2 else Spillable
@@ -72,7 +74,7 @@ def number_corpus(shards: Sequence[Shard], stop_words: Collection[str], ids: Seq
         groups[-1].append(partial(_renumbered, encoded, hold(numbers)))
         group_size += size
     frequencies = [side.frequencies for side in totals]
-    return Corpus(((), ()), frequencies, [partial(_joined, group) for group in groups]).with_words(ids)
+    return TrainingCorpus(((), ()), frequencies, [partial(_joined, group) for group in groups]).with_words(ids)
 
 
 def number_dictionary(entries: Sequence[tuple[str, str]], ids: Sequence[dict[str, int]]) -> WordPairs:

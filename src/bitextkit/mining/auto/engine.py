@@ -23,7 +23,7 @@ from bitextkit.mining.corpus import SPELLING, VIEWS, WORD, Corpora
 from bitextkit.mining.inverted_index import search
 from bitextkit.mining.prior import by_unit, in_views, with_cognates
 from bitextkit.text.vocabulary import EncodedText
-from bitextkit.words.auto.backoff import Language
+from bitextkit.words.auto.backoff import Vocabulary
 from bitextkit.words.counts import WordPairs
 
 NETWORKS = {
@@ -126,7 +126,7 @@ class Miner:
         views = [pile.views[words] for pile, (words, _) in zip(piles, present, strict=True)]
         languages, places = [], []
         for pile, (words, ids), units in zip(piles, present, views, strict=True):
-            languages.append(Language([pile.text.words[word] for word in words.tolist()], np.bincount(ids) * 1.0))
+            languages.append(Vocabulary([pile.text.words[word] for word in words.tolist()], np.bincount(ids) * 1.0))
             places.append(np.full(len(pile.units.units), -1, np.int32))
             places[-1][units[:, WORD]] = np.arange(len(words))
         listed = WordPairs(places[0][sure.source], places[1][sure.target], sure.counts)

@@ -20,7 +20,7 @@ from bitextkit.sentences.inputs.side import Sides
 from bitextkit.sentences.lattice.band import Band
 from bitextkit.sentences.lattice.path import Path
 from bitextkit.sentences.lattice.word_evidence import WordEvidence, word_evidence
-from bitextkit.words.auto.backoff import Language
+from bitextkit.words.auto.backoff import Vocabulary
 from bitextkit.words.counts import WordPairs
 
 _LEAST_CONFIDENCE = 0.2
@@ -44,13 +44,13 @@ class WordFeatures(NamedTuple):
         )
 
 
-def vocabularies_of(sides: Sides) -> list[Language]:
+def vocabularies_of(sides: Sides) -> list[Vocabulary]:
     """Return the terms and their counts, which the word aligner takes for words."""
-    return [Language(side.units, np.bincount(side.text.values, minlength=len(side.units)) * 1.0) for side in sides]
+    return [Vocabulary(side.units, np.bincount(side.text.values, minlength=len(side.units)) * 1.0) for side in sides]
 
 
 def learn_links(
-    sides: Sides, vocabularies: Sequence[Language], dictionary_pairs: WordPairs, path: Path, confidence: Floats
+    sides: Sides, vocabularies: Sequence[Vocabulary], dictionary_pairs: WordPairs, path: Path, confidence: Floats
 ) -> TermLinks | None:
     """Return the links in the beads that may be right, or None if there are none."""
     bead_offsets = [sides[side].text.offsets[path.points[:, side]] for side in (0, 1)]

@@ -26,7 +26,7 @@ from bitextkit.text.vocabulary import look_up, positions
 from bitextkit.words.auto.engine import AutoEngine
 from bitextkit.words.counts import WordPairs
 from bitextkit.words.linking import link_words
-from bitextkit.words.training_corpus import Corpus
+from bitextkit.words.training_corpus import TrainingCorpus
 
 _BLEU_WEIGHT = 60.0
 _GAP_WEIGHT = 0.3
@@ -46,7 +46,7 @@ def _translate(sides: Sides, pairs: Ints, dictionary: WordPairs) -> Ragged:
         return glosses
     source, target = (TokenizedText([""] * len(text.ids), text.words, text.ids) for text in (source_text, target_text))
     with show_progress(False):
-        engine = AutoEngine.train(Corpus.of(source_text, target_text), dictionary)
+        engine = AutoEngine.train(TrainingCorpus.of(source_text, target_text), dictionary)
         links = link_words(engine, (source, target), (), engine.threshold, None)
         ngrams = ngrams_of(links, _LONGEST_PHRASE)
         table = pruned(extract(links, ngrams), ngrams, None)

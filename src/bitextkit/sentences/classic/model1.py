@@ -9,7 +9,7 @@ from bitextkit.sentences.lattice.path import Path
 from bitextkit.text.vocabulary import EncodedText, look_up, positions
 from bitextkit.words.classic.em import Training
 from bitextkit.words.counts import WordPairs
-from bitextkit.words.training_corpus import Corpus
+from bitextkit.words.training_corpus import TrainingCorpus
 
 _ROUNDS = 4
 _LONGEST = 150  # Terms.
@@ -36,7 +36,7 @@ def train_model1(sides: Sides, pairs: Ints, dictionary: WordPairs) -> WordPairs:
     """Return the expected links of term pairs, with the target predicted from the source."""
     in_both_directions = dictionary._replace(counts=np.outer(dictionary.counts, [1, 1]))
     with show_progress(False):
-        training = Training(Corpus.of(*training_text(sides, pairs)), in_both_directions)
+        training = Training(TrainingCorpus.of(*training_text(sides, pairs)), in_both_directions)
     for _ in range(_ROUNDS):
         training.step("ibm1", sides=[TARGET])
     return WordPairs(*training.table, training.counts[TARGET].pairs)

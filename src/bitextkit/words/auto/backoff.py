@@ -34,7 +34,7 @@ class BackoffIds(NamedTuple):
     """The forms of each word in a list."""
 
     ids: Ints
-    """Words by levels: the numbers of a word's forms in its `Language`, or -1 for unknown ones."""
+    """Words by levels: the numbers of a word's forms in its `Vocabulary`, or -1 for unknown ones."""
     search_stems: Ints
     """The number of the stem by which candidates are found, or -1."""
     spellings: Spellings
@@ -68,7 +68,7 @@ def choose_classes(words: Sequence[str], frequencies: Floats) -> list[str]:
     return list(dict.fromkeys(["", *common_words, *common_endings]))
 
 
-class Language:
+class Vocabulary:
     """One side's vocabulary, with all its words' forms numbered in one sequence, the classes first."""
 
     def __init__(self, words: Sequence[str], frequencies: Floats, classes: Sequence[str] | None = None) -> None:

@@ -16,7 +16,7 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.pair_index import PairIndex
 from bitextkit.core.threads import parallel_map
 from bitextkit.text.string_similarity import similarity
-from bitextkit.words.auto.backoff import LEVELS, LONG_STEM, WORD, BackoffIds, BothBackoffIds, Language
+from bitextkit.words.auto.backoff import LEVELS, LONG_STEM, WORD, BackoffIds, BothBackoffIds, Vocabulary
 from bitextkit.words.auto.candidates import StemPairs, association
 from bitextkit.words.auto.emissions import PairCounts, WordCounts
 from bitextkit.words.counts import WordPairs
@@ -26,7 +26,9 @@ _DICTIONARY_ASSOCIATION = 0.05
 _PAIRS_AT_ONCE = 50_000
 
 
-def stem_pairs(source: Language, target: Language, linked: WordPairs, dictionary_pairs: WordPairs) -> list[StemPairs]:
+def stem_pairs(
+    source: Vocabulary, target: Vocabulary, linked: WordPairs, dictionary_pairs: WordPairs
+) -> list[StemPairs]:
     """Return the associations that counted links and dictionary entries imply."""
 
     def by_stem(pairs: WordPairs) -> WordPairs:
@@ -52,7 +54,7 @@ def _forms_at(level: int, backoff: BothBackoffIds, source: Ints, target: Ints) -
 
 
 class CountTable:
-    def __init__(self, source: Language, target: Language, linked: WordPairs, dictionary_pairs: WordPairs) -> None:
+    def __init__(self, source: Vocabulary, target: Vocabulary, linked: WordPairs, dictionary_pairs: WordPairs) -> None:
         counts = linked.counts.astype(np.float64, copy=False)
         self._total = max(float(counts.sum()), 1.0)
         self._frequencies = source.form_frequencies, target.form_frequencies

@@ -28,7 +28,7 @@ from bitextkit.core.threads import parallel_map
 from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.spill import Lazy
 from bitextkit.words.auto.agreement import Direction, e_step
-from bitextkit.words.auto.backoff import BothBackoffIds, Language
+from bitextkit.words.auto.backoff import BothBackoffIds, Vocabulary
 from bitextkit.words.auto.candidates import StemPairs
 from bitextkit.words.auto.count_table import CountTable, stem_pairs
 from bitextkit.words.auto.emissions import WordCounts, emissions
@@ -36,7 +36,7 @@ from bitextkit.words.auto.model1 import learn_associations
 from bitextkit.words.blocks import Block, Cells, cut_blocks
 from bitextkit.words.counts import WordPairs, add_up_within_memory, warn_of_cut
 from bitextkit.words.hmm import Jumps, no_jump_counts
-from bitextkit.words.training_corpus import Corpus
+from bitextkit.words.training_corpus import TrainingCorpus
 
 _LEAST_POSTERIOR_SUM = 0.01  # A cell whose two posteriors add up to less is dropped.
 _RAREST_KEPT = 0.1
@@ -60,21 +60,21 @@ _LARGE_CORPUS = _Schedule(rounds=2, least_model1_posterior=0.03, rarest_shared=0
 class Counts:
     """All that the engine has learnt."""
 
-    source: Language
-    target: Language
+    source: Vocabulary
+    target: Vocabulary
     linked: WordPairs
-    listed: WordPairs
+    dictionary_pairs: WordPairs
     """The user's dictionary."""
     jumps: tuple[Floats, Floats]
     """Each side's jump counts by class."""
 
     @classmethod
-    def none(cls, source: Language, target: Language) -> Counts:
+    def none(cls, source: Vocabulary, target: Vocabulary) -> Counts:
         jumps = no_jump_counts(len(source.classes)), no_jump_counts(len(target.classes))
         return cls(source, target, WordPairs.none(), WordPairs.none(), jumps)
 
     @property
-    def languages(self) -> tuple[Language, Language]:
+    def languages(self) -> tuple[Vocabulary, Vocabulary]:
         return self.source, self.target
 
     @property
@@ -83,7 +83,7 @@ class Counts:
 
     def turned_round(self) -> Counts:
         return Counts(
-            self.target, self.source, self.linked.turned_round(), self.listed.turned_round(), self.jumps[::-1]
+            self.target, self.source, self.linked.turned_round(), self.dictionary_pairs.turned_round(), self.jumps[::-1]
         )
 
 
@@ -164,7 +164,7 @@ class _RoundParameters(NamedTuple):
     @classmethod
     def of(cls, counts: Counts, label: str, rarest_shared: float, keep_cells: bool) -> _RoundParameters:
         """The M-step."""
-        table = CountTable(counts.source, counts.target, counts.linked, counts.listed)
+        table = CountTable(counts.source, counts.target, counts.linked, counts.dictionary_pairs)
         words = table.word_counts(0, counts.source.backoff), table.word_counts(1, counts.target.backoff)
         return cls(label, table, counts.backoff, words, counts.jumps, rarest_shared, keep_cells)
 
@@ -230,7 +230,7 @@ def _warm_up_first(shards: Sequence[Lazy[Block]]) -> tuple[list[Lazy[Block]], in
     return [shards[number] for number in order], len(warm_up)
 
 
-def train(corpus: Corpus, start: Counts, large: bool) -> tuple[Counts, Lazy[ShardCounts]]:
+def train(corpus: TrainingCorpus, start: Counts, large: bool) -> tuple[Counts, Lazy[ShardCounts]]:
     """Return `start` plus what the corpus teaches, and the links of a corpus that is one shard.
 
     The languages of `start` must already count the corpus's words. A `large` corpus needs fewer rounds and
@@ -244,7 +244,7 @@ def train(corpus: Corpus, start: Counts, large: bool) -> tuple[Counts, Lazy[Shar
     ]
 
     def find_candidates(texts: Sequence[Lazy[Block]], linked: WordPairs, trusted: bool) -> list[Lazy[ShardCounts]]:
-        known = stem_pairs(start.source, start.target, linked, start.listed)
+        known = stem_pairs(start.source, start.target, linked, start.dictionary_pairs)
         model1_start = _Model1Start(start.backoff, outside_frequencies, known, trusted, schedule)
         return map_shards(partial(_find_candidates, model1_start), texts, "Finding candidate words")
 

@@ -25,7 +25,7 @@ from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.spill import Lazy
 from bitextkit.words.auto import features
 from bitextkit.words.auto.agreement import Direction, e_step
-from bitextkit.words.auto.backoff import BackoffIds, Language
+from bitextkit.words.auto.backoff import BackoffIds, Vocabulary
 from bitextkit.words.auto.candidates import Associations
 from bitextkit.words.auto.count_table import CachedCountTable, CountTable, stem_pairs
 from bitextkit.words.auto.distillation import distilled_pairs
@@ -40,7 +40,7 @@ from bitextkit.words.hmm import Jumps, no_jump_counts
 from bitextkit.words.linking import BlockEngine, Linker
 from bitextkit.words.methods import Auto
 from bitextkit.words.protocol import CountingEngine, TrainingData, Vocabularies
-from bitextkit.words.training_corpus import Corpus
+from bitextkit.words.training_corpus import TrainingCorpus
 
 WEIGHTS_FILE = Path(__file__).with_name("link_classifier.npz")
 GUIDED_WEIGHTS_FILE = WEIGHTS_FILE.with_name("guided_link_classifier.npz")
@@ -69,7 +69,7 @@ def _hash_pairs(of_words: Sequence[Ints], shard: Lazy[Block]) -> Ints:
 
 
 def _starting_counts(
-    corpus: Corpus, dictionary_pairs: WordPairs, earlier: Counts | None, distilled: WordPairs | None
+    corpus: TrainingCorpus, dictionary_pairs: WordPairs, earlier: Counts | None, distilled: WordPairs | None
 ) -> Counts:
     """Return the corpus's vocabularies, with all the links that are known before it is aligned."""
     frequencies = [side.copy() for side in corpus.frequencies]
@@ -78,11 +78,11 @@ def _starting_counts(
             totals += np.bincount(distilled[side], distilled.counts, len(totals))
         if earlier:
             totals[: len(earlier.languages[side].words)] += earlier.languages[side].frequencies
-    start = Counts.none(*map(Language, corpus.words, frequencies))
-    start.listed = dictionary_pairs
+    start = Counts.none(*map(Vocabulary, corpus.words, frequencies))
+    start.dictionary_pairs = dictionary_pairs
     if earlier:
         start.linked = earlier.linked
-        start.listed = WordPairs.merged(earlier.listed, dictionary_pairs)
+        start.dictionary_pairs = WordPairs.merged(earlier.dictionary_pairs, dictionary_pairs)
         for side, language in enumerate(start.languages):
             # The classes are chosen anew. The jumps of one that is gone go to the class of the rest.
             for name, counts in zip(earlier.languages[side].classes, earlier.jumps[side], strict=True):
@@ -101,9 +101,9 @@ class AutoEngine(BlockEngine, CountingEngine):
         self._trained_pairs = trained_pairs
         source, target = counts.languages
         self.words = source.words, target.words
-        self._table = CountTable(source, target, counts.linked, counts.listed)
+        self._table = CountTable(source, target, counts.linked, counts.dictionary_pairs)
         self._cached_table = CachedCountTable(self._table, counts.backoff, counts.linked)
-        stems = stem_pairs(source, target, counts.linked, counts.listed)
+        stems = stem_pairs(source, target, counts.linked, counts.dictionary_pairs)
         self._associations = Associations(len(source.search_frequencies), stems)
         self._jumps = [Jumps.from_counts(side, _USUAL_TOKENS) for side in counts.jumps]
         self._known_facts = [self._facts(side, self.words[side], counts.backoff[side]) for side in (0, 1)]
@@ -126,7 +126,7 @@ class AutoEngine(BlockEngine, CountingEngine):
     @classmethod
     def train(
         cls,
-        corpus: Corpus,
+        corpus: TrainingCorpus,
         dictionary_pairs: WordPairs,
         earlier: Self | None = None,
         distilled: WordPairs | None = None,
@@ -156,7 +156,7 @@ class AutoEngine(BlockEngine, CountingEngine):
         counts = self._counts
         arrays = {"trained_pairs": self._trained_pairs}
         arrays |= counts.linked.stored("linked")
-        arrays |= counts.listed.stored("listed")
+        arrays |= counts.dictionary_pairs.stored("listed")
         for side, language, jumps in zip(SIDES, counts.languages, counts.jumps, strict=True):
             arrays[f"{side}_words"] = pack_strings(language.words)
             arrays[f"{side}_classes"] = pack_strings(language.classes)
@@ -166,11 +166,11 @@ class AutoEngine(BlockEngine, CountingEngine):
 
     @classmethod
     def restore(cls, method: Auto, arrays: Mapping[str, Array]) -> Self:
-        def read_language(side: str) -> Language:
+        def read_language(side: str) -> Vocabulary:
             words = unpack_strings(arrays[f"{side}_words"])
-            return Language(words, arrays[f"{side}_frequencies"], unpack_strings(arrays[f"{side}_classes"]))
+            return Vocabulary(words, arrays[f"{side}_frequencies"], unpack_strings(arrays[f"{side}_classes"]))
 
-        def read_jumps(side: str, language: Language) -> Floats:
+        def read_jumps(side: str, language: Vocabulary) -> Floats:
             return arrays[f"{side}_jumps"].reshape(no_jump_counts(len(language.classes)).shape)
 
         source, target = map(read_language, SIDES)

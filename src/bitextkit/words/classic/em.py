@@ -27,7 +27,7 @@ from bitextkit.words.classic.ibm3 import Fertility
 from bitextkit.words.classic.ibm12 import Diagonal
 from bitextkit.words.classic.pair_table import TrainingPiece, grid_of, list_pairs
 from bitextkit.words.counts import WordPairs, padded
-from bitextkit.words.training_corpus import Corpus
+from bitextkit.words.training_corpus import TrainingCorpus
 
 FLOOR = np.float32(1e-9)
 _DIRICHLET = 0.01
@@ -131,7 +131,7 @@ def _e_step(directions: Mapping[int, Parameters], piece: TrainingPiece) -> list[
 class Training:
     """Both directions on their way through EM. Direction 0 emits the source."""
 
-    def __init__(self, corpus: Corpus, prior: WordPairs, earlier: Sequence[DirectionCounts] = ()) -> None:
+    def __init__(self, corpus: TrainingCorpus, prior: WordPairs, earlier: Sequence[DirectionCounts] = ()) -> None:
         """`prior` has a count for each direction, from the dictionary and from `earlier` training."""
         self.table, self._pieces = list_pairs(corpus, prior)
         self._word_counts = list(map(len, corpus.words))

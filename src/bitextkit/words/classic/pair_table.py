@@ -16,7 +16,7 @@ from bitextkit.sharding.spill import Lazy, Spillable, spillable
 from bitextkit.words.blocks import Block, cut_blocks
 from bitextkit.words.classic.grid import Grid
 from bitextkit.words.counts import WordPairs, add_up_within_memory, warn_of_cut
-from bitextkit.words.training_corpus import Corpus
+from bitextkit.words.training_corpus import TrainingCorpus
 
 _CELLS = 16_000_000  # In a piece.
 _PAIR_BYTES = 130
@@ -65,7 +65,7 @@ def _list_pairs(first: WordPairs, text: Lazy[Block]) -> _PiecePairs:
     return _PiecePairs(slots, index.first, index.second)
 
 
-def list_pairs(corpus: Corpus, prior: WordPairs) -> tuple[tuple[Ints, Ints], list[TrainingPiece]]:
+def list_pairs(corpus: TrainingCorpus, prior: WordPairs) -> tuple[tuple[Ints, Ints], list[TrainingPiece]]:
     """Return the table's two columns of words, and the pieces. The table starts with the distinct pairs of `prior`."""
     texts: list[Lazy[Block]] = []
     for shard in corpus.shards:
