@@ -57,6 +57,7 @@ def test_a_second_run_gives_the_same_bytes_and_keeps_other_files(cli, folders, w
     assert "also an input" in cli("run", *folders, "-o", "out", "--dictionary", "out/lexicon.tsv").error
     second = contents(tmp_path / "out")
     second["report.html"], listings = passed_over.subn(b"", second["report.html"])
+    del first["run.json"], second["run.json"]  # It has the report's checksum.
     assert (second, listings) == (first, 1)
 
 

@@ -1,10 +1,12 @@
 """The pages in a real browser. Without Chromium these tests skip, except in CI."""
 
-import os
+import json
 import random
-import shutil
+from hashlib import sha256
+from pathlib import Path
 
 import pytest
+from browsers import chromium, new_page
 from made_up import sentence_pairs, sides
 
 import bitextkit as bk
@@ -18,22 +20,14 @@ TARGET = ["Isa ay narito.", "Dalawa ay narito.", "Tatlo ay narito.", "Apat ay na
 
 @pytest.fixture(scope="module")
 def browser():
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not found and not os.environ.get("CI"):
-        pytest.skip("there is no Chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=found, args=["--disable-background-networking", "--disable-quic"])
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
 def page(browser):
-    context, problems = browser.new_context(), []
-    context.set_default_timeout(20_000)
-    context.on("weberror", lambda error: problems.append(error.error))
-    context.on("request", lambda r: r.url.startswith(("file:", "blob:", "http://127.0.0.1:")) or problems.append(r.url))
-    yield context.new_page()
-    context.close()
-    assert not problems
+    with new_page(browser, viewport={"width": 1366, "height": 650}) as tab:
+        yield tab
 
 
 @pytest.fixture
@@ -106,7 +100,7 @@ def test_keys_correct_the_rows_and_a_reload_keeps_that(four, keys, rows):
 
 
 def test_exports_read_back_as_the_saved_file_does(four, cli, tmp_path):
-    press(four, "m", "c", "d", "ArrowRight", "e")
+    press(four, "m", "c", "d", "ArrowDown", "ArrowRight", "e")
     four.get_by_label("Sentence 1").fill("Apat na <b>&amp; ay narito.")
     press(four, "Enter")
     expect(four.locator("[role=gridcell]:focus")).to_have_count(1)
@@ -118,14 +112,14 @@ def test_exports_read_back_as_the_saved_file_does(four, cli, tmp_path):
     passed_on = downloaded(four, "Save the page with your corrections", tmp_path)
     right = [
         "One is here. Two is here.\tIsa ay narito. Dalawa ay narito.\t1.0000",
-        "Four is here.\tApat na <b>&amp; ay narito.\t1.0000",
+        "Four is here.\tApat na <b>&amp; ay narito.\t0.6000",
     ]
     assert files["TSV"].read_text().splitlines() == right
     assert all(cli("convert", file, "--to", "tsv").lines == right for file in (files["TMX"], saved, passed_on))
-    beads = ["[0, 1]:[0, 1]:1.0000", "[3]:[3]:1.0000"]
+    beads = ["[0, 1]:[0, 1]:1.0000", "[3]:[3]:0.6000"]
     assert files["Beads"].read_text().splitlines() == cli("convert", saved, "--to", "beads").lines == beads
-    assert files["Gold links"].read_text().splitlines() == ["0-0 2-2 4-4 6-6", "0-0 1?0 2-9"]
-    assert bk.read_bitext(files["Tokens"], tokenized=True).targets[1].split()[9] == "narito"
+    assert files["Gold links"].read_text().splitlines() == ["0-0 1?0 2-9"]
+    assert bk.read_bitext(files["Tokens"], tokenized=True).targets[0].split()[9] == "narito"
     assert bk.evaluate_words(files["Gold links"], saved)["aer"] == 0
     visit(four, passed_on.as_uri())
     assert shown(four) == "OnTw|IsDa Th|Ta Fo|Ap"
@@ -137,7 +131,7 @@ def test_a_sentence_is_cut_and_stays_one_bead(four, cli, tmp_path):
     saved = downloaded(four, "Save", tmp_path)
     four.click("#export")
     beads = downloaded(four, "Beads", tmp_path).read_text().splitlines()
-    assert beads == cli("convert", saved, "--to", "beads").lines and beads[0] == "[0]:[0]:1.0000" and len(beads) == 4
+    assert beads == cli("convert", saved, "--to", "beads").lines and beads[0] == "[0]:[0]:0.5000" and len(beads) == 4
 
 
 def test_random_corrections_lose_no_sentence_and_undo_takes_them_all_back(show, tmp_path):
@@ -198,3 +192,171 @@ def test_a_second_tab_does_not_overwrite_the_first(four):
     expect(other.locator("#warning")).to_contain_text("another tab")
     visit(four)
     assert shown(four).startswith("OnTw|IsDa")
+
+
+def saved_rows(page, tmp_path):
+    return bk.read_review(downloaded(page, "Save", tmp_path)).rows
+
+
+def linked(row):
+    return [f"{row.words(0)[i]}={row.words(1)[j]}" for i, j, _ in row.links]
+
+
+def retype(page, text):
+    press(page, "e")
+    page.get_by_label("Sentence 1").fill(text)
+    press(page, "Enter")
+
+
+def cut_at(page, offset):
+    press(page, "e", "Home", *["ArrowRight"] * offset, "Shift+Enter")
+
+
+def test_a_check_survives_small_edits_and_asks_for_a_look_when_a_link_is_lost(four, tmp_path):
+    press(four, "k")
+    retype(four, "Ona is here.")
+    row = saved_rows(four, tmp_path)[0]
+    assert row.links_checked and linked(row) == ["Ona=Isa", "here=narito"]
+    retype(four, "Somebody is here!")
+    expect(four.locator("#message")).to_contain_text("1 link could not follow")
+    expect(four.locator("#progress")).to_contain_text("3 doubtful · 0 checked")
+    row = bk.review(bk.Review(saved_rows(four, tmp_path)))[0]
+    assert row.recheck and not row.links_checked and linked(row) == ["here=narito"]
+
+
+@pytest.mark.parametrize("second", ["k", "ArrowLeft"])
+def test_merged_rows_are_checked_if_both_were(four, tmp_path, second):
+    press(four, "k", "ArrowDown", second, "ArrowUp", "m")
+    row = saved_rows(four, tmp_path)[0]
+    assert (row.links_checked, row.recheck, len(row.links)) == (second == "k", second != "k", 4)
+
+
+def test_links_follow_their_words_through_cuts_and_splits(four, tmp_path):
+    press(four, "k", "s", "m")
+    row = saved_rows(four, tmp_path)[0]
+    assert (row.score, row.links_checked, linked(row)) == (0.99, True, ["One=Isa", "here=narito"])
+    cut_at(four, 6)
+    press(four, "ArrowRight")
+    cut_at(four, 6)
+    press(four, "ArrowDown", "m")
+    assert list(map(linked, saved_rows(four, tmp_path)[:2])) == [["One=Isa"], ["here=narito"]]
+
+
+@pytest.mark.parametrize(("start", "kept"), [(0, "ng=y"), (3, "ng=v")])
+def test_of_two_equal_words_the_one_that_stays_keeps_its_link(show, write, tmp_path, start, kept):
+    page = show([("ng buong lupain ng Judea", "v w x y z")], links=write("links", ["0-0 1-1 2-2 3-3 4-4"]))
+    press(page, "e", "Home", *["ArrowRight"] * start, *["Delete"] * len("ng buong lupain "), "Enter")
+    assert linked(saved_rows(page, tmp_path)[0]) == [kept, "Judea=z"]
+
+
+def test_typed_words_get_the_tokens_of_the_commands(four, tmp_path):
+    text = "kay-sa Juan'y 'yan ika-5 10-12 8:00 a.m. 3.5 don’t (U.S.) ကျွန်တော်သည် ကမ္ဘာကို خبر، یہ ہے۔ 東京に行く"
+    retype(four, "kay Juan")
+    retype(four, text)
+    assert saved_rows(four, tmp_path)[0].words(0) == [token.text for token in bk.tokenize(text)]
+
+
+def test_a_gap_tells_its_reach_and_closing_it_changes_nothing(show, write, tmp_path):
+    pairs = sentence_pairs(40)
+    pairs[20], pairs[30] = (pairs[20][0], ""), (pairs[30][0], "")
+    page = show(pairs, links=write("links", ["0-0" * bool(target) for _, target in pairs]))
+    before = downloaded(page, "Save", tmp_path).read_text()
+    press(page, "ArrowRight", "ArrowDown", "]")
+    expect(page.locator("#message")).to_contain_text("row 21: 20 rows")
+    expect(page.locator("#progress")).to_contain_text("21 doubtful")
+    assert len(bk.Review(saved_rows(page, tmp_path)).good) == 19
+    press(page, "ArrowDown", "]", "[", "ArrowUp", "[")
+    assert downloaded(page, "Save", tmp_path).read_text() == before
+
+
+def test_a_wrong_row_stays_doubtful_until_it_is_confirmed(four):
+    press(four, "ArrowDown")
+    retype(four, "Twoo is here.")
+    press(four, "Home", "s")
+    expect(four.locator("#progress")).to_contain_text("4 doubtful")
+
+
+def test_keys_act_on_the_row_that_the_person_means(four, tmp_path):
+    four.locator("#rows [role=rowheader]").nth(2).click()
+    press(four, "Enter", "ArrowUp", "Delete", "Enter")
+    assert [row.state for row in saved_rows(four, tmp_path)] == ["", "", "deleted", ""]
+    four.click("#export")
+    four.get_by_role("dialog").get_by_text("Close", exact=True).click()
+    press(four, "Delete", "Home", "w", "Enter")
+    rows = saved_rows(four, tmp_path)
+    assert [row.state for row in rows] == ["confirmed", "", "confirmed", ""] and len(rows[0].links) == 2
+
+
+def test_the_default_export_is_the_good_pairs_in_the_languages_that_were_typed(four, tmp_path):
+    press(four, "ArrowDown", "ArrowDown", "s", "x")
+    four.get_by_role("button", name="Gold links").click()
+    expect(four.locator("#export-message")).to_contain_text("nothing was exported")
+    four.get_by_label("Source language").fill("en")
+    four.get_by_label("Target language").fill("fil")
+    exported = bk.read_bitext(downloaded(four, "TMX", tmp_path))
+    assert list(exported.sources) == [SOURCE[0], SOURCE[3]]
+    assert (exported.source_language, exported.target_language) == ("en", "fil")
+
+
+@pytest.mark.parametrize(
+    ("query", "written"),
+    [
+        ("l'assemblée", "L’Assemblée"),
+        ("كتاب", "کِتاب"),
+        ("يہ", "یہ"),
+        ("ကျွန်တော် သည်", "ကျွန် တော်သည်"),
+        ("12", "၁၂"),
+    ],
+)
+def test_search_matches_as_the_keys_do_and_marks_only_the_match(show, query, written):
+    page = show([("one", "isa"), (f"before {written} after", "x")])
+    page.fill("#search", query)
+    expect(page.locator("#message")).to_have_text("Found in 1 row; this is row 2.")
+    assert "".join(page.locator("#rows mark").all_text_contents()) == written
+
+
+def test_a_document_a_row_and_the_checked_rows_can_be_reached(show, examples):
+    page = show(bk.align_sentences(bk.read_pairs(*examples)))
+    current = page.locator("[aria-selected=true] [role=rowheader] span").first
+    press(page, "g", "3", "0", "Enter", "k")
+    expect(current).to_have_text("30")
+    page.select_option("#document", label="library.txt")
+    expect(page.locator("[role=gridcell]:focus")).to_have_text("The New Library")
+    press(page, "j")
+    expect(current).to_have_text("30")
+
+
+def test_the_matrix_shows_a_whole_sentence_on_a_small_laptop(show):
+    page = show([(" ".join(f"salita{n}" for n in range(18)), " ".join(f"pulong{n}" for n in range(18)))])
+    expect(page.get_by_label("salita17, pulong17")).to_be_in_viewport(ratio=0.9)
+
+
+def test_open_takes_a_saved_page_and_a_version_1_file(four, tmp_path):
+    press(four, "m", "x")
+    passed_on = downloaded(four, "Save the page with your corrections", tmp_path)
+    press(four, "Escape")
+    four.set_input_files("#file", stored := Path(__file__).parents[1] / "stored/review-1.json")
+    expect(four.locator("#progress")).to_contain_text("1 checked")
+    assert saved_rows(four, tmp_path) == bk.read_review(stored).rows
+    four.set_input_files("#file", passed_on)
+    expect(four.locator("#progress")).to_contain_text("3 rows · 0 confirmed")
+
+
+def test_work_that_a_version_1_page_kept_in_the_browser_is_restored(show, write):
+    page = show(bk.align_sentences("One <is> here. Two is here.", "Isa ay narito. Dalawa ay narito."))
+    review = json.loads(page.text_content("#review"))
+    for sentence in (sentence for row in review["rows"] for sentence in row["source"] + row["target"]):
+        sentence.pop("paragraph", None)
+    del review["aligned"], review["sittings"]
+    version_1 = json.dumps(review | {"version": 1}, separators=(",", ":"))
+    step = {"at": 1, "count": 1, "rows": [review["rows"][1] | {"state": "confirmed"}], "cursor": 1}
+    page.evaluate(
+        """([identity, step]) => new Promise((done) => (indexedDB.open("bitextkit review").onsuccess = ({ target }) => {
+          const transaction = target.result.transaction("steps", "readwrite");
+          transaction.objectStore("steps").add(step, [identity, 0]);
+          transaction.oncomplete = () => done();
+        }))""",
+        [sha256(version_1.encode()).hexdigest()[:32], step],
+    )
+    visit(page)
+    expect(page.locator("#progress")).to_contain_text("1 confirmed")

@@ -20,6 +20,12 @@ DELETED = "deleted"
 GOOD_SCORE = 0.5
 """The least score of a pair that is exported by default, and that of a mended pair until it is confirmed."""
 _HIGHEST_GUESS = 0.9999
+_LONGEST_NAME = 30
+
+
+def is_untranslated(source: str, target: str) -> bool:
+    """Whether both sides have the same text, and it is too long for a name."""
+    return source == target and sum(map(str.isalpha, source)) > _LONGEST_NAME
 
 
 class Sentence(NamedTuple):
@@ -75,6 +81,18 @@ class Row(NamedTuple):
         if self.score is None:
             return GOOD_SCORE if self.mended and self.paired else 0.0
         return _HIGHEST_GUESS if _HIGHEST_GUESS < self.score <= 1 else self.score
+
+    @property
+    def chosen(self) -> bool:
+        """Whether a person said that these sentences belong together."""
+        return self.state == CONFIRMED or self.mended
+
+    @property
+    def good(self) -> bool:
+        """Whether it is a pair that a person chose, or a translation that is probably right."""
+        source, target = (" ".join(sentence.text for sentence in side) for side in self.sides)
+        probable = self.probability >= GOOD_SCORE and not is_untranslated(source, target)
+        return self.kept and self.paired and (self.chosen or probable)
 
     @property
     def edited(self) -> bool:
@@ -137,7 +155,7 @@ def _with_whole_sentences(beads: Sequence[NumberedBead]) -> Beads:
     joined = []
     for group in groups_that_share(keys):
         parts = [beads[position] for position in group]
-        source, target = (tuple(dict.fromkeys(n for part in parts for n in part.numbers(side))) for side in (0, 1))
+        source, target = (tuple(sorted({n for part in parts for n in part.numbers(side)})) for side in (0, 1))
         pairs = [part for part in parts if part.source and part.target]
         if source or target:
             joined.append(NumberedBead(source, target, min(part.score or 0.0 for part in pairs or parts)))
@@ -177,7 +195,7 @@ class Review(Result[Row]):
     @property
     def good(self) -> Review:
         """The pairs that are confirmed, mended or probably right: what the page exports by default."""
-        return replace(self, rows=[row for row in self.kept if row.paired and row.probability >= GOOD_SCORE])
+        return replace(self, rows=[row for row in self.rows if row.good])
 
     @property
     def checked(self) -> Review:

@@ -9,14 +9,12 @@ from bitextkit.core.arrays import Ints, offsets_of
 from bitextkit.results.bitext import Bead, Bitext
 from bitextkit.results.document import Pairing
 from bitextkit.results.places import documents_of, new_places, starts_of
-from bitextkit.results.review import CONFIRMED, DELETED, Row, correction_of
+from bitextkit.results.review import DELETED, Row, correction_of, is_untranslated
 from bitextkit.runs.result import Leftover
 from bitextkit.sharding.paged import paged
 from bitextkit.text.sentences import join_sentences
 from bitextkit.text.tokens import tokenize
 from bitextkit.words.blocks import MAX_TOKENS
-
-_LONGEST_NAME = 30  # Longer text that is the same on both sides was not translated.
 
 
 def _reason(bead: Bead, correction: Row | None, threshold: float) -> str:
@@ -25,8 +23,8 @@ def _reason(bead: Bead, correction: Row | None, threshold: float) -> str:
         return "deleted in review"
     if not bead.source.strip() or not bead.target.strip():
         return "no translation found"
-    chosen = correction is not None and (correction.state == CONFIRMED or correction.mended)
-    if not chosen and bead.source == bead.target and sum(map(str.isalpha, bead.source)) > _LONGEST_NAME:
+    chosen = correction is not None and correction.chosen
+    if not chosen and is_untranslated(bead.source, bead.target):
         return "same text on both sides"
     if any(len(text) > MAX_TOKENS and len(tokenize(text)) > MAX_TOKENS for text in (bead.source, bead.target)):
         return "too long"

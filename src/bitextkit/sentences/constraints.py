@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Bools, Ints, offsets_of
+from bitextkit.core.errors import warn
 from bitextkit.formats.alignments.review_rows import side_text
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.document import DocumentPair
 from bitextkit.results.places import documents_of, sizes_of, spans_of, starts_of, stops_of
 from bitextkit.results.review import GOOD_SCORE, CorrectedBitext, Row, groups_that_share
-from bitextkit.sentences.corrections import Fixed as Fixed, lines_of, place_given
+from bitextkit.sentences.corrections import Fixed as Fixed, Placed, describe_unplaced, lines_of, place_given
 from bitextkit.sentences.inputs.layout import MARKERS
 from bitextkit.sentences.parts import cut_parts, in_whole
 from bitextkit.sharding.paged import paged
@@ -191,7 +192,9 @@ def _as_bitext(entries: Sequence[_Entry], pairs: Sequence[DocumentPair], sitting
 
 def align_around(fixed: Fixed, pairs: Sequence[DocumentPair], align: Callable[[list[DocumentPair]], Bitext]) -> Bitext:
     """Return the `fixed` rows as a person left them, and what `align` makes of the sentences between them."""
-    placed = place_given(fixed, pairs)
+    placed = fixed if isinstance(fixed, Placed) else place_given(fixed, pairs)
+    if placed is not fixed and placed.unplaced:
+        warn(describe_unplaced(placed.unplaced))
     rows_of_pairs = defaultdict[int, list[Row]](list)
     for row in placed:
         rows_of_pairs[row.document].append(row)

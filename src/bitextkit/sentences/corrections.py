@@ -264,14 +264,10 @@ def describe_unplaced(unplaced: Review) -> str:
 
 
 def place_given(fixed: Fixed, pairs: Sequence[DocumentPair]) -> Placed:
-    """Like `place`, and tell the user of what will not be kept."""
-    if isinstance(fixed, Placed):
-        return fixed
+    """Like `place`, for rows that the user has just given: some of them must be there."""
     placed = place(fixed, pairs)
     if placed.unplaced and not placed.rows:
         raise BitextkitError(f"{describe_unplaced(placed.unplaced)} Check the files and their order.")
-    if placed.unplaced:
-        warn(describe_unplaced(placed.unplaced))
     moved = sum(row.moved for row in fixed.kept) if isinstance(fixed, Review) else 0
     if moved:
         warn(f"{counted(moved, 'row')} that you changed only by moving, and did not confirm, will be aligned again.")

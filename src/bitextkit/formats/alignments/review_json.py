@@ -145,9 +145,11 @@ def _row_fields(row: Row) -> dict[str, Any]:
         "target": list(map(_sentence_fields, row.target)),
         "score": row.score,
     }
+    if row.state:
+        fields["state"] = row.state
     if row.links:
         fields["links"] = links_text(row.links)
-    for name in ("state", "links_checked", "mended", "recheck", "traces"):
+    for name in ("links_checked", "mended", "recheck", "traces"):
         if value := getattr(row, name):
             fields[name] = value
     return fields

@@ -1,150 +1,216 @@
-// Corrections. Each takes the rows and the cursor, and returns a change: `count` rows from `at` become `rows`,
-// and the cursor goes to `cursor`. One that cannot be made throws a Refusal.
-import { linksOf, linksText } from "./rows.js";
-import { SIDES, spansOf, tokenize, tokensOf } from "./text.js";
+// Corrections. Each takes the rows and the cursor, and returns a change: `count` rows from `at` become `rows`, the
+// cursor goes to `cursor`, and `note` tells what else happened. One that cannot be made throws a Refusal.
+import { counted } from "./dom.js";
+import { MENDED, MOVED, joinLinks, linkEndsOf, loosenLinks, mapSentences, newId, putTogether, revisePast, takeApart } from "./regroup.js";
+import { rewrite } from "./rewrite.js";
+import { linksOf, linksText, sentencesOf, withFields, withTraces } from "./rows.js";
 
 export class Refusal extends Error {}
 
-/** For a sentence that was edited or cut: each token's earlier sentence and position. */
-const origins = new WeakMap();
-
-const ownTokens = (sentence) => tokensOf(sentence).map((_, position) => [sentence, position]);
-
-/** Make rows of the same sentences, grouped anew. A link stays if its two words stay together. */
-function regrouped(before, groups) {
-  const partners = new Map();
-  for (const row of before) {
-    const [sources, targets] = SIDES.map((side) => row[side].flatMap(ownTokens));
-    for (const { source, target, sure } of linksOf(row).filter((own) => sources[own.source] && targets[own.target])) {
-      const [sentence, position] = sources[source];
-      if (!partners.has(sentence)) partners.set(sentence, []);
-      partners.get(sentence).push({ position, target: targets[target], sure });
-    }
-  }
-  const known = new Set(before.flatMap((row) => [...row.source, ...row.target]));
-  const traced = (side) => side.flatMap((own) => (known.has(own) ? ownTokens(own) : origins.get(own)));
-  return groups.filter(({ source, target }) => source.length || target.length).map(({ source, target }) => {
-    const targets = traced(target);
-    const links = traced(source).flatMap((token, i) => {
-      return (partners.get(token?.[0]) ?? []).filter((link) => link.position === token[1]).map((link) => {
-        const j = targets.findIndex((other) => other?.[0] === link.target[0] && other[1] === link.target[1]);
-        return { source: i, target: j, sure: link.sure };
-      });
-    });
-    const kept = linksText(links.filter((link) => link.target >= 0));
-    return { document: before[0].document, source, target, score: null, ...(kept && { links: kept }) };
-  });
-}
-
-function regroup(rows, at, count, groups, cursor) {
-  const before = rows.slice(at, at + count);
-  if (before.some((row) => row.state === "deleted")) throw new Refusal("Restore the deleted row first.");
-  return { at, count, rows: regrouped(before, groups), cursor };
-}
+const NO_SENTENCES = { source: [], target: [] };
 
 const neighbour = (rows, at, step) => (rows[at + step]?.document === rows[at].document ? rows[at + step] : null);
 
-const NO_SENTENCES = { source: [], target: [] };
+const hasSentences = (row) => sentencesOf(row).length > 0;
+
+function notDeleted(row) {
+  if (row.state === "deleted") throw new Refusal("Restore the deleted row first, with Delete.");
+  return row;
+}
+
+/** Say what a person had settled in the rows `before` that is open again `after`. */
+function reopenedNote(before, after) {
+  const confirmed = (rows) => rows.filter((row) => row.state === "confirmed").flatMap(sentencesOf).length;
+  const notes = [];
+  if (confirmed(after) < confirmed(before)) notes.push("A confirmed row has changed: confirm it again.");
+  if (after.some((row) => row.recheck)) notes.push("Checked links were regrouped: check the words of the rows marked ⚠.");
+  return notes.join(" ");
+}
+
+/** `arrange` takes `count` rows from `at`, and returns the sentences of each new row. */
+function regroup(rows, at, count, arrange) {
+  const before = rows.slice(at, at + count).map(notDeleted);
+  const groups = arrange(...before.map((row) => takeApart(row, MENDED)));
+  const after = groups.filter(hasSentences).map((group) => putTogether(group, rows[at].document, MENDED));
+  if (!after.length) throw new Refusal("These rows are empty.");
+  return { at, count, rows: after, cursor: at, note: reopenedNote(before, after) };
+}
 
 export function mergeRows(rows, { at }) {
-  const [row, next] = [rows[at], neighbour(rows, at, 1)];
-  if (!next) throw new Refusal("This is the last row of its document.");
-  return regroup(rows, at, 2, [{ source: [...row.source, ...next.source], target: [...row.target, ...next.target] }], at);
+  if (!neighbour(rows, at, 1)) throw new Refusal("This is the last row of its document.");
+  return regroup(rows, at, 2, (upper, lower) => {
+    return [{ source: [...upper.source, ...lower.source], target: [...upper.target, ...lower.target] }];
+  });
 }
 
 /** Each side's first sentence stays. One sentence beside one comes apart. */
 export function splitRow(rows, { at }) {
-  const { source, target } = rows[at];
-  if (source.length + target.length < 2) throw new Refusal("One sentence is cut in the editor.");
-  const staying = source.length === 1 && target.length === 1 ? 0 : 1;
-  const first = { source: source.slice(0, 1), target: target.slice(0, staying) };
-  return regroup(rows, at, 1, [first, { source: source.slice(1), target: target.slice(staying) }], at);
+  if (sentencesOf(rows[at]).length < 2) throw new Refusal("One sentence is cut in the editor.");
+  return regroup(rows, at, 1, ({ source, target }) => {
+    const staying = source.length === 1 && target.length === 1 ? 0 : 1;
+    const first = { source: source.slice(0, 1), target: target.slice(0, staying) };
+    return [first, { source: source.slice(1), target: target.slice(staying) }];
+  });
 }
 
-/** Move a cell's first sentence up, or its last one down. */
+/** Move a cell's first sentence up, or its last one down. At a document's end it gets a new row. */
 export function moveSentence(rows, { at, side }, step) {
-  const [row, next] = [rows[at], neighbour(rows, at, step)];
-  if (!row[side].length) throw new Refusal("This cell is empty.");
-  const other = next ?? NO_SENTENCES;
-  const [upper, lower] = step < 0 ? [other, row] : [row, other];
-  const [both, border] = [[...upper[side], ...lower[side]], upper[side].length - step];
-  const groups = [{ ...upper, [side]: both.slice(0, border) }, { ...lower, [side]: both.slice(border) }];
-  const start = next && step < 0 ? at - 1 : at;
-  const change = regroup(rows, start, next ? 2 : 1, groups, start);
+  if (!rows[at][side].length) throw new Refusal("This cell is empty.");
+  const hasNeighbour = Boolean(neighbour(rows, at, step));
+  const start = hasNeighbour && step < 0 ? at - 1 : at;
+  const change = regroup(rows, start, hasNeighbour ? 2 : 1, (first, second = NO_SENTENCES) => {
+    const [upper, lower] = hasNeighbour || step > 0 ? [first, second] : [second, first];
+    const both = [...upper[side], ...lower[side]];
+    const border = upper[side].length - step;
+    return [{ ...upper, [side]: both.slice(0, border) }, { ...lower, [side]: both.slice(border) }];
+  });
   return { ...change, cursor: step < 0 ? start : start + change.rows.length - 1 };
 }
 
 /** Exchange a cell with its neighbour, where the translation has another order. */
 export function swapCells(rows, { at, side }, step) {
   if (!neighbour(rows, at, step)) throw new Refusal("The document ends here.");
-  const start = Math.min(at, at + step);
-  const [upper, lower] = [rows[start], rows[start + 1]];
-  return regroup(rows, start, 2, [{ ...upper, [side]: lower[side] }, { ...lower, [side]: upper[side] }], at + step);
+  const swapped = (upper, lower) => [{ ...upper, [side]: lower[side] }, { ...lower, [side]: upper[side] }];
+  return { ...regroup(rows, Math.min(at, at + step), 2, swapped), cursor: at + step };
 }
 
-/** Open a gap in one column or close one. The cells below follow, up to a gap or a row that is settled. */
-export function shiftColumn(rows, { at, side }, step) {
-  if (step < 0 === rows[at][side].length > 0) throw new Refusal(`This cell is ${step < 0 ? "not " : ""}empty.`);
+const isSettled = (row) => row.state || row.links_checked;
+
+const countSettled = (rows) => rows.filter(isSettled).length;
+
+/** Return the last row that a gap reaches: one that takes up the slip, or the one before a person's work. */
+function reachOfGap(rows, at, side, step) {
+  const otherSide = side === "source" ? "target" : "source";
   let last = at;
-  while (neighbour(rows, last, 1) && !rows[last + 1].state && (last === at || rows[last][side].length)) last += 1;
-  const run = rows.slice(at, last + 1);
-  const cells = step > 0 ? [[], ...run.map((row) => row[side])] : [...run.slice(1).map((row) => row[side]), []];
-  return regroup(rows, at, run.length, cells.map((cell, n) => ({ ...(run[n] ?? NO_SENTENCES), [side]: cell })), at);
+  for (let next = neighbour(rows, last, 1); next; next = neighbour(rows, last, 1)) {
+    const isWall = isSettled(next) || next.mended || next.recheck || !hasSentences(next);
+    if (isWall || (step < 0 && !next[side].length)) break;
+    last += 1;
+    if (!next[step > 0 ? side : otherSide].length) break;
+  }
+  return last;
 }
 
-export function toggleState(rows, { at }, wanted) {
-  const { state, ...row } = rows[at];
-  return { at, count: 1, rows: [state === wanted ? row : { ...row, state: wanted }], cursor: at + (state !== wanted) };
+/** If this takes back the gap that was opened or closed in the same cell, return the last row which that one reached. */
+function reachOfReversal(rows, at, side, step) {
+  const gap = rows[at].traces?.gapStart;
+  if (gap?.side !== side || gap.step !== -step) return null;
+  let last = at;
+  while (rows[last].traces?.gapEnd !== gap.id) {
+    if (!neighbour(rows, last, 1) || rows[last + 1].state === "deleted") return null;
+    last += 1;
+  }
+  // A gap can bring back rows that were settled before. One that was settled since must stay as it is.
+  return countSettled(rows.slice(at + 1, last + 1)) > gap.settled ? null : last;
 }
 
-/** Return a sentence with new text. The tokens at either end that are still there keep their links. */
-function rewritten(sentence, text, onlyAtBlanks) {
-  const [old, spans, words] = [sentence.text, spansOf(sentence), tokensOf(sentence)];
-  const apart = (character) => !/[\p{L}\p{M}\p{N}]/u.test(character ?? " ") && !(onlyAtBlanks && character?.trim());
-  const head = spans.findLastIndex(([, end]) => text.startsWith(old.slice(0, end)) && apart(text[end])) + 1;
-  const from = spans[head - 1]?.[1] ?? 0;
-  const moved = (start) => text.length - old.length + start;
-  const stays = ([start], n) => n >= head && moved(start) >= from && text.endsWith(old.slice(start));
-  const found = spans.findIndex((span, n) => stays(span, n) && apart(text[moved(span[0]) - 1]));
-  const tail = found < 0 ? spans.length : found;
-  const fresh = tokenize(text.slice(from, found < 0 ? text.length : moved(spans[tail][0])), onlyAtBlanks);
-  const made = { number: sentence.number, text, tokens: [...words.slice(0, head), ...fresh, ...words.slice(tail)].join(" ") };
-  const earlier = ownTokens(sentence);
-  origins.set(made, [...earlier.slice(0, head), ...fresh.map(() => null), ...earlier.slice(tail)]);
-  return made;
+/** Open a gap in one column (`step` 1) or close one (-1). The cells below follow, and stay open to review. */
+export function shiftColumn(rows, { at, side }, step) {
+  const isEmpty = !notDeleted(rows[at])[side].length;
+  if (step > 0 && isEmpty) throw new Refusal("This cell is empty.");
+  if (step < 0 && !isEmpty) throw new Refusal("This cell is not empty.");
+  const reversedTo = reachOfReversal(rows, at, side, step);
+  const reverses = reversedTo !== null;
+  const last = reversedTo ?? reachOfGap(rows, at, side, step);
+  if (step < 0 && last === at) throw new Refusal("The cell below is empty, or you have settled its row.");
+  const before = rows.slice(at, last + 1);
+  if (reverses) {
+    before.push(withTraces(before.pop(), { gapEnd: undefined }));
+    before.unshift(withTraces(withFields(before.shift(), { mended: undefined }), { gapStart: undefined }));
+  }
+  const loose = before.map((row) => takeApart(row, MOVED));
+  const cells = loose.map((row) => row[side]);
+  const shifted = step > 0 ? [[], ...cells] : [...cells.slice(1), []];
+  const groups = shifted.map((cell, n) => ({ ...(loose[n] ?? NO_SENTENCES), [side]: cell }));
+  const after = groups
+    .filter((group, n) => n === 0 || hasSentences(group))
+    .map((group, n) => putTogether(group, rows[at].document, n === 0 && !reverses ? MENDED : MOVED));
+  if (!reverses) {
+    const id = newId();
+    after.push(withTraces(after.pop(), { gapEnd: id }));
+    const gapStart = { id, side, step, settled: countSettled(after.slice(1)) };
+    after.unshift(withTraces(after.shift(), { gapStart }));
+  }
+  const reach = `It reached to row ${at + after.length}: ${counted(after.length, "row")}`;
+  const note = reverses ? `${reach}, as they were before.` : `${reach}, open to review. ${reopenedNote(before, after)}`;
+  return { at, count: before.length, rows: after, cursor: at, note };
 }
 
-/** Give a cell's sentences new texts. With `cut` as [sentence, offset], what follows it goes to a new row. */
-export function editCell(rows, { at, side }, texts, cut, onlyAtBlanks) {
+const replacing = (at, row, cursor = at) => ({ at, count: 1, rows: [row], cursor });
+
+/** Clear fields of a row, and of the rows that its sentences were in, so that regrouping cannot bring them back. */
+function takenBack(row, fields) {
+  return withFields(mapSentences(row, (sentence) => revisePast(sentence, (past) => withFields(past, fields))), fields);
+}
+
+export function toggleConfirmed(rows, { at }) {
+  const row = notDeleted(rows[at]);
+  return row.state ? replacing(at, takenBack(row, { state: undefined })) : replacing(at, { ...row, state: "confirmed" }, at + 1);
+}
+
+/** The cursor stays, so that the same key restores the row. */
+export function toggleDeleted(rows, { at }) {
   const row = rows[at];
-  const sentences = row[side].length ? row[side] : [{ number: null, text: "", tokens: "" }];
-  let border = sentences.length;
-  const made = sentences.flatMap((sentence, n) => {
-    const original = sentence.original ?? sentence.text;
-    const halves = n === cut?.[0] ? [texts[n].slice(0, cut[1]).trimEnd(), texts[n].slice(cut[1]).trimStart()] : [texts[n]];
-    if (halves.length === 2 && !halves.every(Boolean)) throw new Refusal("Put the cursor inside the sentence to cut it.");
-    if (halves.length === 2) border = n + 1;
-    else if (texts[n] === sentence.text) return row[side].length ? [sentence] : [];
-    return halves.map((text, half) => {
-      const own = rewritten(sentence, text, onlyAtBlanks);
-      return texts[n] === original ? own : Object.assign(own, { original: half ? "" : original });
-    });
+  if (row.state !== "deleted") return replacing(at, withTraces({ ...row, state: "deleted" }, { state: row.state }));
+  return replacing(at, withTraces(withFields(row, { state: row.traces?.state }), { state: undefined }));
+}
+
+/**
+ * Give a cell's sentences new `texts`, which were typed up to the `carets`. With `cut` as {sentence, offset}, what
+ * follows that place goes to a new row.
+ */
+export function editCell(rows, { at, side }, { texts, carets, cut }, onlyAtBlanks) {
+  const row = notDeleted(rows[at]);
+  let lostLinks = 0;
+  const edited = (sentences) => sentences.flatMap((sentence, n) => {
+    const text = texts[n];
+    const isCut = n === cut?.sentence;
+    if (!isCut && text === sentence.text) return [sentence];
+    const pieces = isCut ? [text.slice(0, cut.offset).trimEnd(), text.slice(cut.offset).trimStart()] : [text];
+    if (isCut && !pieces.every(Boolean)) throw new Refusal("Put the cursor inside the sentence to cut it.");
+    const result = rewrite(sentence, pieces, carets[n], onlyAtBlanks);
+    lostLinks += result.lost;
+    return result.sentences;
   });
-  if (made.every((own, n) => own === row[side][n])) throw new Refusal("Nothing was changed.");
-  const groups = [{ ...row, [side]: made.slice(0, border) }, { ...NO_SENTENCES, [side]: made.slice(border) }];
-  const change = regroup(rows, at, 1, groups, at);
-  if (!cut && row.state) change.rows[0].state = row.state;
-  return change;
+  const orTyped = (sentences) => (sentences.length ? sentences : [{ number: null, text: "", tokens: "" }]);
+  let change;
+  if (cut) {
+    change = regroup(rows, at, 1, (loose) => {
+      const sentences = edited(orTyped(loose[side]));
+      const border = cut.sentence + 1;
+      return [{ ...loose, [side]: sentences.slice(0, border) }, { ...NO_SENTENCES, [side]: sentences.slice(border) }];
+    });
+  } else {
+    const loose = loosenLinks(row);
+    const joined = joinLinks({ ...loose, [side]: edited(orTyped(loose[side])), ...(row[side].length ? {} : MENDED) });
+    const reopened = lostLinks && row.links_checked ? { links_checked: undefined, recheck: true } : {};
+    change = replacing(at, withFields(withoutNewEnds(joined, row), reopened));
+  }
+  if (!lostLinks) return change;
+  const advice = change.rows.some((changed) => changed.recheck) ? " Check this row's words again." : "";
+  return { ...change, note: `${counted(lostLinks, "link")} could not follow, as the words are gone.${advice}` };
+}
+
+/** Drop the link ends whose partners an edit has just deleted. */
+function withoutNewEnds(edited, before) {
+  const waiting = new Set(sentencesOf(before).flatMap(linkEndsOf).map((end) => end.id));
+  return mapSentences(edited, (sentence) => withTraces(sentence, { links: linkEndsOf(sentence).filter((end) => waiting.has(end.id)) }));
+}
+
+/** A model's links that wait for words in other rows must not come back as a person's. */
+function asChecked(row) {
+  const settled = row.recheck || row.links_checked ? row : mapSentences(row, (sentence) => withTraces(sentence, { links: [] }));
+  return withFields(settled, { links_checked: true, recheck: undefined });
 }
 
 /** Set a link to "sure", "possible" or "none". */
 export function setLink(rows, { at }, source, target, kind) {
-  const others = linksOf(rows[at]).filter((link) => link.source !== source || link.target !== target);
+  const others = linksOf(notDeleted(rows[at])).filter((link) => link.source !== source || link.target !== target);
   const links = linksText(kind === "none" ? others : [...others, { source, target, sure: kind === "sure" }]);
-  return { at, count: 1, rows: [{ ...rows[at], links, links_checked: true }], cursor: at };
+  return replacing(at, withFields(asChecked(rows[at]), { links: links || undefined }));
 }
 
 export function toggleLinksChecked(rows, { at }) {
-  const { links_checked: checked, ...row } = rows[at];
-  return { at, count: 1, rows: [checked ? row : { ...row, links_checked: true }], cursor: at };
+  const row = notDeleted(rows[at]);
+  return replacing(at, row.links_checked ? takenBack(row, { links_checked: undefined, recheck: undefined }) : asChecked(row));
 }

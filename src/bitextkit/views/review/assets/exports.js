@@ -1,5 +1,5 @@
 // The formats that the page exports, as the commands write them. Each takes a review and returns text.
-import { hasText, numbersOf, probabilityOf, wordsOf } from "./rows.js";
+import { hasText, isChecked, isKept, numbersOf, probabilityOf, wordsOf } from "./rows.js";
 import { SIDES, sideText } from "./text.js";
 
 const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;" };
@@ -35,27 +35,39 @@ function tmxText({ about, rows }) {
   return asLines([...opening, ...units, "  </body>", "</tmx>"]);
 }
 
-/** Rows that hold parts of one sentence make one bead. */
+/** Rows that hold pieces of one sentence make one bead, which scores as the least sure pair among them. */
 function beadsText({ rows }) {
-  const beads = [];
+  const groups = [];
+  const groupOfSentence = new Map();
   for (const row of rows) {
-    const last = beads.at(-1);
-    const shared = (side) => numbersOf(row, side).some((number) => numbersOf(last, side).includes(number));
-    if (!last || !SIDES.some(shared)) beads.push(row);
-    else beads.splice(-1, 1, { source: [...last.source, ...row.source], target: [...last.target, ...row.target], score: null });
+    const keys = SIDES.flatMap((side) => numbersOf(row, side).map((number) => `${side} ${number}`));
+    const joined = [...new Set(keys.filter((key) => groupOfSentence.has(key)).map((key) => groupOfSentence.get(key)))];
+    const [first = groups.push([]) - 1, ...later] = joined.sort((a, b) => a - b);
+    for (const number of later) groups[first].push(...groups[number].splice(0));
+    groups[first].push(row);
+    for (const part of groups[first]) {
+      for (const side of SIDES) numbersOf(part, side).forEach((number) => groupOfSentence.set(`${side} ${number}`, first));
+    }
   }
-  const numbered = beads.filter((row) => SIDES.some((side) => numbersOf(row, side).length));
-  return asLines(numbered.map((row) => [...SIDES.map((side) => `[${numbersOf(row, side).join(", ")}]`), scoreText(row)].join(":")));
+  return asLines(groups.flatMap((parts) => {
+    const [source, target] = SIDES.map((side) => [...new Set(parts.flatMap((part) => numbersOf(part, side)))].sort((a, b) => a - b));
+    const pairs = parts.filter((part) => SIDES.every((side) => numbersOf(part, side).length));
+    const score = Math.min(...(pairs.length ? pairs : parts).map(probabilityOf));
+    return source.length || target.length ? [`[${source.join(", ")}]:[${target.join(", ")}]:${score.toFixed(4)}`] : [];
+  }));
 }
 
 const goldText = ({ rows }) => asLines(rows.map((row) => row.links ?? ""));
 
-const tokensText = ({ rows }) => asLines(rows.map((row) => SIDES.map((side) => oneLine(wordsOf(row, side).join(" "))).join("\t")));
+function tokensText({ rows }) {
+  return asLines(rows.map((row) => SIDES.map((side) => oneLine(wordsOf(row, side).join(" "))).join("\t")));
+}
 
+/** A format with `takes` has those rows, whichever the person chose. */
 export const EXPORTS = [
-  { name: "TMX", file: "corpus.tmx", about: "A translation memory", text: tmxText },
+  { name: "TMX", file: "corpus.tmx", about: "A translation memory", text: tmxText, hasLanguages: true },
   { name: "TSV", file: "corpus.tsv", about: "Source, target and score", text: tsvText },
-  { name: "Beads", file: "corpus.beads", about: "Sentence numbers, for the document at the cursor", text: beadsText, oneDocument: true },
-  { name: "Gold links", file: "links.gold", about: "0-1 for a sure link, 0?1 for a possible one", text: goldText },
-  { name: "Tokens", file: "tokens.tsv", about: "The tokenised pairs that the gold links count in", text: tokensText },
+  { name: "Beads", file: "corpus.beads", about: "Sentence numbers of the whole document at the cursor", text: beadsText, takes: isKept, oneDocument: true },
+  { name: "Gold links", file: "links.gold", about: "Of the checked rows: 0-1 is sure, 0?1 possible", text: goldText, takes: isChecked },
+  { name: "Tokens", file: "tokens.tsv", about: "The checked rows' tokens, which the gold links count in", text: tokensText, takes: isChecked },
 ];

@@ -1,17 +1,32 @@
 // The sentences side by side. Rows come in blocks, and only the blocks near the screen are drawn.
 import { clamp, element } from "./dom.js";
-import { linksOf, statusOf } from "./rows.js";
-import { SIDES, directionOf, searchKey, spansOf } from "./text.js";
+import { describeRow, linksOf, statusOf } from "./rows.js";
+import { matchesIn } from "./search.js";
+import { SIDES, directionOf, spansOf } from "./text.js";
 import { lightPartners } from "./words.js";
 
 const BLOCK = 20;
 const USUAL_HEIGHT = 64;
-const MARKS = { confirmed: "✓", deleted: "✕", changed: "✎", unpaired: "–", blank: "" };
+const MARKS = { confirmed: "✓", deleted: "✕", mended: "✎", moved: "↕", unpaired: "–", blank: "" };
+
+/** Return the text from `start` to `end`, with what lies in the `matches` marked. */
+function withMatches(text, start, end, matches) {
+  const parts = [];
+  let reached = start;
+  for (const [matchStart, matchEnd] of matches) {
+    const from = Math.max(matchStart, reached);
+    const to = Math.min(matchEnd, end);
+    if (from >= to) continue;
+    parts.push(text.slice(reached, from), element("mark", {}, text.slice(from, to)));
+    reached = to;
+  }
+  return [...parts, text.slice(reached, end)];
+}
 
 export class Grid {
   at = 0;
   side = "source";
-  #query = "";
+  #pattern = null;
   #elements = new WeakMap();
   #history;
   #body;
@@ -20,13 +35,21 @@ export class Grid {
   #watcher;
 
   constructor(scroller, body, history, onMove) {
-    [this.#body, this.#history, this.#onMove] = [body, history, onMove];
+    this.#body = body;
+    this.#history = history;
+    this.#onMove = onMove;
     this.#watcher = new IntersectionObserver((entries) => {
       for (const { target, isIntersecting } of entries) isIntersecting ? this.#draw(target) : this.#clear(target);
     }, { root: scroller, rootMargin: "1000px" });
     body.addEventListener("focusin", ({ target }) => {
       const at = +target.parentElement.dataset.at;
-      if (at !== this.at || target.dataset.side !== this.side) this.goTo(at, target.dataset.side, false);
+      if (at !== this.at || target.dataset.side !== this.side) this.goTo(at, target.dataset.side, { scroll: false });
+    });
+    body.addEventListener("mousedown", (event) => {
+      const row = event.target.closest("[role=row]");
+      if (!row || event.target.closest("[role=gridcell]")) return;
+      event.preventDefault(); // A row's number cannot take the focus, so its cell does.
+      this.goTo(Number(row.dataset.at), this.side, { scroll: false });
     });
     lightPartners(body, (word) => {
       const row = word.closest("[role=row]");
@@ -34,9 +57,10 @@ export class Grid {
     });
   }
 
-  /** Draw again after the rows or the query have changed. */
-  refresh(query = this.#query) {
-    if (query !== this.#query) [this.#query, this.#elements] = [query, new WeakMap()];
+  /** Draw again after the rows or the search's pattern have changed. */
+  refresh(pattern = this.#pattern) {
+    if (pattern !== this.#pattern) this.#elements = new WeakMap();
+    this.#pattern = pattern;
     const { rows } = this.#history;
     while (this.#body.children.length * BLOCK >= rows.length + BLOCK) {
       this.#drawn.delete(this.#body.lastChild);
@@ -52,10 +76,11 @@ export class Grid {
     for (const block of this.#drawn) this.#fill(block);
   }
 
-  goTo(at, side = this.side, scroll = true, focus = true) {
+  goTo(at, side = this.side, { scroll = true, focus = true } = {}) {
     this.#mark(false);
     const far = Math.abs(at - this.at) > 3;
-    [this.at, this.side] = [clamp(at, 0, this.#history.rows.length - 1), side];
+    this.at = clamp(at, 0, this.#history.rows.length - 1);
+    this.side = side;
     // With its neighbours drawn too, the row stays where it is scrolled to.
     const number = Math.floor(this.at / BLOCK);
     for (const block of [number - 1, number, number + 1].map((n) => this.#body.children[n])) if (block) this.#draw(block);
@@ -111,9 +136,12 @@ export class Grid {
 
   #row(row) {
     const status = statusOf(row);
-    const mark = element("b", { "aria-hidden": true }, MARKS[status] ?? row.score.toFixed(2));
-    const spoken = element("span", { class: "unseen" }, ` ${status} ${status in MARKS ? "" : mark.textContent}`);
-    const header = element("div", { role: "rowheader", title: status }, element("span"), mark, spoken);
+    const mark = element("b", { "aria-hidden": true }, MARKS[status] ?? Math.min(row.score, 0.99).toFixed(2));
+    const spoken = element("span", { class: "unseen" }, ` ${describeRow(row)} ${status in MARKS ? "" : mark.textContent}`);
+    const header = element("div", { role: "rowheader", title: describeRow(row) }, element("span"), mark, spoken);
+    if (row.links_checked || row.recheck) {
+      header.append(element("small", { class: row.recheck ? "recheck" : "checked", "aria-hidden": true }, row.recheck ? "⚠ words" : "✓ words"));
+    }
     return element("div", { role: "row", class: status }, header, ...SIDES.map((side) => this.#side(row, side)));
   }
 
@@ -121,15 +149,16 @@ export class Grid {
     let position = 0;
     const sentences = row[side].map((sentence) => {
       const { text } = sentence;
-      const found = this.#query && searchKey(text).includes(this.#query);
-      const made = element("p", { class: found ? "text found" : "text", dir: directionOf(text) });
+      const matches = this.#pattern ? matchesIn(text, this.#pattern) : [];
+      const paragraph = element("p", { class: "text", dir: directionOf(text) });
       let reached = 0;
       for (const [start, end] of spansOf(sentence)) {
-        made.append(text.slice(reached, start), element("span", { "data-word": `${side} ${position++}` }, text.slice(start, end)));
+        const word = element("span", { "data-word": `${side} ${position++}` }, ...withMatches(text, start, end, matches));
+        paragraph.append(...withMatches(text, reached, start, matches), word);
         reached = end;
       }
-      made.append(text.slice(reached));
-      return made;
+      paragraph.append(...withMatches(text, reached, text.length, matches));
+      return paragraph;
     });
     const language = this.#history.about.languages[SIDES.indexOf(side)] ?? "";
     const label = sentences.length ? null : "empty";

@@ -6,6 +6,22 @@ const finished = (request) =>
     request.onerror = () => reject(request.error);
   });
 
+// Version 1 pages keep their steps under plain hexadecimal names, which sort before this.
+const PREFIX = "v2 ";
+
+let browserName = Math.random().toString(36).slice(2, 10);
+
+/** Return a name for this page in this browser, which is the same each time that it is opened there. */
+export function sittingName(identity) {
+  try {
+    browserName = localStorage.getItem("bitextkit browser") ?? browserName;
+    localStorage.setItem("bitextkit browser", browserName);
+  } catch {
+    // Without storage the work does not outlast the tab either.
+  }
+  return `${browserName}-${identity.slice(0, 8)}`;
+}
+
 export class Journal {
   #database;
   #identity;
@@ -15,7 +31,7 @@ export class Journal {
   #onFailure;
 
   constructor(identity, onFailure) {
-    this.#identity = identity;
+    this.#identity = PREFIX + identity;
     this.#onFailure = onFailure;
   }
 
@@ -30,14 +46,25 @@ export class Journal {
       const request = indexedDB.open("bitextkit review", 1);
       request.onupgradeneeded = () => request.result.createObjectStore("steps");
       this.#database = await finished(request);
-      const range = IDBKeyRange.bound([this.#identity, 0], [this.#identity, Infinity]);
-      const steps = await finished(this.#database.transaction("steps").objectStore("steps").getAll(range));
+      const steps = await this.stepsOf(this.#identity);
       this.#length = steps.length;
       return steps;
     } catch (error) {
       this.#fail(error);
       return [];
     }
+  }
+
+  stepsOf(identity) {
+    return finished(this.#store().getAll(IDBKeyRange.bound([identity, 0], [identity, Infinity])));
+  }
+
+  async hasVersion1Steps() {
+    return !this.#failed && (await finished(this.#store().count(IDBKeyRange.upperBound([PREFIX])))) > 0;
+  }
+
+  #store() {
+    return this.#database.transaction("steps").objectStore("steps");
   }
 
   /** Steps are numbered, so one from another tab is noticed and not overwritten. */

@@ -10,18 +10,31 @@ function keyName(event) {
   return [...held.filter(Boolean), key.length === 1 ? key.toUpperCase() : key].join("+");
 }
 
-/** A command has `run`, `about`, and perhaps `keys` and a button's `id`. Only `anywhere` ones work outside the rows. */
-export function connect(commands, rowsArea) {
+/** Whether the element that has the focus needs this key itself. */
+function takesKey(target, key, command) {
+  if (target.matches("input, select")) return !command.anywhere || /^Ctrl\+(Shift\+)?[ZY]$/.test(key);
+  if (target.matches("button, a")) return key === "Enter";
+  return target.matches("#table, #sentences") && /^(Arrow|Page|Home|End)/.test(key);
+}
+
+/**
+ * A command has `run`, `about`, and perhaps `keys` and a button's `id`. `anywhere` ones work in a text field too.
+ * After a button, `backToRows` gives the focus back, so that the keys go on working.
+ */
+export function connect(commands, backToRows) {
   for (const { id, keys, about, run } of commands.filter((command) => command.id)) {
-    byId(id).onclick = () => run();
+    byId(id).onclick = () => {
+      if (!byId(id).closest("dialog")) backToRows();
+      run();
+    };
     byId(id).title = keys ? `${about} (${keys[0].replace("Arrow", "")})` : about;
     if (keys) byId(id).setAttribute("aria-keyshortcuts", keys.join(" ").replaceAll("Ctrl", "Control"));
   }
   document.addEventListener("keydown", (event) => {
     if (event.defaultPrevented || document.querySelector("dialog[open]")) return;
-    const command = commands.find(({ keys }) => keys?.includes(keyName(event)));
-    const typing = event.target.matches("input[type=search]") && /Ctrl\+(Shift\+)?[ZY]/.test(keyName(event));
-    if (!command || typing || !(command.anywhere || rowsArea.contains(event.target) || event.target === document.body)) return;
+    const key = keyName(event);
+    const command = commands.find(({ keys }) => keys?.includes(key));
+    if (!command || takesKey(event.target, key, command)) return;
     event.preventDefault();
     command.run();
   });

@@ -2,7 +2,7 @@
 import { statusOf } from "./rows.js";
 
 const EDGE = 6;
-const COLOURS = { confirmed: "likely", changed: "accent", deleted: "line", blank: "line" };
+const COLOURS = { confirmed: "likely", mended: "accent", moved: "doubtful", deleted: "line", blank: "line" };
 
 export class Overview {
   #canvas;
@@ -26,9 +26,10 @@ export class Overview {
     const reached = [[0, 0]];
     for (const row of rows) reached.push([reached.at(-1)[0] + row.source.length, reached.at(-1)[1] + row.target.length]);
     const [across, up] = [width, height].map((size, axis) => (size - 2 * EDGE) / (reached.at(-1)[axis] || 1));
-    [this.#rows, this.#points] = [rows, reached.map(([x, y]) => [EDGE + x * across, height - EDGE - y * up])];
+    this.#rows = rows;
+    this.#points = reached.map(([x, y]) => [EDGE + x * across, height - EDGE - y * up]);
     // Rows that need a look are drawn last, so that a long text does not hide them.
-    const paths = new Map(["line", "likely", "accent", "unpaired", "doubtful", "unlikely"].map((own) => [own, new Path2D()]));
+    const paths = new Map(["line", "likely", "accent", "unpaired", "doubtful", "unlikely"].map((colour) => [colour, new Path2D()]));
     const reachedBy = new Map();
     rows.forEach((row, n) => {
       const status = statusOf(row);
@@ -49,7 +50,8 @@ export class Overview {
 
   point(at) {
     this.#at = at;
-    const [pen, ends] = [this.#pen(this.#canvas), this.#points.slice(at, at + 2)];
+    const pen = this.#pen(this.#canvas);
+    const ends = this.#points.slice(at, at + 2);
     if (ends.length < 2 || !this.#picture.width || !this.#picture.height) return;
     pen.drawImage(this.#picture, 0, 0, this.#canvas.clientWidth, this.#canvas.clientHeight);
     pen.strokeStyle = this.#colour("accent");

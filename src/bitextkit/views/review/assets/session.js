@@ -1,14 +1,15 @@
 // One sitting at the page: it takes steps, keeps them, and brings the views up to date.
-import { byId, counted, download, say } from "./dom.js";
-import { openEditor } from "./dialogs.js";
+import { byId, counted, download, element, say } from "./dom.js";
+import { openEditor, openExports } from "./dialogs.js";
 import { Refusal, editCell, setLink } from "./edits.js";
 import { ask } from "./engine.js";
 import { parseReview, reviewText } from "./file.js";
 import { Grid } from "./grid.js";
+import { sittingName } from "./journal.js";
 import { Overview } from "./overview.js";
-import { linksOf, needsLook, statusOf, wordsOf } from "./rows.js";
-import { holds, nextRow } from "./search.js";
-import { SIDES, searchKey } from "./text.js";
+import { describeRow, isChecked, linksOf, needsLook, wordsOf } from "./rows.js";
+import { holds, nextRow, patternOf } from "./search.js";
+import { SIDES } from "./text.js";
 import { WordsView } from "./words.js";
 
 export class Session {
@@ -17,10 +18,13 @@ export class Session {
   #overview;
   #words;
   #shownRow = null;
+  #listedDocuments = null;
 
   /** `blankPage` is a copy of the document from before anything was drawn. */
   constructor(history, journal, blankPage) {
-    [this.history, this.#journal, this.#blankPage] = [history, journal, blankPage];
+    this.history = history;
+    this.#journal = journal;
+    this.#blankPage = blankPage;
     this.grid = new Grid(byId("scroller"), byId("rows"), history, () => this.#showRow());
     this.#overview = new Overview(byId("overview"), (at) => this.grid.goTo(at));
     const areas = { all: byId("words"), sentences: byId("sentences"), table: byId("table"), matrix: byId("matrix") };
@@ -29,40 +33,58 @@ export class Session {
 
   show(at) {
     const { about, rows, canUndo, canRedo } = this.history;
-    const confirmed = rows.filter((row) => row.state === "confirmed").length;
-    const figures = [counted(rows.length, "row"), `${confirmed} confirmed`, `${rows.filter(needsLook).length} doubtful`];
+    const count = (test) => rows.filter(test).length.toLocaleString("en");
+    const confirmed = count((row) => row.state === "confirmed");
+    const figures = [counted(rows.length, "row"), `${confirmed} confirmed`, `${count(needsLook)} doubtful`, `${count(isChecked)} checked`];
     byId("progress").textContent = figures.join(" · ");
-    [byId("undo").disabled, byId("redo").disabled] = [!canUndo, !canRedo];
+    byId("undo").disabled = !canUndo;
+    byId("redo").disabled = !canRedo;
     SIDES.forEach((side, n) => {
       const name = about.documents.length === 1 && about.documents[0][n];
       byId(`${side}-name`).textContent = [name, about.languages[n]].filter(Boolean).join(" · ");
     });
-    const inWords = byId("words").contains(document.activeElement);
+    this.#listDocuments();
+    const inMatrix = byId("matrix").contains(document.activeElement);
     this.grid.refresh();
     this.#overview.show(rows);
-    this.grid.goTo(at, this.grid.side, true, !inWords);
+    this.grid.goTo(at, this.grid.side, { focus: !inMatrix });
+  }
+
+  #listDocuments() {
+    const { about, rows } = this.history;
+    if (about.documents === this.#listedDocuments) return;
+    this.#listedDocuments = about.documents;
+    const numbers = [...new Set(rows.map((row) => row.document))];
+    const nameOf = (number) => about.documents[number][0] || `Document ${number + 1}`;
+    byId("document").replaceChildren(...numbers.map((number) => element("option", { value: number }, nameOf(number))));
+    byId("document").hidden = numbers.length < 2;
   }
 
   #showRow() {
     const row = this.history.rows[this.grid.at];
     this.#overview.point(this.grid.at);
+    byId("document").value = row.document;
     byId("checked").setAttribute("aria-pressed", Boolean(row.links_checked));
+    byId("recheck").hidden = !row.recheck;
     if (row === this.#shownRow) return;
     this.#shownRow = row;
     const [source, target] = SIDES.map((side) => wordsOf(row, side));
     this.#words.show({ source, target, links: linksOf(row), languages: this.history.about.languages });
   }
 
-  take(step, done) {
+  take(step, message) {
     this.#journal.add(step);
     this.show(this.history.take(step));
-    say(done || `Row ${step.at + 1}: ${statusOf(step.rows[0])}${step.rows[0].links_checked ? ", words checked" : ""}.`);
+    say(message);
   }
 
   /** Make one of the changes in edits.js at the cursor. Return the message if it is refused. */
-  edit(done, change, ...more) {
+  edit(done, correction, ...more) {
     try {
-      this.take(change(this.history.rows, this.grid, ...more), done);
+      const { note, ...change } = correction(this.history.rows, this.grid, ...more);
+      const summary = done || `Row ${change.at + 1}: ${describeRow(change.rows[0])}.`;
+      this.take(change, note ? `${summary} ${note}` : summary);
+      return null;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       say(error.message, true);
@@ -71,30 +93,52 @@ export class Session {
   }
 
   editText() {
-    const [{ at, side }, { about, rows }] = [this.grid, this.history];
-    const apply = (texts, cut) => this.edit(cut ? "Cut." : "Edited.", editCell, texts, cut, about.tokenized);
-    openEditor(rows[at][side], about.languages[SIDES.indexOf(side)], apply, () => this.grid.goTo(this.grid.at));
+    const { about, rows } = this.history;
+    const apply = (typed) => this.edit(typed.cut ? "Cut." : "Edited.", editCell, typed, about.tokenized);
+    openEditor(rows[this.grid.at], this.grid.side, about.languages, apply);
   }
 
-  seek(step, test) {
+  export() {
+    openExports(this.history, this.history.rows[this.grid.at].document, (languages) => {
+      const { about } = this.history;
+      if (languages.every((code, n) => code === about.languages[n])) return;
+      this.take({ at: this.grid.at, count: 0, rows: [], about: { ...about, languages } }, "");
+    });
+  }
+
+  /** Go to the next row that passes the test, or say that there is `none`. */
+  seek(step, test, none) {
     const at = nextRow(this.history.rows, this.grid.at, step, test);
     if (at >= 0) this.grid.goTo(at);
-    say(at < 0 ? "No doubtful row is left." : `Row ${at + 1}: ${statusOf(this.history.rows[at])}.`);
+    say(at < 0 ? none : `Row ${at + 1}: ${describeRow(this.history.rows[at])}.`);
+  }
+
+  goToRow(number) {
+    const { length } = this.history.rows;
+    if (Number.isInteger(number) && number >= 1 && number <= length) this.grid.goTo(number - 1);
+    else say(`Type a row number from 1 to ${length.toLocaleString("en")}.`, true);
+  }
+
+  goToDocument(number) {
+    this.grid.goTo(this.history.rows.findIndex((row) => row.document === number));
   }
 
   /** A `step` of 0 starts at the cursor's own row. */
-  search(text, step) {
-    const [{ rows }, query] = [this.history, searchKey(text.trim())];
-    this.grid.refresh(query);
-    const at = query ? nextRow(rows, this.grid.at - (step === 0), step || 1, holds(query)) : -1;
-    if (at >= 0) this.grid.goTo(at, this.grid.side, true, false);
-    say(query ? `Found in ${counted(rows.filter(holds(query)).length, "row")}${at < 0 ? "" : `; this is row ${at + 1}`}.` : "");
+  search(query, step) {
+    const { rows } = this.history;
+    const pattern = patternOf(query);
+    this.grid.refresh(pattern);
+    if (!pattern) return say("");
+    const at = nextRow(rows, step ? this.grid.at : this.grid.at - 1, step || 1, holds(pattern));
+    if (at < 0) return say("Not found.", true);
+    this.grid.goTo(at, this.grid.side, { focus: false });
+    return say(`Found in ${counted(rows.filter(holds(pattern)).length, "row")}; this is row ${at + 1}.`);
   }
 
   showWords(name) {
-    for (const own of ["matrix", "table"]) {
-      byId(own).hidden = own !== name;
-      byId(`show-${own}`).setAttribute("aria-pressed", own === name);
+    for (const view of ["matrix", "table"]) {
+      byId(view).hidden = view !== name;
+      byId(`show-${view}`).setAttribute("aria-pressed", view === name);
     }
   }
 
@@ -120,8 +164,15 @@ export class Session {
     this.replace(ask("realign", reviewText(this.history)).then((response) => response.text()), "Aligned again.");
   }
 
+  /** The file names this sitting, so that a run can tell a later state of this work from someone else's. */
+  #savedText() {
+    const { about, rows } = this.history;
+    const sittings = new Set([...(about.sittings ?? []), sittingName(this.#blankPage.dataset.identity)]);
+    return reviewText({ about: { ...about, sittings: [...sittings] }, rows });
+  }
+
   save() {
-    download("review.json", reviewText(this.history));
+    download("review.json", this.#savedText());
     say("Saved review.json.");
   }
 
@@ -129,7 +180,7 @@ export class Session {
     const page = this.#blankPage.cloneNode(true);
     page.dataset.identity = crypto.getRandomValues(new Uint32Array(4)).join("-");
     delete page.dataset.served;
-    page.querySelector("#review").textContent = `\n${reviewText(this.history).replaceAll("<", "\\u003c")}`;
+    page.querySelector("#review").textContent = `\n${this.#savedText().replaceAll("<", "\\u003c")}`;
     download("review.html", `<!doctype html>\n${page.outerHTML}\n`);
     say("Saved review.html.");
   }

@@ -31,17 +31,3 @@ export function spansOf(sentence) {
     return start < 0 ? [end, end] : [start, (end = start + token.length)];
   });
 }
-
-/** Tokenise typed text with the browser's word breaks. Words such as mag-aral stay whole. */
-export function tokenize(text, onlyAtBlanks) {
-  const runs = text.split(onlyAtBlanks ? /[ \t]+/ : /\s+/).filter(Boolean);
-  if (onlyAtBlanks) return runs;
-  const segmenter = new Intl.Segmenter("und", { granularity: "word" });
-  return runs.flatMap((run) => {
-    const pieces = [...segmenter.segment(run)].map((piece) => piece.segment).join(" ");
-    return pieces.replace(/(?<=[\p{L}\p{M}]) - (?=[\p{L}\p{N}])|(?<=\p{N}) - (?=\p{L})/gu, "-").split(" ");
-  });
-}
-
-/** Fold case, accents on Latin letters and invisible characters, for searching. */
-export const searchKey = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f\p{Cf}]/gu, "").toLowerCase();

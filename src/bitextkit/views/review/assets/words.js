@@ -15,7 +15,8 @@ function light(within, names) {
 export function lightPartners(area, pairOf) {
   area.addEventListener("pointerover", ({ target }) => {
     for (const word of area.querySelectorAll(".lit")) word.classList.remove("lit");
-    const names = target.dataset.word ? [target.dataset.word] : target.closest("[data-link]")?.dataset.link.split(",");
+    const pointed = target.closest("[data-word]");
+    const names = pointed ? [pointed.dataset.word] : target.closest("[data-link]")?.dataset.link.split(",");
     if (!names) return;
     const { within, links } = pairOf(target);
     const linked = links.map((link) => SIDES.map((side) => `${side} ${link[side]}`));
@@ -31,7 +32,8 @@ export class WordsView {
 
   /** `areas` has the elements `all`, `sentences`, `table` and `matrix`. `onLink` makes the matrix editable. */
   constructor(areas, onLink = null) {
-    [this.#areas, this.#editable] = [areas, onLink !== null];
+    this.#areas = areas;
+    this.#editable = onLink !== null;
     lightPartners(areas.all, () => ({ within: areas.all, links: this.#pair.links }));
     areas.matrix.addEventListener("focusin", ({ target }) => {
       if (!target.dataset.link) return;
@@ -46,7 +48,7 @@ export class WordsView {
     areas.matrix.addEventListener("keydown", (event) => {
       if (!event.target.dataset.link || event.ctrlKey || event.metaKey || event.altKey) return;
       const step = STEP_OF_KEY[event.key];
-      const kind = [" ", "Enter"].includes(event.key) ? NEXT_KIND[event.target.className] : KIND_OF_KEY[event.code];
+      const kind = event.key === " " ? NEXT_KIND[event.target.className] : KIND_OF_KEY[event.code];
       if (step) this.focus(this.#place.map((at, axis) => at + step[axis]));
       else if (kind) onLink?.(...this.#place, kind);
       else return;
