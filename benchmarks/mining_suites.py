@@ -27,10 +27,10 @@ def _mine(options, name, *arguments, seed=True, threshold=0.5, env=None):
         "-o", output, *(("--parallel", *seeds) if seed and seeds[0].exists() else ()), *arguments, env=env,
     )  # fmt: skip
     rows = read_scored_pairs(output)
-    own, best = (
+    default, best = (
         bk.evaluate_mining(part, folder / "test.gold") for part in ([row for row in rows if row[2] >= threshold], rows)
     )
-    return f"{own['f1']:.3f} ({best.get('best', best)['f1']:.3f})", cost
+    return f"{default['f1']:.3f} ({best.get('best', best)['f1']:.3f})", cost
 
 
 def accuracy(options):
@@ -103,16 +103,16 @@ def large(options):
             f"{len(english):,} a side, all parallel": (english, french),
         }.items():
             files = [
-                write_lines(options.scratch / side, random.Random(side).sample(own, len(own)))
-                for side, own in zip(SIDES, sides, strict=True)
+                write_lines(options.scratch / side, random.Random(side).sample(lines, len(lines)))
+                for side, lines in zip(SIDES, sides, strict=True)
             ]
             cost = ours("mine", *files, "--presplit", "-o", output)
-            found = bk.evaluate_mining(read_scored_pairs(output), zip(english, french, strict=True))
-            yield name, f"{found['predicted']:,}", f"{found['precision']:.3f}", *cost_cells(cost)
+            scores = bk.evaluate_mining(read_scored_pairs(output), zip(english, french, strict=True))
+            yield name, f"{scores['predicted']:,}", f"{scores['precision']:.3f}", *cost_cells(cost)
 
     table(
         "Mining the shuffled Hansards from nothing",
-        ["Piles", "Pairs", "Share that the corpus has", "Seconds", "Peak MB"],
+        ["Corpora", "Pairs", "Share that the corpus has", "Seconds", "Peak MB"],
         rows(),
     )
 

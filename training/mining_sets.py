@@ -55,7 +55,8 @@ def dev_set(data, name):
 
 def _hidden(pairs, rng, share, document):
     """Keep a share of the pairs whole, and one side of each other pair."""
-    sides, lean = ([], []), rng.choice([0.5, 0.5, 0.5, 0.2, 0.8])
+    sides = [], []
+    lean = rng.choice([0.5, 0.5, 0.5, 0.2, 0.8])
     for number, pair in enumerate(pairs):
         for side in (0, 1) if rng.random() < share / (2 - share) else [rng.random() < lean]:
             sides[side].append(Line(pair[side], number, number // document))
@@ -68,7 +69,7 @@ def _thinned(problem, rng, size, share):
     whole = [key for key in lines[0] if key in lines[1]]
     chosen = rng.sample(whole, min(len(whole), round(size * share)))
     alone = [[key for key in lines[n] if key not in lines[1 - n]] for n in (0, 1)]
-    keys = [chosen + rng.sample(own, min(len(own), size - len(chosen))) for own in alone]
+    keys = [chosen + rng.sample(side, min(len(side), size - len(chosen))) for side in alone]
     return problem._replace(sides=tuple([lines[n][key] for key in keys[n]] for n in (0, 1)))
 
 
@@ -87,7 +88,8 @@ def problems(data):
             )
     for stem in CORPORA:
         pairs = parallel_text(data, stem)
-        pool, rest = pairs[: min(POOL, len(pairs) * 2 // 3)], pairs[min(POOL, len(pairs) * 2 // 3) :]
+        pool = pairs[: min(POOL, len(pairs) * 2 // 3)]
+        rest = pairs[len(pool) :]
         shapes = [(POOL, share, seed) for share in (0, 0.03, 0.1, 0.4) for seed in (0, 300, 5000)]
         shapes += [(POOL, 0.9, 0), (POOL // 2, 1, 300)]
         shapes += [
@@ -95,7 +97,8 @@ def problems(data):
             for size in (5, 8, 12, 20, 40, 100, 300) * 2
         ]
         for size, share, seed in shapes:
-            start, document = rng.randrange(max(len(pool) - size, 1)), rng.choice([POOL, POOL, POOL, 12, 60])
+            start = rng.randrange(max(len(pool) - size, 1))
+            document = rng.choice([POOL, POOL, POOL, 12, 60])
             sides = _hidden(pool[start : start + size], rng, share, document)
             if all(sides):
                 yield Problem(stem, sides, rest[:seed], ciphered=rng.random() < 0.2)

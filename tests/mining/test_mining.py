@@ -40,9 +40,9 @@ def test_each_kind_of_evidence_finds_the_pairs(evidence):
 
 
 def test_a_few_numbers_are_enough_to_learn_the_rest():
-    def numbered(pile, side):
+    def numbered(corpus, side):
         numbers = {pair[side]: f"{1000 + n} {2000 + n} " for n, pair in enumerate(PAIRS[:60])}
-        return [numbers.get(text, "") + text for text in pile]
+        return [numbers.get(text, "") + text for text in corpus]
 
     found = {bead[:2] for bead in bk.mine(numbered(SOURCE, 0), numbered(TARGET, 1))}
     assert len(found & set(PAIRS[60:])) > 60 and len(found) <= 160
@@ -123,8 +123,8 @@ def test_any_input_uses_each_sentence_at_most_once(documents, method):
 
 def test_bucc_in_and_out_and_its_scores(cli, write):
     files = [
-        write(name, [f"{name}-{n}\t{text}" for n, text in enumerate(pile)])
-        for name, pile in (("s", SOURCE), ("t", TARGET))
+        write(name, [f"{name}-{n}\t{text}" for n, text in enumerate(corpus)])
+        for name, corpus in (("s", SOURCE), ("t", TARGET))
     ]
     gold = write("gold", [f"s-{SOURCE.index(source)}\tt-{TARGET.index(target)}" for source, target in PAIRS])
     command = "mine", *files, "--from", "bucc", "--parallel", *map(write, "ab", sides(SEED))
@@ -144,17 +144,17 @@ def test_the_best_threshold():
     )
     assert (scores["precision"], scores["recall"], scores["predicted"]) == (0.5, pytest.approx(2 / 3), 4)
     assert scores["best"] == pytest.approx({"threshold": 0.8, "precision": 2 / 3, "recall": 2 / 3, "f1": 2 / 3})
-    with pytest.warns(bk.BitextkitWarning, match="source first"):
-        assert bk.evaluate_mining(["xa"], ["ax"])["f1"] == 0
+    with pytest.warns(bk.BitextkitWarning, match="both give ids"):
+        assert bk.evaluate_mining(["xy"], ["ab"])["f1"] == 0
 
 
-def test_folders_as_piles_and_run_comparable(cli, write, tmp_path):
+def test_folders_as_corpora_and_run_comparable(cli, write, tmp_path):
     source, target = sides(PAIRS)
     for n in range(0, 150, 30):
         write(f"a/{n}.txt", source[n : n + 30])
         write(f"b/{n}.txt", [*target[n : n + 20][::-1], *target[n + 50 : n + 60]])
     options = "a", "b", "--presplit", "--parallel", *map(write, ("seed.a", "seed.b"), sides(SEED))
-    assert "0.txt:1\t0.txt:20" in (piled := cli("mine", *options, "--to", "bucc").lines) and len(piled) > 130
+    assert "0.txt:1\t0.txt:20" in (joined := cli("mine", *options, "--to", "bucc").lines) and len(joined) > 130
     assert 95 <= len(cli("mine", *options, "--paired").lines) <= 102
     assert cli("run", *options, "--comparable", "-o", "out").code == 0
     kept, left = (

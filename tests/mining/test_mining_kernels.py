@@ -10,12 +10,13 @@ import bitextkit as bk
 from bitextkit.core.matching import Candidates, one_to_one, rivals
 from bitextkit.lexical.bags import TermBags
 from bitextkit.lexical.model import LexicalModel
-from bitextkit.mining.auto.lexical_features import COLUMNS, RATIO, Text, explain
+from bitextkit.mining.auto.lexical_features import FIRST_VIEW_LOG_RATIO, LOG_RATIO, TermText, explain
+from bitextkit.mining.auto.prior import prior_of
 from bitextkit.mining.corpus import VIEWS, Corpus
 from bitextkit.mining.inverted_index import everything, search
-from bitextkit.mining.prior import gather
 from bitextkit.mining.published.smith import JUMPS, Chain, marginals
 from bitextkit.vectors.neighbours import nearest, roughly_nearest, unit
+from bitextkit.words.evidence import Evidence
 
 SEEDS = st.integers(0, 999)
 
@@ -67,20 +68,24 @@ def test_places_in_bags(rows):
 
 
 def test_word_evidence_against_its_formula():
-    piles = tuple(map(Corpus.of, sides(sentence_pairs(12))))
-    units = tuple(pile.units for pile in piles)
-    explainer = LexicalModel.of(units, gather(piles, (), [bk.train_words(sentence_pairs(200, seed=1))])).explainers[0]
+    corpora = tuple(map(Corpus.of, sides(sentence_pairs(12))))
+    units = tuple(corpus.bags for corpus in corpora)
+    explainer = LexicalModel.of(
+        units, prior_of(corpora, Evidence(model=bk.train_words(sentence_pairs(200, seed=1))))
+    ).explainers[0]
     rows, table = explainer.translations, np.zeros([len(side.units) for side in units])
     table[np.arange(len(table)).repeat(np.diff(rows.offsets)), rows.units] = rows.amounts
     source, target = np.divmod(np.random.default_rng(0).permutation(144), 12)
-    found = explain((Text.of(piles[0]), Text.of(piles[1])), table.shape[1], explainer, source, target)
+    found = explain(*map(TermText.of, corpora), explainer, source, target)
     for i, j, row in zip(source, target, found, strict=True):
         tokens = units[1].text[j]
         ratios = (table[units[0].bags[i]].sum(axis=0)[tokens] / (len(units[0].text[i]) + 2 * VIEWS)).reshape(-1, VIEWS)
         floors = explainer.unexplained[units[1].items_of(np.full(len(tokens), j), tokens)].reshape(-1, VIEWS)
-        assert row[RATIO] == pytest.approx(np.log(floors.min(1) + ratios.mean(1) + ratios.max(1) / 4).sum(), abs=1e-3)
-        assert row[COLUMNS - VIEWS :] == pytest.approx(np.log(floors + ratios).sum(0), abs=1e-3)
-    assert found[source == target, RATIO].min() > np.median(found[:, RATIO])
+        assert row[LOG_RATIO] == pytest.approx(
+            np.log(floors.min(1) + ratios.mean(1) + ratios.max(1) / 4).sum(), abs=1e-3
+        )
+        assert row[FIRST_VIEW_LOG_RATIO:] == pytest.approx(np.log(floors + ratios).sum(0), abs=1e-3)
+    assert found[source == target, LOG_RATIO].min() > np.median(found[:, LOG_RATIO])
 
 
 @given(st.lists(st.lists(st.integers(0, 14), max_size=2, unique=True), min_size=1, max_size=4), SEEDS)

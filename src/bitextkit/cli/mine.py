@@ -27,7 +27,7 @@ def register(commands: Commands) -> None:
     parser = add_command(
         commands, "mine", "find translated sentences in text that is merely comparable", examples, _mine
     )
-    add_documents_to_read(parser, "a file, or a folder whose files make one pile", "the other language's")
+    add_documents_to_read(parser, "a file, or a folder whose files make one corpus", "the other language's")
     parser.add_argument(
         "--from", dest="format", choices=("text", "bucc"), default="text", help="bucc is id<TAB>sentence"
     )
@@ -61,8 +61,9 @@ def _method(arguments: Namespace) -> MiningMethod | str:
 
 @reporting_unreadable
 def _mine(arguments: Namespace) -> None:
-
-    format, method, evidence = checked_format(arguments, bk.Bitext), _method(arguments), helpers(arguments)
+    format = checked_format(arguments, bk.Bitext)
+    method = _method(arguments)
+    evidence = helpers(arguments)
     if format == "ladder":
         raise bk.BitextkitError("Mined pairs are in no order, so they make no ladder. Use --to beads.")
     reading = (
@@ -70,14 +71,13 @@ def _mine(arguments: Namespace) -> None:
         | {"format": arguments.format}
         | given(arguments, ("translation", "back_translation", "vectors"))
     )
-    if (pairing := pairing_options(arguments)) or arguments.paired:
+    pairing = pairing_options(arguments)
+    if pairing or arguments.paired:
         documents = bk.read_pairs(arguments.source, arguments.target, **reading, **pairing, **evidence)
         paths = documents.paths
     else:
         sides = bk.read_piles(arguments.source, arguments.target, **reading)
-        documents, paths = (
-            bk.Pairing([bk.DocumentPair(*map(bk.join_documents, sides))]),
-            [document.path for side in sides for document in side],
-        )
+        documents = bk.Pairing([bk.DocumentPair(*map(bk.join_documents, sides))])
+        paths = [document.path for side in sides for document in side]
     checked_format(arguments, bk.Bitext, paths)
     bk.mine(documents, method=method, threshold=arguments.threshold, **evidence).write(arguments.output, format)

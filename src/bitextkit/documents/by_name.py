@@ -4,14 +4,21 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from bitextkit.core.errors import listed, warn
 from bitextkit.formats.io.reading import stem
 from bitextkit.results.document import Document
 
-Match = tuple[int, int, float]
-"""A source's position, a target's, and a score from 0 to 1."""
+
+class Match(NamedTuple):
+    """The positions of two documents, and a score from 0 to 1."""
+
+    source: int
+    target: int
+    score: float
+
 
 _LAST_MARKER = re.compile(r"[._-][a-z]{2,3}(?:[_-][a-z]{2})?$")
 _EXTENSION = re.compile(r"(\.\w{1,5})?(\.(gz|bz2|xz|zst))?$")
@@ -40,13 +47,13 @@ def _pieces(document: Document) -> list[str]:
 
 def _without_any_marker(documents: Sequence[Document], others: Sequence[Document]) -> Callable[[Document], str]:
     """Return a key without the words, anywhere in a name, that most of these names have and few of the others."""
-    own, other = (
+    here, there = (
         Counter(piece for document in side for piece in set(_pieces(document))) for side in (documents, others)
     )
     markers = {
         piece
-        for piece, count in own.items()
-        if 2 * count > len(documents) and 2 * other[piece] * len(documents) < count * len(others)
+        for piece, count in here.items()
+        if 2 * count > len(documents) and 2 * there[piece] * len(documents) < count * len(others)
         if piece.isalpha() and (count >= _FEWEST_FOR_ANY_WORD or (piece.isascii() and 2 <= len(piece) <= 3))
     }
     return lambda document: " ".join(piece for piece in _pieces(document) if piece not in markers)
@@ -72,7 +79,7 @@ def by_names(sources: Sequence[Document], targets: Sequence[Document]) -> Iterat
         for name, number in _unique((source_key(document), number) for number, document in left.items()).items():
             if name in partners:
                 del left[number], right[partners[name]]
-                yield number, partners[name], 1.0
+                yield Match(number, partners[name], 1.0)
 
 
 def _spellings(name: str) -> list[str]:
@@ -96,15 +103,19 @@ def by_list(
     sources: Sequence[Document], targets: Sequence[Document], names: Iterable[Sequence[str]]
 ) -> Iterator[Match]:
     """Rows that name no document here are passed over, since such lists cover more than a user has fetched."""
-    finders, partners, doubled = (finder(sources), finder(targets)), (dict[int, int](), dict[int, int]()), []
+    find_source, find_target = finder(sources), finder(targets)
+    target_of: dict[int, int] = {}
+    taken_targets = set()
+    doubled = []
     for row in names:
-        source, target = finders[0](row[0]), finders[1](row[1])
-        if source is None or target is None or partners[0].get(source) == target:
+        source, target = find_source(row[0]), find_target(row[1])
+        if source is None or target is None or target_of.get(source) == target:
             continue
-        if source in partners[0] or target in partners[1]:
+        if source in target_of or target in taken_targets:
             doubled.append(f"{row[0]} and {row[1]}")
         else:
-            partners[0][source], partners[1][target] = target, source
-            yield source, target, 1.0
+            target_of[source] = target
+            taken_targets.add(target)
+            yield Match(source, target, 1.0)
     if doubled:
         warn(f"A document can have only one partner, so these later pairs were passed over: {listed(doubled, 5)}.")

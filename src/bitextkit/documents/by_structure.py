@@ -18,15 +18,19 @@ from bitextkit.core.matching import Candidates, one_to_one
 from bitextkit.core.progress import track
 from bitextkit.core.sparse import Matrix, matrix, scaled, unit_rows
 from bitextkit.documents.by_name import Match
-from bitextkit.documents.shelves import Shelves
+from bitextkit.documents.dates import DatedDocuments
 from bitextkit.mining.corpus import within
 from bitextkit.mining.inverted_index import search
 from bitextkit.results.document import Document
 from bitextkit.text.vocabulary import number_rows
 
-_MOST_DIFFERENT, _SIGNIFICANCE = 0.2, 0.05
-_CANDIDATES, _RUNS, _TERMS = 5, (3, 6, 10), 2**22
-_MOST_TAGS, _OPENING = 20_000, 40
+_MOST_DIFFERENT = 0.2
+_SIGNIFICANCE = 0.05
+_CANDIDATES = 5
+_RUNS = (3, 6, 10)
+_TERMS = 2**22
+_MOST_TAGS = 20_000
+_OPENING = 40
 
 
 def _markup(document: Document) -> Sequence[tuple[str, int]]:
@@ -41,9 +45,11 @@ def _markup(document: Document) -> Sequence[tuple[str, int]]:
 
 def _runs(tags: Ragged, lengths: Floats) -> Matrix:
     """Documents by hashed runs of tags, each with whether its text is longer than the text before."""
-    marks, texts = tags.values.astype(np.int64) * 3, np.flatnonzero(lengths)
+    marks = tags.values.astype(np.int64) * 3
+    texts = np.flatnonzero(lengths)
     marks[texts] += 1 + (np.diff(lengths[texts], prepend=0) > 0)
-    hashes, counts = np.zeros(len(marks), np.int64), []
+    hashes = np.zeros(len(marks), np.int64)
+    counts = []
     for size in range(1, max(_RUNS) + 1):
         hashes = (hashes * 1009 + np.roll(marks, 1 - size) + 1) % (_TERMS - 3)
         if size in _RUNS:
@@ -55,21 +61,19 @@ def _runs(tags: Ragged, lengths: Floats) -> Matrix:
 def _opening(lengths: Ragged) -> Matrix:
     """Documents by the rank of each of their first texts, with whether it is long or short, and by how much."""
     texts = lengths.where(lengths.values > 0)
-    logs, ranks = np.log(texts.values), np.arange(len(texts.values)) - texts.offsets[texts.rows]
+    logs = np.log(texts.values)
+    ranks = np.arange(len(texts.values)) - texts.offsets[texts.rows]
     logs -= (np.bincount(texts.rows, logs, len(texts)) / np.maximum(texts.lengths, 1))[texts.rows]
     terms = Ragged(2 * ranks + (logs > 0), texts.offsets).where(ranks < _OPENING)
     return unit_rows(matrix(terms, 2 * _OPENING, np.abs(logs[ranks < _OPENING])))
 
 
-def _likeness(tags: Sequence[Ints], lengths: Sequence[Floats], trials: int) -> float:
+def _similarity(tags: Sequence[Ints], lengths: Sequence[Floats], trials: int) -> float:
     """Return the share of tags in common times the correlation, or 0 for a pair that does not pass."""
-    blocks = LCSseq.opcodes(
-        *((2 * own + (size > 0)).tolist() for own, size in zip(tags, lengths, strict=True))
-    ).as_matching_blocks()
-    source, target = (
-        np.concatenate([side[block[n] : block[n] + block[2]] for block in map(tuple, blocks)])
-        for n, side in enumerate(lengths)
-    )
+    source_tags, target_tags = ((2 * tags[side] + (lengths[side] > 0)).tolist() for side in (0, 1))
+    blocks = LCSseq.opcodes(source_tags, target_tags).as_matching_blocks()
+    source = np.concatenate([lengths[0][block.a : block.a + block.size] for block in blocks])
+    target = np.concatenate([lengths[1][block.b : block.b + block.size] for block in blocks])
     common = 2 * len(source) / (len(tags[0]) + len(tags[1]))
     # Text of the same length is mostly not language.
     source, target = np.log1p(source[source != target]), np.log1p(target[source != target])
@@ -80,26 +84,29 @@ def _likeness(tags: Sequence[Ints], lengths: Sequence[Floats], trials: int) -> f
     return common * max(correlation, 0) * (chance * trials < _SIGNIFICANCE)
 
 
-def by_structure(shelves: Shelves) -> Iterator[Match]:
-    markups, split = [_markup(document) for shelf in shelves for document in shelf.documents], len(shelves[0].documents)
-    tags = number_rows([[tag for tag, _ in markup] for markup in markups])[1]
+def by_structure(sides: Sequence[DatedDocuments]) -> Iterator[Match]:
+    markups = [_markup(document) for side in sides for document in side.documents]
+    source_count = len(sides[0].documents)
+    halves = slice(None, source_count), slice(source_count, None)
+    _, tags = number_rows([[tag for tag, _ in markup] for markup in markups])
     lengths = Ragged(np.array([length for markup in markups for _, length in markup], np.float64), tags.offsets)
     runs = _runs(tags, lengths.values)
-    runs = unit_rows(scaled(runs, by_column=np.log1p(len(markups) / (np.bincount(runs.indices, minlength=_TERMS) + 1))))
-    halves, sizes = (np.s_[:split], np.s_[split:]), 3 * np.log1p(tags.lengths)
-    allowed = [within(shelves[n].days, shelves[1 - n].days, shelves[n].window) for n in (0, 1)]
-    found = [
-        search(terms[own], terms[other], _CANDIDATES, allowed[n], sizes=(sizes[own], sizes[other]))
-        for terms in (runs, _opening(lengths))
-        for n, (own, other) in enumerate((halves, halves[::-1]))
+    idf = np.log1p(len(markups) / (np.bincount(runs.indices, minlength=_TERMS) + 1))
+    sizes = 3 * np.log1p(tags.lengths)
+    allowed = [within(sides[side].days, sides[1 - side].days, sides[side].window) for side in (0, 1)]
+    hits = [
+        search(terms[queries], terms[items], _CANDIDATES, allowed[side], sizes=(sizes[queries], sizes[items]))
+        for terms in (unit_rows(scaled(runs, by_column=idf)), _opening(lengths))
+        for side, (queries, items) in enumerate((halves, halves[::-1]))
     ]
-    pairs = Candidates.both_ways(*found)
-    rows = track(
-        zip(pairs.source.tolist(), (pairs.target + split).tolist(), strict=True), "Comparing markup", len(pairs.source)
-    )
-    scores = np.array(
-        [_likeness([tags[i], tags[j]], [lengths[i], lengths[j]], int(np.ptp(allowed[0][i]))) for i, j in rows]
-    )
+    pairs = Candidates.both_ways(*hits)
+
+    def score(source: int, target: int) -> float:
+        rows = source, source_count + target
+        start, stop = allowed[0][source].tolist()
+        return _similarity([tags[row] for row in rows], [lengths[row] for row in rows], trials=stop - start)
+
+    scores = np.array([score(*pair) for pair in track(np.transpose(pairs).tolist(), "Comparing markup")])
     for n in one_to_one(pairs, scores).tolist():
         if scores[n]:
-            yield int(pairs.source[n]), int(pairs.target[n]), float(scores[n])
+            yield Match(int(pairs.source[n]), int(pairs.target[n]), float(scores[n]))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,9 +20,19 @@ from bitextkit.results.document import Document
 _IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)")
 
 
+class DatedDocuments(NamedTuple):
+    """One side's documents to pair."""
+
+    documents: Sequence[Document]
+    days: Ints
+    """In rising order. Only documents whose days differ by at most `window` can be paired."""
+    window: int
+
+
 def with_dates(documents: Sequence[Document], path: PathLike, encoding: str | None) -> list[Document]:
     """The file has a document's name, a tab and a date on each line."""
-    find, dated = finder(documents), list(documents)
+    find = finder(documents)
+    dated = list(documents)
     for name, text, _ in read_scored_pairs(path, encoding):
         if (number := find(name)) is not None:
             try:
@@ -44,10 +55,11 @@ def _day(document: Document) -> int:
 
 def days(documents: Sequence[Document]) -> Ints:
     """Return each document's day: its own date, else one in its name."""
-    found = list(map(_day, documents))
-    if undated := [document.path or document.name for document, day in zip(documents, found, strict=True) if not day]:
+    ordinals = list(map(_day, documents))
+    undated = [document.path or document.name for document, day in zip(documents, ordinals, strict=True) if not day]
+    if undated:
         raise BitextkitError(
             f"A window of dates needs a date for {listed(undated, 3)}. Put it in the name, as in 2026-12-31, or list "
             "the dates with --dates SRC TGT."
         )
-    return np.array(found, np.int64)
+    return np.array(ordinals, np.int64)

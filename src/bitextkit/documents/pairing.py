@@ -7,43 +7,46 @@ import numpy as np
 from bitextkit.core.errors import BitextkitError, check_choice, check_probability
 from bitextkit.core.threads import use_threads
 from bitextkit.documents.by_name import Match, by_list, by_names
-from bitextkit.documents.dates import days
+from bitextkit.documents.dates import DatedDocuments, days
 from bitextkit.documents.methods import WAYS
-from bitextkit.documents.shelves import Shelf
-from bitextkit.results.bitext import BitextLike, as_bitext
+from bitextkit.results.bitext import BitextLike
 from bitextkit.results.document import Document, DocumentPair, Pairing
-from bitextkit.text.dictionary import Dictionary, entries_of
+from bitextkit.text.dictionary import Dictionary
 from bitextkit.text.sentences import DocumentLike, as_document
 from bitextkit.vectors.protocol import EncoderLike
+from bitextkit.words.evidence import Evidence
 from bitextkit.words.model import WordModel
 
+_HIGHEST_GUESS = 0.9999  # A score of 1 says that names decided.
 
-def _rest(sides: Sequence[Sequence[Document]], matches: Sequence[Match]) -> list[list[int]]:
-    taken = [{match[side] for match in matches} for side in (0, 1)]
-    return [[n for n in range(len(documents)) if n not in own] for documents, own in zip(sides, taken, strict=True)]
+
+def _unpaired(sides: Sequence[Sequence[Document]], matches: Sequence[Match]) -> list[list[int]]:
+    """Return the positions of each side's documents that have no partner yet."""
+    taken = [{match.source for match in matches}, {match.target for match in matches}]
+    return [[n for n in range(len(sides[side])) if n not in taken[side]] for side in (0, 1)]
+
+
+def _document_pairs(sides: Sequence[Sequence[Document]], matches: Sequence[Match]) -> list[DocumentPair]:
+    return [DocumentPair(sides[0][match.source], sides[1][match.target]) for match in matches]
 
 
 def _by_text(
-    sides: Sequence[Sequence[Document]], known: Sequence[Match], by: str, window: int | None, dictionary: Dictionary,
-    parallel: BitextLike | None, model: WordModel | None, encoder: EncoderLike | None,
-) -> Iterator[Match]:  # fmt: skip
+    sides: Sequence[Sequence[Document]], known: Sequence[Match], by: str, window: int | None, evidence: Evidence
+) -> Iterator[Match]:
     # Most folders pair by name, and need not wait for these to load.
     from bitextkit.documents.by_content import by_content
     from bitextkit.documents.by_structure import by_structure
-    from bitextkit.mining.prior import Given
 
-    shelves, orders = [], []
-    for documents, numbers in zip(sides, _rest(sides, known), strict=True):
-        dates = np.zeros(len(numbers), np.int64) if window is None else days([documents[n] for n in numbers])
-        orders.append(np.array(numbers)[np.argsort(dates, kind="stable")].tolist())
-        shelves.append(Shelf([documents[n] for n in orders[-1]], np.sort(dates), window or 0))
-    both, given = (
-        (shelves[0], shelves[1]),
-        Given(entries_of(dictionary), as_bitext(parallel) if parallel else None, model),
-    )
-    paired = [DocumentPair(sides[0][i], sides[1][j]) for i, j, _ in known]
-    for source, target, score in by_structure(both) if by == "structure" else by_content(both, given, encoder, paired):
-        yield orders[0][source], orders[1][target], round(score, 4)
+    dated = []
+    by_date = []
+    for documents, positions in zip(sides, _unpaired(sides, known), strict=True):
+        dates = np.zeros(len(positions), np.int64) if window is None else days([documents[n] for n in positions])
+        order = np.array(positions)[np.argsort(dates, kind="stable")].tolist()
+        by_date.append(order)
+        dated.append(DatedDocuments([documents[n] for n in order], np.sort(dates), window or 0))
+    matches = by_structure(dated) if by == "structure" else by_content(dated, evidence, _document_pairs(sides, known))
+    for source, target, score in matches:
+        yield Match(by_date[0][source], by_date[1][target], round(score, 4))
 
 
 def pair_documents(
@@ -73,17 +76,17 @@ def pair_documents(
     if pairs is not None and (by != "auto" or window is not None):
         raise BitextkitError("A list of pairs decides alone. Leave out --by and --window.")
     sides = [[as_document(document, name=str(n)) for n, document in enumerate(side)] for side in (sources, targets)]
-    matches = (
-        []
-        if by in ("content", "structure")
-        else list(by_names(*sides) if pairs is None else by_list(sides[0], sides[1], pairs))
-    )
-    if by != "names" and pairs is None and all(_rest(sides, matches)):
+    matches: list[Match] = []
+    if pairs is not None:
+        matches += by_list(sides[0], sides[1], pairs)
+    elif by in ("auto", "names"):
+        matches += by_names(*sides)
+    if by != "names" and pairs is None and all(_unpaired(sides, matches)):
         with use_threads(threads):
-            found = _by_text(sides, matches, by, window, dictionary, parallel, model, encoder)
-            matches += [match for match in found if match[2] >= threshold]
+            evidence = Evidence() if by == "structure" else Evidence.of(dictionary, parallel, model, encoder)
+            guesses = [match for match in _by_text(sides, matches, by, window, evidence) if match.score >= threshold]
+        matches += [match._replace(score=min(match.score, _HIGHEST_GUESS)) for match in guesses]
     matches.sort()
-    source, target = ([side[n] for n in numbers] for side, numbers in zip(sides, _rest(sides, matches), strict=True))
-    return Pairing(
-        [DocumentPair(sides[0][i], sides[1][j]) for i, j, _ in matches], source, target, [match[2] for match in matches]
-    )
+    unpaired = _unpaired(sides, matches)
+    source, target = ([sides[side][n] for n in unpaired[side]] for side in (0, 1))
+    return Pairing(_document_pairs(sides, matches), source, target, [match.score for match in matches])

@@ -31,7 +31,7 @@ def _files(documents: Sequence[Document], given: PathLike, folder: PathLike) -> 
     return [files[stem(document.name)] for document in documents]
 
 
-def with_companions(
+def with_sidecar_files(
     documents: Sequence[Document], what: str, given: PathLike, origin: PathLike, encoding: str | None
 ) -> list[Document]:
     """Give each of the documents, which were read from `origin`, its `what`.

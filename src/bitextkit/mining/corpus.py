@@ -1,150 +1,238 @@
-"""One language's text to mine, as arrays."""
+"""One language's text to mine, as arrays; and what all methods ask of candidates between two such texts."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of
+from bitextkit.core.matching import Candidates, rivals
 from bitextkit.lexical.bags import TermBags
+from bitextkit.results.tokens import TokenizedText
 from bitextkit.sentences.inputs.side import ending
 from bitextkit.text.normalize import is_word, stems, without_accents
 from bitextkit.text.tokens import tokenize_all
-from bitextkit.text.vocabulary import EncodedText, encode, number
+from bitextkit.text.vocabulary import EncodedText, encode, look_up, number, positions
 from bitextkit.words.auto.training_hashes import word_hashes
+from bitextkit.words.counts import WordPairs
 
 VIEWS = 4
 STEM, ENDING, WORD, SPELLING = range(VIEWS)
-"""Each word has a unit in each view. The last is for what it is spelt like, and is never learnt."""
-PLAIN, NAME, NUMBER, MARK = range(4)
-_LETTERS = 4
-_JOINS = re.compile("[-'.:_]")
+"""Each word has a term in each view. The last is for what it is spelt like, and is never learnt."""
+LEARNT_VIEWS = SPELLING
+KINDS = 4
+PLAIN, NAME, NUMBER, MARK = range(KINDS)
+_AFFIX_LETTERS = 4
+_JOINERS = re.compile("[-'.:_]")
 _NOT_DIGIT = re.compile(r"\D")
 
 
-def core(word: str) -> str:
+def bare_form(word: str) -> str:
     """Return a word without accents, and without what a hyphen or an apostrophe joins to it."""
     bare = without_accents(word)
     if bare.isalnum():
         return bare
-    return _NOT_DIGIT.sub("", bare) if bare[0].isdecimal() else max(_JOINS.split(bare), key=len) or bare
+    if bare[0].isdecimal():
+        return _NOT_DIGIT.sub("", bare)
+    return max(_JOINERS.split(bare), key=len) or bare
 
 
-def unit_names(words: Sequence[str]) -> list[str]:
-    """Return the names of each word's units, one word after the other."""
-    cores, names = list(map(core, words)), [""] * (VIEWS * len(words))
-    endings = [key[::-1] for key in stems([key[::-1] for key in cores], _LETTERS)]
-    for view, keys in enumerate((stems(cores, _LETTERS), endings, words, words)):
+def _term_names(words: Sequence[str]) -> list[str]:
+    """Return the names of each word's terms, one word after the other."""
+    bare = list(map(bare_form, words))
+    backwards = [word[::-1] for word in bare]
+    endings = [stem[::-1] for stem in stems(backwards, _AFFIX_LETTERS)]
+    names = [""] * (VIEWS * len(words))
+    for view, keys in {STEM: stems(bare, _AFFIX_LETTERS), ENDING: endings, WORD: words, SPELLING: words}.items():
         names[view::VIEWS] = [f"{view}{key}" for key in keys]
     return names
 
 
+def _word_kinds(tokens: TokenizedText, text: EncodedText) -> Ints:
+    """A name mostly has a capital where it is not a sentence's first word."""
+    is_inner = np.ones(len(text.ids.values) + 1, bool)
+    is_inner[text.ids.offsets] = False
+    has_capital = np.array([form[0].isupper() for form in tokens.forms], bool).take(tokens.ids.values)
+    votes = np.bincount(text.ids.values, (2 * has_capital - 1) * is_inner[:-1], len(text.words))
+    kinds = np.where(votes > 0, NAME, PLAIN).astype(np.uint8)
+    kinds[[n for n, word in enumerate(text.words) if word[0].isdigit()]] = NUMBER
+    kinds[[n for n, word in enumerate(text.words) if not is_word(word)]] = MARK
+    return kinds
+
+
+def _sentence_hashes(text: EncodedText, kinds: Ints) -> Ints:
+    words = text.ids.where(kinds.take(text.ids.values) != MARK)
+    places = (np.arange(len(words.values)) - words.offsets[words.rows]).astype(np.uint64)
+    mixed = word_hashes(text.words).astype(np.uint64).take(words.values) + places + np.uint64(1)
+    mixed *= np.uint64(0x9E3779B97F4A7C15)
+    mixed ^= mixed >> np.uint64(29)
+    mixed *= np.uint64(0xBF58476D1CE4E5B9)
+    running_sums = np.append(np.uint64(0), np.cumsum(mixed))
+    return np.diff(running_sums[words.offsets]).view(np.int64)
+
+
+def within(values: Ints, rising: Ints, reach: int) -> Ints:
+    """Return rows of start and stop: the part of `rising` that lies within `reach` of each value."""
+    starts = rising.searchsorted(values - reach, "left")
+    stops = rising.searchsorted(values + reach, "right")
+    return np.stack([starts, stops], axis=1)
+
+
 @dataclass(frozen=True)
 class Corpus:
-    """Sentences that have words. They are in the order of their groups, and pair with groups within `reach`."""
+    """Sentences that have words, in the order of their groups. A group is a pair of documents, or a day."""
 
     sentences: Sequence[str]
     origins: Ints
     """Each one's position among the sentences that were given."""
     groups: Ints
+    reach: int
+    """Two sentences can be paired if their groups differ by at most this."""
     text: EncodedText
     kinds: Ints
     """For each word, whether it is `PLAIN`, a `NAME`, a `NUMBER` or a `MARK`."""
     vectors: Floats
     """A unit vector for each sentence; they have no columns if there is no encoder."""
-    reach: int
+    translation: Sequence[str]
+    """A machine translation of each sentence, or nothing."""
 
     @classmethod
-    def of(cls, sentences: Sequence[str], groups: Ints | None = None, reach: int = 0) -> Corpus:
+    def of(
+        cls, sentences: Sequence[str], groups: Ints | None = None, reach: int = 0, translation: Sequence[str] = ()
+    ) -> Corpus:
         """Those are left out that have no words, or the same as an earlier one of their group."""
-        groups = np.zeros(len(sentences), np.int64) if groups is None else groups
+        if groups is None:
+            groups = np.zeros(len(sentences), np.int64)
         tokens = tokenize_all(sentences)
         text = encode(tokens)
-        # A name has a capital wherever it is not the first word.
-        inner = np.ones(len(text.ids.values) + 1, bool)
-        inner[text.ids.offsets] = False
-        capitals = np.array([form[0].isupper() for form in tokens.forms], bool).take(tokens.ids.values)
-        leaning = np.bincount(text.ids.values, (2 * capitals - 1) * inner[:-1], len(text.words))
-        kinds = np.where(leaning > 0, NAME, PLAIN).astype(np.uint8)
-        kinds[[n for n, word in enumerate(text.words) if word[0].isdigit()]] = NUMBER
-        kinds[[n for n, word in enumerate(text.words) if not is_word(word)]] = MARK
-        prints = fingerprints(text, kinds)
-        kept = np.unique(prints + groups, return_index=True)[1]
-        kept = np.sort(kept[prints[kept] != 0])
-        text = EncodedText(text.words, text.ids.take(kept))
+        kinds = _word_kinds(tokens, text)
+        hashes = _sentence_hashes(text, kinds)
+        _, firsts = np.unique(hashes + groups, return_index=True)
+        kept = np.sort(firsts[hashes[firsts] != 0])
         return cls(
-            [sentences[n] for n in kept.tolist()],
-            kept,
-            groups[kept],
-            text,
-            kinds,
-            np.empty((len(kept), 0), np.float32),
-            reach,
+            sentences=[sentences[n] for n in kept.tolist()],
+            origins=kept,
+            groups=groups[kept],
+            reach=reach,
+            text=EncodedText(text.words, text.ids.take(kept)),
+            kinds=kinds,
+            vectors=np.empty((len(kept), 0), np.float32),
+            translation=[translation[n] for n in kept.tolist()] if any(translation) else [],
         )
 
     def __len__(self) -> int:
         return len(self.sentences)
 
-    @cached_property
-    def units(self) -> TermBags:
-        ids: dict[str, int] = {}
-        of_word = Ragged(number(unit_names(self.text.words), ids), VIEWS * np.arange(len(self.text.words) + 1))
-        text = Ragged(
-            of_word.values.reshape(-1, VIEWS).take(self.text.ids.values, axis=0).ravel(), VIEWS * self.text.ids.offsets
-        )
-        return TermBags(self.text.words, list(ids), of_word, text)
+    def with_vectors(self, vectors: Floats) -> Corpus:
+        return replace(self, vectors=vectors)
 
     @property
-    def views(self) -> Ints:
+    def has_groups(self) -> bool:
+        return bool(self.groups[-1])
+
+    @cached_property
+    def bags(self) -> TermBags:
+        term_ids: dict[str, int] = {}
+        terms = number(_term_names(self.text.words), term_ids)
+        of_word = Ragged(terms, VIEWS * np.arange(len(self.text.words) + 1))
+        of_token = terms.reshape(-1, VIEWS).take(self.text.ids.values, axis=0)
+        return TermBags(
+            self.text.words, list(term_ids), of_word, Ragged(of_token.ravel(), VIEWS * self.text.ids.offsets)
+        )
+
+    @property
+    def term_count(self) -> int:
+        return len(self.bags.units)
+
+    @property
+    def terms_of_word(self) -> Ints:
         """Words by views."""
-        return self.units.units_of_word.values.reshape(-1, VIEWS)
+        return self.bags.units_of_word.values.reshape(-1, VIEWS)
+
+    def sum_by_term(self, words: Ints, amounts: Floats) -> Floats:
+        """Add an amount for each of the words to its terms in the views that are learnt."""
+        terms = self.terms_of_word[words, :LEARNT_VIEWS].ravel()
+        return np.bincount(terms, amounts.repeat(LEARNT_VIEWS), self.term_count)
+
+    @property
+    def token_counts(self) -> Ints:
+        return self.text.ids.lengths
 
     @cached_property
-    def lengths(self) -> Floats:
-        """In letters."""
-        letters = offsets_of(np.array(list(map(len, self.text.words)), np.int32).take(self.text.ids.values))
-        return np.diff(letters[self.text.ids.offsets]) + 1.0
+    def letter_counts(self) -> Floats:
+        """Plus one, so that each has a logarithm."""
+        word_lengths = np.array(list(map(len, self.text.words)), np.int32)
+        letters_before = offsets_of(word_lengths.take(self.text.ids.values))
+        return np.diff(letters_before[self.text.ids.offsets]) + 1.0
 
     @cached_property
-    def makeup(self) -> Floats:
+    def kind_counts(self) -> Floats:
         """Sentences by kinds of word."""
-        cells = 4 * self.text.ids.rows + self.kinds.take(self.text.ids.values)
-        return np.bincount(cells, minlength=4 * len(self)).reshape(-1, 4).astype(np.float32)
+        cells = KINDS * self.text.ids.rows + self.kinds.take(self.text.ids.values)
+        return np.bincount(cells, minlength=KINDS * len(self)).reshape(-1, KINDS).astype(np.float32)
 
     @cached_property
-    def endings(self) -> Ints:
+    def final_marks(self) -> Ints:
+        """Twice the kind of each sentence's last mark, plus 1 if a quotation closes after it."""
         return np.array([ending(sentence.strip()) for sentence in self.sentences], np.int32)
 
     @cached_property
-    def prints(self) -> Ints:
-        return fingerprints(self.text, self.kinds)
+    def hashes(self) -> Ints:
+        """A hash of each sentence's words, without marks or case, that is the same in any corpus."""
+        return _sentence_hashes(self.text, self.kinds)
 
     def of_kind(self, *kinds: int) -> Bools:
         return np.isin(self.kinds, kinds)
 
-    def partners(self, other: Corpus) -> Ints:
-        """Return the first and the end of the sentences of `other` that each may be paired with."""
+    def allowed_in(self, other: Corpus) -> Ints:
+        """Return rows of start and stop: the sentences of `other` that each may be paired with."""
         return within(self.groups, other.groups, self.reach)
 
 
 Corpora = tuple[Corpus, Corpus]
 
 
-def within(own: Ints, others: Ints, reach: int) -> Ints:
-    """Return the first and the end of the rising `others` that lie within `reach` of each number."""
-    return np.stack([others.searchsorted(own - reach, "left"), others.searchsorted(own + reach, "right")], axis=1)
+def learnt_terms(words: Sequence[str], bags: TermBags) -> Ragged:
+    """Return any words' terms in the views that are learnt, in the numbers of `bags` or as -1."""
+    terms = look_up(_term_names(words), positions(bags.units)).reshape(-1, VIEWS)
+    return Ragged(terms[:, :LEARNT_VIEWS].ravel(), LEARNT_VIEWS * np.arange(len(words) + 1))
 
 
-def fingerprints(text: EncodedText, kinds: Ints) -> Ints:
-    """Return a hash of each sentence's words, without marks or case, that is the same in any pile; 0 for none."""
-    words = text.ids.where(kinds.take(text.ids.values) != MARK)
-    places = (np.arange(len(words.values)) - words.offsets[words.rows]).astype(np.uint64)
-    mixed = (word_hashes(text.words).astype(np.uint64).take(words.values) + places + np.uint64(1)) * np.uint64(
-        0x9E3779B97F4A7C15
-    )
-    sums = np.append(np.uint64(0), np.cumsum((mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)))
-    return np.diff(sums[words.offsets]).view(np.int64)
+def as_term_pairs(corpora: Corpora, pairs: WordPairs) -> WordPairs:
+    """Turn each word pair into a pair of terms for each view that is learnt."""
+    source, target = (corpora[side].terms_of_word[pairs[side], :LEARNT_VIEWS].ravel() for side in (0, 1))
+    return WordPairs(source, target, pairs.counts.repeat(LEARNT_VIEWS))
+
+
+def machine_translated_pairs(corpora: Corpora) -> list[tuple[str, str]]:
+    """Return both sides' sentences with their machine translations, as pairs of source and target."""
+    source, target = corpora
+    forward = zip(source.sentences, source.translation, strict=False)
+    backward = zip(target.translation, target.sentences, strict=False)
+    return [pair for pair in (*forward, *backward) if all(map(str.strip, pair))]
+
+
+class ScoredCandidates(NamedTuple):
+    pairs: Candidates
+    scores: Floats
+
+    def take(self, chosen: Ints | Bools) -> ScoredCandidates:
+        return ScoredCandidates(self.pairs.take(chosen), self.scores[chosen])
+
+
+def token_counts(corpora: Corpora, pairs: Candidates) -> tuple[Ints, Ints]:
+    return corpora[0].token_counts[pairs.source], corpora[1].token_counts[pairs.target]
+
+
+def are_copies(corpora: Corpora, pairs: Candidates) -> Bools:
+    return corpora[0].hashes[pairs.source] == corpora[1].hashes[pairs.target]
+
+
+def best_runner_up(sentences: Ints, scores: Floats, floor: float = -np.inf) -> Floats:
+    """Return, for each candidate, the highest score among its sentence's other candidates, or `floor`."""
+    return rivals(sentences, scores, 1, floor).ravel()

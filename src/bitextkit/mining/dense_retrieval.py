@@ -1,5 +1,6 @@
-"""Candidates by sentence vectors."""
+"""Sentence vectors for the corpora, and candidates by them."""
 
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -7,29 +8,53 @@ import numpy as np
 from bitextkit.core.arrays import Floats
 from bitextkit.core.matching import Candidates, Found
 from bitextkit.core.threads import parallel_map
-from bitextkit.mining.corpus import Corpora
+from bitextkit.mining.corpus import Corpora, Corpus
+from bitextkit.sentences.inputs.embeddings import centred
 from bitextkit.vectors.neighbours import nearest, roughly_nearest
+from bitextkit.vectors.protocol import EncoderLike, as_encoder, encode_texts
 
 _MOST_EXACT = 2e9  # Pairs.
 _PAIRS_AT_ONCE = 2000
 
 
-def neighbours(piles: Corpora, side: int, count: int) -> Found:
-    """Return the nearest sentences of the other pile, for each of this side's."""
-    pile, other = piles[side], piles[1 - side]
-    allowed, found = pile.partners(other), [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32))]
-    for start, stop in pairwise([*np.flatnonzero(np.diff(pile.groups, prepend=-1)), len(pile)]):
-        first, end = allowed[start]
-        if first < end:
-            find = nearest if (stop - start) * (end - first) <= _MOST_EXACT else roughly_nearest
-            places, cosines = find(pile.vectors[start:stop], other.vectors[first:end], count)
-            found.append((np.nonzero(places >= 0)[0] + start, places[places >= 0] + first, cosines[places >= 0]))
-    return Found(*map(np.concatenate, zip(*found, strict=True)))
+def with_vectors(
+    corpora: Corpora, encoder: EncoderLike | None, supplied: Sequence[Floats] = (),
+    normalize: Callable[[Floats], Floats] = centred,
+) -> Corpora:  # fmt: skip
+    """Give the corpora the `encoder`'s vectors, or their rows of each side's `supplied` ones, if there are any."""
+
+    def embedded(side: int) -> Corpus:
+        corpus = corpora[side]
+        if encoder is not None:
+            return corpus.with_vectors(normalize(encode_texts(as_encoder(encoder), corpus.sentences)))
+        if supplied:
+            return corpus.with_vectors(normalize(supplied[side][corpus.origins]))
+        return corpus
+
+    return embedded(0), embedded(1)
 
 
-def cosines(piles: Corpora, pairs: Candidates) -> Floats:
-    def part(rows: slice) -> Floats:
-        return np.einsum("ij,ij->i", piles[0].vectors[pairs.source[rows]], piles[1].vectors[pairs.target[rows]])
+def nearest_neighbours(corpora: Corpora, side: int, count: int) -> Found:
+    """Return the nearest sentences of the other corpus, for each of this side's."""
+    corpus, other = corpora[side], corpora[1 - side]
+    allowed = corpus.allowed_in(other)
+    group_starts = np.flatnonzero(np.diff(corpus.groups, prepend=-1))
+    parts = [Found(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32))]
+    for start, stop in pairwise([*group_starts, len(corpus)]):
+        other_start, other_stop = allowed[start]
+        if other_start == other_stop:
+            continue
+        search = nearest if (stop - start) * (other_stop - other_start) <= _MOST_EXACT else roughly_nearest
+        items, cosines = search(corpus.vectors[start:stop], other.vectors[other_start:other_stop], count)
+        filled = items >= 0
+        queries, _ = np.nonzero(filled)
+        parts.append(Found(queries + start, items[filled] + other_start, cosines[filled]))
+    return Found(*map(np.concatenate, zip(*parts, strict=True)))
 
-    starts = range(0, len(pairs.source) + 1, _PAIRS_AT_ONCE)
-    return np.concatenate(list(parallel_map(part, [slice(start, start + _PAIRS_AT_ONCE) for start in starts])))
+
+def cosines_of(corpora: Corpora, pairs: Candidates) -> Floats:
+    def of_batch(start: int) -> Floats:
+        batch = pairs.take(slice(start, start + _PAIRS_AT_ONCE))
+        return np.einsum("ij,ij->i", corpora[0].vectors[batch.source], corpora[1].vectors[batch.target])
+
+    return np.concatenate(list(parallel_map(of_batch, range(0, len(pairs.source) + 1, _PAIRS_AT_ONCE))))

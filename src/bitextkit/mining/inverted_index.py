@@ -1,7 +1,7 @@
 """An inverted index: each query's best items by a dot product, without comparing all pairs.
 
-A query's terms are taken in the order of their worth, until so many postings have been read. That keeps
-the time linear, and loses only what the commonest terms would add.
+A query's terms are graded by their cost, log(postings / weight^2), and taken from the cheapest until a budget of
+postings has been read. That keeps the time linear, and loses only what the commonest terms would add.
 """
 
 from collections.abc import Callable
@@ -19,74 +19,112 @@ _QUERIES_AT_ONCE = 1000
 _GRADES = 64
 
 
-class _Rows(NamedTuple):
+class _SparseRows(NamedTuple):
     offsets: Ints
     columns: Ints
     values: Floats
 
 
-def _rows(rows: Matrix) -> _Rows:
+def _sparse_rows(rows: Matrix) -> _SparseRows:
     columns = rows.indices.astype(np.int32, copy=False).view(np.uint32)
-    return _Rows(rows.indptr.astype(np.int64), columns, rows.data.astype(np.float32, copy=False))
+    return _SparseRows(rows.indptr.astype(np.int64), columns, rows.data.astype(np.float32, copy=False))
+
+
+class _SearchScratch(NamedTuple):
+    grades: Ints
+    """With `starts` and `stops`, for each term of a query: its grade, and its stretch of postings."""
+    starts: Ints
+    stops: Ints
+    postings_by_grade: Ints
+    sums: Floats
+    """Each item's dot product so far."""
+    touched: Ints
+    """The items whose sums are not 0."""
 
 
 @inline
-def _first_from(columns: Ints, start: int, stop: int, least: int) -> int:
+def _lower_bound(columns: Ints, start: int, stop: int, least: int) -> int:
     while start < stop:
         middle = (start + stop) >> 1
-        start, stop = (middle + 1, stop) if columns[middle] < least else (start, middle)
+        if columns[middle] < least:
+            start = middle + 1
+        else:
+            stop = middle
     return start
 
 
 @kernel
 def _search(
-    queries: _Rows, postings: _Rows, allowed: Ints, budget: int, query_sizes: Floats, item_sizes: Floats,
-    terms: Ints, loads: Ints, sums: Floats, touched: Ints, best: Ints, scores: Floats,
+    queries: _SparseRows, postings: _SparseRows, allowed: Ints, budget: int, query_sizes: Floats, item_sizes: Floats,
+    scratch: _SearchScratch, best: Ints, scores: Floats,
 ) -> None:  # fmt: skip
-    """`terms` gets each term's grade and its stretch of postings, and `loads` the postings of each grade."""
-    last = best.shape[1] - 1
+    """Fill `best` and `scores`, which are queries by ranks."""
+    grades, starts, stops, postings_by_grade, sums, touched = scratch
+    last_rank = best.shape[1] - 1
     for query in range(len(best)):
-        first, count = queries.offsets[query], queries.offsets[query + 1] - queries.offsets[query]
+        first_term = queries.offsets[query]
+        term_count = queries.offsets[query + 1] - first_term
+        item_start, item_stop = allowed[query, 0], allowed[query, 1]
+
+        # Grade the terms.
         for grade in range(_GRADES):
-            loads[grade] = 0
-        for n in range(count):
-            term, weight = queries.columns[first + n], queries.values[first + n]
-            start, stop = postings.offsets[term], postings.offsets[term + 1]
-            if allowed[query, 1] - allowed[query, 0] < len(sums):
-                start = _first_from(postings.columns, start, stop, allowed[query, 0])
-                stop = _first_from(postings.columns, start, stop, allowed[query, 1])
+            postings_by_grade[grade] = 0
+        for n in range(term_count):
+            term = queries.columns[first_term + n]
+            weight = queries.values[first_term + n]
+            start = postings.offsets[term]
+            stop = postings.offsets[term + 1]
+            if item_stop - item_start < len(sums):
+                start = _lower_bound(postings.columns, start, stop, item_start)
+                stop = _lower_bound(postings.columns, start, stop, item_stop)
             grade = _GRADES
             if weight > 0 and stop > start:
-                grade = int(min(max(2 * np.log2(np.float32(stop - start) / (weight * weight)) + 8, 0), _GRADES - 1))
-                loads[grade] += stop - start
-            terms[n, 0], terms[n, 1], terms[n, 2] = grade, start, stop
-        worst, room = 0, budget
-        while worst < _GRADES - 1 and loads[worst] <= room:
-            worst, room = worst + 1, room - loads[worst]
-        met = 0
-        for n in range(count):
-            start, stop = terms[n, 1], terms[n, 2]
-            if terms[n, 0] == worst and room > 0:
-                stop, room = min(stop, start + budget), room - (stop - start)
-            elif terms[n, 0] >= worst:
+                cost = 2 * np.log2(np.float32(stop - start) / (weight * weight)) + 8
+                grade = int(min(max(cost, 0), _GRADES - 1))
+                postings_by_grade[grade] += stop - start
+            grades[n] = grade
+            starts[n] = start
+            stops[n] = stop
+
+        # Find the grade at which the budget runs out.
+        last_grade = 0
+        room = budget
+        while last_grade < _GRADES - 1 and postings_by_grade[last_grade] <= room:
+            room -= postings_by_grade[last_grade]
+            last_grade += 1
+
+        # Add up the postings.
+        touched_count = 0
+        for n in range(term_count):
+            start = starts[n]
+            stop = stops[n]
+            if grades[n] == last_grade and room > 0:
+                room -= stop - start
+                stop = min(stop, start + budget)
+            elif grades[n] >= last_grade:
                 continue
-            weight = queries.values[first + n]
-            for place in range(np.uint64(start), np.uint64(stop)):
-                item = postings.columns[place]
-                touched[met] = item
-                met += sums[item] == 0
-                sums[item] += weight * postings.values[place] + np.float32(1e-20)
-        for n in range(met):
+            weight = queries.values[first_term + n]
+            for posting in range(np.uint64(start), np.uint64(stop)):
+                item = postings.columns[posting]
+                touched[touched_count] = item
+                touched_count += sums[item] == 0
+                sums[item] += weight * postings.values[posting] + np.float32(1e-20)
+
+        # Keep the best by insertion, and clear the sums.
+        for n in range(touched_count):
             item = touched[n]
-            score, sums[item] = sums[item], 0
-            if score > scores[query, last]:
+            score = sums[item]
+            sums[item] = 0
+            if score > scores[query, last_rank]:
                 score /= 1 + (query_sizes[query] - item_sizes[item]) ** 2
-                rank = last
-                if score > scores[query, last]:
+                rank = last_rank
+                if score > scores[query, last_rank]:
                     while rank and score > scores[query, rank - 1]:
-                        scores[query, rank], best[query, rank] = scores[query, rank - 1], best[query, rank - 1]
+                        scores[query, rank] = scores[query, rank - 1]
+                        best[query, rank] = best[query, rank - 1]
                         rank -= 1
-                    scores[query, rank], best[query, rank] = score, item
+                    scores[query, rank] = score
+                    best[query, rank] = item
 
 
 def search(
@@ -95,38 +133,32 @@ def search(
 ) -> Found:  # fmt: skip
     """Return each query's best `count` items that share a term with it. No value may be negative.
 
-    Queries may be made a slice at a time. `allowed` has each one's first and end item. With `sizes` for
+    Queries may be made a slice at a time. `allowed` has the start and stop of each one's items. With `sizes` for
     queries and items, a score is divided by 1 plus the square of their difference.
     """
-    postings, height = _rows(items.T.tocsr()), len(allowed)
-    query_sizes, item_sizes = (
-        np.asarray(side, np.float32) for side in sizes or (np.zeros(height), np.zeros(items.shape[0]))
-    )
-    best, scores = np.zeros((height, count), np.int32), np.zeros((height, count), np.float32)
+    postings = _sparse_rows(items.T.tocsr())
+    query_count, item_count = len(allowed), items.shape[0]
+    sizes = sizes or (np.zeros(query_count), np.zeros(item_count))
+    query_sizes, item_sizes = (np.asarray(side, np.float32) for side in sizes)
+    best = np.zeros((query_count, count), np.int32)
+    scores = np.zeros((query_count, count), np.float32)
 
-    def search_part(rows: slice) -> None:
-        part = _rows(queries(rows) if callable(queries) else queries[rows])
-        terms, loads = np.empty((np.diff(part.offsets).max(), 3), np.int64), np.empty(_GRADES, np.int64)
-        scratch = np.zeros(len(item_sizes), np.float32), np.empty(len(item_sizes) + 1, np.uint32)
+    def search_batch(start: int) -> None:
+        rows = slice(start, min(start + _QUERIES_AT_ONCE, query_count))
+        batch = _sparse_rows(queries(rows) if callable(queries) else queries[rows])
+        grades, starts, stops = np.empty((3, np.diff(batch.offsets).max()), np.int64)
+        sums = np.zeros(item_count, np.float32)
+        touched = np.empty(item_count + 1, np.uint32)
+        scratch = _SearchScratch(grades, starts, stops, np.empty(_GRADES, np.int64), sums, touched)
         _search(
-            part,
-            postings,
-            allowed[rows],
-            budget,
-            query_sizes[rows],
-            item_sizes,
-            terms,
-            loads,
-            *scratch,
-            best[rows],
-            scores[rows],
+            batch, postings, allowed[rows], budget, query_sizes[rows], item_sizes, scratch, best[rows], scores[rows]
         )
 
-    starts = range(0, height, _QUERIES_AT_ONCE)
-    list(parallel_map(search_part, [slice(start, min(start + _QUERIES_AT_ONCE, height)) for start in starts]))
-    return Found(np.nonzero(scores)[0], best[scores > 0].astype(np.int64), scores[scores > 0])
+    list(parallel_map(search_batch, range(0, query_count, _QUERIES_AT_ONCE)))
+    hit_queries, _ = np.nonzero(scores)
+    return Found(hit_queries, best[scores > 0].astype(np.int64), scores[scores > 0])
 
 
-def everything(queries: int, items: int) -> Ints:
+def everything(query_count: int, item_count: int) -> Ints:
     """Allow each query all items."""
-    return np.tile([0, items], (queries, 1))
+    return np.tile([0, item_count], (query_count, 1))

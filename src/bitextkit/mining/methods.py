@@ -1,4 +1,7 @@
-"""The mining methods, by name and as settings. Each recipe's docstring says where it departs from its paper."""
+"""The mining methods, by name and as settings. Each recipe's docstring says where it departs from its paper.
+
+A `Survey` method also has a row in `published.engine.RECIPES`. That lies apart, so that `--help` loads no NumPy.
+"""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -86,19 +89,22 @@ class LEXACC(Survey):
 class ZNLP(Survey):
     """A gloss, BM25 and a classifier (Zhang and Zweigenbaum 2017)."""
 
-    name, uses = "znlp", (*_LEXICON, "translation")
+    name = "znlp"
+    uses = (*_LEXICON, "translation")
 
 
 class Karimi(Survey):
     """Translate both ways, and retrieve (Karimi, Ansari and Sadeghi Bigham 2017)."""
 
-    name, uses = "karimi", (*_LEXICON, "translation", "back_translation")
+    name = "karimi"
+    uses = (*_LEXICON, "translation", "back_translation")
 
 
 class Mahata(Survey):
     """Translate, keep similar lengths, and take the cosine (Mahata, Das and Bandyopadhyay 2017)."""
 
-    name, uses = "mahata", (*_LEXICON, "translation")
+    name = "mahata"
+    uses = (*_LEXICON, "translation")
 
 
 @dataclass(frozen=True)
@@ -120,7 +126,8 @@ class Bouamor(Survey):
 class Gregoire(Survey):
     """A siamese bidirectional GRU (Grégoire and Langlais 2017)."""
 
-    name, uses = "gregoire", ("parallel",)
+    name = "gregoire"
+    uses = ("parallel",)
 
 
 class Leong(Survey):
@@ -130,24 +137,8 @@ class Leong(Survey):
 
 
 MiningMethod = AutoMining | Margin | Survey
-MINING_METHODS: dict[str, type[MiningMethod]] = {
-    kind.name: kind
-    for kind in (
-        AutoMining,
-        Margin,
-        Munteanu,
-        Smith,
-        STACC,
-        LEXACC,
-        ZNLP,
-        Karimi,
-        Mahata,
-        Bouamor,
-        Gregoire,
-        Leong,
-        Chu,
-    )
-}
+_SURVEY = (Munteanu, Smith, STACC, LEXACC, ZNLP, Karimi, Mahata, Bouamor, Gregoire, Leong, Chu)
+MINING_METHODS: dict[str, type[MiningMethod]] = {method.name: method for method in (AutoMining, Margin, *_SURVEY)}
 
 
 def mining_method(method: str | MiningMethod) -> MiningMethod:

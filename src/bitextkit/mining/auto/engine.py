@@ -1,176 +1,149 @@
-"""The default mining engine: retrieve, judge, learn words from the surest pairs, and again (Fung and Cheung 2004)."""
+"""The default miner: bootstrapping, after Fung and Cheung (2004). docs/mining-model.md has the whole model.
+
+    lexicon_0 = prior
+    p_k = classifier(features(retrieve(lexicon_k)))
+    lexicon_(k+1) = prior + the word links of the candidates, weighted by p_k
+
+It stops after eight rounds, or once the sum of the p_k over 0.15 grows by less than 4%. Only candidates that lead or
+nearly lead are classified: the two sides' margins add up to over -1 by the rough score, or over -0.06 by the cosine.
+"""
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ragged
-from bitextkit.core.matching import Candidates, Found, one_to_one
-from bitextkit.core.mlp import logits_of
-from bitextkit.core.sparse import Matrix, matrix, scaled
-from bitextkit.lexical.model import LexicalModel, TermLinks, TranslationRatios
+from bitextkit.core.arrays import Floats
+from bitextkit.core.matching import Candidates, one_to_one
+from bitextkit.core.progress import track
+from bitextkit.lexical.model import LexicalModel
 from bitextkit.lexical.prior import LexicalPrior
-from bitextkit.lexical.self_training import links_between
-from bitextkit.mining import dense_retrieval as dense
-from bitextkit.mining.auto import features
-from bitextkit.mining.auto.language_filter import Languages
-from bitextkit.mining.auto.lexical_features import Text, explain
-from bitextkit.mining.corpus import SPELLING, VIEWS, WORD, Corpora
-from bitextkit.mining.inverted_index import search
-from bitextkit.mining.prior import by_unit, in_views, with_cognates
-from bitextkit.text.vocabulary import EncodedText
-from bitextkit.words.auto.backoff import Vocabulary
-from bitextkit.words.counts import WordPairs
+from bitextkit.mining.auto.classifier import PairClassifier, StackedNetworks
+from bitextkit.mining.auto.features import (
+    Margins,
+    length_gaps,
+    margins_of,
+    rough_scores,
+    vector_features,
+    word_features,
+)
+from bitextkit.mining.auto.language_filter import LanguageFilter
+from bitextkit.mining.auto.lexical_features import TermText, explain
+from bitextkit.mining.auto.retrieval import LexicalRetriever
+from bitextkit.mining.auto.self_training import LEAST_LEARNT, learn_links, training_pairs
+from bitextkit.mining.corpus import Corpora, ScoredCandidates
+from bitextkit.mining.dense_retrieval import cosines_of, nearest_neighbours
 
-NETWORKS = {
-    kind: [Path(__file__).with_name(f"{name}.npz") for name in (kind, f"{kind}_in_context")]
-    for kind in ("by_words", "by_vectors")
-}
-MOST_ROUNDS = 8
-_RETRIEVED, _NEIGHBOURS = 8, 4
-_BUDGET = 3000
-_LEAST_LEAD = -0.5
-_LEAST_LEARNT = 0.15
-_CAUTION = 3.0
-_SETTLED = 0.04
-_MOST_LEARNT = 30_000
-_LONGEST = 400  # Tokens.
-
-Weighted = tuple[Candidates, Floats]
-"""Pairs with their probabilities."""
+_MOST_ROUNDS = 8
+_LEAST_GROWTH = 0.04
+_NEIGHBOURS = 4
+_LEAST_ROUGH_MARGINS = -1.0
+_LEAST_COSINE_MARGINS = -0.06
+_LENGTH_RATIO_INERTIA = 5  # The last estimate counts as so many pairs.
 
 
 class Round(NamedTuple):
-    pairs: Candidates
+    candidates: ScoredCandidates
     features: Floats
-    probabilities: Floats
 
-    def chosen(self) -> Weighted:
-        rows = one_to_one(self.pairs, self.probabilities)
-        return self.pairs.take(rows), self.probabilities[rows]
+    def chosen(self) -> ScoredCandidates:
+        """Return pairs that use each sentence once, the best first."""
+        return self.candidates.take(one_to_one(*self.candidates))
+
+
+def last_round(rounds: Iterator[Round], description: str) -> Round:
+    return deque(track(rounds, description, _MOST_ROUNDS), maxlen=1).pop()
+
+
+def _lower_margins(margins: list[Margins]) -> Floats:
+    return np.minimum(margins[0].over_best, margins[1].over_best)
+
+
+def _summed_margins(margins: list[Margins]) -> Floats:
+    return margins[0].over_best + margins[1].over_best
+
+
+def _joined(first: ScoredCandidates, second: ScoredCandidates) -> ScoredCandidates:
+    return ScoredCandidates(
+        Candidates(*np.hstack([first.pairs, second.pairs])), np.hstack([first.scores, second.scores])
+    )
 
 
 class Miner:
-    def __init__(self, piles: Corpora, given: LexicalPrior) -> None:
-        """Neither pile may be empty."""
-        self._piles, self._units = piles, (piles[0].units, piles[1].units)
-        self._prior, self._languages = with_cognates(piles, given), Languages(piles)
-        self._texts = Text.of(piles[0]), Text.of(piles[1])
-        self._bags = [matrix(side.bags, len(side.units)) for side in self._units]
-        self._ratio = float(np.log(piles[1].lengths).mean() - np.log(piles[0].lengths).mean())
-        self._near = [dense.neighbours(piles, side, _NEIGHBOURS) for side in (0, 1) if piles[0].vectors.size]
+    def __init__(self, corpora: Corpora, prior: LexicalPrior, classifier: PairClassifier | None = None) -> None:
+        """Neither corpus may be empty. The classifier is by default the networks that the package ships."""
+        source, target = corpora
+        has_vectors = bool(source.vectors.size)
+        self._corpora = corpora
+        self._prior = prior
+        self._classifier = classifier or StackedNetworks.of(has_vectors).probabilities
+        self._language_filter = LanguageFilter(corpora)
+        self._texts = TermText.of(source), TermText.of(target)
+        self._retriever = LexicalRetriever(corpora)
+        self._log_length_ratio = float(np.log(target.letter_counts).mean() - np.log(source.letter_counts).mean())
+        self._neighbours = [nearest_neighbours(corpora, side, _NEIGHBOURS) for side in (0, 1) if has_vectors]
 
-    def _retrieve(self, side: int, explainer: TranslationRatios) -> Found:
-        """A term weighs about what it would add to the log-likelihood ratio."""
-        pile, other = self._piles[side], self._piles[1 - side]
-        rows, bags = explainer.translations, self._bags[1 - side]
-        table = matrix(Ragged(rows.units, rows.offsets), bags.shape[1], rows.amounts)
+    def _retrieve(self, lexicon: LexicalModel) -> Candidates:
+        hits = [self._retriever.retrieve(side, lexicon.explainers[side], self._log_length_ratio) for side in (0, 1)]
+        pairs = Candidates.both_ways(*hits, *self._neighbours)
+        return pairs.take(self._language_filter.passes(pairs))
 
-        def queries(part: slice) -> Matrix:
-            found = scaled(self._bags[side][part], 1 / (VIEWS * (pile.text.ids.lengths[part] + 2))) @ table
-            found.data = np.log1p(found.data) * (found.data > 0.3)
-            return found
-
-        items = scaled(bags, 1 / np.sqrt(other.text.ids.lengths + 5))
-        sizes = [1.5 * (np.log(pile.lengths) + self._ratio * (1 - 2 * side)), 1.5 * np.log(other.lengths)]
-        return search(
-            queries, items, _RETRIEVED, pile.partners(other), _BUDGET + len(other) // 30, (sizes[0], sizes[1])
-        )
-
-    def _describe(self, lexicon: LexicalModel) -> tuple[Candidates, Floats]:
+    def _shortlist(self, lexicon: LexicalModel, pairs: Candidates) -> tuple[Candidates, Floats]:
         """Return the candidates that lead or nearly lead, and their features."""
-        piles, found = self._piles, [*map(self._retrieve, (0, 1), lexicon.explainers), *self._near]
-        pairs = Candidates.both_ways(*found)
-        pairs = pairs.take(self._languages.differ(pairs))
-        evidence = [
-            explain(
-                (self._texts[n], self._texts[1 - n]), len(self._units[1 - n].units), explainer, pairs[n], pairs[1 - n]
-            )
-            for n, explainer in enumerate(lexicon.explainers)
+        lexical = [
+            explain(self._texts[given], self._texts[side], lexicon.explainers[given], pairs[given], pairs[side])
+            for side, given in ((0, 1), (1, 0))
         ]
-        gaps = features.length_gaps(piles, pairs, self._ratio)
-        rough = features.rough_scores(piles, pairs, evidence, gaps)
-        leads = features.standing(pairs, rough)
-        kept, more = (leads[0] + leads[1])[:, 0] > 2 * _LEAST_LEAD, []
-        if self._near:
-            cosines = dense.cosines(piles, pairs)
-            near = features.standing(pairs, cosines, 0)
+        gaps = length_gaps(self._corpora, pairs, self._log_length_ratio)
+        rough = rough_scores(self._corpora, pairs, lexical, gaps)
+        margins = margins_of(pairs, rough, floor=-1.0)
+        kept = _summed_margins(margins) > _LEAST_ROUGH_MARGINS
+        by_vectors = []
+        if self._neighbours:
+            cosines = cosines_of(self._corpora, pairs)
+            cosine_margins = margins_of(pairs, cosines, floor=0)
+            kept |= _summed_margins(cosine_margins) > _LEAST_COSINE_MARGINS
             # Where the words are sure of a pair, good vectors agree.
-            sure = np.minimum(*leads)[:, 0].clip(0, 2) ** 3
-            trust = (sure @ (np.minimum(*near)[:, 0] > 0) + 0.8) / (sure.sum() + 1)
-            kept |= (near[0] + near[1])[:, 0] > -0.06
-            more = [features.vector_features(cosines[kept], [side[kept] for side in near], float(trust), sure[kept])]
-        pairs, evidence, leads = pairs.take(kept), [side[kept] for side in evidence], [side[kept] for side in leads]
-        return pairs, np.hstack([features.word_features(piles, pairs, evidence, gaps[kept], rough[kept], leads), *more])
+            sureness = _lower_margins(margins).clip(0, 2) ** 3
+            reliability = (sureness @ (_lower_margins(cosine_margins) > 0) + 0.8) / (sureness.sum() + 1)
+            cosine_margins = [side.take(kept) for side in cosine_margins]
+            by_vectors.append(vector_features(cosines[kept], cosine_margins, float(reliability), sureness[kept]))
+        pairs = pairs.take(kept)
+        lexical = [side[kept] for side in lexical]
+        margins = [side.take(kept) for side in margins]
+        by_words = word_features(self._corpora, pairs, lexical, gaps[kept], rough[kept], margins)
+        return pairs, np.hstack([by_words, *by_vectors])
 
-    def _judge(self, lexicon: LexicalModel) -> Round:
-        pairs, described = self._describe(lexicon)
-        first, second = NETWORKS["by_vectors" if self._near else "by_words"]
-        sentences = min(map(len, self._piles))
-        context = features.context_features(pairs, logits_of([described], first), sentences)
-        # The odds are calibrated on large piles. In tiny ones, a chance likeness has no rival to show it up.
-        logits = logits_of([context], second).astype(np.float64) - _CAUTION / np.sqrt(sentences)
-        return Round(pairs, described, 1 / (1 + np.exp(-logits)))
+    def _round(self, examples: ScoredCandidates | None) -> Round:
+        source, target = self._corpora
+        links = None if examples is None else learn_links(self._corpora, self._prior, examples)
+        lexicon = LexicalModel.of((source.bags, target.bags), self._prior, links)
+        pairs, features = self._shortlist(lexicon, self._retrieve(lexicon))
+        probabilities = self._classifier(pairs, features, min(len(source), len(target)))
+        return Round(ScoredCandidates(pairs, probabilities), features)
 
-    def _learn(self, pairs: Candidates, weights: Floats) -> TermLinks | None:
-        """Return the links of these pairs' words, as links of their units."""
-        piles, sure = self._piles, self._prior.sure()
-        texts = [
-            EncodedText(pile.text.words, pile.text.ids.take(rows)) for pile, rows in zip(piles, pairs, strict=True)
-        ]
-        present = [np.unique(text.ids.values, return_inverse=True) for text in texts]
-        views = [pile.views[words] for pile, (words, _) in zip(piles, present, strict=True)]
-        languages, places = [], []
-        for pile, (words, ids), units in zip(piles, present, views, strict=True):
-            languages.append(Vocabulary([pile.text.words[word] for word in words.tolist()], np.bincount(ids) * 1.0))
-            places.append(np.full(len(pile.units.units), -1, np.int32))
-            places[-1][units[:, WORD]] = np.arange(len(words))
-        listed = WordPairs(places[0][sure.source], places[1][sure.target], sure.counts)
-        numbered = [
-            Ragged(ids.astype(np.int32), text.ids.offsets) for text, (_, ids) in zip(texts, present, strict=True)
-        ]
-        links, tokens = links_between(
-            numbered, languages, listed.take(np.flatnonzero(np.minimum(*listed[:2]) >= 0)), weights
-        )
-        source, target = (
-            rows[text.rows[own]].repeat(SPELLING) for rows, text, own in zip(pairs, numbered, tokens, strict=True)
-        )
-        first, second = (
-            by_unit(pile, units, np.bincount(text.values, weights.repeat(text.lengths)))
-            for pile, units, text in zip(piles, views, numbered, strict=True)
-        )
-        return TermLinks(in_views(links, views), (source, target), (first, second))
+    def _update_length_ratio(self, examples: ScoredCandidates) -> None:
+        pairs, weights = examples
+        source, target = self._corpora
+        log_ratios = np.log(target.letter_counts[pairs.target] / source.letter_counts[pairs.source])
+        total = log_ratios @ weights + _LENGTH_RATIO_INERTIA * self._log_length_ratio
+        self._log_length_ratio = float(total / (weights.sum() + _LENGTH_RATIO_INERTIA))
 
-    def _teachers(self, pairs: Candidates, weights: Floats) -> Weighted:
-        """Return the pairs to learn from, each text once, with their probabilities."""
-        order = one_to_one(pairs, weights)
-        pairs, weights = pairs.take(order), weights[order]
-        firsts = np.unique(self._piles[0].prints[pairs.source], return_index=True)[1]
-        short = (
-            np.maximum(*(pile.text.ids.lengths[rows] for pile, rows in zip(self._piles, pairs, strict=True)))
-            <= _LONGEST
-        )
-        rows = np.sort(firsts[(weights[firsts] > _LEAST_LEARNT) & short[firsts]])
-        rows = rows[:: len(rows) // _MOST_LEARNT + 1]
-        return pairs.take(rows), weights[rows]
-
-    def rounds(self, taught: Weighted | None = None) -> Iterator[Round]:
-        """Yield better and better verdicts, until little changes. The `taught` pairs are always learnt from."""
-        links, before = self._learn(*self._teachers(*taught)) if taught else None, 0.0
-        for _ in range(MOST_ROUNDS):
-            last = self._judge(LexicalModel.of(self._units, self._prior, links))
-            yield last
-            found = [last.chosen(), *filter(None, [taught])]
-            pairs, weights = self._teachers(
-                Candidates(*np.hstack([own for own, _ in found])), np.hstack([own for _, own in found])
-            )
-            expected = float(last.probabilities[last.probabilities > _LEAST_LEARNT].sum())
-            if not len(weights) or expected < before * (1 + _SETTLED):
+    def rounds(self, seeds: ScoredCandidates | None = None) -> Iterator[Round]:
+        """Yield better and better rounds, until little changes. The `seeds` are always learnt from."""
+        examples = None if seeds is None else training_pairs(self._corpora, seeds)
+        expected_before = 0.0
+        for _ in range(_MOST_ROUNDS):
+            latest = self._round(examples)
+            yield latest
+            chosen = latest.chosen()
+            examples = training_pairs(self._corpora, chosen if seeds is None else _joined(chosen, seeds))
+            probabilities = latest.candidates.scores
+            expected_pairs = float(probabilities[probabilities > LEAST_LEARNT].sum())
+            if not len(examples.scores) or expected_pairs < expected_before * (1 + _LEAST_GROWTH):
                 return
-            ratios = np.log(self._piles[1].lengths[pairs.target] / self._piles[0].lengths[pairs.source])
-            self._ratio = float((ratios @ weights + 5 * self._ratio) / (weights.sum() + 5))
-            links, before = self._learn(pairs, weights), expected
+            self._update_length_ratio(examples)
+            expected_before = expected_pairs

@@ -1,82 +1,163 @@
-"""What the default engine's networks see of a candidate. All of it reads the same from either side."""
+"""What the classifier sees of a candidate (S, T). All of it reads the same from either side.
+
+    gap = |log(letters(T) / letters(S)) - the usual log ratio| / sqrt(0.015 + 0.4 / ((|S| + |T|) / 2 + 1))
+    rough = (log_ratio(T | S) + log_ratio(S | T) - 5 * log(1 + gap^2 / 3)) / sqrt(|S| + |T| + 5)
+    margin = a score, less the best of the sentence's other candidates, or less the mean of their best four
+
+|S| counts tokens, and log_ratio is that of `lexical_features`. The gap follows Gale and Church (1993), with a heavier
+tail; margins, of the rough score and of the cosine, follow Artetxe and Schwenk (2019). Whatever each side has a value
+for is given as the lower and the higher of the two.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats
+from bitextkit.core.arrays import Bools, Floats
 from bitextkit.core.matching import Candidates, rivals
-from bitextkit.mining.auto.lexical_features import EXPECTED, FOUND, RATIO
-from bitextkit.mining.corpus import Corpora
+from bitextkit.mining.auto.lexical_features import COLUMN_NAMES, EXPLAINABLE, EXPLAINED, LOG_RATIO
+from bitextkit.mining.corpus import Corpora, best_runner_up, token_counts
 
-_NO_RIVAL = -1.0
+_RUNNERS_UP = 4
+_NO_RUNNER_UP_LOGIT = -8
+
+
+def _lower_and_higher_names(*names: str) -> list[str]:
+    return [f"{which}_{name}" for which in ("lower", "higher") for name in names]
+
+
+WORD_FEATURES = [
+    *_lower_and_higher_names(
+        *COLUMN_NAMES,
+        "explained_share",
+        *(f"{name}_per_token" for name in COLUMN_NAMES),
+        "margin",
+        "mean_margin",
+        "log_tokens",
+        "log_choices",
+    ),
+    *(f"{kind}_difference" for kind in ("plain_word", "name", "number", "mark")),
+    "length_gap",
+    "rough_score",
+    "same_final_mark",
+]
+VECTOR_FEATURES = [
+    "cosine",
+    *_lower_and_higher_names("cosine_margin", "cosine_mean_margin"),
+    "cosine_shortfall",
+    "cosine_mean_margin_shortfall",
+    "encoder_reliability",
+]
+CONTEXT_FEATURES = [
+    "logit",
+    *_lower_and_higher_names("runner_up_logit"),
+    "log_share_likely",
+    "log_share_sure",
+    "mean_likely_logit",
+    "log_sentences",
+]
+_COSINE, _LOWER_MARGIN, _LOWER_MEAN_MARGIN = range(3)  # The first of `VECTOR_FEATURES`.
+
+
+class Margins(NamedTuple):
+    over_best: Floats
+    over_mean: Floats
+
+    def take(self, kept: Bools) -> "Margins":
+        return Margins(self.over_best[kept], self.over_mean[kept])
+
+
+def margins_of(pairs: Candidates, scores: Floats, floor: float) -> list[Margins]:
+    """Return each side's margins. A runner-up scores at least `floor`, and so does one that is missing."""
+    sides = []
+    for sentences in pairs:
+        runners_up = rivals(sentences, scores, _RUNNERS_UP, floor)
+        best, *_ = runners_up.T
+        sides.append(Margins(scores - best, scores - runners_up.mean(axis=1)))
+    return sides
 
 
 def _squashed(values: Floats) -> Floats:
     return np.arcsinh(values).astype(np.float32, copy=False)
 
 
-def length_gaps(piles: Corpora, pairs: Candidates, ratio: float) -> Floats:
-    """Return how far the lengths differ, in about standard deviations. `ratio` is the usual one, as a logarithm."""
-    source, target = piles[0].lengths[pairs.source], piles[1].lengths[pairs.target]
-    words = (piles[0].text.ids.lengths[pairs.source] + piles[1].text.ids.lengths[pairs.target]) / 2
-    return np.abs(np.log(target / source) - ratio) / np.sqrt(0.015 + 0.4 / (words + 1))
+def _lower_and_higher(source: Floats, target: Floats) -> list[Floats]:
+    return [np.minimum(source, target), np.maximum(source, target)]
 
 
-def rough_scores(piles: Corpora, pairs: Candidates, evidence: Sequence[Floats], gaps: Floats) -> Floats:
-    words = piles[0].text.ids.lengths[pairs.source] + piles[1].text.ids.lengths[pairs.target]
-    return ((evidence[0][:, RATIO] + evidence[1][:, RATIO] - 5 * np.log1p(gaps**2 / 3)) / np.sqrt(words + 5)).astype(
-        np.float32
+def length_gaps(corpora: Corpora, pairs: Candidates, log_length_ratio: float) -> Floats:
+    """Return how far the lengths differ, in about standard deviations."""
+    source, target = corpora[0].letter_counts[pairs.source], corpora[1].letter_counts[pairs.target]
+    mean_tokens = np.add(*token_counts(corpora, pairs)) / 2
+    return np.abs(np.log(target / source) - log_length_ratio) / np.sqrt(0.015 + 0.4 / (mean_tokens + 1))
+
+
+def rough_scores(corpora: Corpora, pairs: Candidates, lexical: Sequence[Floats], gaps: Floats) -> Floats:
+    tokens = np.add(*token_counts(corpora, pairs))
+    log_ratios = lexical[0][:, LOG_RATIO] + lexical[1][:, LOG_RATIO] - 5 * np.log1p(gaps**2 / 3)
+    return (log_ratios / np.sqrt(tokens + 5)).astype(np.float32)
+
+
+def _side_features(corpora: Corpora, pairs: Candidates, side: int, lexical: Floats, margins: Margins) -> Floats:
+    corpus, other = corpora[side], corpora[1 - side]
+    tokens = corpus.token_counts[pairs[side], None].astype(np.float32)
+    choices = np.diff(corpus.allowed_in(other))[pairs[side]]
+    columns = [
+        lexical / 4,
+        lexical[:, [EXPLAINED]] / (lexical[:, [EXPLAINABLE]] + 1),
+        lexical * (3 / (tokens + 2)),
+        np.column_stack(margins),
+        np.log(tokens) - 3,
+        np.log(choices) / 3 - 2,
+    ]
+    return np.hstack(columns, dtype=np.float32)
+
+
+def _kind_differences(corpora: Corpora, pairs: Candidates) -> Floats:
+    """How far the counts of each kind of word differ, allowing for what is usual in each language."""
+    usual = [corpus.kind_counts.mean(axis=0) + 0.3 for corpus in corpora]
+    source, target = (
+        corpora[side].kind_counts[pairs[side]] / np.sqrt(usual[side] / usual[1 - side]) for side in (0, 1)
     )
-
-
-def standing(pairs: Candidates, scores: Floats, floor: float = _NO_RIVAL) -> list[Floats]:
-    """Return, for each side, the lead over the best rival and over the mean of the best four."""
-    found = [rivals(side, scores, 4, floor) for side in pairs]
-    return [np.stack([scores - others[:, 0], scores - others.mean(axis=1)], axis=1) for others in found]
-
-
-def _either_way(first: Floats, second: Floats) -> list[Floats]:
-    return [np.minimum(first, second), np.maximum(first, second)]
+    return np.abs(source - target) / np.sqrt(source + target + 1)
 
 
 def word_features(
-    piles: Corpora, pairs: Candidates, evidence: Sequence[Floats], gaps: Floats, rough: Floats, leads: Sequence[Floats]
-) -> Floats:
-    """`evidence[0]` explains the targets."""
-    sides, makeups = [], []
-    for n, (pile, rows) in enumerate(zip(piles, pairs, strict=True)):
-        said, words = evidence[1 - n], pile.text.ids.lengths[rows, None].astype(np.float32)
-        choices = np.diff(pile.partners(piles[1 - n]))[rows]
-        shares = [said[:, [FOUND]] / (said[:, [EXPECTED]] + 1), said * (3 / (words + 2))]
-        sides.append(
-            np.hstack([said / 4, *shares, leads[n], np.log(words) - 3, np.log(choices) / 3 - 2], dtype=np.float32)
-        )
-        makeups.append(
-            pile.makeup[rows] / np.sqrt((pile.makeup.mean(axis=0) + 0.3) / (piles[1 - n].makeup.mean(axis=0) + 0.3))
-        )
-    differences = np.abs(makeups[0] - makeups[1]) / np.sqrt(makeups[0] + makeups[1] + 1)
-    same_end = piles[0].endings[pairs.source] // 2 == piles[1].endings[pairs.target] // 2
-    return np.hstack(
-        [*map(_squashed, _either_way(*sides)), differences, _squashed(np.stack([gaps, rough, same_end], axis=1))],
-        dtype=np.float32,
-    )
+    corpora: Corpora, pairs: Candidates, lexical: Sequence[Floats], gaps: Floats, rough: Floats,
+    margins: Sequence[Margins],
+) -> Floats:  # fmt: skip
+    """Return candidates by `WORD_FEATURES`. `lexical` says how well each side's words are explained."""
+    source, target = (_side_features(corpora, pairs, side, lexical[side], margins[side]) for side in (0, 1))
+    same_final_mark = corpora[0].final_marks[pairs.source] // 2 == corpora[1].final_marks[pairs.target] // 2
+    columns = [
+        *map(_squashed, _lower_and_higher(source, target)),
+        _kind_differences(corpora, pairs),
+        _squashed(np.stack([gaps, rough, same_final_mark], axis=1)),
+    ]
+    return np.hstack(columns, dtype=np.float32)
 
 
-def vector_features(cosines: Floats, leads: Sequence[Floats], trust: float, sure: Floats) -> Floats:
-    """A pair is also measured against those that are `sure` by their words, or that lead clearly by their vectors."""
-    values = np.hstack([cosines[:, None] - 0.4, *_either_way(*leads)], dtype=np.float32) * 6
-    weights = (values[:, 1].clip(0, 2) ** 2 + 0.1) * (np.minimum(sure, 2) + values[:, 1].clip(0, 2) ** 2 / 2)
+def vector_features(cosines: Floats, margins: Sequence[Margins], reliability: float, sureness: Floats) -> Floats:
+    """Return candidates by `VECTOR_FEATURES`.
+
+    A shortfall is against the pairs that have `sureness` by their words, or that lead clearly by their vectors.
+    """
+    source, target = map(np.column_stack, margins)
+    values = np.hstack([cosines[:, None] - 0.4, *_lower_and_higher(source, target)], dtype=np.float32) * 6
+    vector_sureness = values[:, _LOWER_MARGIN].clip(0, 2) ** 2
+    weights = (vector_sureness + 0.1) * (np.minimum(sureness, 2) + vector_sureness / 2)
     usual = (weights @ values + 1) / (weights.sum() + 1)
-    shortfalls = (values - usual)[:, [0, 2]]
-    return np.hstack([values, shortfalls, np.full((len(values), 1), 2 * trust - 1)], dtype=np.float32)
+    shortfalls = (values - usual)[:, [_COSINE, _LOWER_MEAN_MARGIN]]
+    return np.hstack([values, shortfalls, np.full((len(values), 1), 2 * reliability - 1)], dtype=np.float32)
 
 
 def context_features(pairs: Candidates, logits: Floats, sentences: int) -> Floats:
-    """Return the network's verdict, the rivals' verdicts, and how much of the text is parallel, and how plainly."""
-    others = [rivals(side, logits, 1, -8) for side in pairs]
-    leading = logits > np.maximum(*others)[:, 0]
-    shares = [np.log(((leading & (logits > least)).sum() + 0.5) / (sentences + 10)) + 3 for least in (0, 3)]
-    likely = logits[leading & (logits > 0)].clip(max=10)
-    overall = [*shares, (likely.sum() + 3) / (len(likely) + 1) - 3, np.log(sentences) - 6]
-    return np.hstack([logits[:, None], *_either_way(*others), np.tile(overall, (len(logits), 1))], dtype=np.float32) / 3
+    """Return candidates by `CONTEXT_FEATURES`: the logits, and how much of the text is parallel, and how plainly."""
+    source, target = (best_runner_up(side, logits, _NO_RUNNER_UP_LOGIT) for side in pairs)
+    leading = logits[logits > np.maximum(source, target)]
+    log_shares = [np.log(((leading > least).sum() + 0.5) / (sentences + 10)) + 3 for least in (0, 3)]
+    likely = leading[leading > 0].clip(max=10)
+    of_corpora = [*log_shares, (likely.sum() + 3) / (len(likely) + 1) - 3, np.log(sentences) - 6]
+    of_candidates = np.column_stack([logits, *_lower_and_higher(source, target)])
+    return np.hstack([of_candidates, np.tile(of_corpora, (len(logits), 1))], dtype=np.float32) / 3

@@ -1,1 +1,1 @@
-"""The published mining methods, as short recipes over shared retrievers, features and judges."""
+"""The published mining methods, as short recipes over shared retrieval, features and classifiers."""

@@ -1,7 +1,6 @@
-"""From a survey method's settings to its recipe, and from the recipe's verdicts to pairs."""
+"""Running one of the survey's methods: from its settings to its recipe, and from its scored candidates to pairs."""
 
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -9,49 +8,79 @@ import numpy as np
 from bitextkit.core.arrays import Floats
 from bitextkit.core.extras import require
 from bitextkit.core.matching import Candidates, one_to_one
-from bitextkit.mining.corpus import Corpora
-from bitextkit.mining.methods import Survey
-from bitextkit.mining.prior import Given
-from bitextkit.mining.published.classifiers import Verdicts
+from bitextkit.mining import methods
+from bitextkit.mining.corpus import Corpora, ScoredCandidates, are_copies
 from bitextkit.mining.published.lexicon_based import lexacc, munteanu, stacc
 from bitextkit.mining.published.lsi import bouamor
 from bitextkit.mining.published.smith import smith
-from bitextkit.mining.published.training_data import UNKNOWN, Task
+from bitextkit.mining.published.training_data import Task
 from bitextkit.mining.published.translation_based import karimi, mahata, znlp
+from bitextkit.words.evidence import Evidence
 
-Recipe = Callable[[Task, Any], Verdicts]
-_RECIPES: dict[str, Recipe] = {
-    recipe.__name__: recipe for recipe in (munteanu, smith, stacc, lexacc, znlp, karimi, mahata, bouamor)
-}
+_EM_ITERATIONS = 50
 
 
-def _recipe(name: str) -> Recipe:
-    if name in _RECIPES:
-        return _RECIPES[name]
+def _gregoire(task: Task, method: methods.Gregoire) -> ScoredCandidates:
     require("torch", "torch")
-    return getattr(import_module(f"bitextkit.mining.published.neural.{name}"), name)
+    from bitextkit.mining.published.neural.gregoire import gregoire
+
+    return gregoire(task, method)
 
 
-def _for_these_piles(scores: Floats, sentences: int, hidden: int, hidden_right: int) -> Floats:
-    """Move probabilities from the hidden text's share of translations towards the piles' own (Saerens et al. 2002).
+def _leong(task: Task, method: methods.Leong) -> ScoredCandidates:
+    require("torch", "torch")
+    from bitextkit.mining.published.neural.leong import leong
 
-    The hidden sentences count towards that share, or a weak judge would talk itself down to none.
+    return leong(task, method)
+
+
+def _chu(task: Task, method: methods.Chu) -> ScoredCandidates:
+    require("torch", "torch")
+    from bitextkit.mining.published.neural.chu import chu
+
+    return chu(task, method)
+
+
+RECIPES: dict[str, Callable[[Task, Any], ScoredCandidates]] = {
+    methods.Munteanu.name: munteanu,
+    methods.Smith.name: smith,
+    methods.STACC.name: stacc,
+    methods.LEXACC.name: lexacc,
+    methods.ZNLP.name: znlp,
+    methods.Karimi.name: karimi,
+    methods.Mahata.name: mahata,
+    methods.Bouamor.name: bouamor,
+    methods.Gregoire.name: _gregoire,
+    methods.Leong.name: _leong,
+    methods.Chu.name: _chu,
+}
+"""A recipe's scores are probabilities for text as parallel as the hidden text; if there is none, its raw measure."""
+
+
+def _adjust_for_prior_shift(scores: Floats, sentences: int, hidden: int, hidden_right: int) -> Floats:
+    """Move probabilities from the hidden text's share of translations to the corpora's, by EM (Saerens et al. 2002).
+
+    The hidden sentences count towards that share, or a weak classifier would talk itself down to none.
     """
-    hidden_share = hidden_right / hidden
-    odds, share = scores / (1 - scores + 1e-12) * (1 - hidden_share) / hidden_share, hidden_share
-    for _ in range(50):
-        scores = odds * share / (odds * share + 1 - share)
+    share = hidden_right / hidden
+    likelihood_ratios = scores / (1 - scores + 1e-12) * (1 - share) / share
+    for _ in range(_EM_ITERATIONS):
+        scores = likelihood_ratios * share / (likelihood_ratios * share + 1 - share)
         share = (scores.sum() + hidden_right) / (sentences + hidden)
     return scores
 
 
-def survey(method: Survey, piles: Corpora, given: Given) -> tuple[Candidates, Floats]:
-    recipe, task = _recipe(method.name), Task.of(piles, given)
-    found, scores = recipe(task, method)
-    pairs = Candidates(task.places[0][found.source], task.places[1][found.target])
-    own = (np.minimum(*pairs) >= 0) & (piles[0].prints[pairs.source] != piles[1].prints[pairs.target])
-    chosen = np.flatnonzero(own)[one_to_one(pairs.take(own), scores[own])]
-    if hidden := int((task.answers != UNKNOWN).sum()):
-        right = int(task.labelled(found)[1].sum())
-        return pairs.take(chosen), _for_these_piles(scores[chosen], len(piles[0]), hidden, right)
-    return pairs.take(chosen), scores[chosen]
+def mine_by_recipe(method: methods.Survey, corpora: Corpora, evidence: Evidence) -> ScoredCandidates:
+    """Return pairs that use each sentence once, the best first."""
+    task = Task.of(corpora, evidence)
+    candidates = RECIPES[method.name](task, method)
+    pairs = Candidates(task.user_rows[0][candidates.pairs.source], task.user_rows[1][candidates.pairs.target])
+    in_user_text = np.minimum(*pairs) >= 0
+    eligible = ScoredCandidates(pairs, candidates.scores).take(in_user_text & ~are_copies(corpora, pairs))
+    chosen = eligible.take(one_to_one(*eligible))
+    hidden = int(task.hidden.sum())
+    if not hidden:
+        return chosen
+    _, is_right = task.labels(candidates.pairs)
+    scores = _adjust_for_prior_shift(chosen.scores, len(corpora[0]), hidden, int(is_right.sum()))
+    return ScoredCandidates(chosen.pairs, scores)

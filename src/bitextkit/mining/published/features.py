@@ -1,4 +1,4 @@
-"""Features of candidates that the recipes share. Each function returns a list of columns."""
+"""Features of candidates that the recipes share. A list of them has a column for each."""
 
 import numpy as np
 from sklearn.feature_extraction.text import HashingVectorizer
@@ -7,136 +7,153 @@ from bitextkit.core.arrays import Bools, Floats, Ragged
 from bitextkit.core.matching import Candidates
 from bitextkit.core.pair_index import PairIndex
 from bitextkit.core.sparse import Matrix, matrix, scaled
-from bitextkit.mining.corpus import NAME, NUMBER
-from bitextkit.mining.published.retrieval import paired, present
+from bitextkit.mining.corpus import NAME, NUMBER, token_counts
+from bitextkit.mining.published.retrieval import binary, compare_rows, seen_from
 from bitextkit.mining.published.training_data import Task
 from bitextkit.results.tokens import TokenizedText
 from bitextkit.text.vocabulary import look_up, positions
 from bitextkit.words.linking import link_words
 
+_BLEU_ORDER = 4
 
-def _smaller(first: Matrix, second: Matrix) -> Matrix:
-    return first.minimum(second)
+
+def _shared_counts(source: Matrix, target: Matrix, pairs: Candidates) -> Floats:
+    """Return the size of the intersection of each candidate's two multisets."""
+    return compare_rows(source, target, pairs, lambda first, second: first.minimum(second))
 
 
 def length_ratios(task: Task, pairs: Candidates) -> Floats:
     """Return the longer over the shorter, allowing for the usual ratio."""
     source, target = (
-        np.log(pile.lengths[rows]) - np.log(pile.lengths).mean() for pile, rows in zip(task.piles, pairs, strict=True)
+        np.log(corpus.letter_counts[rows]) - np.log(corpus.letter_counts).mean()
+        for corpus, rows in zip(task.corpora, pairs, strict=True)
     )
     return np.exp(np.abs(source - target))
 
 
 def lengths(task: Task, pairs: Candidates) -> list[Floats]:
-    source, target = (np.log(pile.text.ids.lengths[rows]) for pile, rows in zip(task.piles, pairs, strict=True))
+    source, target = map(np.log, token_counts(task.corpora, pairs))
     return [source, target, (source - target) ** 2, np.log(length_ratios(task, pairs))]
 
 
 def overlaps(task: Task, pairs: Candidates, only: list[Bools] | None = None) -> list[Floats]:
     """The share of each side's words, or of `only` some, that have a translation on the other side."""
     columns = []
-    for n in (0, 1):
-        counts = scaled(task.counts[n], by_column=only[n]) if only else task.counts[n]
-        translated = present(task.counts[1 - n] @ task.tables[1 - n])
-        columns.append(
-            paired(counts, translated, Candidates(pairs[n], pairs[1 - n])) / (counts.sum(axis=1)[pairs[n]] + 0.5)
-        )
+    for side, other in ((0, 1), (1, 0)):
+        counts = scaled(task.counts[side], by_column=only[side]) if only else task.counts[side]
+        translations = binary(task.counts[other] @ task.translation_tables[other])
+        covered = compare_rows(counts, translations, seen_from(side, pairs))
+        columns.append(covered / (counts.sum(axis=1)[pairs[side]] + 0.5))
     return columns
 
 
 def content_words(task: Task, pairs: Candidates) -> list[Floats]:
-    shares = [(task.counts[n] @ task.content[n] / task.piles[n].text.ids.lengths)[pairs[n]] for n in (0, 1)]
-    return [*overlaps(task, pairs, task.content), *shares, np.abs(shares[0] - shares[1])]
+    """The overlap of content words, and their share of each sentence."""
+    source, target = (
+        (task.counts[side] @ task.content_words[side] / corpus.token_counts)[pairs[side]]
+        for side, corpus in enumerate(task.corpora)
+    )
+    return [*overlaps(task, pairs, task.content_words), source, target, np.abs(source - target)]
 
 
 def shared_characters(task: Task, pairs: Candidates) -> list[Floats]:
-    """The share of runs of one to four characters that both sentences have, in any script."""
+    """The share of character n-grams, from one to four, that both sentences have, in any script."""
     columns = []
     for size in (1, 2, 3, 4):
-        counter = HashingVectorizer(
+        ngrams = HashingVectorizer(
             analyzer="char", ngram_range=(size, size), norm=None, alternate_sign=False, dtype=np.float32
         )
-        source, target = (task.counts[n] @ counter.transform(task.piles[n].text.words) for n in (0, 1))
-        columns.append(
-            paired(source, target, pairs, _smaller)
-            / (source.sum(axis=1)[pairs.source] + target.sum(axis=1)[pairs.target] + 1)
-        )
+        source, target = (task.counts[side] @ ngrams.transform(task.corpora[side].text.words) for side in (0, 1))
+        totals = source.sum(axis=1)[pairs.source] + target.sum(axis=1)[pairs.target]
+        columns.append(_shared_counts(source, target, pairs) / (totals + 1))
     return columns
 
 
-def anchors(task: Task, pairs: Candidates) -> list[Floats]:
+def numbers_and_names(task: Task, pairs: Candidates) -> list[Floats]:
     """How many numbers, and how many names, stand on both sides and how many on one."""
-    piles, columns = task.piles, []
-    copies = task.counted(1, piles[0].text.ids.mapped(look_up(piles[0].text.words, positions(piles[1].text.words))))
+    source, target = task.corpora
+    same_word = look_up(source.text.words, positions(target.text.words))
+    copies = task.count_words(1, source.text.ids.mapped(same_word))
+    columns = []
     for kind in (NUMBER, NAME):
-        shared = paired(copies, scaled(task.counts[1], by_column=piles[1].of_kind(kind)), pairs, _smaller)
-        both = piles[0].makeup[pairs.source, kind] + piles[1].makeup[pairs.target, kind]
-        columns += [np.log1p(shared), np.log1p(np.maximum(both - 2 * shared, 0))]
+        shared = _shared_counts(copies, scaled(task.counts[1], by_column=target.of_kind(kind)), pairs)
+        totals = source.kind_counts[pairs.source, kind] + target.kind_counts[pairs.target, kind]
+        columns += [np.log1p(shared), np.log1p(np.maximum(totals - 2 * shared, 0))]
     return columns
 
 
 def bleu(task: Task, pairs: Candidates) -> Floats:
     """Sentence BLEU of the source's translation against the target, with 1 added to the higher orders' counts."""
-    words, sizes, total = [task.translation(0), task.piles[1].text.ids], [], 0.0
-    grams = [text.values for text in words]
-    for order in range(4):
+    texts = [task.translation(0), task.corpora[1].text.ids]
+    hypothesis_lengths = texts[0].lengths[pairs.source]
+    ngrams = [text.values for text in texts]  # The number of the n-gram that starts at each token.
+    log_precision = 0.0
+    for added in range(_BLEU_ORDER):  # Words after the first.
         index = PairIndex()
-        grams = [index.add(last + 1, np.roll(text.values, -order) + 1) for last, text in zip(grams, words, strict=True)]
-        whole = [np.arange(len(text.values)) + order < text.offsets[text.rows + 1] for text in words]
-        counts = [
-            matrix(Ragged(ids, text.offsets).where(kept), len(index))
-            for ids, text, kept in zip(grams, words, whole, strict=True)
+        ngrams = [
+            index.add(shorter + 1, np.roll(text.values, -added) + 1)
+            for shorter, text in zip(ngrams, texts, strict=True)
         ]
-        sizes.append(np.maximum(words[0].lengths[pairs.source] - order, 0))
-        total += (
-            np.log((paired(counts[0], counts[1], pairs, _smaller) + min(order, 1) + 1e-9) / (sizes[-1] + min(order, 1)))
-            / 4
-        )
-    return np.exp(total + np.minimum(1 - words[1].lengths[pairs.target] / sizes[0], 0))
+        counts = []
+        for ids, text in zip(ngrams, texts, strict=True):
+            in_one_sentence = np.arange(len(text.values)) + added < text.offsets[text.rows + 1]
+            counts.append(matrix(Ragged(ids, text.offsets).where(in_one_sentence), len(index)))
+        smoothing = min(added, 1)
+        matches = _shared_counts(counts[0], counts[1], pairs) + smoothing + 1e-9
+        log_precision += np.log(matches / (np.maximum(hypothesis_lengths - added, 0) + smoothing)) / _BLEU_ORDER
+    log_brevity_penalty = np.minimum(1 - texts[1].lengths[pairs.target] / hypothesis_lengths, 0)
+    return np.exp(log_precision + log_brevity_penalty)
 
 
 def _longest_runs(marked: Bools, text: Ragged) -> Floats:
-    places = np.arange(len(marked))
-    starts = np.maximum.accumulate(np.where(marked, text.offsets[text.rows] - 1, places))
-    return np.maximum.reduceat(places - starts, text.offsets[:-1])
+    """Return each sentence's longest run of marked tokens."""
+    tokens = np.arange(len(marked))
+    last_unmarked = np.maximum.accumulate(np.where(marked, text.offsets[text.rows] - 1, tokens))
+    return np.maximum.reduceat(tokens - last_unmarked, text.offsets[:-1])
 
 
-class Linked:
+class CandidateLinks:
     """The candidates' word links, by the seed text's model."""
 
     def __init__(self, task: Task, pairs: Candidates) -> None:
-        self._count = len(pairs.source)
-        self.texts = [pile.text.ids.take(rows) for pile, rows in zip(task.piles, pairs, strict=True)]
+        self._candidate_count = len(pairs.source)
+        self.texts = [corpus.text.ids.take(rows) for corpus, rows in zip(task.corpora, pairs, strict=True)]
         source, target = (
-            TokenizedText([""] * self._count, pile.text.words, text)
-            for pile, text in zip(task.piles, self.texts, strict=True)
+            TokenizedText([""] * self._candidate_count, corpus.text.words, text)
+            for corpus, text in zip(task.corpora, self.texts, strict=True)
         )
-        links = link_words(
-            task.model.engine, (source, target), task.model.stop_words, task.model.engine.threshold, None
-        )
-        self.rows, self.scores = links.cells.rows, links.scores
-        self.tokens = [text.offsets[self.rows] + links.cells.values[:, n] for n, text in enumerate(self.texts)]
-        self.places = [(links.cells.values[:, n] + 0.5) / text.lengths[self.rows] for n, text in enumerate(self.texts)]
+        engine = task.model.engine
+        links = link_words(engine, (source, target), task.model.stop_words, engine.threshold, None)
+        self._candidates = links.cells.rows
+        self._scores = links.scores
+        self.tokens = []
+        """For each side, each link's token in `texts`."""
+        self.positions = []
+        """For each side, where each link's word stands in its sentence, from 0 to 1."""
+        for text, words in zip(self.texts, links.cells.values.T, strict=True):
+            self.tokens.append(text.offsets[self._candidates] + words)
+            self.positions.append((words + 0.5) / text.lengths[self._candidates])
 
     def sums(self, values: Floats | Bools) -> Floats:
-        """Add up a value for each link."""
-        return np.bincount(self.rows, values, self._count)
+        """Add up a value for each link, by candidate."""
+        return np.bincount(self._candidates, values, self._candidate_count)
 
-    def strength(self, wanted: list[Bools]) -> list[Floats]:
-        """The scores of the links of some words, over the number of those words."""
-        marks = [own.take(text.values) for own, text in zip(wanted, self.texts, strict=True)]
-        return [
-            self.sums(self.scores * own[tokens]) / (text.where(own).lengths + 1)
-            for own, tokens, text in zip(marks, self.tokens, self.texts, strict=True)
-        ]
+    def translation_strength(self, wanted_words: list[Bools]) -> list[Floats]:
+        """For each side, the scores of the links of some words, over the number of those words."""
+        columns = []
+        for wanted, text, tokens in zip(wanted_words, self.texts, self.tokens, strict=True):
+            is_wanted = wanted.take(text.values)
+            columns.append(self.sums(self._scores * is_wanted[tokens]) / (text.where(is_wanted).lengths + 1))
+        return columns
 
     def features(self) -> list[Floats]:
-        """Munteanu's: unlinked words, the top three fertilities, the longest linked and unlinked spans, the score."""
-        columns = [self.sums(self.scores) / (self.texts[0].lengths + self.texts[1].lengths)]
+        """Munteanu's: the score, unlinked words, the top three fertilities, the longest linked and unlinked spans."""
+        columns = [self.sums(self._scores) / (self.texts[0].lengths + self.texts[1].lengths)]
         for text, tokens in zip(self.texts, self.tokens, strict=True):
             fertilities = np.bincount(tokens, minlength=len(text.values))
-            unlinked, ranked = text.where(fertilities == 0).lengths, Ragged(fertilities, text.offsets).sorted().values
+            unlinked = text.where(fertilities == 0).lengths
+            rising = Ragged(fertilities, text.offsets).sorted().values
             columns += [np.log1p(unlinked), unlinked / text.lengths]
-            columns += [ranked[np.maximum(text.offsets[1:] - rank, text.offsets[:-1])] for rank in (1, 2, 3)]
+            columns += [rising[np.maximum(text.offsets[1:] - rank, text.offsets[:-1])] for rank in (1, 2, 3)]
             columns += [_longest_runs(marked, text) / text.lengths for marked in (fertilities > 0, fertilities == 0)]
         return columns

@@ -3,23 +3,26 @@
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.core.matching import Candidates, one_to_one, rivals
-from bitextkit.mining import dense_retrieval as dense
-from bitextkit.mining.corpus import Corpora
+from bitextkit.core.matching import Candidates, Found, one_to_one
+from bitextkit.mining.corpus import Corpora, ScoredCandidates, are_copies, best_runner_up
+from bitextkit.mining.dense_retrieval import cosines_of, nearest_neighbours
 
 MARGIN_THRESHOLD = 1.2
 
 
-def margin(piles: Corpora, neighbours: int) -> tuple[Candidates, Floats]:
-    found = [dense.neighbours(piles, side, neighbours) for side in (0, 1)]
-    means = [
-        np.bincount(own.queries, own.scores, len(pile)) / np.maximum(np.bincount(own.queries, minlength=len(pile)), 1)
-        for own, pile in zip(found, piles, strict=True)
-    ]
-    pairs = Candidates.both_ways(*found)
-    pairs = pairs.take(piles[0].prints[pairs.source] != piles[1].prints[pairs.target])
-    scores = 2 * dense.cosines(piles, pairs) / np.maximum(means[0][pairs.source] + means[1][pairs.target], 1e-3)
-    scores = scores.astype(np.float32)
-    best = scores >= np.minimum(*(rivals(side, scores, 1, -np.inf)[:, 0] for side in pairs))
-    chosen = np.flatnonzero(best)[one_to_one(pairs.take(best), scores[best])]
-    return pairs.take(chosen), scores[chosen]
+def _mean_cosines(neighbours: Found, sentences: int) -> Floats:
+    counts = np.bincount(neighbours.queries, minlength=sentences)
+    return np.bincount(neighbours.queries, neighbours.scores, sentences) / np.maximum(counts, 1)
+
+
+def mine_by_margin(corpora: Corpora, neighbour_count: int) -> ScoredCandidates:
+    """Return pairs that use each sentence once, the best first."""
+    neighbours = [nearest_neighbours(corpora, side, neighbour_count) for side in (0, 1)]
+    source_means, target_means = (_mean_cosines(neighbours[side], len(corpora[side])) for side in (0, 1))
+    pairs = Candidates.both_ways(*neighbours)
+    pairs = pairs.take(~are_copies(corpora, pairs))
+    neighbourhood = np.maximum(source_means[pairs.source] + target_means[pairs.target], 1e-3)
+    margins = (2 * cosines_of(corpora, pairs) / neighbourhood).astype(np.float32)
+    best_either_way = margins >= np.minimum(*(best_runner_up(rows, margins) for rows in pairs))
+    best = ScoredCandidates(pairs, margins).take(best_either_way)
+    return best.take(one_to_one(*best))

@@ -12,51 +12,53 @@ from bitextkit.mining.inverted_index import search
 from bitextkit.mining.published.training_data import Task
 
 _PAIRS_AT_ONCE = 20_000
-_BUDGET = 20_000
-_SATURATION, _LENGTH_EFFECT = 1.2, 0.75  # BM25's usual k1 and b.
+_POSTINGS_BUDGET = 20_000
+_BM25_K1 = 1.2
+_BM25_B = 0.75
 
 
-def present(counts: Matrix) -> Matrix:
+def binary(counts: Matrix) -> Matrix:
     return (counts > 0).astype(np.float32)
 
 
-def paired(
-    source: Matrix, target: Matrix, pairs: Candidates, join: Callable[[Matrix, Matrix], Matrix] = operator.mul
+def seen_from(side: int, pairs: Candidates) -> Candidates:
+    """Return the pairs with this side's sentence first."""
+    return Candidates(pairs[side], pairs[1 - side])
+
+
+def compare_rows(
+    source: Matrix, target: Matrix, pairs: Candidates, combine: Callable[[Matrix, Matrix], Matrix] = operator.mul
 ) -> Floats:
-    """Return the sum of each candidate's two rows, joined; by default their dot product."""
-    parts = (
-        pairs.take(np.s_[start : start + _PAIRS_AT_ONCE]) for start in range(0, len(pairs.source) + 1, _PAIRS_AT_ONCE)
-    )
-    return np.concatenate([join(source[part.source], target[part.target]).sum(axis=1) for part in parts])
+    """Combine each candidate's two rows and add up the result; by default that is their dot product."""
+    sums = []
+    for start in range(0, len(pairs.source) + 1, _PAIRS_AT_ONCE):
+        batch = pairs.take(slice(start, start + _PAIRS_AT_ONCE))
+        sums.append(combine(source[batch.source], target[batch.target]).sum(axis=1))
+    return np.concatenate(sums)
 
 
 def retrieve(task: Task, side: int, queries: Matrix, items: Matrix, count: int) -> Found:
-    """The queries are this side's sentences, and the items the other's, both in the other's terms."""
-    return search(queries, items, count, task.piles[side].partners(task.piles[1 - side]), _BUDGET)
+    """The queries are this side's sentences, and the items the other's, both in the other's words."""
+    allowed = task.corpora[side].allowed_in(task.corpora[1 - side])
+    return search(queries, items, count, allowed, _POSTINGS_BUDGET)
 
 
 def tf_idf(task: Task, side: int, counts: Matrix) -> Matrix:
-    return unit_rows(scaled(counts.sqrt(), by_column=task.rarities[side]))
+    return unit_rows(scaled(counts.sqrt(), by_column=task.idf[side]))
 
 
 def bm25(task: Task, side: int) -> Matrix:
     counts = task.counts[side].copy()
     lengths = counts.sum(axis=1)
-    damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / lengths.mean())
-    counts.data = counts.data * (_SATURATION + 1) / (counts.data + damping.repeat(np.diff(counts.indptr)))
-    return scaled(counts, by_column=task.rarities[side])
+    damping = _BM25_K1 * (1 - _BM25_B + _BM25_B * lengths / lengths.mean())
+    counts.data = counts.data * (_BM25_K1 + 1) / (counts.data + damping.repeat(np.diff(counts.indptr)))
+    return scaled(counts, by_column=task.idf[side])
 
 
-def by_lexicon(task: Task, count: int) -> Candidates:
+def retrieve_by_lexicon(task: Task, count: int) -> Candidates:
     """Search each way with all the translations of a sentence's words."""
-    forward, backward = (
-        retrieve(
-            task,
-            n,
-            tf_idf(task, 1 - n, task.counts[n] @ task.tables[n]),
-            tf_idf(task, 1 - n, task.counts[1 - n]),
-            count,
-        )
-        for n in (0, 1)
-    )
-    return Candidates.both_ways(forward, backward)
+    hits = []
+    for side, other in ((0, 1), (1, 0)):
+        queries = tf_idf(task, other, task.counts[side] @ task.translation_tables[side])
+        hits.append(retrieve(task, side, queries, tf_idf(task, other, task.counts[other]), count))
+    return Candidates.both_ways(*hits)

@@ -1,6 +1,6 @@
-"""What a recipe works on: the piles with some seed pairs hidden in them, and what the other seed text teaches.
+"""What a recipe works on: the corpora with some seed pairs hidden in them, and what the other seed text teaches.
 
-The hidden sentences show a recipe's judge what right and wrong candidates look like in these very piles.
+The hidden sentences show a recipe's classifier what right and wrong candidates look like in these very corpora.
 """
 
 from __future__ import annotations
@@ -16,145 +16,179 @@ from bitextkit.core.arrays import Bools, Floats, Ints, Ragged
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.matching import Candidates
 from bitextkit.core.sparse import Matrix, matrix
-from bitextkit.mining.corpus import MARK, Corpora, Corpus
-from bitextkit.mining.prior import Given
+from bitextkit.mining.corpus import MARK, Corpora, Corpus, machine_translated_pairs
 from bitextkit.results.bitext import Bitext
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode, look_up, positions
+from bitextkit.words.evidence import Evidence
 from bitextkit.words.model import WordModel, train_words
 
 FEWEST_SEEDS = 100
+NO_PARTNER = -1
+UNKNOWN = -2
 _MOST_HIDDEN = 1200
-_LARGEST_DOCUMENT, _SMALLEST_DOCUMENT = 1000, 20
+_SMALLEST_DOCUMENT = 20
+_LARGEST_DOCUMENT = 1000
+_MOVED_SHARE = 0.3
+_MOVED_BLOCK = 4  # Sentences.
 _FUNCTION_WORDS = 60
 _LEAST_PROBABILITY = 0.05
-NO_PARTNER, UNKNOWN = -1, -2
+_CLEAR_TRANSLATION = 0.3  # A word with a translation this probable does not also stand for itself.
+_COPY_PROBABILITY = 0.5
+
+# Which sides of a seed pair are hidden, and how often.
+_BOTH_SIDES, _SOURCE_ONLY = range(2)
+_FATES = [0.4, 0.4, 0.1, 0.1]  # The last two both leave only the target.
 
 
-def _hide(piles: Corpora, hidden: Bitext) -> tuple[Corpora, Ints, list[Ints]]:
-    """Return the larger piles, each source sentence's right partner, and each side's places in the first piles.
+def _arrange_hidden(corpora: Corpora, count: int) -> tuple[list[Ints], Ints]:
+    """Return the seed pairs that each side gets, in order, and each pair's group.
 
     Half of the hidden sources have no partner. Beside documents, the hidden text makes documents of its own,
     in some of which blocks have moved.
     """
-    rng, size = np.random.default_rng(0), len(piles[0]) / len(np.unique(piles[0].groups))
-    kinds, groups = rng.choice(4, len(hidden), p=[0.4, 0.4, 0.1, 0.1]), np.zeros(len(hidden), np.int64)
-    if size <= _LARGEST_DOCUMENT or piles[0].groups[-1]:
-        length = int(np.clip(size, _SMALLEST_DOCUMENT, _LARGEST_DOCUMENT))
-        groups = max(pile.groups[-1] for pile in piles) + 1 + np.arange(len(hidden)) // length
-        moves = (rng.random(len(hidden)) * (rng.random(len(hidden)) < 0.3)).repeat(4)[: len(hidden)]
+    rng = np.random.default_rng(0)
+    fates = rng.choice(len(_FATES), count, p=_FATES)
+    document_size = len(corpora[0]) / len(np.unique(corpora[0].groups))
+    if document_size <= _LARGEST_DOCUMENT or corpora[0].has_groups:
+        hidden_size = int(np.clip(document_size, _SMALLEST_DOCUMENT, _LARGEST_DOCUMENT))
+        first_group = max(corpus.groups[-1] for corpus in corpora) + 1
+        groups = first_group + np.arange(count) // hidden_size
+        block_moves = rng.random(count) * (rng.random(count) < _MOVED_SHARE)
+        moves = block_moves.repeat(_MOVED_BLOCK)[:count]
     else:
-        moves = rng.random(len(hidden))
-    rows = [np.flatnonzero(kinds < 2), np.flatnonzero(kinds != 1)]
-    rows[1] = rows[1][np.lexsort((moves[rows[1]], groups[rows[1]]))]
-    larger, keys = [], []
-    for pile, texts, own in zip(piles, (hidden.sources, hidden.targets), rows, strict=True):
-        larger.append(
-            Corpus.of([*pile.sentences, *(texts[n] for n in own.tolist())], np.append(pile.groups, groups[own]))
-        )
-        keys.append(np.append(np.full(len(pile), -1), own)[larger[-1].origins])
-    places = np.full(len(hidden) + 1, NO_PARTNER)
-    places[keys[1]], places[-1] = np.arange(len(keys[1])), UNKNOWN
-    return (
-        (larger[0], larger[1]),
-        places[keys[0]],
-        [np.where(key < 0, pile.origins, -1) for key, pile in zip(keys, larger, strict=True)],
+        groups = np.zeros(count, np.int64)
+        moves = rng.random(count)
+    sources = np.flatnonzero((fates == _BOTH_SIDES) | (fates == _SOURCE_ONLY))
+    targets = np.flatnonzero(fates != _SOURCE_ONLY)
+    return [sources, targets[np.lexsort((moves[targets], groups[targets]))]], groups
+
+
+def _extend(corpus: Corpus, texts: Sequence[str], seeds: Ints, groups: Ints) -> tuple[Corpus, Ints]:
+    """Append these seed pairs' `texts`. Return the larger corpus, and each of its sentences' seed pair or -1."""
+    extended = Corpus.of(
+        [*corpus.sentences, *(texts[seed] for seed in seeds.tolist())],
+        np.append(corpus.groups, groups[seeds]),
+        translation=[*corpus.translation, *[""] * len(seeds)],
     )
+    return extended, np.append(np.full(len(corpus), -1), seeds)[extended.origins]
+
+
+def _hide(corpora: Corpora, hidden: Bitext) -> tuple[Corpora, Ints, list[Ints]]:
+    """Return the `corpora`, `answers` and `user_rows` of a task."""
+    seeds, groups = _arrange_hidden(corpora, len(hidden))
+    source, source_seeds = _extend(corpora[0], hidden.sources, seeds[0], groups)
+    target, target_seeds = _extend(corpora[1], hidden.targets, seeds[1], groups)
+    target_of_seed = np.full(len(hidden) + 1, NO_PARTNER)
+    target_of_seed[target_seeds] = np.arange(len(target))
+    target_of_seed[-1] = UNKNOWN  # Where the user's sentences look.
+    user_rows = [np.where(source_seeds < 0, source.origins, -1), np.where(target_seeds < 0, target.origins, -1)]
+    return (source, target), target_of_seed[source_seeds], user_rows
 
 
 @dataclass(frozen=True)
 class Task:
-    piles: Corpora
+    corpora: Corpora
     answers: Ints
     """For each source sentence, its partner, `NO_PARTNER` or `UNKNOWN`."""
-    places: Sequence[Ints]
-    """For each side, a sentence's place in the user's pile, or -1 if it was hidden there."""
+    user_rows: Sequence[Ints]
+    """For each side, a sentence's row in the user's corpus, or -1 if it was hidden there."""
     seed: Bitext
     """The seed pairs that were not hidden."""
-    given: Given
+    evidence: Evidence
 
     @classmethod
-    def of(cls, piles: Corpora, given: Given) -> Task:
-        seed = (given.parallel or Bitext.from_lines([], [])).above(-np.inf)
-        count = min(len(seed) // 4, _MOST_HIDDEN) * (len(seed) >= FEWEST_SEEDS)
-        return cls(
-            *_hide(piles, seed.select(np.arange(len(seed) - count, len(seed)))),
-            seed.select(np.arange(len(seed) - count)),
-            given,
-        )
+    def of(cls, corpora: Corpora, evidence: Evidence) -> Task:
+        seed = (evidence.parallel or Bitext.from_lines([], [])).above(-np.inf)
+        hidden_count = min(len(seed) // 4, _MOST_HIDDEN) if len(seed) >= FEWEST_SEEDS else 0
+        visible, hidden = np.split(np.arange(len(seed)), [len(seed) - hidden_count])
+        return cls(*_hide(corpora, seed.select(hidden)), seed.select(visible), evidence)
 
-    def labelled(self, pairs: Candidates) -> tuple[Bools, Bools]:
+    @property
+    def hidden(self) -> Bools:
+        """Which source sentences come from the seed text. They stand last."""
+        return self.answers != UNKNOWN
+
+    def labels(self, pairs: Candidates) -> tuple[Bools, Bools]:
         """Return which candidates have a known answer, and which are right."""
-        return self.answers[pairs.source] != UNKNOWN, self.answers[pairs.source] == pairs.target
+        return self.hidden[pairs.source], self.answers[pairs.source] == pairs.target
 
     @cached_property
     def model(self) -> WordModel:
-        taught = [*zip(self.seed.sources, self.seed.targets, strict=True), *self.given.translated(self.piles)]
-        if self.given.model:
-            return self.given.model.learn(taught, dictionary=self.given.dictionary)
-        if not taught and not self.given.dictionary:
+        pairs = [*zip(self.seed.sources, self.seed.targets, strict=True), *machine_translated_pairs(self.corpora)]
+        dictionary = self.evidence.dictionary
+        if self.evidence.model:
+            return self.evidence.model.learn(pairs, dictionary=dictionary)
+        if not pairs and not dictionary:
             raise BitextkitError(
                 "This method needs something to learn from. Give it seed text with --parallel SRC TGT."
             )
         # The entries are pairs too, so that they have counts of their own.
-        return train_words([*taught, *self.given.dictionary], dictionary=self.given.dictionary)
+        return train_words([*pairs, *dictionary], dictionary=dictionary)
 
     @cached_property
-    def tables(self) -> list[Matrix]:
+    def translation_tables(self) -> list[Matrix]:
         """For each side, p(the other side's word | word). A word that the model lacks stands for itself."""
-        (links, _), tables = self.model.counted.link_counts(), []
-        ids = [positions(pile.text.words) for pile in self.piles]
-        words = [look_up(self.model.counted.words[n], ids[n])[links[n]] for n in (0, 1)]
-        for n in (0, 1):
-            shares = links.counts / (np.bincount(links[n], links.counts)[links[n]] + 0.1)
-            kept = (np.minimum(*words) >= 0) & (shares > _LEAST_PROBABILITY)
-            copies = look_up(self.piles[n].text.words, ids[1 - n])
-            copies[words[n][kept & (shares > 0.3)]] = -1
-            cells = (
-                np.append(words[n][kept], np.flatnonzero(copies >= 0)),
-                np.append(words[1 - n][kept], copies[copies >= 0]),
-            )
-            values = np.append(shares[kept], np.full((copies >= 0).sum(), 0.5)).astype(np.float32)
-            tables.append(sparse.csr_array((values, cells), (len(ids[n]), len(ids[1 - n]))))
+        links, _ = self.model.counted.link_counts()
+        word_ids = [positions(corpus.text.words) for corpus in self.corpora]
+        linked = [look_up(self.model.counted.words[side], word_ids[side])[links[side]] for side in (0, 1)]
+        in_corpora = np.minimum(*linked) >= 0
+        tables = []
+        for side, other in ((0, 1), (1, 0)):
+            probabilities = links.counts / (np.bincount(links[side], links.counts)[links[side]] + 0.1)
+            kept = in_corpora & (probabilities > _LEAST_PROBABILITY)
+            copies = look_up(self.corpora[side].text.words, word_ids[other])
+            copies[linked[side][kept & (probabilities > _CLEAR_TRANSLATION)]] = -1
+            copied = np.flatnonzero(copies >= 0)
+            rows = np.append(linked[side][kept], copied)
+            columns = np.append(linked[other][kept], copies[copied])
+            values = np.append(probabilities[kept], np.full(len(copied), _COPY_PROBABILITY)).astype(np.float32)
+            tables.append(sparse.csr_array((values, (rows, columns)), (len(word_ids[side]), len(word_ids[other]))))
         return tables
 
     @cached_property
     def counts(self) -> list[Matrix]:
         """For each side, sentences by words, without marks."""
-        return [self.counted(side, pile.text.ids) for side, pile in enumerate(self.piles)]
+        return [self.count_words(side, corpus.text.ids) for side, corpus in enumerate(self.corpora)]
 
-    def counted(self, side: int, text: Ragged) -> Matrix:
+    def count_words(self, side: int, text: Ragged) -> Matrix:
         """Count the words of any text in one side's numbers, passing over marks and -1."""
-        wanted = np.append(~self.piles[side].of_kind(MARK), False)
-        counts = matrix(text.where(wanted.take(text.values)), len(wanted) - 1)
+        is_word = ~self.corpora[side].of_kind(MARK)
+        counted = np.append(is_word, False).take(text.values)
+        counts = matrix(text.where(counted), len(is_word))
         counts.sum_duplicates()
         return counts
 
     @cached_property
-    def rarities(self) -> list[Floats]:
+    def idf(self) -> list[Floats]:
         """For each side, each word's inverse document frequency."""
-        return [
-            np.log1p(side.shape[0] / (np.bincount(side.indices, minlength=side.shape[1]) + 1)) for side in self.counts
-        ]
+
+        def idf_of(counts: Matrix) -> Floats:
+            sentences, words = counts.shape
+            return np.log1p(sentences / (np.bincount(counts.indices, minlength=words) + 1))
+
+        return [idf_of(counts) for counts in self.counts]
 
     @cached_property
-    def content(self) -> list[Bools]:
+    def content_words(self) -> list[Bools]:
         """For each side, which words are neither marks nor among the commonest."""
-        commonest = [
-            np.argsort(-pile.text.frequencies, kind="stable")[: min(_FUNCTION_WORDS, len(pile) // 10)]
-            for pile in self.piles
-        ]
-        return [
-            ~pile.of_kind(MARK) & ~np.isin(np.arange(len(pile.kinds)), own)
-            for pile, own in zip(self.piles, commonest, strict=True)
-        ]
+        sides = []
+        for corpus in self.corpora:
+            commonest_first = np.argsort(-corpus.text.frequencies, kind="stable")
+            is_content = ~corpus.of_kind(MARK)
+            is_content[commonest_first[: min(_FUNCTION_WORDS, len(corpus) // 10)]] = False
+            sides.append(is_content)
+        return sides
 
     def translation(self, side: int) -> Ragged:
         """Return one side in the other's words, or -1: by the user's translation if given, else word for word."""
-        table, pile = self.tables[side], self.piles[side]
-        gloss = pile.text.ids.mapped(np.where(np.diff(table.indptr), table.argmax(axis=1), -1))
-        if not (texts := self.given.translations[side]):
+        corpus = self.corpora[side]
+        table = self.translation_tables[side]
+        best_translations = np.where(np.diff(table.indptr), table.argmax(axis=1), -1)
+        gloss = corpus.text.ids.mapped(best_translations)
+        if not corpus.translation:
             return gloss
-        own = encode(tokenize_all([texts[place] if place >= 0 else "" for place in self.places[side].tolist()]))
-        words = own.ids.mapped(look_up(own.words, positions(self.piles[1 - side].text.words)))
-        return Ragged.join([gloss, words]).take(np.arange(len(pile)) + len(pile) * (words.lengths > 0))
+        text = encode(tokenize_all(corpus.translation))
+        translated = text.ids.mapped(look_up(text.words, positions(self.corpora[1 - side].text.words)))
+        has_translation = translated.lengths > 0
+        return Ragged.join([gloss, translated]).take(np.arange(len(corpus)) + len(corpus) * has_translation)

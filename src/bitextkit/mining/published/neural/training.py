@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,9 +11,16 @@ from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.core.progress import track
 from bitextkit.core.threads import thread_count
 
-_BATCH, _SCORING_BATCH = 64, 256
+_BATCH = 64
+_SCORING_BATCH = 256
 _MOST_EXAMPLES = 60_000
-_RATE = 3e-3
+_LEARNING_RATE = 3e-3
+
+
+class PaddedBatch(NamedTuple):
+    tokens: torch.Tensor
+    mask: torch.Tensor
+    """Which places hold a token."""
 
 
 @contextmanager
@@ -28,21 +36,24 @@ def seeded() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def padded(text: Ragged, rows: Ints, longest: int) -> tuple[torch.Tensor, torch.Tensor]:
-    """Return the start of some sentences as a matrix, and which of its places hold a token."""
+def padded(text: Ragged, rows: Ints, longest: int) -> PaddedBatch:
+    """Return the start of some sentences as a matrix."""
     lengths = text.lengths[rows].clip(1, longest)
     places = np.arange(lengths.max())
-    tokens = text.values.take(text.offsets[rows, None] + places, mode="clip") * (places < lengths[:, None])
-    return torch.from_numpy(tokens).long(), torch.from_numpy(places < lengths[:, None])
+    mask = places < lengths[:, None]
+    tokens = text.values.take(text.offsets[rows, None] + places, mode="clip") * mask
+    return PaddedBatch(torch.from_numpy(tokens).long(), torch.from_numpy(mask))
 
 
 def fit(network: torch.nn.Module, loss: Callable[[Ints], torch.Tensor], sizes: Ints, epochs: int) -> None:
     """`loss` takes a batch of examples' numbers. Examples of like `sizes` go together."""
-    rng, batches = np.random.default_rng(0), list[Ints]()
+    rng = np.random.default_rng(0)
+    batches: list[Ints] = []
     for _ in range(min(epochs, _MOST_EXAMPLES // len(sizes) + 1)):
-        order = np.array_split(np.argsort(sizes * rng.uniform(0.8, 1.2, len(sizes))), len(sizes) // _BATCH + 1)
-        batches += [order[n] for n in rng.permutation(len(order))]
-    optimizer = torch.optim.Adam(network.parameters(), _RATE)
+        roughly_by_size = np.argsort(sizes * rng.uniform(0.8, 1.2, len(sizes)))
+        epoch = np.array_split(roughly_by_size, len(sizes) // _BATCH + 1)
+        batches += [epoch[number] for number in rng.permutation(len(epoch))]
+    optimizer = torch.optim.Adam(network.parameters(), _LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0.1, len(batches))
     network.train()
     for rows in track(batches, "Training"):
@@ -54,7 +65,7 @@ def fit(network: torch.nn.Module, loss: Callable[[Ints], torch.Tensor], sizes: I
     network.eval()
 
 
-def apply(function: Callable[[Ints], torch.Tensor], sizes: Ints) -> Floats:
+def predict(function: Callable[[Ints], torch.Tensor], sizes: Ints) -> Floats:
     """Return the function's rows for all items, computed in batches of like `sizes`."""
     order = np.argsort(sizes, kind="stable")
     with torch.no_grad():
