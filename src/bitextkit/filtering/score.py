@@ -96,7 +96,7 @@ def score_pairs(
     parallel = as_bitext(parallel) if parallel else None
     if links is not None and (model or parallel):
         raise BitextkitError("With links, nothing is aligned. Leave out the model and the parallel text.")
-    lines = np.arange(1, len(bitext) + 1)
+    lines = np.arange(len(bitext)) + bitext.first_line
     has_empty_side = ~bitext.two_sided
     if has_empty_side.all():
         return Verdicts(replace(bitext, scores=np.zeros(len(bitext))), np.full(len(bitext), EMPTY_SIDE), lines)

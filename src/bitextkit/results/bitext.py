@@ -60,6 +60,8 @@ class Bitext(Result[Bead]):
     target_language: str | None = None
     tokenized: bool = False
     """Whether the text is already cut into tokens, by ASCII blanks and tabs."""
+    first_line: int = 1
+    """The line of its file that holds the first pair; later than 1 under a header."""
 
     noun = "bead"
 
@@ -134,6 +136,7 @@ class Bitext(Result[Bead]):
             targets=items_at(self.targets, rows),
             scores=self.scores[chosen],
             places=self.places[chosen],
+            first_line=1,
         )
 
     def beads(self) -> Beads:
