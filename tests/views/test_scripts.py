@@ -61,7 +61,7 @@ def fonts_that_drew(page, selector, script):
     return {font["familyName"] for answer in answers for font in answer["fonts"]}
 
 
-@pytest.mark.parametrize("area", ["#rows"])
+@pytest.mark.parametrize("area", ["#rows", "#matrix"])
 def test_each_script_comes_whole_from_its_noto_font(page, area):
     assert fonts_that_drew(page, area, "Myanmar") == {"Noto Sans Myanmar"}
     assert fonts_that_drew(page, area, "Arabic") == {"Noto Naskh Arabic"}

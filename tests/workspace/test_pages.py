@@ -1,6 +1,7 @@
 """The workspace as its user meets it, in Chromium and in Firefox."""
 
 import os
+import random
 import shutil
 import threading
 
@@ -211,3 +212,18 @@ def test_the_bookmark_of_a_removed_job_leads_to_the_others(page, server):
     page.get_by_role("link", name="All jobs").click()
     expect(page.locator("#no-jobs")).to_be_visible()
     expect(page.locator("#documents [name=source-language]")).to_have_value("")
+
+
+def test_after_random_keys_the_job_on_disk_is_what_the_page_holds(page, server):
+    job = server.service.add_review(bk.review(PAIRS * 3), "fifteen")
+    open_job(page, server, job)
+    moves = "ArrowDown ArrowDown ArrowUp ArrowLeft ArrowRight".split()
+    steps = "c d k m s ] [ Shift+ArrowUp Shift+ArrowDown Alt+ArrowDown Control+z Control+y".split()
+    for key in random.Random(7).choices(moves + steps, k=120):
+        page.keyboard.press(key)
+    expect(page.locator("#saved")).to_have_text("Saved", timeout=30_000)
+    with page.expect_download() as download:
+        page.keyboard.press("Control+s")
+    held = bk.read_review(download.value.path())
+    assert list(job.review()) == list(held) and sum(row.decided for row in held) > 2
+    assert len(server.jobs()) == 1
