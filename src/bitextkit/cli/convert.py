@@ -4,8 +4,6 @@ from argparse import Namespace
 
 import bitextkit as bk
 from bitextkit.cli.options.common import (
-    BITEXT_OUTPUTS,
-    BITEXTS,
     Commands,
     add_command,
     add_documents,
@@ -15,6 +13,7 @@ from bitextkit.cli.options.common import (
     read_documents,
     reading,
 )
+from bitextkit.formats import registry
 
 
 def register(commands: Commands) -> None:
@@ -26,22 +25,24 @@ def register(commands: Commands) -> None:
     parser = add_command(
         commands, "convert", "write a bitext or a sentence alignment in another format", examples, _convert
     )
-    parser.add_argument("corpus", metavar="FILE", help=f"{BITEXTS}; or beads or a ladder; - is stdin")
+    parser.add_argument("corpus", metavar="FILE", help=f"{registry.input_help('Bitext', 'Review', 'Beads')}; - is stdin")
     parser.add_argument("target", metavar="TARGET", nargs="?", help="the target lines, if FILE holds only the source")
     add_reading(parser)
     add_documents(parser)
-    add_output(parser, f"{BITEXT_OUTPUTS}, beads or ladder")
+    add_output(parser, registry.output_help("Bitext"))
 
 
 def _convert(arguments: Namespace) -> None:
     from bitextkit.formats.alignments.review_rows import review_to_bitext
-    from bitextkit.formats.bitexts.read import BEAD_FORMATS, read_alignment, with_languages
+    from bitextkit.formats.bitexts.read import BEAD_FORMATS, read_alignment
+    from bitextkit.formats.sides import with_languages
 
-    format, languages = checked_format(arguments, bk.Bitext), (arguments.source_lang, arguments.target_lang)
+    format = checked_format(arguments, bk.Bitext)
+    languages = (arguments.source_lang, arguments.target_lang)
     result = read_alignment(arguments.corpus, arguments.target, **reading(arguments))
     if isinstance(result, bk.Review) and format != "review":
         numbered = format in BEAD_FORMATS and not arguments.documents
-        result = result.beads() if numbered else with_languages(review_to_bitext(result.kept), languages)
+        result = result.beads() if numbered else with_languages(review_to_bitext(result.kept), languages, arguments.corpus)
     if not isinstance(result, bk.Review) and isinstance(result, bk.Beads) != (format in BEAD_FORMATS):
         if not arguments.documents:
             raise bk.BitextkitError(

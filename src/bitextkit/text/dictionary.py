@@ -10,6 +10,8 @@ from bitextkit.text.normalize import matching_key
 Dictionary = Iterable[tuple[str, str]] | Mapping[str, str]
 """(source, target) pairs of words or short phrases."""
 
+_REVERSED_RATIO = 1.5
+
 
 def entries_of(dictionary: Dictionary) -> list[tuple[str, str]]:
     if isinstance(dictionary, str | os.PathLike):
@@ -24,17 +26,19 @@ def _occurs(phrase: str, words: Container[str]) -> bool:
 def check_dictionary(
     dictionary: Dictionary, source_words: Container[str], target_words: Container[str]
 ) -> list[tuple[str, str]]:
-    """Return the entries. Say how many of them the text holds, and warn if the columns look reversed."""
+    """Return the entries, turned round if the text shows that their columns are reversed. Say how many it holds."""
     entries = entries_of(dictionary)
-    if entries:
-        found = sum(_occurs(source, source_words) and _occurs(target, target_words) for source, target in entries)
-        logging.getLogger("bitextkit").info(f"Dictionary: {len(entries):,} entries read, {found:,} found in the text.")
-        reversed_found = sum(
-            _occurs(target, source_words) and _occurs(source, target_words) for source, target in entries
+    if not entries:
+        return entries
+    as_given = sum(_occurs(source, source_words) and _occurs(target, target_words) for source, target in entries)
+    turned = sum(_occurs(target, source_words) and _occurs(source, target_words) for source, target in entries)
+    in_text = as_given
+    if turned > _REVERSED_RATIO * as_given:
+        warn(
+            f"The dictionary's columns look reversed: {as_given:,} entries occur in the text as given, and "
+            f"{turned:,} the other way round. It was turned round."
         )
-        if reversed_found > 1.5 * found:
-            warn(
-                f"The dictionary's columns look reversed: {found:,} entries occur in the text as given, and "
-                f"{reversed_found:,} the other way round. Put the source language first."
-            )
+        entries = [(target, source) for source, target in entries]
+        in_text = turned
+    logging.getLogger("bitextkit").info(f"Dictionary: {len(entries):,} entries read, {in_text:,} found in the text.")
     return entries

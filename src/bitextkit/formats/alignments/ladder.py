@@ -3,46 +3,60 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.formats.alignments.beads import NUMBER, score_text
+from bitextkit.formats.inputs import BitextFile
 from bitextkit.results.beads import Beads, NumberedBead
+from bitextkit.results.bitext import Bitext
 
-RUNG = re.compile(rf"\s*(\d{{1,9}})\s+(\d{{1,9}})(?:\s+({NUMBER}))?\s*")
+_RUNG = re.compile(rf"\s*(\d{{1,9}})\s+(\d{{1,9}})(?:\s+({NUMBER}))?\s*")
 _LARGEST_STEP = 1_000_000
 
 
-def parse_ladder(lines: list[str], name: str) -> Beads:
-    rungs: list[tuple[int, int, float | None]] = []
-    for number, line in enumerate(lines, 1):
+class _Rung(NamedTuple):
+    source: int
+    target: int
+    score: float | None
+
+
+def is_ladder(lines: list[str]) -> bool:
+    return bool(lines) and all(map(_RUNG.fullmatch, lines))
+
+
+def read_ladder(file: BitextFile) -> Iterator[Beads]:
+    rungs: list[_Rung] = []
+    for number, line in enumerate(file.lines(), 1):
         if not line.strip():
             continue
-        match = RUNG.fullmatch(line)
+        match = _RUNG.fullmatch(line)
         if not match:
             raise BitextkitError(
-                f'{name}, line {number}: "{line[:40]}" is not a rung. Write two counts, such as "5<TAB>4".'
+                f'{file.label}, line {number}: "{line[:40]}" is not a rung. Write two counts, such as "5<TAB>4".'
             )
-        source, target = int(match[1]), int(match[2])
-        if rungs and not all(
-            0 <= now - before <= _LARGEST_STEP for now, before in zip((source, target), rungs[-1][:2], strict=True)
-        ):
+        rung = _Rung(int(match[1]), int(match[2]), float(match[3]) if match[3] else None)
+        steps = (rung.source - rungs[-1].source, rung.target - rungs[-1].target) if rungs else ()
+        if not all(0 <= step <= _LARGEST_STEP for step in steps):
             raise BitextkitError(
-                f"{name}, line {number}: a ladder's counts never fall, nor rise by over {_LARGEST_STEP:,}. "
+                f"{file.label}, line {number}: a ladder's counts never fall, nor rise by over {_LARGEST_STEP:,}. "
                 "Mend this rung."
             )
-        rungs.append((source, target, float(match[3]) if match[3] else None))
-    steps = pairwise(rungs)
-    return Beads(
-        [
-            NumberedBead(tuple(range(a, c)), tuple(range(b, d)), score)
-            for (a, b, score), (c, d, _) in steps
-            if (a, b) != (c, d)
-        ]
+        rungs.append(rung)
+    beads = (
+        NumberedBead(tuple(range(lower.source, upper.source)), tuple(range(lower.target, upper.target)), lower.score)
+        for lower, upper in pairwise(rungs)
     )
+    yield Beads([bead for bead in beads if bead.source or bead.target])
+
+
+def bitext_ladder_lines(bitext: Bitext) -> Iterator[str]:
+    return ladder_lines(bitext.beads())
 
 
 def ladder_lines(beads: Beads) -> Iterator[str]:
-    lines, source, target = [], 0, 0
+    lines = []
+    source, target = 0, 0
     for number, bead in enumerate(beads, 1):
         lines.append(f"{source}\t{target}" + ("" if bead.score is None else f"\t{score_text(bead.score)}"))
         for start, side in ((source, bead.source), (target, bead.target)):

@@ -1,108 +1,93 @@
-"""Finding the source, the target and the score among a table's columns, under any title and header."""
+"""Finding the source, the target and the score among a table's columns."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
-
-import numpy as np
 
 from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.formats.alignments.beads import NUMBER
+from bitextkit.formats.headings import SIDES, Heading, Role, find_header, key_of, read_header
+from bitextkit.formats.inputs import BitextFile
 from bitextkit.results.bitext import Bitext
-from bitextkit.text.languages import base_language, names_a_language
+from bitextkit.text.languages import choose_sides, distance, unclear_languages
 
-_ROLES = {
-    name: role
-    for role, names in enumerate([
-        "source src original sl source_text source_sentence source_segment sentence1 text1 msgid",
-        "target tgt trg translation target_text target_sentence target_segment sentence2 text2 msgstr",
-        "score probability confidence",
-    ])
-    for name in names.split()
-}  # fmt: skip
-_ASIDES = frozenset("id no nr # line key index number note notes comment comments remarks context status".split())
-_NUMBER = re.compile(NUMBER)
-_MOST_TITLES = 10
+Cells = Sequence[str]
+_NUMBER = re.compile(rf"({NUMBER})(\s*%)?")
+_OUR_HEADER = ["source", "target", "score"]
+_PARTS_OF_SPEECH = frozenset(
+    """n v a adj adv prep pron conj det art num int intj interj part vt vi vb nn jj rb nm nf m f pl noun verb adjective
+    adverb preposition pronoun conjunction determiner article numeral interjection particle propn adp aux cconj
+    sconj""".split()
+)
 
 
-class Wanted(NamedTuple):
-    """How the user has named the source and the target."""
-
-    languages: Sequence[str | None] = (None, None)
-    columns: Sequence[str] | None = None
+def _number_in(cell: str) -> float | None:
+    number = _NUMBER.fullmatch(cell.strip().replace(",", "."))
+    return None if number is None else float(number[1]) / (100 if number[2] else 1)
 
 
-def _key(cell: str) -> str:
-    return "_".join(cell.casefold().strip(" \t:.").split())
-
-
-def _is_header(row: Sequence[str], below: Sequence[Sequence[str]], wanted: Wanted) -> bool:
-    """Two cells must name a side; or one, if all are far shorter than the text below. "no" and "si" are also words."""
-    cells = [_key(cell) for cell in row if cell.strip()]
-    given = {_key(name) for name in (*wanted.languages, *(wanted.columns or ())) if name and not name.isdecimal()}
-    named = {cell for cell in cells if cell in given or _ROLES.get(cell, 2) < 2 or names_a_language(cell)}
-    if len(named) > 1 or not named or len(set(cells)) < 2:
-        return len(named) > 1
-    sentences = 2 * sum(max(map(len, other), default=0) > 25 for other in below) > len(below)
-    return (
-        sentences
-        and max(map(len, cells)) < 20
-        and not any(cell.strip()[-1:] in ".!?" for cell in row if _key(cell) in named)
-    )
-
-
-def _body_start(rows: Sequence[Sequence[str]], wanted: Wanted, by_line: bool) -> tuple[int, Sequence[str]]:
-    """Return the first row of pairs, and the header. Titles stand alone in their rows, above a header or a gap."""
-    start = 0
-    for number, row in enumerate(rows[:_MOST_TITLES]):
-        filled = sum(bool(cell.strip()) for cell in row)
-        if filled > 1:
-            if _is_header(row, rows[number + 1 : number + 21], wanted):
-                return number + 1, row
-            # In a file of lines, one with a separator is a pair that has an empty side.
-            return start * (any(map(str.strip, rows[0])) and (len(rows[0]) == 1 or not by_line)), ()
-        start = start if filled else number + 1
-    return 0, ()
-
-
-def _is_numeric(cells: Sequence[str]) -> bool:
+def is_numeric(cells: Cells) -> bool:
     return all(_NUMBER.fullmatch(cell.strip().replace(",", ".")) for cell in cells if cell.strip())
 
 
-def _named(name: str, header: Sequence[str], width: int, file: str) -> int:
-    if _key(name) in header:
-        return header.index(_key(name))
-    if name.isdecimal() and 0 < int(name) <= width:
-        return int(name) - 1
-    raise BitextkitError(f'{file} has no column "{name}". Give one of its headings, or a number from 1 to {width}.')
+def holds_parts_of_speech(cells: Cells) -> bool:
+    """Allow for a few tags that are not in our list."""
+    sample = [cell.casefold().strip(" .()") for cell in cells[:1000] if cell.strip()]
+    return sum(tag in _PARTS_OF_SPEECH for tag in sample) > 0.8 * len(sample) > 0
 
 
-def _sides(columns: Sequence[Sequence[str]], header: list[str], wanted: Wanted, name: str) -> list[int] | None:
-    if wanted.columns:
-        return [_named(column, header, len(columns), name) for column in wanted.columns]
-    used = [n for n, cells in enumerate(columns) if header[n] or any(map(str.strip, cells))]
-    texts = [n for n in used if header[n] not in _ASIDES and _ROLES.get(header[n]) != 2]
-    if not any(header) and used[:3] == texts == [0, 1, 2] and _is_numeric(columns[2]):
+def _are_scores(cells: Cells) -> bool:
+    """Without a heading, whole numbers over 1 are years, counts or ids."""
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    whole = all(cell.isdecimal() for cell in filled)
+    return is_numeric(filled) and not (whole and any(cell not in ("0", "1") for cell in filled))
+
+
+def _are_phrases(cells: Cells) -> bool:
+    return 2 * sum(" " in cell.strip() for cell in cells) > len(cells)
+
+
+class _Layout(NamedTuple):
+    sides: tuple[int, int]
+    score: int | None
+    languages: list[str | None]
+    text_columns: set[int]
+    """In a later block, text must not turn up in any other."""
+
+
+def _text_columns(columns: Sequence[Cells], headings: list[Heading]) -> list[int]:
+    """Return the columns that could be a side."""
+    used = [number for number, cells in enumerate(columns) if headings[number].key or any(map(str.strip, cells))]
+    if not any(heading.key for heading in headings) and used[:3] == [0, 1, 2] == used and is_numeric(columns[2]):
         return [0, 1]
-    if len(texts) > 2:
-        texts = [n for n in texts if not _is_numeric(columns[n]) or _ROLES.get(header[n], 2) < 2]
-    found = [
-        next(
-            (
-                n
-                for n in texts
-                if _ROLES.get(header[n]) == side
-                or (code and base_language(header[n].replace("_", "-")) == base_language(code))
-            ),
-            None,
-        )
-        for side, code in enumerate(wanted.languages)
+    texts = [number for number in used if headings[number].role not in (Role.ASIDE, Role.SCORE)]
+    # "id" and "no" are also Indonesian and Norwegian.
+    for number in used:
+        if headings[number].role is Role.ASIDE and headings[number].language and not is_numeric(columns[number]):
+            words_only = not any(character.isdigit() for cell in columns[number][:20] for character in cell)
+            if _are_phrases(columns[number]) or (len(texts) < 2 and words_only):
+                texts.append(number)
+    for is_aside in (is_numeric, holds_parts_of_speech):
+        if len(texts) > 2:
+            texts = [number for number in texts if headings[number].sure or not is_aside(columns[number])]
+    return sorted(texts) if len(texts) > 1 or (used and len(columns) > 2) else [0, 1]
+
+
+def _likeliest(texts: list[int], headings: list[Heading], wanted: Sequence[str | None]) -> list[int]:
+    """Narrow the columns to those whose headings name sides, and put a source first and a target last."""
+    by_role = [next((number for number in texts if headings[number].role is role), None) for role in SIDES]
+    by_language = [number for number in texts if headings[number].language]
+    asked_for = [
+        number
+        for number in by_language
+        if any(code and distance(code, headings[number].language) is not None for code in wanted)
     ]
-    rest = [n for n in texts if n not in found]
-    if None not in found or len(rest) == found.count(None):
-        sides = [rest.pop(0) if n is None else n for n in found]
-        return sides if sides[0] != sides[1] else texts if len(texts) == 2 else None
-    return [0, 1] if len(columns) == 2 or not used else None
+    if None not in by_role and set(asked_for) <= set(by_role):
+        return [number for number in by_role if number is not None]
+    named = [number for number in texts if number in by_role or number in by_language]
+    candidates = next((group for group in (by_language, named) if len(group) > 1), texts)
+    return sorted(candidates, key=lambda number: (number == by_role[1]) - (number == by_role[0]))
 
 
 class Table:
@@ -111,57 +96,140 @@ class Table:
     A table that is read `by_line` keeps its empty rows, and has no short ones.
     """
 
-    def __init__(self, name: str, wanted: Wanted, by_line: bool = False) -> None:
-        self._name, self._wanted, self._by_line = name, wanted, by_line
-        self._header: Sequence[str] = ()
-        self._sides: list[int] | None = None
-        self._texts, self._done = set[int](), 0
+    def __init__(self, file: BitextFile, by_line: bool = False) -> None:
+        self._file = file
+        self._by_line = by_line
+        self._header: Cells = ()
+        self._layout: _Layout | None = None
+        self._rows_read = 0
 
-    def _pass_heading(self, rows: list[list[str]], header: Sequence[str] | None) -> int:
-        start, self._header = (0, header) if header is not None else _body_start(rows, self._wanted, self._by_line)
-        if start and list(map(_key, self._header)) != ["source", "target", "score"][: len(self._header) or 9]:
+    @property
+    def side_headings(self) -> list[str]:
+        """Those of the source and the target, once some rows have been read."""
+        sides = self._layout.sides if self._layout else ()
+        return [self._header[side] if side < len(self._header) else "" for side in sides]
+
+    def _pass_header(self, rows: list[list[str]]) -> int:
+        """Return the first row of pairs."""
+        start, self._header = find_header(rows, self._by_line, self._file.languages, self._file.columns or ())
+        is_ours = bool(self._header) and list(map(key_of, self._header)) == _OUR_HEADER[: len(self._header)]
+        if start and (self._by_line or not is_ours):
             heading = " | ".join(filter(None, self._header or rows[0]))[:60]
-            warn(f'{self._name}: the pairs start in row {start + 1}. "{heading}" was taken for a heading.')
+            warn(f'{self._file.label}: the pairs start in row {start + 1}. "{heading}" was taken for a heading.')
         return start
 
-    def _choose(self, columns: Sequence[Sequence[str]], keys: list[str]) -> list[int] | None:
-        """In a later block, text must not turn up in another column."""
-        texts = {n for n, cells in enumerate(columns) if keys[n] or not _is_numeric(cells)}
-        if self._sides is None:
-            self._sides = _sides(columns, keys, self._wanted, self._name)
-            self._texts = texts | set(self._sides or ())
-        return self._sides if self._wanted.columns or texts <= self._texts else None
-
-    def read(self, rows: list[list[str]], header: Sequence[str] | None = None) -> Bitext:
-        """Without a `header`, look for one."""
-        start = 0 if self._done else self._pass_heading(rows, header)
-        first, rows, header, name = self._done + start + 1, rows[start:], self._header, self._name
-        self._done += start + len(rows)
-        body = [row for row in rows if self._by_line or any(map(str.strip, row))]
-        width = max(2, len(header), max(self._texts, default=0) + 1, *map(len, body))
-        columns = (
-            list(zip(*(row if len(row) == width else row + [""] * (width - len(row)) for row in body), strict=True))
-            or [()] * width
+    def _named_column(self, name: str, headings: list[Heading]) -> int:
+        keys = [heading.key for heading in headings]
+        if key_of(name) in keys:
+            return keys.index(key_of(name))
+        if name.isdecimal() and 0 < int(name) <= len(keys):
+            return int(name) - 1
+        raise BitextkitError(
+            f'{self._file.label} has no column "{name}". Give one of its headings, or a number from 1 to {len(keys)}.'
         )
-        keys = [*map(_key, header), *[""] * (width - len(header))]
-        sides = self._choose(columns, keys)
-        for number, row in enumerate(rows if self._by_line else (), first):
-            if len(row) == 1 and row[0].strip():
+
+    def _sides(self, columns: Sequence[Cells], headings: list[Heading]) -> tuple[int, int] | None:
+        wanted = self._file.languages
+        if self._file.columns:
+            candidates = [self._named_column(name, headings) for name in self._file.columns]
+        else:
+            candidates = _likeliest(_text_columns(columns, headings), headings, wanted)
+        offered = [headings[number].language for number in candidates]
+        sides = choose_sides(offered, wanted)
+        if self._file.columns and sides != (0, 1):
+            raise BitextkitError(
+                f"{self._file.label}: the columns {listed(self._file.columns)} are headed by other languages than "
+                f"{listed(list(filter(None, wanted)))}. Give --columns and the languages in the same order."
+            )
+        if sides is None and any(wanted) and any(offered) and (all(offered) or len(offered) == 2):
+            raise unclear_languages(self._file.label, offered, wanted)
+        return sides and (candidates[sides[0]], candidates[sides[1]])
+
+    def _find_layout(self, columns: Sequence[Cells]) -> _Layout | None:
+        headings = read_header(self._header, self._file.languages)
+        headings += [Heading()] * (len(columns) - len(headings))
+        sides = self._sides(columns, headings)
+        if sides is None:
+            return None
+        scores = [
+            number
+            for number, heading in enumerate(headings)
+            if heading.role is Role.SCORE
+            and (is_numeric(columns[number]) or any(_number_in(cell) is not None for cell in columns[number]))
+        ]
+        after = max(sides) + 1
+        if len(self._header) <= after < len(columns) and _are_scores(columns[after]):
+            scores.append(after)
+        languages = [
+            None if heading.role is Role.ASIDE and is_numeric(columns[number]) else heading.language
+            for number, heading in ((number, headings[number]) for number in sides)
+        ]
+        texts = {number for number, cells in enumerate(columns) if headings[number].key or not is_numeric(cells)}
+        return _Layout(sides, scores[0] if scores else None, languages, texts | set(sides))
+
+    def _too_many_columns(self, line: int, row: Cells, shown: Cells) -> BitextkitError:
+        return BitextkitError(
+            f"{self._file.label}, line {line} has {sum(bool(cell.strip()) for cell in row)} columns: "
+            f"{listed([cell[:20] for cell in shown], 6)}. If the text holds a separator, "
+            "mend that line. Otherwise name the source's and the target's with --columns."
+        )
+
+    def _check_widths(self, rows: list[list[str]], first_line: int) -> None:
+        """A row that is wider than its header has a separator in its text, unless the cell beyond is a score."""
+        width = len(self._header)
+        by_number = any(name.isdecimal() for name in self._file.columns or ())
+        for line, row in enumerate(rows, first_line):
+            if self._by_line and len(row) == 1 and row[0].strip():
                 raise BitextkitError(
-                    f"{name}, line {number} has no tab. Write source<TAB>target (a score may follow) or "
+                    f"{self._file.label}, line {line} has no tab. Write source<TAB>target (a score may follow) or "
                     '"source ||| target", or give the two sides as two files.'
                 )
-        if sides is None:
-            filled = [sum(bool(cell.strip()) for cell in row) for row in rows] or [len(header)]
-            widest = filled.index(max(filled))
-            raise BitextkitError(
-                f"{name}, line {first + widest} has {filled[widest]} columns: "
-                f"{listed([cell[:20] for cell in header or rows[widest]], 6)}. If the text holds a separator, "
-                "mend that line. Otherwise name the source's and the target's with --columns."
-            )
-        scored = (n for n in range(width) if _ROLES.get(keys[n]) == 2 or (not header and n == max(sides) + 1))
-        scores = next((columns[n] for n in scored if _is_numeric(columns[n])), ())
-        bitext = Bitext.from_lines(columns[sides[0]], columns[sides[1]])
-        if scores:
-            bitext.scores[:] = np.array([cell.strip().replace(",", ".") or "1" for cell in scores], float)
-        return bitext
+            if 0 < width < len(row) and not by_number and not _are_scores(row[width:]):
+                raise self._too_many_columns(line, row, row)
+
+    def _scores(self, cells: Cells, lines: Sequence[int]) -> list[float]:
+        """A pair without a score has 1."""
+        scores = []
+        for line, cell in zip(lines, cells, strict=True):
+            score = _number_in(cell) if cell.strip() else 1.0
+            if score is None:
+                raise BitextkitError(
+                    f'{self._file.label}, line {line}: the score "{cell[:20]}" is not a number. Write one, or nothing.'
+                )
+            scores.append(score)
+        return scores
+
+    def read(self, rows: list[list[str]], header: Cells | None = None) -> Bitext:
+        """Without a `header`, look for one."""
+        start = self._pass_header(rows) if header is None and not self._rows_read else 0
+        self._header = self._header if header is None else header
+        first_line = self._rows_read + start + 1
+        self._rows_read += len(rows)
+        rows = rows[start:]
+        self._check_widths(rows, first_line)
+        lines: Sequence[int] = range(first_line, first_line + len(rows))
+        if not self._by_line:
+            lines = [line for line, row in zip(lines, rows, strict=True) if any(map(str.strip, row))]
+            rows = [rows[line - first_line] for line in lines]
+
+        known = self._layout
+        known_width = max(*known.text_columns, known.score or 0) + 1 if known else 2
+        width = max(known_width, len(self._header), *map(len, rows))
+        padded = (row if len(row) == width else row + [""] * (width - len(row)) for row in rows)
+        columns = list(zip(*padded, strict=True)) or [()] * width
+        layout = self._layout = known or self._find_layout(columns)
+        if layout is None or (known and not self._file.columns and _has_new_text(columns, known)):
+            filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+            widest = filled.index(max(filled)) if rows else None
+            if widest is None:
+                raise self._too_many_columns(first_line - 1, self._header, self._header)
+            raise self._too_many_columns(lines[widest], rows[widest], self._header or rows[widest])
+
+        bitext = Bitext.from_lines(*(columns[side] for side in layout.sides))
+        if layout.score is not None:
+            bitext.scores[:] = self._scores(columns[layout.score], lines)
+        return replace(bitext, source_language=layout.languages[0], target_language=layout.languages[1])
+
+
+def _has_new_text(columns: Sequence[Cells], layout: _Layout) -> bool:
+    return any(number not in layout.text_columns and not is_numeric(cells) for number, cells in enumerate(columns))

@@ -4,14 +4,28 @@ from collections.abc import Iterator
 
 from bitextkit.core.errors import BitextkitError, listed
 from bitextkit.formats.bitexts.tsv import one_line
+from bitextkit.formats.inputs import BitextFile
 from bitextkit.results.bitext import Bitext
 
 SEPARATOR = "|||"
 
 
-def parse_joint(lines: list[str], name: str, first: int = 0) -> tuple[list[str], list[str]]:
-    sources, targets, ambiguous, undivided = [], [], [], []
-    for number, line in enumerate(lines, first + 1):
+def is_joint(lines: list[str]) -> bool:
+    return sum((SEPARATOR in line) - ("\t" in line) for line in lines) >= 0
+
+
+def read_joint(file: BitextFile) -> Iterator[Bitext]:
+    lines_before = 0
+    for lines in file.line_blocks():
+        yield Bitext.from_lines(*_sides(lines, file.label, lines_before))
+        lines_before += len(lines)
+
+
+def _sides(lines: list[str], name: str, lines_before: int) -> tuple[list[str], list[str]]:
+    sources, targets = [], []
+    ambiguous = []
+    undivided = []
+    for number, line in enumerate(lines, lines_before + 1):
         source, separator, target = line.partition(SEPARATOR)
         if SEPARATOR in target or target.startswith("|"):
             ambiguous.append(number)

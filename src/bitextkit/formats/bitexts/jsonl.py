@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import orjson
 
 from bitextkit.core.errors import BitextkitError
+from bitextkit.formats.bitexts.columns import Table
+from bitextkit.formats.headings import SIDES, read_header
+from bitextkit.formats.inputs import BitextFile
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.document import Document
 from bitextkit.results.lexicon import Lexicon
@@ -21,31 +25,96 @@ def json_line(**fields: object) -> str:
     return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
 
 
-def _cells(line: str) -> dict[str, str]:
+def _cell(value: Any) -> str | None:
+    """A list of strings is a text in tokens or sentences. Other lists and objects are no cells."""
+    if isinstance(value, list):
+        return " ".join(value) if value and all(isinstance(item, str) for item in value) else None
+    return None if isinstance(value, dict) else "" if value is None else str(value)
+
+
+def _record(line: str) -> dict[str, Any]:
+    """Hugging Face's {"translation": {...}} is unwrapped."""
     record = orjson.loads(line)
-    record = record["translation"] if isinstance(record.get("translation"), dict) else record
-    return {
-        key: "" if value is None else str(value) for key, value in record.items() if not isinstance(value, list | dict)
-    }
+    return dict(record["translation"] if isinstance(record.get("translation"), dict) else record)
 
 
-def jsonl_rows(
-    lines: list[str], name: str, first: int = 0, keys: list[str] | None = None
-) -> tuple[list[str], list[list[str]]]:
-    """Return the keys, and each line's values for them. Hugging Face's {"translation": {...}} is unwrapped.
-
-    `first` lines came before these, and had the `keys`.
-    """
-    records = []
-    for number, line in enumerate(lines, first + 1):
+def _records(lines: list[str], name: str, lines_before: int) -> Iterator[dict[str, Any]]:
+    for number, line in enumerate(lines, lines_before + 1):
         try:
-            records.append(_cells(line) if line.strip() else {})
+            yield _record(line) if line.strip() else {}
         except (ValueError, AttributeError):
             raise BitextkitError(
                 f'{name}, line {number} is not a JSON object. Write {{"source": "...", "target": "..."}}.'
             ) from None
-    keys = keys or list(islice(dict.fromkeys(key for record in records for key in record), _MOST_KEYS))
-    return keys, [[record.get(key, "") for key in keys] + [""] * (2 - len(keys)) for record in records]
+
+
+class _Columns:
+    """Gives each key a column. Keys that say the same, such as "src" and "Source", share one if no line has both."""
+
+    def __init__(self, records: list[dict[str, Any]], file: BitextFile) -> None:
+        self._file = file
+        self.keys: list[str] = []
+        self._numbers: dict[str, int | None] = {}
+        plain = dict.fromkeys(key for record in records for key, value in record.items() if _is_plain(value))
+        lists = dict.fromkeys(
+            key for record in records for key, value in record.items() if key not in plain and _cell(value) is not None
+        )
+        # Beside two texts, lists are their tokens or tags.
+        for key in islice([*plain, *(key for key in lists if len(plain) < 2 or self._meaning(key))], _MOST_KEYS):
+            twin = self._twin(key)
+            if twin is None or any(key in record and self.keys[twin] in record for record in records):
+                twin = len(self.keys)
+                self.keys.append(key)
+            self._numbers[key] = twin
+
+    def _meaning(self, key: str) -> object:
+        (heading,) = read_header([key], self._file.languages)
+        return (heading.role, heading.language) if heading.role in SIDES or heading.sure else None
+
+    def _twin(self, key: str) -> int | None:
+        meaning = self._meaning(key)
+        twins = (number for number, other in enumerate(self.keys) if self._meaning(other) == meaning)
+        return next(twins, None) if meaning else None
+
+    def row(self, record: dict[str, Any]) -> list[str]:
+        cells = [""] * max(2, len(self.keys))
+        for key, value in record.items():
+            if key not in self._numbers:
+                self._numbers[key] = self._twin(key)
+            if (number := self._numbers[key]) is not None and not cells[number]:
+                cells[number] = value if isinstance(value, str) else _cell(value) or ""
+        return cells
+
+
+def _is_plain(value: Any) -> bool:
+    return not isinstance(value, list | dict)
+
+
+def read_jsonl(file: BitextFile) -> Iterator[Bitext]:
+    """The keys of the first block are read as a table's headings."""
+    table = Table(file, by_line=True)
+    columns = None
+    lines_before = 0
+    for lines in file.line_blocks():
+        records = list(_records(lines, file.label, lines_before))
+        columns = columns or _Columns(records, file)
+        bitext = table.read(list(map(columns.row, records)), columns.keys)
+        for number, record in enumerate(records):
+            if record and not (bitext.sources[number] and bitext.targets[number]):
+                _check_keys(record, table.side_headings, columns, f"{file.label}, line {lines_before + number + 1}")
+        yield bitext
+        lines_before += len(lines)
+
+
+def _check_keys(record: dict[str, Any], side_keys: list[str], columns: _Columns, place: str) -> None:
+    """A side may be empty, but a line's text must not be lost because it stands under another key or in an object."""
+    marked = columns.row({key: "x" for key, value in record.items() if _cell(value) is not None or value == []})
+    present = [key for key in side_keys if key in columns.keys and marked[columns.keys.index(key)]]
+    if not present or any(key in record and key not in present for key in side_keys):
+        names = [f'"{key}"' for key in side_keys if key] if len(columns.keys) > 1 else ['"source"', '"target"']
+        raise BitextkitError(
+            f"{place} has no text under {' and '.join(names)}. Give every line the same two keys, each with a string."
+        )
 
 
 def document_lines(document: Document) -> Iterator[str]:

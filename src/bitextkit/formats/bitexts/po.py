@@ -1,53 +1,129 @@
 """Gettext's PO files."""
 
+import codecs
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-
-import polib
+from dataclasses import dataclass, field
 
 from bitextkit.core.errors import BitextkitError, counted, warn
-from bitextkit.formats.io.xml import score_of
+from bitextkit.formats.alignments.beads import score_of
+from bitextkit.formats.inputs import BitextFile
+from bitextkit.formats.io.reading import decoded
+from bitextkit.formats.sides import ScoredPair, bitext_of
 from bitextkit.results.bitext import Bitext
 
-# The library would end a line at each of these, so they are hidden as non-characters.
-_BREAKS = "\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
-_HIDDEN = "".join(map(chr, range(0xFDD0, 0xFDD0 + len(_BREAKS))))
-_HIDE, _SHOW = (re.compile(f"[{own}]") for own in (_BREAKS, _HIDDEN))
+_STRING = re.compile(r'"((?:[^"\\\n]++|\\[\s\S])*+)"')
+# A comment, or a keyword with its strings. Anything else is a fault.
+_STATEMENT = re.compile(
+    r"(?P<comment>#[^\n]*)"
+    r"|(?P<keyword>domain|msgctxt|msgid_plural|msgid|msgstr)(?:\s*\[\s*(?P<form>\d{1,3})\s*\])?"
+    rf"(?P<strings>(?:\s*{_STRING.pattern})+)|\S"
+)
+_ESCAPE = re.compile(r"((?:\\[0-3]?[0-7]{1,2}|\\x[0-9A-Fa-f]{1,2})+)|\\([\s\S])")
+_ESCAPED = dict(zip('\\"\a\b\f\n\r\t\v', '\\"abfnrtv', strict=True))
+_UNESCAPED = {letter: character for character, letter in _ESCAPED.items()} | {"\n": "", "'": "'"}
+_ESCAPING = str.maketrans({character: f"\\{letter}" for character, letter in _ESCAPED.items() if letter != "a"})
+_CHARSET = re.compile(rb'^(?:msgstr\s*)?"[^\n]*Content-Type:[^\n]*?charset=([\w.:-]+)', re.MULTILINE)
 _SCORE = "score "
 
 
-def _shown(text: str) -> str:
-    return text if text.isprintable() else _SHOW.sub(lambda found: _BREAKS[_HIDDEN.index(found[0])], text)
+@dataclass
+class _Entry:
+    comments: list[str] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+    """The singular, and perhaps the plural."""
+    forms: dict[int, str] = field(default_factory=dict)
+    has_context: bool = False
+
+    @property
+    def fuzzy(self) -> bool:
+        return any(comment.startswith("#,") and "fuzzy" in comment for comment in self.comments)
+
+    @property
+    def score(self) -> float:
+        scores = (comment.removeprefix(f"#. {_SCORE}") for comment in self.comments if comment.startswith("#. "))
+        return score_of(next(scores, None))
 
 
-def parse_po(text: str, name: str) -> Bitext:
-    """A plural is a second pair. A fuzzy translation belongs to another source, so it is left out."""
+def _declared_charset(data: bytes) -> str | None:
+    """UTF-8 needs no declaration, and an editor that saves a file in it leaves the old one standing."""
+    declared = _CHARSET.search(data)
+    if not declared or (not data.isascii() and data.decode(errors="ignore").encode() == data):
+        return None
     try:
-        catalogue = polib.pofile(
-            "\n" + _HIDE.sub(lambda found: _HIDDEN[_BREAKS.index(found[0])], text), encoding="utf-8"
+        charset = codecs.lookup(declared[1].decode()).name
+    except LookupError:  # Such as a template's CHARSET.
+        return None
+    return None if charset.startswith(("utf", "ascii")) else charset
+
+
+def _unescaped(strings: str, charset: str) -> str:
+    def character(escape: re.Match[str]) -> str:
+        if not escape[1]:
+            return _UNESCAPED.get(escape[2], escape[0])
+        numbers = escape[1].split("\\")[1:]
+        return bytes(int(number[1:], 16) if number[0] == "x" else int(number, 8) for number in numbers).decode(charset)
+
+    return "".join(_ESCAPE.sub(character, string) for string in _STRING.findall(strings))
+
+
+def _entries(text: str, charset: str, name: str) -> Iterator[_Entry]:
+    def fault(position: int) -> BitextkitError:
+        line = text.count("\n", 0, position) + 1
+        return BitextkitError(f"{name}, line {line}: this is not a PO file's syntax. Check it with msgfmt.")
+
+    entry = _Entry()
+    for statement in _STATEMENT.finditer(text):
+        keyword = statement["keyword"]
+        if entry.forms and keyword != "msgstr":
+            yield entry
+            entry = _Entry()
+        if comment := statement["comment"]:
+            # An obsolete entry is all comments, and takes its flags with it.
+            entry.comments = [] if comment.startswith("#~") else [*entry.comments[-100:], comment]
+            continue
+        # Each keyword has its place: after so many sources.
+        places = {"domain": (0,), "msgctxt": (0,), "msgid": (0,), "msgid_plural": (1,), "msgstr": (1, 2)}
+        if len(entry.sources) not in places.get(keyword, ()):
+            raise fault(statement.start())
+        try:
+            value = _unescaped(statement["strings"], charset)
+        except (UnicodeError, LookupError):
+            raise fault(statement.start()) from None
+        if keyword == "msgstr":
+            entry.forms[int(statement["form"] or 0)] = value
+        elif keyword.startswith("msgid"):
+            entry.sources.append(value)
+        entry.has_context |= keyword == "msgctxt"
+    if entry.forms:
+        yield entry
+    elif entry.sources:
+        raise fault(len(text.rstrip()))
+
+
+def read_po(file: BitextFile) -> Iterator[Bitext]:
+    """A plural is a second pair. A fuzzy translation belongs to another source, so it is left out."""
+    data = b"".join(file.byte_blocks())
+    charset = "utf-8" if file.recoded else _declared_charset(data)
+    text = re.sub(r"\r\n?", "\n", "".join(decoded([data], file.label, charset)))
+    pairs: list[ScoredPair] = []
+    header: dict[str, str] = {}
+    fuzzy_count = 0
+    for entry in _entries(text, file.encoding or charset or "utf-8", file.label):
+        singular, *plurals = entry.sources
+        if not singular and not entry.has_context:
+            header = dict(re.findall(r"^([\w-]+): *(.*)", entry.forms.get(0, ""), re.MULTILINE))
+            continue
+        fuzzy_count += entry.fuzzy
+        forms = ["" if entry.fuzzy else form for _, form in sorted(entry.forms.items())]
+        pairs.append((singular, forms[0], entry.score))
+        pairs += [(plural, form, entry.score) for plural in plurals for form in forms[1:] or forms]
+    if fuzzy_count:
+        warn(
+            f"{file.label} has {counted(fuzzy_count, 'fuzzy translation')}, which were left out. "
+            "Their targets are empty."
         )
-    except (OSError, ValueError, IndexError, KeyError, AttributeError) as error:
-        line = re.search(r"line (\d+)", str(error))
-        place = f"{name}, line {int(line[1]) - 1}" if line else name
-        raise BitextkitError(f"{place}: this is not a PO file's syntax. Check it with msgfmt.") from None
-    rows, entries = [], [entry for entry in catalogue if not entry.obsolete]
-    for entry in entries:
-        forms = [
-            "" if entry.fuzzy else own
-            for own in [entry.msgstr_plural[n] for n in sorted(entry.msgstr_plural)] or [entry.msgstr]
-        ]
-        score = score_of(entry.comment.removeprefix(_SCORE) if entry.comment.startswith(_SCORE) else None)
-        rows += [
-            (entry.msgid, forms[0], score),
-            *((entry.msgid_plural, form, score) for form in (forms[1:] or forms) if entry.msgid_plural),
-        ]
-    if fuzzy := sum(entry.fuzzy for entry in entries):
-        warn(f"{name} has {counted(fuzzy, 'fuzzy translation')}, which were left out. Their targets are empty.")
-    bitext = Bitext.from_lines([_shown(row[0]) for row in rows], [_shown(row[1]) for row in rows])
-    bitext.scores[:] = [row[2] for row in rows]
-    source, target = (catalogue.metadata.get(key) or None for key in ("X-Source-Language", "Language"))
-    return replace(bitext, source_language=source, target_language=target)
+    yield file.in_unicode(bitext_of(pairs, [header.get("X-Source-Language"), header.get("Language")]))
 
 
 def po_lines(bitext: Bitext) -> Iterator[str]:
@@ -63,4 +139,8 @@ def po_lines(bitext: Bitext) -> Iterator[str]:
     yield from (f'"{key}: {value}\\n"' for key, value in fields.items() if value)
     for number, (source, target, score) in enumerate(bitext.scored_texts(), 1):
         yield f'\n#. {_SCORE}{score:.4f}\nmsgctxt "{number}"'
-        yield f'msgid "{polib.escape(source)}"\nmsgstr "{polib.escape(target)}"'
+        yield f'msgid "{_escaped(source)}"\nmsgstr "{_escaped(target)}"'
+
+
+def _escaped(text: str) -> str:
+    return text.replace("\\", "\\\\").replace('"', '\\"') if text.isprintable() else text.translate(_ESCAPING)

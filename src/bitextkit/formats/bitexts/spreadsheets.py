@@ -9,17 +9,18 @@ from collections.abc import Iterator
 from itertools import islice
 
 from bitextkit.core.errors import BitextkitError, listed, warn
-from bitextkit.core.paths import PathLike
-from bitextkit.formats.io.reading import label, read_text
-from bitextkit.formats.io.zip_files import Package
+from bitextkit.formats.bitexts.columns import Table
+from bitextkit.formats.headings import find_header
+from bitextkit.formats.inputs import BitextFile
+from bitextkit.formats.io.reading import read_text
 from bitextkit.results.bitext import Bitext
 
 _HEADER = ("source", "target", "score")
 # An apostrophe keeps a spreadsheet from running a cell. Text that has one there gets another, so that it reads back.
 _FORMULA = re.compile(r"(?='*(?:\s*[=+\-@]|[\t\r]))")
 _DECLARED = re.compile(r'"?sep=([^\r\n"])"?\r?\n')
-_FAR_COLUMN, _ROW = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{2,})\d'), re.compile(rb' r="[A-Z]*(\d+)"')
-_MOST_CELLS, _MOST_ROWS, _LONGEST_CELL = 50_000_000, 1_048_575, 32_767
+_MOST_ROWS = 1_048_575
+_LONGEST_CELL = 32_767
 
 
 def _separator(text: str) -> str:
@@ -34,10 +35,10 @@ def _separator(text: str) -> str:
     return max("\t;,", key=evenness)
 
 
-def csv_rows(path: PathLike, encoding: str | None) -> list[list[str]]:
-    text = read_text(path, encoding)
+def read_csv(file: BitextFile) -> Iterator[Bitext]:
+    text = read_text(file.path, file.encoding)
     csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
-    declared, rows, line = _DECLARED.match(text), [], 0
+    declared = _DECLARED.match(text)
     text = text[declared.end() :] if declared else text
     reader = csv.reader(
         io.StringIO(text, newline=""),
@@ -45,16 +46,18 @@ def csv_rows(path: PathLike, encoding: str | None) -> list[list[str]]:
         strict=True,
         skipinitialspace=True,
     )
+    rows = []
+    line = 0
     try:
         for row in reader:
             rows.append([cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in row])
             line = reader.line_num
     except csv.Error:
         raise BitextkitError(
-            f"{label(path)}, line {line + 1 + bool(declared)}: a quotation mark opens a cell but does not end it. "
+            f"{file.label}, line {line + 1 + bool(declared)}: a quotation mark opens a cell but does not end it. "
             "Save the file from a spreadsheet, or if its quotation marks are text, as TSV."
         ) from None
-    return rows
+    yield Table(file).read(rows)
 
 
 def csv_lines(bitext: Bitext) -> Iterator[str]:
@@ -66,42 +69,31 @@ def csv_lines(bitext: Bitext) -> Iterator[str]:
         yield f"{cell(source)},{cell(target)},{score:.4f}\r"
 
 
-def _shown(value: object) -> str:
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+def read_xlsx(file: BitextFile) -> Iterator[Bitext]:
+    """Read the first sheet that has pairs, and those after it with the same header."""
+    from bitextkit.formats.io.xlsx import read_sheets
 
-
-def _check_size(package: Package) -> None:
-    """The library makes room for every cell up to the furthest."""
-    for name in package.members:
-        if "worksheets/" in name and name.endswith(".xml"):
-            sheet = package.read(name)
-            width = max((26 ** len(letters) for letters in _FAR_COLUMN.findall(sheet)), default=26)
-            if width * max((float(number) for number in _ROW.findall(sheet)), default=1) > _MOST_CELLS:
-                raise BitextkitError(
-                    f"{package.name} spans over {_MOST_CELLS:,} cells. Delete its far rows and columns."
-                )
-        elif name.endswith((".xml", ".rels")):
-            package.reserve(name)
-
-
-def xlsx_rows(path: PathLike) -> list[list[str]]:
-    """Read the first sheet that holds anything."""
-    from python_calamine import CalamineWorkbook
-
-    _check_size(package := Package(path, "XLSX"))
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(package.data))
-        every = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
-        sheets = [sheet for sheet in every if sheet.height]
-        rows = sheets[0].to_python(skip_empty_area=False) if sheets else []
-    except (KeyboardInterrupt, SystemExit, MemoryError):
-        raise
-    except BaseException:  # A panic in the library is no Exception.
-        raise package.broken from None
-    if sheets[1:]:
-        names = [sheet.name for sheet in sheets]
-        warn(f"Only the sheet {names[0]} of {package.name} was read, not {listed(names[1:])}.")
-    return [[cell if isinstance(cell, str) else _shown(cell) for cell in row] for row in rows]
+    sheets = read_sheets(file.path)
+    tables = [sheet for sheet in sheets if any(sum(map(bool, row)) > 1 for row in sheet.rows)] or sheets[:1]
+    rows: list[list[str]] = []
+    names: list[str] = []
+    first_header: list[str] = []
+    for sheet in tables:
+        start, header = find_header(sheet.rows, False, file.languages, file.columns or ())
+        if not names:
+            first_header = list(header)
+            rows += sheet.rows
+        elif header and list(header) == first_header:
+            rows += sheet.rows[start:]
+        else:
+            continue
+        names.append(sheet.name)
+    if others := [sheet.name for sheet in sheets if sheet.name not in names]:
+        warn(
+            f"Only the sheet {listed(names)} of {file.label} was read, not {listed(others)}. "
+            "Sheets are joined if they have the same header."
+        )
+    yield file.in_unicode(Table(file).read(rows))
 
 
 def xlsx_bytes(bitext: Bitext) -> Iterator[memoryview]:
@@ -109,7 +101,8 @@ def xlsx_bytes(bitext: Bitext) -> Iterator[memoryview]:
 
     if len(bitext) > _MOST_ROWS:
         raise BitextkitError(f"A sheet holds {_MOST_ROWS:,} pairs, and there are {len(bitext):,}. Write CSV or TSV.")
-    book = Workbook(packed := io.BytesIO(), {"in_memory": True})
+    packed = io.BytesIO()
+    book = Workbook(packed, {"in_memory": True})
     book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # So that equal text gives equal bytes.
     sheet = book.add_worksheet()
     sheet.set_column(0, 1, 70, book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"}))

@@ -1,72 +1,87 @@
 """TMX 1.4 translation memories."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
-from bitextkit.core.errors import BitextkitError, listed
 from bitextkit.core.version import __version__
+from bitextkit.formats.alignments.beads import score_of
+from bitextkit.formats.inputs import BitextFile
 from bitextkit.formats.io import xml
+from bitextkit.formats.io.inline_codes import segment_text
+from bitextkit.formats.sides import bitext_of
 from bitextkit.results.bitext import Bitext
-from bitextkit.text.languages import base_language
+from bitextkit.text.languages import choose_sides, common_tag, distance, tag_or_none, unclear_languages
 
-# These hold another format's markup, not text.
-_CODES = dict.fromkeys(("bpt", "ept", "ph", "it", "ut"), "")
-
-
-def _chosen(present: Sequence[str], wanted: Sequence[str | None], first: str, name: str) -> list[str]:
-    """Return the source's code and the target's. The header's language is the source unless the user says otherwise."""
-    # Regions tell languages apart only where both sides have the same one.
-    bases = list(dict.fromkeys(map(base_language, present)))
-    groups = (
-        [next(code for code in present if base_language(code) == base) for base in bases]
-        if len(bases) > 1
-        else list(present)
-    )
-    codes = [code and _nearest(present, code) for code in wanted]
-    rest = [code for code in groups if not any(own and _nearest(groups, own) == code for own in codes)]
-    rest.sort(key=lambda code: code != _nearest(groups, first))
-    missing = [code for code, found in zip(wanted, codes, strict=True) if code and not found]
-    if not wanted[0] and rest and rest[0] == _nearest(groups, first):
-        codes[0] = rest.pop(0)
-    open_sides = sum(not code for code in codes)
-    if (missing and not all(code.startswith("und-") for code in rest)) or 0 < open_sides < len(rest):
-        raise BitextkitError(
-            f"{name} has the languages {listed(present)}. Choose two of them with --source-lang and --target-lang."
-        )
-    return [code or (rest.pop(0) if rest else "") for code in codes]
+_Unit = dict[str, str]
+"""A translation unit's texts, by their language codes."""
 
 
-def _nearest(codes: Iterable[str], wanted: str) -> str:
-    alike = [code for code in codes if base_language(code) == base_language(wanted) and code]
-    return min(alike, key=lambda code: (code.lower() != wanted.lower(), "-" in code), default="")
+def _group_codes(units: list[_Unit], wanted: Sequence[str | None]) -> list[list[str]]:
+    """Group codes such as en-US and en-GB, where neither a unit nor the user tells them apart."""
+    together = {frozenset(unit) for unit in units}
+
+    def are_one(first: str, second: str) -> bool:
+        told_apart = any(code and (distance(code, first) is None) != (distance(code, second) is None) for code in wanted)
+        both_wanted = {first.lower(), second.lower()} == {(code or "").lower() for code in wanted}
+        if told_apart or both_wanted or not (tag_or_none(first) and common_tag([first, second])):
+            return False
+        return not any(first in codes and second in codes for codes in together)
+
+    groups: list[list[str]] = []
+    for code in dict.fromkeys(code for unit in units for code in unit):
+        group = next((group for group in groups if all(are_one(code, other) for other in group)), None)
+        if group is None:
+            groups.append([code])
+        else:
+            group.append(code)
+    return groups
 
 
-def parse_tmx(units: Iterable[xml.Element], name: str, languages: Sequence[str | None]) -> Bitext:
-    """The `units` end with the root. A unit that lacks a language has an empty side."""
-    rows, scores, first = list[dict[str, str]](), [], ""
-    for unit in units:
-        if xml.local_name(unit) != "tu":
-            first = next((header.get("srclang", "") for header in unit.iterchildren("{*}header")), "")
+def _choose_groups(groups: list[list[str]], header_code: str, file: BitextFile) -> list[list[str]]:
+    """Return the source's codes and the target's. The header's language is the source unless the user says otherwise."""
+    groups = groups + [[]] * (2 - len(groups))
+    offered = [tag_or_none(common_tag(group)) if group else None for group in groups]
+    gaps = [
+        (gap, number)
+        for number, group in enumerate(groups)
+        for code in group
+        if (gap := distance(header_code, code)) is not None
+    ]
+    usual_source = min(gaps)[1] if gaps else None
+    if usual_source is not None:  # With the source first, unknown languages fall into place too.
+        groups.insert(0, groups.pop(usual_source))
+        offered.insert(0, offered.pop(usual_source))
+    elif groups[0] and not groups[1] and tag_or_none(header_code):
+        groups.reverse()
+        offered.reverse()
+    sides = choose_sides(offered, file.languages, None if usual_source is None else 0)
+    if sides is None:
+        raise unclear_languages(file.label, [code for group in sorted(groups) for code in group], file.languages)
+    return [groups[side] for side in sides]
+
+
+def read_tmx(file: BitextFile) -> Iterator[Bitext]:
+    """A unit that lacks a language has an empty side."""
+    units: list[_Unit] = []
+    scores = []
+    header_code = ""
+    for element in xml.units(file, ("header", "tu")):
+        if xml.local_name(element) == "header":
+            header_code = element.get("srclang", "").replace("_", "-")
             continue
-        rows.append({})
-        scores.append(1.0)
-        for child in unit:
+        unit: _Unit = {}
+        score = 1.0
+        for child in element:
             if child.get("type") == "x-score":
-                scores[-1] = xml.score_of(child.text)
+                score = score_of(child.text)
             elif xml.local_name(child) == "tuv":
                 code = (child.get(xml.LANG) or child.get("lang") or "und").replace("_", "-")
-                rows[-1].setdefault(code, xml.text_of(next(child.iterchildren("{*}seg"), None), _CODES))
-    present = list(Counter(code for row in rows for code in row))
-    codes = _chosen(present, languages, first, name) if present else ["", ""]
-    others = [[own for own in present if own not in codes and _nearest(codes, own) == code] for code in codes]
-    sides = [
-        [next((row[own] for own in (code, *more) if own in row), "") for row in rows]
-        for code, more in zip(codes, others, strict=True)
-    ]
-    bitext = Bitext.from_lines(*sides)
-    bitext.scores[:] = scores
-    return replace(bitext, source_language=xml.known(codes[0]), target_language=xml.known(codes[1]))
+                unit.setdefault(code, segment_text(xml.child(child, "seg")))
+        units.append(unit)
+        scores.append(score)
+    groups = _choose_groups(_group_codes(units, file.languages), header_code, file)
+    sources, targets = ([next((unit[code] for code in group if code in unit), "") for unit in units] for group in groups)
+    languages = [common_tag(group) if group else None for group in groups]
+    yield file.in_unicode(bitext_of(list(zip(sources, targets, scores, strict=True)), languages))
 
 
 def tmx_lines(bitext: Bitext) -> Iterator[str]:

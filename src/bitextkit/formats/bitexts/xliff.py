@@ -1,58 +1,116 @@
 """XLIFF 1.2 and 2."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 
-from bitextkit.core.errors import BitextkitError, listed
+from bitextkit.core.errors import counted, warn
+from bitextkit.formats.alignments.beads import score_of
+from bitextkit.formats.inputs import BitextFile
 from bitextkit.formats.io import xml
+from bitextkit.formats.io.inline_codes import segment_text
+from bitextkit.formats.io.xml import Element, child
+from bitextkit.formats.sides import Languages, ScoredPair, join_sections
 from bitextkit.results.bitext import Bitext
+from bitextkit.text.languages import tag_or_none
 
-_CODES = dict.fromkeys(("bpt", "ept", "ph", "it", "cp"), "")
 _SCORE = "score "
+_UNTRANSLATED = frozenset("new initial needs-translation needs-adaptation needs-l10n".split())
+_SUGGESTED = frozenset("fuzzy-match id-match mt-suggestion tm-suggestion leveraged-mt".split())
 
 
-def _child(element: xml.Element, name: str) -> xml.Element:
-    return next(element.iterchildren(f"{{*}}{name}"), None)
+def _marked_segments(side: Element | None) -> dict[str, Element]:
+    marks = () if side is None else side.iter("{*}mrk")
+    return {mark.get("mid"): mark for mark in marks if mark.get("mtype") == "seg"}
 
 
-def _segments(unit: xml.Element) -> Iterable[tuple[xml.Element, xml.Element]]:
+def _is_unfinished_in_trados(definition: Element) -> bool:
+    """A draft that nobody has typed is a copy of the source, a machine's or another sentence's translation."""
+    level = definition.get("conf", "Draft")
+    origin = definition.get("origin", "")
+    untouched = origin in ("source", "mt", "nmt") or (origin == "tm" and score_of(definition.get("percent")) < 100)
+    return bool(level.startswith("Rejected") or (level == "Draft" and untouched))
+
+
+def _is_unfinished(unit: Element, target: Element | None) -> bool:
+    """Whether an XLIFF 1 target is no translation of its source yet. One that only waits for review is."""
+    if target is None or unit.get("approved") == "yes":
+        return False
+    state = target.get("state", "")
+    qualifier = target.get("state-qualifier", "")
+    if state in _UNTRANSLATED or qualifier.startswith("rejected"):
+        return True
+    if qualifier in _SUGGESTED and state not in ("translated", "signed-off", "final"):
+        return True
+    memoq_status = xml.attribute(unit, "status")
+    return memoq_status in ("NotStarted", "Rejected", "MachineTranslated") or (
+        memoq_status == "PreTranslated" and score_of(xml.attribute(unit, "percent") or "100") < 100
+    )
+
+
+def _segments(unit: Element) -> Iterator[tuple[Element | None, Element | None, bool]]:
+    """Yield each segment's source and target, and whether the target is unfinished."""
     if xml.local_name(unit) == "unit":
-        return [(_child(segment, "source"), _child(segment, "target")) for segment in unit.iterchildren("{*}segment")]
-    source, target = (
-        {mark.get("mid"): mark for mark in (() if side is None else side.iter("{*}mrk")) if mark.get("mtype") == "seg"}
-        for side in (_child(unit, "seg-source"), _child(unit, "target"))
-    )
-    if source and target:
-        return [(source.get(key), target.get(key)) for key in source | target]
-    return [(_child(unit, "source"), _child(unit, "target"))]
+        for segment in unit.iterchildren("{*}segment"):
+            yield child(segment, "source"), child(segment, "target"), segment.get("state") in _UNTRANSLATED
+        return
+    target = child(unit, "target")
+    unfinished = _is_unfinished(unit, target)
+    sources, targets = _marked_segments(child(unit, "seg-source")), _marked_segments(target)
+    if not (sources and targets):
+        yield child(unit, "source"), target, unfinished
+        return
+    drafts = {definition.get("id") for definition in unit.iter("{*}seg") if _is_unfinished_in_trados(definition)}
+    for key in sources | targets:
+        yield sources.get(key), targets.get(key), unfinished or (key or "").replace("_x0020_", " ") in drafts
 
 
-def parse_xliff(units: Iterable[xml.Element], name: str) -> Bitext:
-    """The `units` end with the root. A segment without a translation has an empty side."""
-    sources, targets, scores, languages = [], [], [], set()
-    for unit in units:
-        if unit.getparent() is None:
-            holders = [(unit, "srcLang", "trgLang"), *((file, "source-language", "target-language") for file in unit)]
-            languages = {
-                (holder.get(first), holder.get(second)) for holder, first, second in holders if holder.get(first)
-            }
-            continue
-        notes = [note.text for note in unit.iter("{*}note") if (note.text or "").startswith(_SCORE)]
-        for source, target in _segments(unit):
-            sources.append(xml.text_of(source, _CODES))
-            targets.append(xml.text_of(target, _CODES))
-            scores.append(xml.score_of(notes[0].removeprefix(_SCORE) if notes else None))
-    codes = [{pair[side].lower(): pair[side] for pair in languages if pair[side]} for side in (0, 1)]
-    if max(map(len, codes)) > 1:
-        raise BitextkitError(
-            f"{name} mixes the languages {listed(sorted(codes[0] | codes[1]))}. Export one pair of them."
+def _languages(file_element: Element) -> Languages:
+    root = file_element.getroottree().getroot()
+    source = file_element.get("source-language") or root.get("srcLang")
+    target = file_element.get("target-language") or root.get("trgLang")
+    return tag_or_none(source), tag_or_none(target)
+
+
+def _is_for_translation(unit: Element) -> bool:
+    """A unit inherits this from its groups."""
+    holder = unit
+    while holder is not None and holder.get("translate") is None:
+        holder = holder.getparent()
+    return holder is None or holder.get("translate") != "no"
+
+
+def read_xliff(file: BitextFile) -> Iterator[Bitext]:
+    """A segment without a finished translation has an empty side."""
+    sections: list[tuple[Languages, list[ScoredPair]]] = []
+    pairs: list[ScoredPair] = []
+    trados_markup: dict[str, str] = {}
+    left_out = 0
+    for unit in xml.units(file, ("file", "tag", "trans-unit", "unit")):
+        name = xml.local_name(unit)
+        if name == "tag":
+            trados_markup[unit.get("id")] = "".join(unit.itertext()).strip()
+        elif name == "file" and unit.getparent().getparent() is None:
+            sections.append((_languages(unit), pairs))
+            pairs = []
+        elif name != "file":
+            markup = {data.get("id"): data.text or "" for data in unit.iter("{*}data")} or trados_markup
+            notes = (note.text for note in unit.iter("{*}note") if (note.text or "").startswith(_SCORE))
+            score = score_of(next(notes, "").removeprefix(_SCORE))
+            for_translation = _is_for_translation(unit)
+            for source_element, target_element, unfinished in _segments(unit):
+                source, target = segment_text(source_element, markup), segment_text(target_element, markup)
+                if target and (unfinished or (not for_translation and target == source)):
+                    left_out += 1
+                    target = ""
+                if for_translation or source.strip() or target.strip():
+                    pairs.append((source, target, score))
+    if pairs:
+        sections.append(((None, None), pairs))
+    if left_out:
+        warn(
+            f"{file.label} marks {counted(left_out, 'target')} as unfinished or not for translation. "
+            "They were left out, so those pairs have an empty side."
         )
-    bitext, (source, target) = (
-        Bitext.from_lines(sources, targets),
-        (xml.known(next(iter(side.values()), None)) for side in codes),
-    )
-    bitext.scores[:] = scores
-    return replace(bitext, source_language=source, target_language=target)
+    yield file.in_unicode(join_sections(sections, file.languages, file.label))
 
 
 def xliff_lines(bitext: Bitext, version: int = 1) -> Iterator[str]:

@@ -3,9 +3,13 @@
 import datetime
 import re
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from lxml import etree
+
+from bitextkit.formats.inputs import DocumentFile, read_plain_text
+from bitextkit.results.document import Document
 
 _BLOCKS = frozenset(
     """address article aside blockquote body br button caption dd details dialog div dl dt fieldset figcaption figure
@@ -25,10 +29,11 @@ class _Collector:
         self.blocks: list[list[str]] = [[]]
         self.markup: list[tuple[str, int]] = []
         self.dates: list[str] = []
-        self._unseen_tags, self._unseen = unseen, 0
+        self._unseen_tags = unseen
+        self._unseen_depth = 0
 
     def _mark(self, tag: str, name: str, step: int) -> None:
-        self._unseen = max(self._unseen + step * (tag in self._unseen_tags), 0)
+        self._unseen_depth = max(self._unseen_depth + step * (tag in self._unseen_tags), 0)
         self.markup.append((name, 0))
         if tag in _BLOCKS and self.blocks[-1]:
             self.blocks.append([])
@@ -43,10 +48,11 @@ class _Collector:
         self._mark(tag, f"/{tag}", -1)
 
     def data(self, text: str) -> None:
-        if not self._unseen:
+        if not self._unseen_depth:
             self.blocks[-1].append(text)
             if self.markup:
-                self.markup[-1] = self.markup[-1][0], self.markup[-1][1] + len("".join(text.split()))
+                tag, length = self.markup[-1]
+                self.markup[-1] = tag, length + len("".join(text.split()))
 
     def close(self) -> None:
         pass
@@ -72,3 +78,10 @@ def read_page(text: str, with_title: bool = True) -> Page:
         parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)
         etree.fromstring(_SELF_CLOSED.sub(r"<\1></\1>", text).encode(), parser)
     return Page(["".join(block) for block in page.blocks], page.markup, _date(page.dates))
+
+
+def read_html(file: DocumentFile) -> Document:
+    if file.presplit and "</" not in file.text:  # The page's sentences, saved under its name.
+        return read_plain_text(file)
+    page = read_page(file.text)
+    return replace(file.of_paragraphs(page.paragraphs), markup=page.markup, date=page.date)

@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
 import pypdfium2
 
 from bitextkit.core.errors import BitextkitError, counted, listed, warn
 from bitextkit.core.paths import PathLike
+from bitextkit.formats.inputs import DocumentFile
 from bitextkit.formats.io.reading import label, read_bytes
+from bitextkit.results.document import Document
 from bitextkit.text.scripts import MYANMAR
 
 # Without a map from its glyphs, a font gives control codes, private characters or question marks.
@@ -41,7 +44,8 @@ def pdf_text(path: PathLike) -> str:
         ) from None
     if not any(map(str.strip, pages)):
         raise BitextkitError(f"{name} has no text layer ({counted(len(pages), 'page')}). Run OCR on it first.")
-    if _is_garbled(text := "\n".join(pages)):
+    text = "\n".join(pages)
+    if _is_garbled(text):
         raise BitextkitError(
             f"The text layer of {name} is garbled. Use the document that it was made from, or run OCR on it."
         )
@@ -51,3 +55,10 @@ def pdf_text(path: PathLike) -> str:
         warn(f"PDFs often jumble the letters of this script. Check the text of {name}, or use its original.")
     numbers = [number.strip() for page in pages for number in _PAGE_NUMBER.findall(page)]
     return "\n\n".join(["\n".join(_PAGE_NUMBER.sub("", page).strip() for page in pages), *numbers])
+
+
+def read_pdf(file: DocumentFile) -> Document:
+    lines = file.in_unicode(pdf_text(file.path).split("\n"))
+    if file.presplit:
+        return file.of_paragraphs(lines)
+    return replace(file.of_running_text("\n".join(lines)), spans=())

@@ -1,123 +1,123 @@
 """Reading documents: one file, or all those in a folder."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-
-import numpy as np
+from typing import NamedTuple
 
 from bitextkit.core.errors import BitextkitError, check_choice
 from bitextkit.core.paths import PathLike
 from bitextkit.core.progress import track
+from bitextkit.formats import registry
 from bitextkit.formats.bitexts.bucc import read_bucc
-from bitextkit.formats.bitexts.read import WHOLE_FILES, named_format
-from bitextkit.formats.documents.subtitles import parse_subtitles
-from bitextkit.formats.documents.usfm import parse_usfm
-from bitextkit.formats.io.reading import extension, label, read_paged_lines, read_text
+from bitextkit.formats.inputs import DocumentFile
+from bitextkit.formats.io.reading import extension, label
+from bitextkit.formats.registry import Format
 from bitextkit.results.document import Document, paged_documents
 from bitextkit.text.languages import language_tag
-from bitextkit.text.paragraphs import unwrap
-from bitextkit.text.sentences import split_sentences
-from bitextkit.text.zawgyi import in_unicode
 
-# Read as plain text, these would fill the corpus with markup.
-_OLD = frozenset("doc rtf xls ppt pptx pages".split())
-_PACKAGED = ("docx", "odt", "epub")
-_HTML, _MARKDOWN, _USFM = ("html", "htm", "xhtml"), ("md", "markdown"), ("usfm", "sfm")
-_BLANKS = re.compile(r"[ \t\n\r\f\u2029]+")
-_OPENS_AS_HTML = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html[\s>])", re.IGNORECASE)
+OnError = Callable[[BitextkitError], None]
 _LITTER = frozenset(["thumbs.db", "desktop.ini", "__macosx"])
 
 
-def _of_paragraphs(paragraphs: Sequence[str], labels: Sequence[str], plain: Document, presplit: bool) -> Document:
-    """`plain` has the name, the path and the language."""
-    texts = [_BLANKS.sub(" ", unwrap(paragraph.strip())) for paragraph in paragraphs]
-    labels, texts = [own for own, text in zip(labels, texts, strict=False) if text], list(filter(None, texts))
-    if presplit:
-        return replace(plain, sentences=texts, labels=labels)
-    document = split_sentences("\n\n".join(texts), language=plain.language, name=plain.name, path=plain.path)
-    sizes = np.diff([*document.paragraph_starts, len(document)]).tolist()
-    return replace(
-        document, spans=(), labels=[own for own, size in zip(labels, sizes, strict=False) for _ in range(size)]
-    )
-
-
-def _packaged(path: PathLike, kind: str) -> list[str]:
-    from bitextkit.formats.documents import epub, office
-
-    return {"docx": office.docx_paragraphs, "odt": office.odt_paragraphs, "epub": epub.epub_paragraphs}[kind](path)
-
-
-def _pdf_lines(path: PathLike) -> list[str]:
-    from bitextkit.formats.documents.pdf import pdf_text
-
-    return pdf_text(path).split("\n")
-
-
-def _of_text(text: str, kind: str, plain: Document, presplit: bool) -> Document:
-    if kind in ("srt", "vtt"):
-        return replace(parse_subtitles(text, plain.path, plain.language), name=plain.name)
-    if kind in _USFM or text.startswith("\\id "):
-        return _of_paragraphs(*parse_usfm(text, plain.path), plain, presplit)
-    if kind in _MARKDOWN:
-        from bitextkit.formats.documents.markdown import markdown_paragraphs
-
-        return _of_paragraphs(markdown_paragraphs(text), (), plain, presplit)
-    if kind in _HTML or _OPENS_AS_HTML.match(text):
-        from bitextkit.formats.documents.html import read_page
-
-        page = read_page(text)
-        return replace(_of_paragraphs(page.paragraphs, (), plain, presplit), markup=page.markup, date=page.date)
-    return split_sentences(text, language=plain.language, name=plain.name, path=plain.path)
+def _format_of(file: DocumentFile) -> Format:
+    ending = extension(file.path)
+    plain = registry.readers("Document")["text"]
+    named = registry.by_extension(ending, "Document")
+    if named and named is not plain:
+        return named
+    if ending in registry.FOREIGN_DOCUMENTS or (ending == "xml" and not file.presplit):
+        raise BitextkitError(f"{file.label} is in a format that cannot be read. Save it as DOCX, ODT or text first.")
+    of_pairs = registry.by_extension(ending, "Bitext")
+    if of_pairs and not of_pairs.by_line and ending not in ("csv", "xml"):
+        raise BitextkitError(f'{file.label} holds both languages. Take it apart with "bitextkit convert --to lines".')
+    if file.presplit:
+        return plain
+    return registry.by_content(file.text.lstrip()[:1000].split("\n"), "Document") or plain
 
 
 def read_document(
     path: PathLike, *, presplit: bool = False, language: str | None = None, encoding: str | None = None, name: str = ""
 ) -> Document:
-    """Read text, Markdown, HTML, DOCX, ODT, EPUB, PDF, subtitles or USFM, and split it into sentences.
+    """Read text, Markdown, HTML, DOCX, ODT, XLSX, EPUB, PDF, subtitles or USFM, and split it into sentences.
 
-    With `presplit`, each line of a text file is one, or each paragraph of a DOCX, ODT or EPUB file.
+    With `presplit`, each line of a text file is one, or each paragraph of a file that has markup.
     """
-    kind, plain = extension(path), Document((), label(name or Path(path).name), label(path), language_tag(language))
-    if kind in (*_PACKAGED, "pdf"):
-        texts = _pdf_lines(path) if kind == "pdf" else _packaged(path, kind)
-        texts = texts if encoding else in_unicode(texts, plain.path)
-        if kind == "pdf" and not presplit:
-            return replace(_of_text("\n".join(texts), "txt", plain, presplit), spans=())
-        return _of_paragraphs(texts, (), plain, presplit)
-    if presplit and kind not in ("srt", "vtt"):
-        return replace(plain, sentences=read_paged_lines(path, encoding))
-    if kind in _OLD or kind == "xml":
-        raise BitextkitError(f"{plain.path} is in a format that cannot be read. Save it as DOCX, ODT or text first.")
-    if named_format(path) in WHOLE_FILES and kind != "csv":
-        raise BitextkitError(f'{plain.path} holds both languages. Take it apart with "bitextkit convert --to lines".')
-    return _of_text(read_text(path, encoding), kind, plain, presplit)
+    file = DocumentFile(path, label(name or Path(path).name), language_tag(language), encoding, presplit)
+    reader = _format_of(file).reader
+    assert reader
+    document: Document = reader(file)
+    return document
 
 
-def _is_litter(relative: Path) -> bool:
-    return any(part.startswith((".", "~$")) or part.endswith("~") or part.lower() in _LITTER for part in relative.parts)
+def _is_litter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in _LITTER
+
+
+class _Tree(NamedTuple):
+    folders: list[Path]
+    files: list[Path]
+    passed_over: list[Path]
+    errors: list[BitextkitError]
+
+
+def _walk(root: Path) -> _Tree:
+    """Links are followed last, and not to a folder that has been read or that holds the root."""
+    tree = _Tree([], [], [], [])
+    visited = set(root.resolve().parents)
+    waiting = deque([root])
+    while waiting:
+        folder = waiting.pop()
+        if folder.resolve() in visited:
+            tree.passed_over.append(folder)
+            continue
+        visited.add(folder.resolve())
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError as error:
+            message = f"Cannot read the folder {label(folder)}: {error.strerror}. Check its permissions."
+            tree.errors.append(BitextkitError(message))
+            continue
+        tree.folders.append(folder)
+        for entry in entries:
+            path = folder / entry.name
+            if _is_litter(entry.name):
+                tree.passed_over.append(path)
+            elif os.path.isdir(path):  # noqa: PTH112
+                (waiting.appendleft if entry.is_symlink() else waiting.append)(path)
+            elif os.path.isfile(path) or not os.path.exists(path):  # noqa: PTH110, PTH113
+                tree.files.append(path)  # If it cannot be reached, its reader says why.
+            else:  # Reading a named pipe would wait for ever.
+                tree.passed_over.append(path)
+    return tree
 
 
 def passed_over(folder: PathLike) -> list[str]:
     """Return the files and folders that `list_files` always leaves out."""
-    found = (path.relative_to(folder) for path in sorted(Path(folder).rglob("*")))
-    return [label(own) for own in found if _is_litter(own) and not _is_litter(own.parent)]
+    return [label(path.relative_to(folder)) for path in sorted(_walk(Path(folder)).passed_over)]
 
 
-def list_files(folder: PathLike, glob: str | None = None) -> list[Path]:
-    """Return the files below `folder` in a fixed order, without hidden files, backups and lock files."""
-    root = Path(folder)
-    try:
-        found = sorted(
-            path for path in root.rglob(glob or "*") if not path.is_dir() and not _is_litter(path.relative_to(root))
-        )
-    except (ValueError, NotImplementedError):
-        raise BitextkitError(f'"{glob}" is not a pattern for files inside a folder. Use one like "*.txt".') from None
-    if not found:
+def list_files(folder: PathLike, glob: str | None = None, on_error: OnError | None = None) -> list[Path]:
+    """Return the files below `folder` in a fixed order, without hidden files, backups, lock files and pipes.
+
+    A subfolder that cannot be read is an error, which `on_error` takes if it is given.
+    """
+    tree = _walk(Path(folder))
+    files = set(tree.files)
+    if glob:
+        try:
+            files &= {path for subfolder in tree.folders for path in subfolder.glob(glob)}
+        except (ValueError, NotImplementedError):
+            raise BitextkitError(f'"{glob}" is not a pattern for files inside a folder. Use one like "*.txt".') from None
+    for error in tree.errors:
+        if not on_error or not files:
+            raise error
+        on_error(error)
+    if not files:
         raise BitextkitError(f"{folder} has no files{f' that match {glob}' if glob else ''}. Check the path.")
-    return found
+    return sorted(files)
 
 
 def read_documents(
@@ -128,7 +128,7 @@ def read_documents(
     format: str = "text",
     language: str | None = None,
     encoding: str | None = None,
-    on_error: Callable[[BitextkitError], None] | None = None,
+    on_error: OnError | None = None,
 ) -> list[Document]:
     """Read every file in a folder and its subfolders, or those that match `glob`. A file stands for itself.
 
@@ -143,7 +143,7 @@ def read_documents(
     errors = []
 
     def readable() -> Iterator[Document]:
-        for file in track(list_files(path, glob), f"Reading {path}"):
+        for file in track(list_files(path, glob, on_error), f"Reading {path}"):
             try:
                 yield read(file, name=file.relative_to(path).as_posix())
             except BitextkitError as error:
@@ -152,6 +152,7 @@ def read_documents(
                 errors.append(error)
                 on_error(error)
 
-    if not (documents := paged_documents(readable())):
+    documents = paged_documents(readable())
+    if not documents:
         raise errors[0]
     return documents

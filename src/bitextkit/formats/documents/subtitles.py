@@ -9,10 +9,10 @@ from dataclasses import replace
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
+from bitextkit.formats.inputs import DocumentFile
 from bitextkit.formats.io.reading import label, read_lines
 from bitextkit.results.document import Document
 from bitextkit.text.scripts import joiner
-from bitextkit.text.sentences import split_sentences
 
 _LONG_PAUSE = 2.0  # Seconds. No sentence runs on over a longer one, or over half of it before a capital.
 _WEBVTT_TAG = re.compile(r"<\d[\d:.]*>")
@@ -43,25 +43,35 @@ def _lines(text: str, name: str) -> Iterator[tuple[str, float, float]]:
             yield line, event.start / 1000, event.end / 1000
 
 
-def parse_subtitles(text: str, name: str, language: str | None) -> Document:
+def _opens_paragraph(line: str, previous: str, pause: float) -> bool:
+    long_pause = pause > _LONG_PAUSE / (2 if line[0].isupper() else 1)
+    new_turn = bool(_TURN.match(line) or _CLOSED.search(previous))
+    speech_after_caption = previous.isupper() and not line.isupper()
+    return long_pause or new_turn or speech_after_caption
+
+
+def read_subtitles(file: DocumentFile) -> Document:
     """A sentence may run over several cues, and lasts from the start of its first to the end of its last."""
-    times: list[tuple[float, float]] = []
-    parts, starts, length, before = [], [], 0, ""
-    for line, start, end in _lines(text, name):
-        if times:
-            apart = start - times[-1][1] > _LONG_PAUSE / (2 if line[0].isupper() else 1)
-            apart = apart or bool(_TURN.match(line) or _CLOSED.search(before))
-            apart = apart or (before.isupper() and not line.isupper())  # A caption, then speech.
-            parts.append("\n\n" if apart else joiner(before, line))
-            length += len(parts[-1])
-        starts.append(length)
-        times.append((start, end))
-        parts.append(line)
-        length, before = length + len(line), line
-    document = split_sentences("".join(parts), language=language, path=name)
+    pieces = []
+    offsets = []
+    starts: list[float] = []
+    ends: list[float] = []
+    length = 0
+    previous = ""
+    for line, start, end in _lines(file.text, file.label):
+        if ends:
+            pieces.append("\n\n" if _opens_paragraph(line, previous, start - ends[-1]) else joiner(previous, line))
+            length += len(pieces[-1])
+        offsets.append(length)
+        starts.append(start)
+        ends.append(end)
+        pieces.append(line)
+        length += len(line)
+        previous = line
+    document = file.of_running_text("".join(pieces))
     spoken = [
-        (times[bisect_right(starts, start) - 1][0], times[bisect_right(starts, end - 1) - 1][1])
-        for start, end in document.spans
+        (starts[bisect_right(offsets, first) - 1], ends[bisect_right(offsets, stop - 1) - 1])
+        for first, stop in document.spans
     ]
     return replace(document, times=spoken, spans=(), paragraph_starts=())
 

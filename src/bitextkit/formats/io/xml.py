@@ -1,14 +1,16 @@
 """Reading XML without expanding or fetching anything, and writing text that cannot break it."""
 
+import codecs
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from html import escape
 from typing import Any
 
 from lxml import etree
 
 from bitextkit.core.errors import BitextkitError, counted, warn
-from bitextkit.formats.alignments.beads import NUMBER
+from bitextkit.formats.inputs import BitextFile
+from bitextkit.formats.io.reading import decoded
 from bitextkit.results.bitext import Bitext
 
 Element = Any
@@ -17,7 +19,16 @@ LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _BLANK_CONTROLS = re.compile("[\x0b\x0c\x1c-\x1f]")
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_CONTROL_BYTES = bytes([*range(1, 9), 11, 12, *range(14, 32)])
+_CONTROL_BYTE = re.compile(b"[%s]" % _CONTROL_BYTES)
+_CONTROL_REFERENCE = re.compile(rb"&#(?:x0{0,6}([1-8bcefBCEF]|1[0-9a-fA-F])|0{0,6}([1-8]|1[124-9]|2\d|3[01]));")
+_LONGEST_REFERENCE = 12
 _FEED = 1 << 16
+
+
+def attribute(element: Element, name: str) -> str:
+    """Return the attribute of this name, in whatever namespace."""
+    return next((value for key, value in element.items() if key.rpartition("}")[2] == name), "")
 
 
 def local_name(element: Element) -> str:
@@ -29,10 +40,12 @@ def _entity_error(name: str, line: int | None) -> BitextkitError:
     return BitextkitError(f"{place}: XML entities are never expanded. Write the characters themselves.")
 
 
-def _events(blocks: Iterable[bytes], name: str, tags: Collection[str], encoding: str | None) -> Iterator[Element]:
+def _events(
+    blocks: Iterable[bytes], name: str, tags: Collection[str], encoding: str | None, event: str = "end"
+) -> Iterator[Element]:
     """Yield the elements with these names as they end, and at last the root."""
     parser = etree.XMLPullParser(
-        ["end"] if tags else [], tag=[f"{{*}}{tag}" for tag in tags], encoding=encoding, resolve_entities=False,
+        [event] if tags else [], tag=[f"{{*}}{tag}" for tag in tags], encoding=encoding, resolve_entities=False,
         no_network=True, load_dtd=False, remove_comments=True, remove_pis=True,
     )  # fmt: skip
     try:
@@ -74,12 +87,66 @@ def parse(data: bytes, name: str) -> Element:
     return root
 
 
-def text_of(element: Element, instead: Mapping[str, str]) -> str:
-    """Return the text within an element. Those inner ones that `instead` names stand for the text given there."""
-    if element is None or not len(element):
-        return "" if element is None else element.text or ""
-    inner = (instead[name] if (name := local_name(child)) in instead else text_of(child, instead) for child in element)
-    return (element.text or "") + "".join(text + (child.tail or "") for text, child in zip(inner, element, strict=True))
+class _ControlFilter:
+    """Translation tools export control characters, which XML forbids. They are treated as on writing."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def _stand_in(self, code: int) -> bytes:
+        self.count += 1
+        return b" " if _BLANK_CONTROLS.match(chr(code)) else b""
+
+    def _clean(self, data: bytes) -> bytes:
+        if len(data.translate(None, _CONTROL_BYTES)) < len(data):
+            data = _CONTROL_BYTE.sub(lambda control: self._stand_in(ord(control[0])), data)
+        return _CONTROL_REFERENCE.sub(
+            lambda reference: self._stand_in(int(reference[1], 16) if reference[1] else int(reference[2])), data
+        )
+
+    def __call__(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        rest = b""
+        for block in blocks:
+            data = rest + block
+            cut = data.rfind(b"&", -_LONGEST_REFERENCE)
+            rest = data[cut:] if cut >= 0 else b""
+            yield self._clean(data[: len(data) - len(rest)])
+        yield self._clean(rest)
+
+
+def _prepared(
+    file: BitextFile, blocks: Iterable[bytes], start: bytes, controls: _ControlFilter
+) -> tuple[Iterable[bytes], str | None]:
+    """Return the blocks for the parser, and the encoding that overrides their declaration."""
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not start.startswith(codecs.BOM_UTF32_LE):
+        return controls(text.encode() for text in decoded(blocks, file.label, "utf-16")), "utf-8"
+    if file.recoded:
+        return controls(blocks), "utf-8"
+    controls_are_text = b"\0" in start[:4] or b"-2022-" in start[:100]
+    return (blocks if controls_are_text else controls(blocks)), None
+
+
+def root_name(file: BitextFile) -> str:
+    start = file.first_bytes()
+    blocks, encoding = _prepared(file, [start], start, _ControlFilter())
+    return local_name(next(_events(blocks, file.label, ["*"], encoding, "start")))
+
+
+def units(file: BitextFile, tags: Collection[str]) -> Iterator[Element]:
+    """Yield a bitext's elements with these names. Each is emptied once it has been used."""
+    start = file.first_bytes()
+    controls = _ControlFilter()
+    blocks, encoding = _prepared(file, file.byte_blocks(), start, controls)
+    yield from (element for element in elements(blocks, file.label, tags, encoding) if element.getparent() is not None)
+    if controls.count:
+        warn(
+            f"{file.label} has {counted(controls.count, 'control character')} that XML forbids. Those that separate "
+            "text were read as blanks, and the others were left out."
+        )
+
+
+def child(element: Element, name: str) -> Element | None:
+    return next(element.iterchildren(f"{{*}}{name}"), None)
 
 
 def escaped(text: str, quote: bool = False) -> str:
@@ -100,12 +167,3 @@ def warn_of_controls(bitext: Bitext) -> None:
             f"XML cannot hold the control characters in {counted(changed, 'pair')}. Those that separate text are "
             "written as blanks, and the others are left out."
         )
-
-
-def known(code: str | None) -> str | None:
-    """Return a language code as the file has it, unless it is one of ours for an unknown language."""
-    return code if code and not code.startswith("und") else None
-
-
-def score_of(text: str | None) -> float:
-    return float(text) if text and re.fullmatch(NUMBER, text.strip()) else 1.0

@@ -1,0 +1,72 @@
+"""Giving a bitext the user's languages, by turning it round where need be and never against what its file says."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from bitextkit.core.errors import BitextkitError, listed
+from bitextkit.results.bitext import Bitext
+from bitextkit.results.document import DocumentPair
+from bitextkit.results.places import documents_of, new_places, spans_of
+from bitextkit.text.languages import choose_sides, common_tag, language_tag, tag_or_none, unclear_languages
+
+Languages = tuple[str | None, str | None]
+ScoredPair = tuple[str, str, float]
+
+
+def bitext_of(pairs: Sequence[ScoredPair], languages: Sequence[str | None] = (None, None)) -> Bitext:
+    bitext = Bitext.from_lines([source for source, _, _ in pairs], [target for _, target, _ in pairs])
+    bitext.scores[:] = [score for _, _, score in pairs]
+    source_language, target_language = map(tag_or_none, languages)
+    return replace(bitext, source_language=source_language, target_language=target_language)
+
+
+def _turned_round(bitext: Bitext) -> Bitext:
+    places = bitext.places
+    return replace(
+        bitext,
+        sources=bitext.targets,
+        targets=bitext.sources,
+        places=new_places(documents_of(places), spans_of(places, 1), spans_of(places, 0)),
+        documents=[DocumentPair(target, source) for source, target in bitext.documents],
+    )
+
+
+def with_languages(bitext: Bitext, wanted: Sequence[str | None], name: str = "The bitext") -> Bitext:
+    wanted = list(map(language_tag, wanted))
+    offered = [tag_or_none(bitext.source_language), tag_or_none(bitext.target_language)]
+    sides = choose_sides(offered, wanted)
+    if sides is None:
+        raise unclear_languages(name, offered, wanted)
+    source, target = sides
+    return replace(
+        _turned_round(bitext) if source else bitext,
+        source_language=wanted[0] or offered[source],
+        target_language=wanted[1] or offered[target],
+    )
+
+
+def join_sections(
+    sections: Iterable[tuple[Languages, list[ScoredPair]]], wanted: Sequence[str | None], name: str
+) -> Bitext:
+    """Join the parts of a file that each declare their languages. The user's codes choose among them."""
+    sections = list(sections)
+    pairs: list[ScoredPair] = []
+    kept_languages: list[Languages] = []
+    for languages, section in sections:
+        sides = choose_sides(languages, wanted)
+        if sides is None:
+            continue
+        source, target = sides
+        if not any(wanted) and kept_languages and choose_sides(languages, kept_languages[0]) == (1, 0):
+            source, target = target, source
+        kept_languages.append((languages[source], languages[target]))
+        pairs += [(second, first, score) for first, second, score in section] if source else section
+    if sections and not kept_languages:
+        raise unclear_languages(name, [tag for languages, _ in sections for tag in languages], wanted)
+    tags = [list(dict.fromkeys(filter(None, side))) for side in zip(*kept_languages, strict=True)] or [[], []]
+    if any(side and not common_tag(side) for side in tags):
+        raise BitextkitError(
+            f"{name} mixes the languages {listed(sorted({*tags[0], *tags[1]}))}. "
+            "Choose two of them with --source-lang and --target-lang."
+        )
+    return bitext_of(pairs, [common_tag(side) if side else None for side in tags])
