@@ -25,7 +25,9 @@ def register(commands: Commands) -> None:
     parser = add_command(
         commands, "convert", "write a bitext or a sentence alignment in another format", examples, _convert
     )
-    parser.add_argument("corpus", metavar="FILE", help=f"{registry.input_help('Bitext', 'Review', 'Beads')}; - is stdin")
+    parser.add_argument(
+        "corpus", metavar="FILE", help=f"{registry.input_help('Bitext', 'Review', 'Beads')}; - is stdin"
+    )
     parser.add_argument("target", metavar="TARGET", nargs="?", help="the target lines, if FILE holds only the source")
     add_reading(parser)
     add_documents(parser)
@@ -42,7 +44,9 @@ def _convert(arguments: Namespace) -> None:
     result = read_alignment(arguments.corpus, arguments.target, **reading(arguments))
     if isinstance(result, bk.Review) and format != "review":
         numbered = format in BEAD_FORMATS and not arguments.documents
-        result = result.beads() if numbered else with_languages(review_to_bitext(result.kept), languages, arguments.corpus)
+        result = (
+            result.beads() if numbered else with_languages(review_to_bitext(result.kept), languages, arguments.corpus)
+        )
     if not isinstance(result, bk.Review) and isinstance(result, bk.Beads) != (format in BEAD_FORMATS):
         if not arguments.documents:
             raise bk.BitextkitError(

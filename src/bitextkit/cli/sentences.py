@@ -35,8 +35,8 @@ def _method(arguments: Namespace) -> str | bk.Moore:
 @reporting_unreadable
 def _sentences(arguments: Namespace) -> None:
     from bitextkit.formats.bitexts.read import BEAD_FORMATS
-    from bitextkit.formats.folders import write_by_document
     from bitextkit.formats.io.writing import check_output_folder
+    from bitextkit.formats.write import write_by_document
 
     output = arguments.output
     to_folder = Path(arguments.source).is_dir() and (

@@ -73,7 +73,9 @@ def _heading(cell: str, user_codes: Sequence[str | None]) -> Heading:
     if language and side:
         return Heading(key, side, language, sure=True)
     # "en-GB" and "pt_BR" are no words, but "to-do" is.
-    regional = bool(language and re.fullmatch(r"[a-z]{2,3}[-_][A-Z]\w+|\w+_\w\w|(pt-br|e[sn]-\w\w|de-de)", cell.strip()))
+    regional = bool(
+        language and re.fullmatch(r"[a-z]{2,3}[-_][A-Z]\w+|\w+_\w\w|(pt-br|e[sn]-\w\w|de-de)", cell.strip())
+    )
     return Heading(key, role, language, sure or regional)
 
 
@@ -109,7 +111,10 @@ def _is_header(
 
 
 def find_header(
-    rows: Sequence[Sequence[str]], by_line: bool, user_codes: Sequence[str | None] = (), user_columns: Sequence[str] = ()
+    rows: Sequence[Sequence[str]],
+    by_line: bool,
+    user_codes: Sequence[str | None] = (),
+    user_columns: Sequence[str] = (),
 ) -> tuple[int, Sequence[str]]:
     """Return the first row of pairs, and the header. Titles stand alone in their rows, above a header or a gap."""
     after_gap = 0

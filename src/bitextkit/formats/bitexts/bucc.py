@@ -31,7 +31,9 @@ def read_bucc(path: PathLike, *, language: str | None = None, encoding: str | No
                 f'{label(path)}, line {number}: line {first_lines[key]} has the id "{key}" too. Make the ids unique.'
             )
         sentences.append("\t".join(cells).rstrip("\t"))
-    return Document(sentences, label(name or Path(path).name), label(path), language_tag(language), labels=list(first_lines))
+    return Document(
+        sentences, label(name or Path(path).name), label(path), language_tag(language), labels=list(first_lines)
+    )
 
 
 def read_scored_pairs(path: PathLike, encoding: str | None = None) -> list[tuple[str, str, float]]:

@@ -34,7 +34,7 @@ def is_numeric(cells: Cells) -> bool:
 def holds_parts_of_speech(cells: Cells) -> bool:
     """Allow for a few tags that are not in our list."""
     sample = [cell.casefold().strip(" .()") for cell in cells[:1000] if cell.strip()]
-    return sum(tag in _PARTS_OF_SPEECH for tag in sample) > 0.8 * len(sample) > 0
+    return len(sample) > 1 and sum(tag in _PARTS_OF_SPEECH for tag in sample) > 0.8 * len(sample)
 
 
 def _are_scores(cells: Cells) -> bool:

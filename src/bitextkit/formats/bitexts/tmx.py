@@ -20,7 +20,9 @@ def _group_codes(units: list[_Unit], wanted: Sequence[str | None]) -> list[list[
     together = {frozenset(unit) for unit in units}
 
     def are_one(first: str, second: str) -> bool:
-        told_apart = any(code and (distance(code, first) is None) != (distance(code, second) is None) for code in wanted)
+        told_apart = any(
+            code and (distance(code, first) is None) != (distance(code, second) is None) for code in wanted
+        )
         both_wanted = {first.lower(), second.lower()} == {(code or "").lower() for code in wanted}
         if told_apart or both_wanted or not (tag_or_none(first) and common_tag([first, second])):
             return False
@@ -37,7 +39,8 @@ def _group_codes(units: list[_Unit], wanted: Sequence[str | None]) -> list[list[
 
 
 def _choose_groups(groups: list[list[str]], header_code: str, file: BitextFile) -> list[list[str]]:
-    """Return the source's codes and the target's. The header's language is the source unless the user says otherwise."""
+    """Return the source's codes and the target's. The header's language is the source by default."""
+    codes = [code for group in groups for code in group]
     groups = groups + [[]] * (2 - len(groups))
     offered = [tag_or_none(common_tag(group)) if group else None for group in groups]
     gaps = [
@@ -55,7 +58,7 @@ def _choose_groups(groups: list[list[str]], header_code: str, file: BitextFile) 
         offered.reverse()
     sides = choose_sides(offered, file.languages, None if usual_source is None else 0)
     if sides is None:
-        raise unclear_languages(file.label, [code for group in sorted(groups) for code in group], file.languages)
+        raise unclear_languages(file.label, codes, file.languages)
     return [groups[side] for side in sides]
 
 
@@ -79,7 +82,9 @@ def read_tmx(file: BitextFile) -> Iterator[Bitext]:
         units.append(unit)
         scores.append(score)
     groups = _choose_groups(_group_codes(units, file.languages), header_code, file)
-    sources, targets = ([next((unit[code] for code in group if code in unit), "") for unit in units] for group in groups)
+    sources, targets = (
+        [next((unit[code] for code in group if code in unit), "") for unit in units] for group in groups
+    )
     languages = [common_tag(group) if group else None for group in groups]
     yield file.in_unicode(bitext_of(list(zip(sources, targets, scores, strict=True)), languages))
 

@@ -104,7 +104,11 @@ def read_xces(file: BitextFile) -> Iterator[Bitext]:
 
 def xces_files(bitext: Bitext, paths: Sequence[PathLike]) -> list[Iterator[str]]:
     source_path, target_path, _ = paths
-    return [_sentence_lines(bitext.sources), _sentence_lines(bitext.targets), _link_lines(bitext, source_path, target_path)]
+    return [
+        _sentence_lines(bitext.sources),
+        _sentence_lines(bitext.targets),
+        _link_lines(bitext, source_path, target_path),
+    ]
 
 
 def _sentence_lines(texts: Iterable[str]) -> Iterator[str]:

@@ -110,7 +110,9 @@ def list_files(folder: PathLike, glob: str | None = None, on_error: OnError | No
         try:
             files &= {path for subfolder in tree.folders for path in subfolder.glob(glob)}
         except (ValueError, NotImplementedError):
-            raise BitextkitError(f'"{glob}" is not a pattern for files inside a folder. Use one like "*.txt".') from None
+            raise BitextkitError(
+                f'"{glob}" is not a pattern for files inside a folder. Use one like "*.txt".'
+            ) from None
     for error in tree.errors:
         if not on_error or not files:
             raise error

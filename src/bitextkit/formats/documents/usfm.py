@@ -25,7 +25,9 @@ def read_usfm(file: DocumentFile) -> Document:
         raise BitextkitError(f"{file.label} has no USFM markers such as \\v 1. If it is plain text, name it .txt.")
     text, notes = _NOTE.subn("", _ABOUT.sub("", text))
     if notes:
-        logging.getLogger("bitextkit").info(f"{file.label}: {counted(notes, 'note')} and cross-references were left out.")
+        logging.getLogger("bitextkit").info(
+            f"{file.label}: {counted(notes, 'note')} and cross-references were left out."
+        )
     opening, *parts = _UNIT.split(text)
     paragraphs = [_plain(opening)]
     labels = [""]
