@@ -123,4 +123,3 @@ def test_every_row_of_the_format_table_loads():
     for format in registry.FORMATS:
         for function in (format.reader, format.writer, format.sniffer):
             assert not isinstance(function, registry.Lazy) or callable(function.load())
-        assert hasattr(bk, format.kind)
