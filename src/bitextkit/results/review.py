@@ -46,6 +46,11 @@ class Sentence(NamedTuple):
     def in_document(self) -> str:
         return self.text if self.original is None else self.original
 
+    def with_tokens(self, tokens: Sequence[str]) -> Sentence:
+        """Quicker than `_replace`, and a page needs it for every sentence."""
+        number, text, _, *other_fields = self
+        return Sentence._make([number, text, tokens, *other_fields])
+
 
 class Row(NamedTuple):
     source: Sequence[Sentence]

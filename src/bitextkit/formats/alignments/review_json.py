@@ -149,9 +149,14 @@ def _row_fields(row: Row) -> dict[str, Any]:
         fields["state"] = row.state
     if row.links:
         fields["links"] = links_text(row.links)
-    for name in ("links_checked", "mended", "recheck", "traces"):
-        if value := getattr(row, name):
-            fields[name] = value
+    if row.links_checked:
+        fields["links_checked"] = True
+    if row.mended:
+        fields["mended"] = True
+    if row.recheck:
+        fields["recheck"] = True
+    if row.traces:
+        fields["traces"] = row.traces
     return fields
 
 

@@ -93,7 +93,7 @@ def _rows_of_lines(bitext: Bitext) -> Iterator[Row]:
             texts = [text]  # Joining must give the text back.
         first = counts[side]
         counts[side] += len(texts)
-        return list(map(Sentence, range(first, counts[side]), texts))
+        return [Sentence(number, sentence) for number, sentence in enumerate(texts, first)]
 
     for source, target, score in bitext.scored_texts():
         yield Row(numbered(source, 0), numbered(target, 1), _rounded(score))

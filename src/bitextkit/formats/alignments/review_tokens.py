@@ -32,8 +32,9 @@ def links_in(row: Row, source: Sequence[str], target: Sequence[str]) -> list[tup
 
 def _needs_tokens(sentence: Sentence) -> bool:
     """A browser cut what was typed in it, with word breaks that may differ. Parted links count in its tokens."""
-    has_parted_links = bool(sentence.traces and sentence.traces.get("links"))
-    return sentence.tokens is None or (sentence.original is not None and not has_parted_links)
+    if sentence.tokens is None:
+        return True
+    return sentence.original is not None and not (sentence.traces and sentence.traces.get("links"))
 
 
 def with_tokens(review: Review) -> Review:
@@ -43,10 +44,11 @@ def with_tokens(review: Review) -> Review:
     tokens = map(tokenize_all(texts, tokenized=review.tokenized).pieces, range(len(texts)))
 
     def filled(side: Sequence[Sentence]) -> list[Sentence]:
-        return [sentence._replace(tokens=next(tokens)) if _needs_tokens(sentence) else sentence for sentence in side]
+        return [sentence.with_tokens(next(tokens)) if _needs_tokens(sentence) else sentence for sentence in side]
 
     def tokenized(row: Row) -> Row:
-        new = row._replace(source=filled(row.source), target=filled(row.target))
+        source, target, *other_fields = row
+        new = Row._make([filled(source), filled(target), *other_fields])
         if not row.links or new == row:
             return new
         links = links_in(row, new.words(0), new.words(1))
