@@ -24,7 +24,9 @@ def _files(documents: Sequence[Document], given: PathLike, folder: PathLike) -> 
     if not Path(folder).is_dir():
         return [given]
     root, glob = (given, None) if Path(given).is_dir() else (folder, str(given))
-    files = {stem(file.relative_to(root)): file for file in list_files(root, glob)}
+    # An unreadable subfolder matters only if a document's file is in it, and that is named below.
+    readable = list_files(root, glob, on_error=lambda error: None)
+    files = {stem(file.relative_to(root)): file for file in readable}
     for document in documents:
         if stem(document.name) not in files:
             raise BitextkitError(f"{given} has no file for {document.path}. Give each document one with the same stem.")
