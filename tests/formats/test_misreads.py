@@ -92,6 +92,10 @@ def test_cells_as_they_are_shown(write):
     assert shown == ["50%", "007", "$1,234.50", "1 March 2024"]
 
 
+def test_lines_are_counted_with_the_header(write):
+    assert bk.read_bitext(write("a.tsv", ["source\ttarget", "a\tb"])).first_line == 2
+
+
 def test_years_and_costs_are_no_scores(write):
     assert bk.read_bitext(write("a.tsv", "a\tb\t2019"))[0].score == 1
     good, bad = bk.read_beads(write("a.beads", ["[0]:[0]:0.050000", "[1]:[1]:0.900000"]))

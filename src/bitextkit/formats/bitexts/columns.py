@@ -228,7 +228,8 @@ class Table:
         bitext = Bitext.from_lines(*(columns[side] for side in layout.sides))
         if layout.score is not None:
             bitext.scores[:] = self._scores(columns[layout.score], lines)
-        return replace(bitext, source_language=layout.languages[0], target_language=layout.languages[1])
+        source_language, target_language = layout.languages
+        return replace(bitext, source_language=source_language, target_language=target_language, first_line=first_line)
 
 
 def _has_new_text(columns: Sequence[Cells], layout: _Layout) -> bool:

@@ -13,10 +13,10 @@ from bitextkit.formats.sides import ScoredPair, bitext_of
 from bitextkit.results.bitext import Bitext
 
 _STRING = re.compile(r'"((?:[^"\\\n]++|\\[\s\S])*+)"')
-# A comment, or a keyword with its strings. Anything else is a fault.
+# A comment or a domain, or a keyword with its strings. Anything else is a fault.
 _STATEMENT = re.compile(
-    r"(?P<comment>#[^\n]*)"
-    r"|(?P<keyword>domain|msgctxt|msgid_plural|msgid|msgstr)(?:\s*\[\s*(?P<form>\d{1,3})\s*\])?"
+    r"(?P<comment>(?:#|domain\b)[^\n]*)"
+    r"|(?P<keyword>msgctxt|msgid_plural|msgid|msgstr)(?:\s*\[\s*(?P<form>\d{1,3})\s*\])?"
     rf"(?P<strings>(?:\s*{_STRING.pattern})+)|\S"
 )
 _ESCAPE = re.compile(r"((?:\\[0-3]?[0-7]{1,2}|\\x[0-9A-Fa-f]{1,2})+)|\\([\s\S])")
@@ -83,7 +83,7 @@ def _entries(text: str, charset: str, name: str) -> Iterator[_Entry]:
             entry.comments = [] if comment.startswith("#~") else [*entry.comments[-100:], comment]
             continue
         # Each keyword has its place: after so many sources.
-        places = {"domain": (0,), "msgctxt": (0,), "msgid": (0,), "msgid_plural": (1,), "msgstr": (1, 2)}
+        places = {"msgctxt": (0,), "msgid": (0,), "msgid_plural": (1,), "msgstr": (1, 2)}
         if len(entry.sources) not in places.get(keyword, ()):
             raise fault(statement.start())
         try:

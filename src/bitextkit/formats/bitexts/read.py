@@ -83,7 +83,7 @@ def _one_file(file: BitextFile, format: str | None, kinds: Sequence[str]) -> Ali
         return first
     assert isinstance(first, Bitext)
     joined = Bitext.from_parts(part for part in chain([first, second], parts) if isinstance(part, Bitext))
-    return replace(joined, source_language=first.source_language, target_language=first.target_language)
+    return replace(first, sources=joined.sources, targets=joined.targets, scores=joined.scores, places=joined.places)
 
 
 def _holds_pairs(path: PathLike, lines: Sequence[str]) -> bool:
