@@ -51,8 +51,9 @@ def read(path, languages):
         ("a.xlf", xliff("a", 'state="needs-translation"'), "", [("a", "")]),
         ("a.po", TURKISH.encode("iso8859-9"), "", [("a", "Işık")]),
         ("a.po", '#note\nmsgid "tea"\nmsgstr\n"th\\303\\251"', "", [("tea", "thé")]),
+        ("a.po", 'msgid "a"\n\nmsgid "b"\nmsgstr "c"', "", [("a", ""), ("b", "c")]),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_read_rightly(write, name, content, languages, pairs):
     assert read(write(name, content), languages) == pairs

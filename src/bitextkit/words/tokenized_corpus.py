@@ -134,8 +134,9 @@ def shards_of(bitext: Bitext, first: int = 0) -> list[Shard]:
     long_lines: list[int] = []
     for shard in shards:
         tokens = shard.tokens()
-        empty_lines += [shard.first + pair + 1 for pair in tokens.empty_pairs]
-        long_lines += [shard.first + pair + 1 for pair in tokens.long_pairs]
+        first_line = shard.first + (1 if first else bitext.first_line)
+        empty_lines += [first_line + pair for pair in tokens.empty_pairs]
+        long_lines += [first_line + pair for pair in tokens.long_pairs]
     if empty_lines and not bitext.documents:  # One-sided beads of aligned documents are no surprise.
         _warn_of_empty_sides(empty_lines, len(bitext))
     if long_lines:

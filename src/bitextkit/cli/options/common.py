@@ -10,13 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import bitextkit as bk
+from bitextkit.formats import registry
 
 if TYPE_CHECKING:
     from bitextkit.core.paths import PathLike
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
-BITEXTS = "tsv, tmx, xliff, csv, xlsx, jsonl, po, xces or joint (|||)"
-BITEXT_OUTPUTS = "tsv, tmx, xliff, xliff2, csv, xlsx, jsonl, po, xces, joint, lines, review"
+BITEXTS = registry.input_help("Bitext")
+BITEXT_OUTPUTS = registry.output_help("Bitext", without=("beads", "ladder", "bucc", "bucc-scores")).replace(
+    " or ", ", "
+)
 _SHARDED = ("run", "sentences", "mine", "words", "lexicon", "phrases", "score")
 
 

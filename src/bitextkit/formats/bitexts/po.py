@@ -75,7 +75,8 @@ def _entries(text: str, charset: str, name: str) -> Iterator[_Entry]:
     entry = _Entry()
     for statement in _STATEMENT.finditer(text):
         keyword = statement["keyword"]
-        if entry.forms and keyword != "msgstr":
+        # Some templates have no msgstr.
+        if (entry.forms and keyword != "msgstr") or (entry.sources and keyword in ("msgctxt", "msgid")):
             yield entry
             entry = _Entry()
         if comment := statement["comment"]:
@@ -95,10 +96,8 @@ def _entries(text: str, charset: str, name: str) -> Iterator[_Entry]:
         elif keyword.startswith("msgid"):
             entry.sources.append(value)
         entry.has_context |= keyword == "msgctxt"
-    if entry.forms:
+    if entry.sources:
         yield entry
-    elif entry.sources:
-        raise fault(len(text.rstrip()))
 
 
 def read_po(file: BitextFile) -> Iterator[Bitext]:
@@ -112,10 +111,10 @@ def read_po(file: BitextFile) -> Iterator[Bitext]:
     for entry in _entries(text, file.encoding or charset or "utf-8", file.label):
         singular, *plurals = entry.sources
         if not singular and not entry.has_context:
-            header = dict(re.findall(r"^([\w-]+): *(.*)", entry.forms.get(0, ""), re.MULTILINE))
+            header |= dict(re.findall(r"^([\w-]+): *(.*)", entry.forms.get(0, ""), re.MULTILINE))
             continue
         fuzzy_count += entry.fuzzy
-        forms = ["" if entry.fuzzy else form for _, form in sorted(entry.forms.items())]
+        forms = ["" if entry.fuzzy else form for _, form in sorted(entry.forms.items())] or [""]
         pairs.append((singular, forms[0], entry.score))
         pairs += [(plural, form, entry.score) for plural in plurals for form in forms[1:] or forms]
     if fuzzy_count:
