@@ -52,8 +52,9 @@ def read(path, languages):
         ("a.po", TURKISH.encode("iso8859-9"), "", [("a", "Işık")]),
         ("a.po", '#note\nmsgid "tea"\nmsgstr\n"th\\303\\251"', "", [("tea", "thé")]),
         ("a.po", 'msgid "a"\n\nmsgid "b"\nmsgstr "c"', "", [("a", ""), ("b", "c")]),
+        ("a.tsv", "\tb\t1.0000", "", [("", "b")]),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_read_rightly(write, name, content, languages, pairs):
     assert read(write(name, content), languages) == pairs
@@ -68,8 +69,9 @@ def test_read_rightly(write, name, content, languages, pairs):
         ("a.csv", "source,target\nYes, I will.,Oo.", "", "line 2 has 3 columns"),
         ("a.tsv", "source\ttarget\tscore\na\tb\t0.1\nc\td\tn/a", "", "line 3: the score"),
         ("a.jsonl", '{"source":"a","target":"b"}\n{"source":{"a":1},"target":"d"}', "", "line 2 has no text"),
+        ("a.csv", "target,score\nb,0.5", "", "only one column of text"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_refused(write, name, content, languages, cause):
     with pytest.raises(bk.BitextkitError, match=cause):

@@ -97,7 +97,7 @@ def _is_header(
     cells = [cell for cell in row if cell.strip()]
     headings = read_header(cells, user_codes)
     sure = {heading.key for heading in headings if heading.sure or heading.key in user_keys}
-    possible = sure | {heading.key for heading in headings if heading.language or heading.role in SIDES}
+    possible = sure | {heading.key for heading in headings if heading.language or heading.role in (*SIDES, Role.SCORE)}
     if sure and len(possible) > 1:
         return True
     if not (sure or len(possible) > 1) or len({heading.key for heading in headings}) < 2:

@@ -56,10 +56,16 @@ class _Layout(NamedTuple):
     """In a later block, text must not turn up in any other."""
 
 
+def _is_third_a_number(columns: Sequence[Cells], used: list[int]) -> bool:
+    """Beside an empty column, a whole number may be a side, but a fraction is a score."""
+    third = columns[2]
+    return is_numeric(third) and (len(used) == 3 or all("." in cell for cell in third if cell.strip()))
+
+
 def _text_columns(columns: Sequence[Cells], headings: list[Heading]) -> list[int]:
     """Return the columns that could be a side."""
     used = [number for number, cells in enumerate(columns) if headings[number].key or any(map(str.strip, cells))]
-    if not any(heading.key for heading in headings) and used[:3] == [0, 1, 2] == used and is_numeric(columns[2]):
+    if not any(heading.key for heading in headings) and used[-1:] == [2] and _is_third_a_number(columns, used):
         return [0, 1]
     texts = [number for number in used if headings[number].role not in (Role.ASIDE, Role.SCORE)]
     # "id" and "no" are also Indonesian and Norwegian.
@@ -134,6 +140,8 @@ class Table:
             candidates = [self._named_column(name, headings) for name in self._file.columns]
         else:
             candidates = _likeliest(_text_columns(columns, headings), headings, wanted)
+        if not self._file.columns and any(headings[number].role is Role.SCORE for number in candidates):
+            raise BitextkitError(f"{self._file.label} has scores, but only one column of text. Add the other side.")
         offered = [headings[number].language for number in candidates]
         sides = choose_sides(offered, wanted)
         if self._file.columns and sides != (0, 1):
