@@ -7,7 +7,7 @@ from made_up import ragged, sentence_pairs, sides
 from scipy import sparse
 
 import bitextkit as bk
-from bitextkit.core.matching import Candidates, one_to_one, rivals
+from bitextkit.core.matching import Candidates, one_to_one, runners_up_of
 from bitextkit.lexical.bags import TermBags
 from bitextkit.lexical.model import LexicalModel
 from bitextkit.mining.auto.lexical_features import FIRST_VIEW_LOG_RATIO, LOG_RATIO, TermText, explain
@@ -51,7 +51,7 @@ def test_rivals_and_one_to_one(cells, seed):
         Candidates(*np.array(cells, np.int64).reshape(-1, 2).T),
         np.random.default_rng(seed).random(len(cells), np.float32),
     )
-    for n, found in enumerate(rivals(pairs.source, scores, 2, -1).tolist()):
+    for n, found in enumerate(runners_up_of(pairs.source, scores, 2, -1).tolist()):
         others = [score for m, score in enumerate(scores.tolist()) if m != n and cells[m][0] == cells[n][0]]
         assert found == sorted([*others, -1, -1], reverse=True)[:2]
     chosen = []
@@ -72,9 +72,9 @@ def test_word_evidence_against_its_formula():
     units = tuple(corpus.bags for corpus in corpora)
     explainer = LexicalModel.of(
         units, prior_of(corpora, Evidence(model=bk.train_words(sentence_pairs(200, seed=1))))
-    ).explainers[0]
-    rows, table = explainer.translations, np.zeros([len(side.units) for side in units])
-    table[np.arange(len(table)).repeat(np.diff(rows.offsets)), rows.units] = rows.amounts
+    ).ratios[0]
+    rows, table = explainer.translations, np.zeros([len(side.terms) for side in units])
+    table[np.arange(len(table)).repeat(np.diff(rows.offsets)), rows.terms] = rows.amounts
     source, target = np.divmod(np.random.default_rng(0).permutation(144), 12)
     found = explain(*map(TermText.of, corpora), explainer, source, target)
     for i, j, row in zip(source, target, found, strict=True):

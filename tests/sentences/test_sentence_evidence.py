@@ -43,7 +43,7 @@ def test_fixed_pairs_are_read_in_the_named_encoding(cli, write):
 
 def letters(words, side):
     """Take a word's two letters for its terms."""
-    numbers = [side.units.index(letter) if letter in side.units else -1 for word in words for letter in word]
+    numbers = [side.terms.index(letter) if letter in side.terms else -1 for word in words for letter in word]
     return Ragged(np.array(numbers, np.int32), 2 * np.arange(len(words) + 1))
 
 
@@ -56,5 +56,5 @@ def test_the_prior_pairs_the_terms_that_the_texts_hold(by_position, expected):
     source, target = (TermBags([word], list(word), one_word, one_word) for word in ("ab", "xy"))
     settings = PriorSettings(letters, entry_count=2.0, by_position=by_position, parallel_texts=False)
     prior = gather((source, target), settings, [("ab", "xy"), ("ac", "xz")], [])
-    assert {source.units[s] + target.units[t]: count for s, t, count in zip(*prior.pairs, strict=True)} == expected
+    assert {source.terms[s] + target.terms[t]: count for s, t, count in zip(*prior.pairs, strict=True)} == expected
     assert [side.tolist() for side in prior.occurrences] == [[4, 2], [4, 2]]

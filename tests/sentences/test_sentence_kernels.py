@@ -85,10 +85,12 @@ def trained():
 def slow_evidence(explainer, given_side, run, explained, sentence):
     def row(rows, n):
         span = slice(*rows.offsets[n : n + 2])
-        return np.bincount(rows.units[span], rows.amounts[span], len(explained.units))
+        return np.bincount(rows.terms[span], rows.amounts[span], len(explained.terms))
 
     ratios = sum(
-        np.maximum(sum(row(explainer.translations, unit) for unit in given_side.bags[n]) - row(explainer.own, n), 0)
+        np.maximum(
+            sum(row(explainer.translations, unit) for unit in given_side.bags[n]) - row(explainer.held_out, n), 0
+        )
         for n in run
     )
     floors = explainer.unexplained[slice(*explained.bags.offsets[sentence : sentence + 2])]
@@ -107,10 +109,10 @@ def test_bead_scores(trained):
         expected[cell, shape] = 0
         if a and b:
             words = sum(
-                slow_evidence(last.lexicon.explainers[0], source, range(i - a, i), target, n) for n in range(j - b, j)
+                slow_evidence(last.lexicon.ratios[0], source, range(i - a, i), target, n) for n in range(j - b, j)
             )
             words += sum(
-                slow_evidence(last.lexicon.explainers[1], target, range(j - b, j), source, n) for n in range(i - a, i)
+                slow_evidence(last.lexicon.ratios[1], target, range(j - b, j), source, n) for n in range(i - a, i)
             )
             x, y = [source.lengths[i - a : i].sum(), target.lengths[j - b : j].sum()] / last.statistics.mean_lengths
             square = (x - y) ** 2 / (last.statistics.variance * ((x + y) / 2 + SHORT))

@@ -8,9 +8,9 @@ import bitextkit as bk
 from bitextkit.cli.options.common import BITEXT_OUTPUTS, Commands, add_command, add_output, checked_format, given
 from bitextkit.cli.options.documents import (
     add_documents_to_read,
-    add_helpers,
+    add_evidence_options,
     add_pairing,
-    helpers,
+    evidence_options,
     pairing_options,
     reading_options,
     reporting_unreadable,
@@ -41,7 +41,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--judge", choices=("svm", "bleu"), help="for bouamor (default: svm)")
     parser.add_argument("--threshold", type=float, metavar="P", help="the least score (default: 0.5; margin: 1.2)")
-    add_helpers(parser)
+    add_evidence_options(parser)
     beside = parser.add_argument_group(
         "files with a line for each sentence", "For folders, give a folder or a pattern."
     )
@@ -63,7 +63,7 @@ def _method(arguments: Namespace) -> MiningMethod | str:
 def _mine(arguments: Namespace) -> None:
     format = checked_format(arguments, bk.Bitext)
     method = _method(arguments)
-    evidence = helpers(arguments)
+    evidence = evidence_options(arguments)
     if format == "ladder":
         raise bk.BitextkitError("Mined pairs are in no order, so they make no ladder. Use --to beads.")
     reading = (

@@ -7,9 +7,9 @@ import bitextkit as bk
 from bitextkit.cli.options.common import Commands, add_command, add_output, checked_format, input_paths
 from bitextkit.cli.options.documents import (
     add_documents_to_read,
-    add_helpers,
+    add_evidence_options,
     add_pairing,
-    helpers,
+    evidence_options,
     pairing_options,
     reading_options,
     reporting_unreadable,
@@ -24,7 +24,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--unpaired", metavar="FILE", help="list the documents without a partner there")
     parser.add_argument("--threshold", type=float, default=0.5, metavar="P", help="the least score (default: 0.5)")
     add_pairing(parser)
-    add_helpers(parser)
+    add_evidence_options(parser)
 
 
 @reporting_unreadable
@@ -42,7 +42,7 @@ def _pair(arguments: Namespace) -> None:
             raise bk.BitextkitError(f"{folder} is not a folder. Give two folders of documents.")
     pairing = bk.read_pairs(
         arguments.source, arguments.target, allow_none=True, threshold=arguments.threshold,
-        **reading_options(arguments), **pairing_options(arguments), **helpers(arguments),
+        **reading_options(arguments), **pairing_options(arguments), **evidence_options(arguments),
     )  # fmt: skip
     for output in filter(None, (arguments.output, arguments.unpaired)):
         check_output(output, pairing.paths)

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 import bitextkit as bk
 from bitextkit.cli.options.common import Commands, add_command, input_paths
-from bitextkit.cli.options.documents import helpers
+from bitextkit.cli.options.documents import evidence_options
 from bitextkit.cli.options.sentences import add_sentence_options, input_options, read_fixed
 from bitextkit.core.errors import counted
 from bitextkit.mining.methods import MINING_METHODS
@@ -51,7 +51,7 @@ def _run(arguments: Namespace) -> None:
         fixed=read_fixed(arguments),
         comparable=arguments.comparable,
         **input_options(arguments),
-        **helpers(arguments),
+        **evidence_options(arguments),
     )
     logging.getLogger("bitextkit").info(repr(done))
     if done.unreadable:

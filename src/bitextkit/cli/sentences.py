@@ -7,7 +7,7 @@ from pathlib import Path
 
 import bitextkit as bk
 from bitextkit.cli.options.common import BITEXT_OUTPUTS, Commands, add_command, add_output, checked_format
-from bitextkit.cli.options.documents import helpers, reporting_unreadable
+from bitextkit.cli.options.documents import evidence_options, reporting_unreadable
 from bitextkit.cli.options.sentences import add_sentence_options, input_options, read_fixed
 
 
@@ -51,7 +51,7 @@ def _sentences(arguments: Namespace) -> None:
         arguments.output = "-"
     format = checked_format(arguments, bk.Bitext)
     method = _method(arguments)
-    evidence = helpers(arguments)
+    evidence = evidence_options(arguments)
     fixed = read_fixed(arguments)
     pairing = bk.read_pairs(arguments.source, arguments.target, **input_options(arguments), **evidence)
     if not to_folder:

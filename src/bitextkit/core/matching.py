@@ -10,7 +10,7 @@ from bitextkit.core.arrays import Bools, Floats, Ints
 from bitextkit.core.kernel import kernel
 
 
-class Found(NamedTuple):
+class SearchHits(NamedTuple):
     """Pairs of a query and an item, each query's best first."""
 
     queries: Ints
@@ -30,7 +30,7 @@ class Candidates(NamedTuple):
         return cls(keys >> 32, keys & 0xFFFFFFFF)
 
     @classmethod
-    def both_ways(cls, *searches: Found) -> Candidates:
+    def both_ways(cls, *searches: SearchHits) -> Candidates:
         """Join the hits for the sources and for the targets, which come in turn."""
         return cls.union(
             *((side.items, side.queries) if n % 2 else (side.queries, side.items) for n, side in enumerate(searches))
@@ -50,7 +50,7 @@ def _keep_highest(owners: Ints, scores: Floats, highest: Floats) -> None:
             score = min(held, score)
 
 
-def rivals(owners: Ints, scores: Floats, count: int, floor: float) -> Floats:
+def runners_up_of(owners: Ints, scores: Floats, count: int, floor: float) -> Floats:
     """Return, for each candidate, the `count` highest scores of its sentence's other candidates, or `floor`."""
     highest = np.full((owners.max(initial=0) + 1, count + 1), floor, np.float32)
     scores = scores.astype(np.float32, copy=False)

@@ -26,9 +26,9 @@ def _binary_search(offsets: Ints, bags: Ints, sentences: Ints, terms: Ints, item
 @dataclass(frozen=True)
 class TermBags:
     words: Sequence[str]
-    units: Sequence[str]
+    terms: Sequence[str]
     """The terms, by number."""
-    units_of_word: Ragged
+    terms_of_word: Ragged
     text: Ragged
     """Each sentence's terms, in order."""
 
@@ -55,7 +55,7 @@ class TermBags:
     @cached_property
     def frequencies(self) -> Floats:
         """In how many sentences each term occurs, and next to none for a term that does not."""
-        return np.maximum(np.bincount(self.bags.values, minlength=len(self.units)), _ABSENT_FREQUENCY)
+        return np.maximum(np.bincount(self.bags.values, minlength=len(self.terms)), _ABSENT_FREQUENCY)
 
 
 BothBags = tuple[TermBags, TermBags]

@@ -52,11 +52,11 @@ def _matches(source: _Keys, target: _Keys, count: float) -> WordPairs:
 
 def _keys(side: TermBags) -> list[_Keys]:
     """Return a set of keys for each of `_COUNTS`."""
-    all_terms = np.arange(len(side.units), dtype=np.int32)
-    first_terms = side.units_of_word.values[side.units_of_word.offsets[:-1]]
+    all_terms = np.arange(len(side.terms), dtype=np.int32)
+    first_terms = side.terms_of_word.values[side.terms_of_word.offsets[:-1]]
     romans = [romanized(without_accents(word)) for word in side.words]
     romans = [roman if roman.isascii() and roman.isalpha() else "" for roman in romans]
-    spellings = [term if term.isalnum() else romanized(term) for term in side.units]
+    spellings = [term if term.isalnum() else romanized(term) for term in side.terms]
     prefixes = [roman[:4].translate(_SIMILAR_LETTERS) if len(roman) > 3 else "" for roman in romans]
     consonants = [skeleton[:5] if len(skeleton) > 2 else "" for skeleton in skeletons(romans)]
     return [_Keys(spellings, all_terms), _Keys(prefixes, first_terms), _Keys(consonants, first_terms)]

@@ -56,7 +56,7 @@ class Rows(NamedTuple):
     """A sparse matrix with a column for each term, in a form that kernels take."""
 
     offsets: Ints
-    units: Ints
+    terms: Ints
     amounts: Floats
 
     @classmethod
@@ -66,8 +66,8 @@ class Rows(NamedTuple):
         return cls(by_row.offsets, terms.take(order).astype(np.uint32), amounts.take(order).astype(np.float32))
 
     def take(self, rows: Ints) -> Rows:
-        entries = Ragged(np.arange(len(self.units)), self.offsets).take(rows)
-        return Rows(entries.offsets, self.units[entries.values], self.amounts[entries.values])
+        entries = Ragged(np.arange(len(self.terms)), self.offsets).take(rows)
+        return Rows(entries.offsets, self.terms[entries.values], self.amounts[entries.values])
 
 
 class TranslationRatios(NamedTuple):
@@ -75,7 +75,7 @@ class TranslationRatios(NamedTuple):
 
     translations: Rows
     """For each given term, p(term | given term) / p(term)."""
-    own: Rows
+    held_out: Rows
     """For each given sentence, what is held out: the part of those ratios that its links make up."""
     unexplained: Floats
     """For each item of the explained side's bags, the chance that the lexicon has nothing for it."""
@@ -83,7 +83,7 @@ class TranslationRatios(NamedTuple):
     def take(self, given_rows: Ints, explained: TermBags, explained_rows: Ints) -> TranslationRatios:
         """Return the ratios for some of the sentences of both sides."""
         unexplained = Ragged(self.unexplained, explained.bags.offsets).take(explained_rows)
-        return TranslationRatios(self.translations, self.own.take(given_rows), unexplained.values)
+        return TranslationRatios(self.translations, self.held_out.take(given_rows), unexplained.values)
 
 
 def _translation_ratios(
@@ -103,7 +103,7 @@ def _translation_ratios(
     given_frequencies = given.frequencies[given_terms]
     cover_per_count = np.zeros(len(counts))
     cover_per_count[kept] = (probability_per_count * given_frequencies / explained.frequencies[terms])[kept]
-    cover = np.bincount(terms, cover_per_count * counts, len(explained.units)) + 1e-9
+    cover = np.bincount(terms, cover_per_count * counts, len(explained.terms)) + 1e-9
     # The ratio of a term averages 1 over random partners, however much of it is covered.
     caps = np.minimum(cover, 1) / cover
     ratio_per_count = cover_per_count * (_TRUST * len(given.bags.values) * caps[terms] / given_frequencies)
@@ -114,14 +114,14 @@ def _translation_ratios(
     item_cover = (cover.take(bag_terms) - held_out_cover) * caps.take(bag_terms)
     item_cover = item_cover.clip(totals.untranslated[other].take(bag_terms), 1)
     return TranslationRatios(
-        Rows.of(given_terms[kept], len(given.units), terms[kept], (ratio_per_count * counts)[kept]),
+        Rows.of(given_terms[kept], len(given.terms), terms[kept], (ratio_per_count * counts)[kept]),
         Rows.of(links.sentences[side], len(given), links.terms[other], held_out * ratio_per_count[pair_of_link]),
         (1 - _TRUST * item_cover).astype(np.float32),
     )
 
 
 class LexicalModel(NamedTuple):
-    explainers: tuple[TranslationRatios, TranslationRatios]
+    ratios: tuple[TranslationRatios, TranslationRatios]
     """Given the source, then given the target."""
     sure: WordPairs
     """The pairs that are good enough to find anchors by."""
@@ -147,6 +147,6 @@ class LexicalModel(NamedTuple):
 
     def take(self, sides: BothBags, source_rows: Ints, target_rows: Ints) -> LexicalModel:
         """Return the model for some of the sentences."""
-        given_source = self.explainers[0].take(source_rows, sides[1], target_rows)
-        given_target = self.explainers[1].take(target_rows, sides[0], source_rows)
+        given_source = self.ratios[0].take(source_rows, sides[1], target_rows)
+        given_target = self.ratios[1].take(target_rows, sides[0], source_rows)
         return LexicalModel((given_source, given_target), self.sure)

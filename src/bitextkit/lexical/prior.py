@@ -38,7 +38,7 @@ class LexicalPrior(NamedTuple):
 
     @classmethod
     def none(cls, sides: BothBags) -> LexicalPrior:
-        zeros = np.zeros(len(sides[0].units)), np.zeros(len(sides[1].units))
+        zeros = np.zeros(len(sides[0].terms)), np.zeros(len(sides[1].terms))
         return cls(WordPairs.none(), zeros, zeros)
 
     def plus(self, other: LexicalPrior) -> LexicalPrior:
@@ -68,7 +68,7 @@ class PriorSettings(NamedTuple):
 
 def _sum_by_term(side: TermBags, terms: Ints, amounts: Floats) -> Floats:
     """Add up the amounts of each term, passing over -1."""
-    return np.bincount(terms + 1, amounts, len(side.units) + 1)[1:].astype(np.float64)
+    return np.bincount(terms + 1, amounts, len(side.terms) + 1)[1:].astype(np.float64)
 
 
 def _term_pairs(pairs: WordPairs, terms: Sequence[Ragged], by_position: bool) -> WordPairs:
@@ -95,7 +95,7 @@ def _prior(sides: BothBags, pairs: WordPairs, occurrences: Sequence[Floats], par
 
     def untranslated(side: int) -> Floats:
         all_links = _sum_by_term(sides[side], pairs[side], pairs.counts)
-        present_links = np.bincount(present[side], present.counts, len(sides[side].units))
+        present_links = np.bincount(present[side], present.counts, len(sides[side].terms))
         translated = present_links > _PRESENT_SHARE * all_links
         absent = (all_links > 0) & ~translated
         # The more of the known translations do occur, the more it means when one does not.

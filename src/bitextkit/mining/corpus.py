@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of
-from bitextkit.core.matching import Candidates, rivals
+from bitextkit.core.matching import Candidates, runners_up_of
 from bitextkit.lexical.bags import TermBags
 from bitextkit.results.tokens import TokenizedText
 from bitextkit.sentences.inputs.side import ending
@@ -147,12 +147,12 @@ class Corpus:
 
     @property
     def term_count(self) -> int:
-        return len(self.bags.units)
+        return len(self.bags.terms)
 
     @property
     def terms_of_word(self) -> Ints:
         """Words by views."""
-        return self.bags.units_of_word.values.reshape(-1, VIEWS)
+        return self.bags.terms_of_word.values.reshape(-1, VIEWS)
 
     def sum_by_term(self, words: Ints, amounts: Floats) -> Floats:
         """Add an amount for each of the words to its terms in the views that are learnt."""
@@ -199,7 +199,7 @@ Corpora = tuple[Corpus, Corpus]
 
 def learnt_terms(words: Sequence[str], bags: TermBags) -> Ragged:
     """Return any words' terms in the views that are learnt, in the numbers of `bags` or as -1."""
-    terms = look_up(_term_names(words), positions(bags.units)).reshape(-1, VIEWS)
+    terms = look_up(_term_names(words), positions(bags.terms)).reshape(-1, VIEWS)
     return Ragged(terms[:, :LEARNT_VIEWS].ravel(), LEARNT_VIEWS * np.arange(len(words) + 1))
 
 
@@ -235,4 +235,4 @@ def are_copies(corpora: Corpora, pairs: Candidates) -> Bools:
 
 def best_runner_up(sentences: Ints, scores: Floats, floor: float = -np.inf) -> Floats:
     """Return, for each candidate, the highest score among its sentence's other candidates, or `floor`."""
-    return rivals(sentences, scores, 1, floor).ravel()
+    return runners_up_of(sentences, scores, 1, floor).ravel()

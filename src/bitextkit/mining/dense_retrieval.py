@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.core.matching import Candidates, Found
+from bitextkit.core.matching import Candidates, SearchHits
 from bitextkit.core.threads import parallel_map
 from bitextkit.mining.corpus import Corpora, Corpus
 from bitextkit.sentences.inputs.embeddings import centred
@@ -34,12 +34,12 @@ def with_vectors(
     return embedded(0), embedded(1)
 
 
-def nearest_neighbours(corpora: Corpora, side: int, count: int) -> Found:
+def nearest_neighbours(corpora: Corpora, side: int, count: int) -> SearchHits:
     """Return the nearest sentences of the other corpus, for each of this side's."""
     corpus, other = corpora[side], corpora[1 - side]
     allowed = corpus.allowed_in(other)
     group_starts = np.flatnonzero(np.diff(corpus.groups, prepend=-1))
-    parts = [Found(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32))]
+    parts = [SearchHits(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32))]
     for start, stop in pairwise([*group_starts, len(corpus)]):
         other_start, other_stop = allowed[start]
         if other_start == other_stop:
@@ -48,8 +48,8 @@ def nearest_neighbours(corpora: Corpora, side: int, count: int) -> Found:
         items, cosines = search(corpus.vectors[start:stop], other.vectors[other_start:other_stop], count)
         filled = items >= 0
         queries, _ = np.nonzero(filled)
-        parts.append(Found(queries + start, items[filled] + other_start, cosines[filled]))
-    return Found(*map(np.concatenate, zip(*parts, strict=True)))
+        parts.append(SearchHits(queries + start, items[filled] + other_start, cosines[filled]))
+    return SearchHits(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def cosines_of(corpora: Corpora, pairs: Candidates) -> Floats:

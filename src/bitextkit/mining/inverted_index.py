@@ -11,7 +11,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.kernel import inline, kernel
-from bitextkit.core.matching import Found
+from bitextkit.core.matching import SearchHits
 from bitextkit.core.sparse import Matrix
 from bitextkit.core.threads import parallel_map
 
@@ -130,7 +130,7 @@ def _search(
 def search(
     queries: Matrix | Callable[[slice], Matrix], items: Matrix, count: int, allowed: Ints, budget: int = 5000,
     sizes: tuple[Floats, Floats] | None = None,
-) -> Found:  # fmt: skip
+) -> SearchHits:  # fmt: skip
     """Return each query's best `count` items that share a term with it. No value may be negative.
 
     Queries may be made a slice at a time. `allowed` has the start and stop of each one's items. With `sizes` for
@@ -156,7 +156,7 @@ def search(
 
     list(parallel_map(search_batch, range(0, query_count, _QUERIES_AT_ONCE)))
     hit_queries, _ = np.nonzero(scores)
-    return Found(hit_queries, best[scores > 0].astype(np.int64), scores[scores > 0])
+    return SearchHits(hit_queries, best[scores > 0].astype(np.int64), scores[scores > 0])
 
 
 def everything(query_count: int, item_count: int) -> Ints:

@@ -58,13 +58,13 @@ def pairing_options(arguments: Namespace) -> dict[str, Any]:
     return given(arguments, ("by", "pairs", "window", "dates"))
 
 
-def add_helpers(parser: ArgumentParser) -> None:
+def add_evidence_options(parser: ArgumentParser) -> None:
     add_evidence(parser)
     parser.add_argument("--model", metavar="FILE", help="a saved word model, as more evidence")
     add_encoder(parser)
 
 
-def helpers(arguments: Namespace) -> dict[str, Any]:
+def evidence_options(arguments: Namespace) -> dict[str, Any]:
     """Return the `dictionary`, `parallel`, `model` and `encoder` arguments of the Python functions."""
     model = bk.load_model(arguments.model) if arguments.model else None
     return {"model": model, "encoder": read_encoder(arguments), **read_evidence(arguments)}

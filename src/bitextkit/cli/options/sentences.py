@@ -10,7 +10,7 @@ import bitextkit as bk
 from bitextkit.cli.options.common import given
 from bitextkit.cli.options.documents import (
     add_documents_to_read,
-    add_helpers,
+    add_evidence_options,
     add_pairing,
     pairing_options,
     reading_options,
@@ -31,7 +31,7 @@ def add_sentence_options(parser: ArgumentParser, more_methods: Iterable[str] = (
     parser.add_argument(
         "--fixed", metavar="FILE", help="keep a saved review's confirmed rows, or all of a file's beads or pairs"
     )
-    add_helpers(parser)
+    add_evidence_options(parser)
     add_pairing(parser)
     beside = parser.add_argument_group(
         "files with a line for each sentence",
@@ -50,7 +50,7 @@ def read_fixed(arguments: Namespace) -> bk.Review | bk.Beads | bk.Bitext | None:
 
 
 def input_options(arguments: Namespace) -> dict[str, Any]:
-    """Return the arguments of `read_pairs`, without the helpers."""
+    """Return the arguments of `read_pairs`, without the evidence."""
     return (
         reading_options(arguments)
         | pairing_options(arguments)

@@ -87,14 +87,14 @@ class Miner:
         self._neighbours = [nearest_neighbours(corpora, side, _NEIGHBOURS) for side in (0, 1) if has_vectors]
 
     def _retrieve(self, lexicon: LexicalModel) -> Candidates:
-        hits = [self._retriever.retrieve(side, lexicon.explainers[side], self._log_length_ratio) for side in (0, 1)]
+        hits = [self._retriever.retrieve(side, lexicon.ratios[side], self._log_length_ratio) for side in (0, 1)]
         pairs = Candidates.both_ways(*hits, *self._neighbours)
         return pairs.take(self._language_filter.passes(pairs))
 
     def _shortlist(self, lexicon: LexicalModel, pairs: Candidates) -> tuple[Candidates, Floats]:
         """Return the candidates that lead or nearly lead, and their features."""
         lexical = [
-            explain(self._texts[given], self._texts[side], lexicon.explainers[given], pairs[given], pairs[side])
+            explain(self._texts[given], self._texts[side], lexicon.ratios[given], pairs[given], pairs[side])
             for side, given in ((0, 1), (1, 0))
         ]
         gaps = length_gaps(self._corpora, pairs, self._log_length_ratio)

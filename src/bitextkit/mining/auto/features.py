@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats
-from bitextkit.core.matching import Candidates, rivals
+from bitextkit.core.matching import Candidates, runners_up_of
 from bitextkit.mining.auto.lexical_features import COLUMN_NAMES, EXPLAINABLE, EXPLAINED, LOG_RATIO
 from bitextkit.mining.corpus import Corpora, best_runner_up, token_counts
 
@@ -72,7 +72,7 @@ def margins_of(pairs: Candidates, scores: Floats, floor: float) -> list[Margins]
     """Return each side's margins. A runner-up scores at least `floor`, and so does one that is missing."""
     sides = []
     for sentences in pairs:
-        runners_up = rivals(sentences, scores, _RUNNERS_UP, floor)
+        runners_up = runners_up_of(sentences, scores, _RUNNERS_UP, floor)
         best, *_ = runners_up.T
         sides.append(Margins(scores - best, scores - runners_up.mean(axis=1)))
     return sides

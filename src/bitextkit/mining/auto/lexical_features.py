@@ -93,13 +93,13 @@ def _fill_table(
             last_visits[given_term] = visit
             start = np.uint64(translations.offsets[given_term])
             for n in range(start, np.uint64(translations.offsets[given_term + 1])):
-                term = translations.units[n]
+                term = translations.terms[n]
                 ratio = translations.amounts[n]
                 table[term, _PARTNER] = token - first if ratio > table[term, _HIGHEST] else table[term, _PARTNER]
                 table[term, _SUM] = (table[term, _SUM] + ratio) * keep
                 table[term, _HIGHEST] = max(table[term, _HIGHEST], ratio) * keep
     for n in range(held_out.offsets[sentence], held_out.offsets[sentence + 1]):
-        term = held_out.units[n]
+        term = held_out.terms[n]
         table[term, _SUM] = max(table[term, _SUM] - held_out.amounts[n], np.float32(0)) * keep
 
 

@@ -10,7 +10,7 @@ would add to the log-likelihood ratio. gap is the log of the ratio of the length
 import numpy as np
 
 from bitextkit.core.arrays import Ragged
-from bitextkit.core.matching import Found
+from bitextkit.core.matching import SearchHits
 from bitextkit.core.sparse import Matrix, matrix, scaled
 from bitextkit.lexical.model import TranslationRatios
 from bitextkit.mining.corpus import VIEWS, Corpora
@@ -27,11 +27,11 @@ class LexicalRetriever:
         self._corpora = corpora
         self._term_matrices = [matrix(corpus.bags.bags, corpus.term_count) for corpus in corpora]
 
-    def retrieve(self, side: int, ratios: TranslationRatios, log_length_ratio: float) -> Found:
+    def retrieve(self, side: int, ratios: TranslationRatios, log_length_ratio: float) -> SearchHits:
         """Search the other side for each sentence of this. The length ratio is the target's over the source's."""
         corpus, other = self._corpora[side], self._corpora[1 - side]
         rows = ratios.translations
-        translation_table = matrix(Ragged(rows.units, rows.offsets), other.term_count, rows.amounts)
+        translation_table = matrix(Ragged(rows.terms, rows.offsets), other.term_count, rows.amounts)
 
         def translate(batch: slice) -> Matrix:
             terms = scaled(self._term_matrices[side][batch], 1 / (VIEWS * (corpus.token_counts[batch] + 2)))

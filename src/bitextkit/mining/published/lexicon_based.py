@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from bitextkit.core.arrays import Floats, Ragged
-from bitextkit.core.matching import Candidates, rivals
+from bitextkit.core.matching import Candidates, runners_up_of
 from bitextkit.core.sparse import Matrix, matrix, scaled
 from bitextkit.mining.corpus import MARK, NAME, NUMBER, STEM, ScoredCandidates
 from bitextkit.mining.methods import Munteanu, Survey
@@ -51,7 +51,7 @@ def _translation_sets(task: Task, side: int) -> Matrix:
     """Sentences by the other side's words: each word's best few translations, and names and numbers as they are."""
     corpus, other = task.corpora[side], task.corpora[1 - side]
     table = task.translation_tables[side].tocoo()
-    among_best = table.data >= rivals(table.row, table.data, _STACC_TRANSLATIONS, 0).min(axis=1)
+    among_best = table.data >= runners_up_of(table.row, table.data, _STACC_TRANSLATIONS, 0).min(axis=1)
     best = sparse.csr_array((table.data[among_best], (table.row[among_best], table.col[among_best])), table.shape)
     copies = np.where(corpus.of_kind(NAME, NUMBER), look_up(corpus.text.words, positions(other.text.words)), -1)
     return task.counts[side] @ best + task.count_words(1 - side, corpus.text.ids.mapped(copies))

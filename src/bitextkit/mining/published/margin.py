@@ -3,14 +3,14 @@
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.core.matching import Candidates, Found, one_to_one
+from bitextkit.core.matching import Candidates, SearchHits, one_to_one
 from bitextkit.mining.corpus import Corpora, ScoredCandidates, are_copies, best_runner_up
 from bitextkit.mining.dense_retrieval import cosines_of, nearest_neighbours
 
 MARGIN_THRESHOLD = 1.2
 
 
-def _mean_cosines(neighbours: Found, sentences: int) -> Floats:
+def _mean_cosines(neighbours: SearchHits, sentences: int) -> Floats:
     counts = np.bincount(neighbours.queries, minlength=sentences)
     return np.bincount(neighbours.queries, neighbours.scores, sentences) / np.maximum(counts, 1)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.core.matching import Candidates, Found
+from bitextkit.core.matching import Candidates, SearchHits
 from bitextkit.core.sparse import Matrix, scaled, unit_rows
 from bitextkit.mining.inverted_index import search
 from bitextkit.mining.published.training_data import Task
@@ -37,7 +37,7 @@ def compare_rows(
     return np.concatenate(sums)
 
 
-def retrieve(task: Task, side: int, queries: Matrix, items: Matrix, count: int) -> Found:
+def retrieve(task: Task, side: int, queries: Matrix, items: Matrix, count: int) -> SearchHits:
     """The queries are this side's sentences, and the items the other's, both in the other's words."""
     allowed = task.corpora[side].allowed_in(task.corpora[1 - side])
     return search(queries, items, count, allowed, _POSTINGS_BUDGET)

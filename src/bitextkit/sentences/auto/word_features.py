@@ -39,14 +39,14 @@ class WordFeatures(NamedTuple):
         source, target = sides
         by_source, by_target = band.sentence_pairs()
         return cls(
-            word_evidence(by_source, source, target, lexicon.explainers[0]),
-            word_evidence(by_target, target, source, lexicon.explainers[1]),
+            word_evidence(by_source, source, target, lexicon.ratios[0]),
+            word_evidence(by_target, target, source, lexicon.ratios[1]),
         )
 
 
 def vocabularies_of(sides: Sides) -> list[Vocabulary]:
     """Return the terms and their counts, which the word aligner takes for words."""
-    return [Vocabulary(side.units, np.bincount(side.text.values, minlength=len(side.units)) * 1.0) for side in sides]
+    return [Vocabulary(side.terms, np.bincount(side.text.values, minlength=len(side.terms)) * 1.0) for side in sides]
 
 
 def learn_links(
@@ -68,5 +68,5 @@ def learn_links(
     for side, text in enumerate(texts):
         tokens_in_side = ranges(bead_offsets[side][beads], text.lengths)
         sentences.append(sides[side].text.rows[tokens_in_side[linked_tokens[side]]])
-        occurrences.append(np.bincount(text.values, weights.repeat(text.lengths), len(sides[side].units)))
+        occurrences.append(np.bincount(text.values, weights.repeat(text.lengths), len(sides[side].terms)))
     return TermLinks(links, (sentences[0], sentences[1]), (occurrences[0], occurrences[1]))

@@ -51,7 +51,7 @@ def _translate(sides: Sides, pairs: Ints, dictionary: WordPairs) -> Ragged:
         ngrams = ngrams_of(links, _LONGEST_PHRASE)
         table = pruned(extract(links, ngrams), ngrams, None)
     source_terms, target_terms = (
-        look_up(phrases.words, positions(side.units)) for phrases, side in zip(table.sides, sides, strict=True)
+        look_up(phrases.words, positions(side.terms)) for phrases, side in zip(table.sides, sides, strict=True)
     )
     # Each token's gloss is numbered after the table's words.
     gloss_numbers = len(target_terms) + np.arange(len(glosses.values))

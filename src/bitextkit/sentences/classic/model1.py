@@ -29,7 +29,7 @@ def training_text(sides: Sides, pairs: Ints) -> list[EncodedText]:
     lengths = np.array([sides[side].text.lengths[pairs[:, side]] for side in (SOURCE, TARGET)])
     pairs = pairs[(lengths.min(axis=0) > 0) & (lengths.max(axis=0) <= _LONGEST)]
     pairs = pairs[:: 1 + len(pairs) // _MOST_PAIRS]
-    return [EncodedText(sides[side].units, sides[side].text.take(pairs[:, side])) for side in (SOURCE, TARGET)]
+    return [EncodedText(sides[side].terms, sides[side].text.take(pairs[:, side])) for side in (SOURCE, TARGET)]
 
 
 def train_model1(sides: Sides, pairs: Ints, dictionary: WordPairs) -> WordPairs:
@@ -45,7 +45,7 @@ def train_model1(sides: Sides, pairs: Ints, dictionary: WordPairs) -> WordPairs:
 def gloss(sides: Sides, pairs: WordPairs) -> Ragged:
     """Replace each source term by its best translation, or failing that by itself; -1 matches nothing."""
     source, target = sides
-    glosses = look_up(source.units, positions(target.units))
+    glosses = look_up(source.terms, positions(target.terms))
     association = pairs.counts / np.sqrt(source.frequencies[pairs.source] * target.frequencies[pairs.target])
     least = np.where(glosses[pairs.source] < 0, _LEAST_ASSOCIATION, _STRONG_ASSOCIATION)
     # The strongest comes last, and so overwrites the others.

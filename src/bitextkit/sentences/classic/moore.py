@@ -55,17 +55,17 @@ def _length_score(sides: Sides) -> BeadScore:
 def _translation_ratios(sides: Sides, pairs: WordPairs) -> TranslationRatios:
     """Turn Model 1's counts into ratios for the target given the source. Nothing is held out."""
     source, target = sides
-    totals = np.bincount(pairs.source, pairs.counts, len(source.units))
+    totals = np.bincount(pairs.source, pairs.counts, len(source.terms))
     pairs = pairs._replace(counts=pairs.counts - np.minimum(pairs.counts, 1) * 0.9)
     pairs = pairs.take(np.flatnonzero(pairs.counts > 0.005 * (totals[pairs.source] + 1)))
     unigrams = target.frequencies / max(len(target.bags.values), 1)
     ratios = (1 - _UNIGRAM_SHARE) * pairs.counts / (totals[pairs.source] + 1) / unigrams[pairs.target]
-    ratio_sums = np.bincount(pairs.target, ratios * source.frequencies[pairs.source], len(target.units))
+    ratio_sums = np.bincount(pairs.target, ratios * source.frequencies[pairs.source], len(target.terms))
     cover = ratio_sums / max(len(source.bags.values), 1)
     unexplained = (1 - cover).clip(_UNIGRAM_SHARE, 1).astype(np.float32)
     nothing = WordPairs.none()
     return TranslationRatios(
-        Rows.of(pairs.source, len(source.units), pairs.target, ratios),
+        Rows.of(pairs.source, len(source.terms), pairs.target, ratios),
         Rows.of(nothing.source, len(source), nothing.target, nothing.counts),
         unexplained.take(target.bags.values),
     )

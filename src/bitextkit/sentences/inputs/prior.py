@@ -18,7 +18,7 @@ from bitextkit.words.model import WordModel, train_words
 def terms_in(words: Sequence[str], side: TermBags) -> Ragged:
     """Return each word's terms in the numbers of `side`, -1 for those that it lacks."""
     terms, terms_of_word = number_terms(words)
-    return terms_of_word.mapped(look_up(terms, positions(side.units)))
+    return terms_of_word.mapped(look_up(terms, positions(side.terms)))
 
 
 _SETTINGS = PriorSettings(terms_in, entry_count=3.0, by_position=False, parallel_texts=True)

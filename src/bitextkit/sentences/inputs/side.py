@@ -186,7 +186,7 @@ class Side(TermBags):
     @cached_property
     def words_and_marks(self) -> Floats:
         """For each sentence, its number of words and of punctuation marks."""
-        is_mark = np.array([not is_word(term) for term in self.units], np.int32)
+        is_mark = np.array([not is_word(term) for term in self.terms], np.int32)
         cells = 2 * self.text.rows + is_mark.take(self.text.values)
         return np.bincount(cells, minlength=2 * len(self)).reshape(-1, 2)
 

@@ -86,8 +86,8 @@ def _best_partners(
 
 def _by_words(sides: Sides, sure: WordPairs) -> Anchors:
     source, target = sides
-    translations = group_by(sure.source, len(source.units)).mapped(sure.target)
-    postings = group_by(target.bags.values, len(target.units)).mapped(target.bags.rows)
+    translations = group_by(sure.source, len(source.terms)).mapped(sure.target)
+    postings = group_by(target.bags.values, len(target.terms)).mapped(target.bags.rows)
     partners = np.full(len(source), -1)
     margins = np.zeros(len(source))
     scratch = postings.offsets.copy(), np.zeros(len(target)), np.full(len(target), -1)

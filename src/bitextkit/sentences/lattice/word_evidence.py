@@ -45,7 +45,7 @@ class WordEvidence(NamedTuple):
 def _add_row(rows: Rows, row: int, sign: np.float32, ring: Floats, slot: np.uint64) -> None:
     """Add a row to one slot of the ring; a sign of 0 clears its places instead."""
     for n in range(np.uint64(rows.offsets[row]), np.uint64(rows.offsets[row + 1])):
-        ring[rows.units[n], slot] = (ring[rows.units[n], slot] + sign * rows.amounts[n]) * (sign != 0)
+        ring[rows.terms[n], slot] = (ring[rows.terms[n], slot] + sign * rows.amounts[n]) * (sign != 0)
 
 
 @inline
@@ -113,7 +113,7 @@ def word_evidence(pairs: Band, given: Side, explained: Side, ratios: Translation
     """`pairs` has a row for each given sentence."""
     runs = np.zeros((2, pairs.size, LONGEST_RUN), np.float32)
     crossings = np.zeros((2, pairs.size, 2), np.float32)
-    ring = np.zeros((len(explained.units), _RING), np.float32)
+    ring = np.zeros((len(explained.terms), _RING), np.float32)
     scales = np.empty((2, LONGEST_RUN), np.float32)
     products = np.empty((2, LONGEST_RUN))
     _fill_evidence(

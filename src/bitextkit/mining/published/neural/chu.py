@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from bitextkit.core.arrays import Floats, Ints, Ragged
-from bitextkit.core.matching import Candidates, rivals
+from bitextkit.core.matching import Candidates, runners_up_of
 from bitextkit.mining.corpus import ScoredCandidates
 from bitextkit.mining.methods import Munteanu
 from bitextkit.mining.published.classifiers import maximum_entropy
@@ -79,7 +79,7 @@ def chu(task: Task, method: Munteanu) -> ScoredCandidates:
     pairs = overlap_filter(task, method)
     columns = munteanu_features(task, pairs)
     first_scores = maximum_entropy(task, pairs, columns).scores.astype(np.float32)
-    among_best = first_scores >= rivals(pairs.source, first_scores, _RESCORED, 0).min(axis=1)
+    among_best = first_scores >= runners_up_of(pairs.source, first_scores, _RESCORED, 0).min(axis=1)
     pairs = pairs.take(among_best)
     columns = [column[among_best] for column in columns]
     sentences = [*task.seed.sources, *task.corpora[0].sentences], [*task.seed.targets, *task.corpora[1].sentences]
