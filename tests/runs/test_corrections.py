@@ -170,3 +170,10 @@ def test_version_2_files_open_whole(tmp_path):
     review.write(tmp_path / "again.json")
     assert json.loads((tmp_path / "again.json").read_text()) == json.loads((STORED / "review-2.json").read_text())
     assert states(STORED / "run-2") == {0: "confirmed", 3: "deleted"}
+
+
+def test_a_repeated_sentence_that_is_now_there_once_does_not_stop_the_rest():
+    review = bk.review([("Yes.", "Oo."), ("No.", "Hindi."), ("Yes.", "Oo.")])
+    review = bk.Review([row._replace(state="confirmed") for row in review])
+    with pytest.warns(bk.BitextkitWarning, match="1 corrected row cannot be found"):
+        assert list(bk.align_sentences(["Yes.", "No."], ["Oo.", "Hindi."], fixed=review).scores) == [1, 1]

@@ -6,7 +6,7 @@ from that: `state`, `mended`, `links_checked`, `recheck`, and each sentence's `o
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -185,6 +185,9 @@ class Review(Result[Row]):
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows)
 
     def _item(self, index: int) -> Row:
         return self.rows[index]

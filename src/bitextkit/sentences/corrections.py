@@ -61,14 +61,10 @@ def _as_review(fixed: Fixed, pairs: Sequence[DocumentPair]) -> Review:
     for side in (0, 1):
         for number, uses in Counter(number for bead in fixed for number in bead.numbers(side)).most_common(1):
             if uses > 1:
-                raise _fixed_twice(pairs[0][side][number])
+                raise BitextkitError(f'"{pairs[0][side][number][:40]}" is in two fixed beads. Leave it in one.')
     given = {(bead.source, bead.target) for bead in fixed}
     rows = [row._replace(state=CONFIRMED) if (row.numbers(0), row.numbers(1)) in given else row for row in review]
     return replace(review, rows=rows)
-
-
-def _fixed_twice(sentence: str) -> BitextkitError:
-    return BitextkitError(f'"{sentence[:40]}" is in two fixed beads. Leave it in one.')
 
 
 def _texts(rows: Sequence[Row]) -> set[str]:
@@ -224,17 +220,10 @@ def lines_of(row: Row) -> set[tuple[int, int, int]]:
     return {(row.document, side, number) for side in (0, 1) for number in row.numbers(side)}
 
 
-def _check_once_each(rows: Sequence[Row], pairs: Sequence[DocumentPair]) -> None:
-    whole_sentences = Counter(
-        (row.document, side, sentence.number)
-        for row in rows
-        for side in (0, 1)
-        for sentence in row.sides[side]
-        if sentence.number is not None and sentence.in_document
-    )
-    for (document, side, number), uses in whole_sentences.most_common(1):
-        if uses > 1:
-            raise _fixed_twice(pairs[document][side][number])
+def _claimed_lines(row: Row) -> set[tuple[int, int, int | None]]:
+    """Like `lines_of`, but a cut sentence is claimed by its first piece alone."""
+    sides = enumerate(row.sides)
+    return {(row.document, side, line.number) for side, sentences in sides for line in sentences if line.in_document}
 
 
 def place(fixed: Fixed, pairs: Sequence[DocumentPair]) -> Placed:
@@ -248,13 +237,15 @@ def place(fixed: Fixed, pairs: Sequence[DocumentPair]) -> Placed:
     candidates = _where_to_look(review, rows_of_documents, pairs)
     placed = []
     unplaced = []
+    claimed: set[tuple[int, int, int | None]] = set()
     for document, rows in rows_of_documents.items():
         for row, placed_row in _placed_rows(rows, pairs, candidates[document]):
-            if placed_row:
+            # A sentence that was there twice may now be there once.
+            if placed_row and claimed.isdisjoint(_claimed_lines(placed_row)):
+                claimed |= _claimed_lines(placed_row)
                 placed.append(placed_row)
             else:
                 unplaced.append(row)
-    _check_once_each(placed, pairs)
     return Placed(placed, names_of(pairs), sittings=review.sittings, unplaced=replace(review, rows=unplaced))
 
 

@@ -122,7 +122,7 @@ def parse_links(lines: Sequence[str], name: str, first: int = 0) -> Ragged:
     """Return, for each line, a row of source, target and whether it is sure for each link. `first` lines precede."""
     fields, field_ids = number_runs([line if line.isprintable() else " ".join(line.split()) for line in lines])
     links = np.array(list(map(_link, fields)), np.int32).reshape(-1, 3)
-    is_no_link = (links < 0).any(axis=1)
+    is_no_link = links.min(axis=1) < 0
     for place in np.flatnonzero(is_no_link[field_ids.values])[:1]:
         line = first + field_ids.rows[place] + 1
         field = fields[field_ids.values[place]]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -20,6 +21,7 @@ IN_PAGE = '<script id="review" type="application/json">'
 _NAMES_ITSELF = re.compile(rf'"format"\s*:\s*"{_KIND}"')
 _LINK = re.compile(r"(\d{1,9})([-?])(\d{1,9})")
 _MOST_MENDED_IN_A_RUN = 10
+_USUAL_FIELDS = frozenset(["number", "text", "tokens", "paragraph"])
 
 
 def is_review(lines: Sequence[str]) -> bool:
@@ -39,39 +41,52 @@ def _time(value: Any) -> tuple[float, float]:
 
 
 def _sentence(fields: dict[str, Any]) -> Sentence:
-    tokens = _typed(fields.get("tokens"), str, None)
+    number = _typed(fields["number"], int, None)
+    text = _typed(fields["text"], str)
+    spaced_tokens = _typed(fields.get("tokens"), str, None)
+    tokens = None if spaced_tokens is None else list(filter(None, spaced_tokens.split(" ")))
+    if fields.keys() <= _USUAL_FIELDS:
+        return Sentence(number, text, tokens, None, bool(fields.get("paragraph")))
     return Sentence(
-        number=_typed(fields["number"], int, None),
-        text=_typed(fields["text"], str),
-        tokens=None if tokens is None else list(filter(None, tokens.split(" "))),
-        original=_typed(fields["original"], str, None) if "original" in fields else None,
+        number,
+        text,
+        tokens,
+        original=_typed(fields.get("original"), str, None),
         opens_paragraph=bool(fields.get("paragraph")),
         time=_time(fields["time"]) if "time" in fields else None,
-        label=_typed(fields["label"], str) if "label" in fields else "",
-        translation=_typed(fields["translation"], str) if "translation" in fields else "",
-        traces=_typed(fields["traces"], dict) if "traces" in fields else None,
+        label=_typed(fields.get("label", ""), str),
+        translation=_typed(fields.get("translation", ""), str),
+        traces=_typed(fields.get("traces"), dict, None),
     )
+
+
+@lru_cache(1 << 16)  # The same few links are in every row.
+def _link(field: str) -> tuple[int, int, bool]:
+    match = _LINK.fullmatch(field)
+    if not match:
+        raise ValueError(f"{field!r:.40} is not a link")
+    return int(match[1]), int(match[3]), match[2] == "-"
 
 
 def _row(fields: dict[str, Any], documents: int) -> Row:
-    row = Row(
-        source=list(map(_sentence, fields["source"])),
-        target=list(map(_sentence, fields["target"])),
-        score=_typed(fields["score"], int, float, None),
-        document=_typed(fields["document"], int),
-        state=fields.get("state", ""),
-        links=[(int(i), int(j), mark == "-") for i, mark, j in _LINK.findall(fields.get("links", ""))],
-        links_checked=bool(fields.get("links_checked")),
-        mended=bool(fields.get("mended")),
-        recheck=bool(fields.get("recheck")),
-        traces=_typed(fields.get("traces"), dict, None),
-    )
-    height, width = (sum(len(sentence.tokens or ()) for sentence in side) for side in row.sides)
-    if any(i >= height or j >= width for i, j, _ in row.links):
-        raise ValueError("a link lies outside its sentences")
-    if row.document not in range(documents) or row.state not in (CONFIRMED, DELETED, ""):
+    source = list(map(_sentence, fields["source"]))
+    target = list(map(_sentence, fields["target"]))
+    links = list(map(_link, fields.get("links", "").split()))
+    height = sum([len(sentence.tokens or ()) for sentence in source])
+    width = sum([len(sentence.tokens or ()) for sentence in target])
+    for i, j, _ in links:
+        if i >= height or j >= width:
+            raise ValueError("a link lies outside its sentences")
+    document = _typed(fields["document"], int)
+    state = fields.get("state", "")
+    if not 0 <= document < documents or state not in (CONFIRMED, DELETED, ""):
         raise ValueError("its document or state is unknown")
-    return row
+    score = _typed(fields["score"], int, float, None)
+    links_checked = bool(fields.get("links_checked"))
+    mended = bool(fields.get("mended"))
+    recheck = bool(fields.get("recheck"))
+    traces = _typed(fields["traces"], dict) if "traces" in fields else None
+    return Row(source, target, score, document, state, links, links_checked, mended, recheck, traces)
 
 
 def _from_version_1(rows: Iterable[Row]) -> Iterator[Row]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
@@ -78,9 +79,12 @@ def _links_from_file(review: Review, path: PathLike) -> list[_RowLinks]:
     ]
     bitext = _tokenized(review.rows)
     cells = fitting_links(lines, name, tokenize_sides(bitext.sources, bitext.targets, tokenized=True))
+    sources, targets, are_sure = cells.values.T
+    links = list(zip(sources.tolist(), targets.tolist(), are_sure.astype(bool).tolist(), strict=True))
+    spans = pairwise(cells.offsets.tolist())
     return [
-        row.links if position is None else [(i, j, bool(sure)) for i, j, sure in cells[number].tolist()]
-        for number, (row, position) in enumerate(zip(review, positions, strict=True))
+        row.links if position is None else links[start:stop]
+        for row, position, (start, stop) in zip(review.rows, positions, spans, strict=True)
     ]
 
 
