@@ -1,11 +1,15 @@
 """The exception and the warning that bitextkit raises, and helpers for their wording."""
 
+import inspect
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar, cast
+from difflib import get_close_matches
+from functools import wraps
+from typing import Any, TypeVar, cast
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 Method = TypeVar("Method")
 
 
@@ -56,6 +60,25 @@ def collecting_warnings() -> AbstractContextManager[list[str]]:
 def recording_warnings() -> AbstractContextManager[list[str]]:
     """Give a list that gets a copy of this thread's warnings."""
     return _listing_warnings(pass_on=True)
+
+
+class UnknownKeyword(BitextkitError, TypeError):
+    """Python raises a `TypeError` for this, and a caller may expect either."""
+
+
+def checked_keywords(function: Function) -> Function:
+    """For a function with many options: answer a misspelt one with our error, and with the nearest right one."""
+    known = list(inspect.signature(function).parameters)
+
+    @wraps(function)
+    def checked(*arguments: Any, **keywords: Any) -> Any:
+        for keyword in sorted(keywords.keys() - known):
+            nearest = get_close_matches(keyword, known, 1)
+            remedy = f'Use "{nearest[0]}".' if nearest else f"Choose from: {', '.join(known)}."
+            raise UnknownKeyword(f'{function.__name__} has no argument "{keyword}". {remedy}')
+        return function(*arguments, **keywords)
+
+    return cast(Function, checked)
 
 
 def counted(number: int, noun: str) -> str:

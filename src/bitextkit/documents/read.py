@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.errors import BitextkitError, listed, warn
+from bitextkit.core.errors import BitextkitError, checked_keywords, listed, warn
 from bitextkit.core.paths import PathLike
 from bitextkit.documents.dates import with_dates
 from bitextkit.documents.pairing import pair_documents
@@ -66,6 +66,7 @@ def _completed(
     return sides
 
 
+@checked_keywords
 def read_piles(
     source: PathLike,
     target: PathLike,
@@ -111,6 +112,7 @@ def join_documents(documents: Sequence[Document]) -> Document:
     )
 
 
+@checked_keywords
 def read_pairs(
     source: PathLike,
     target: PathLike,

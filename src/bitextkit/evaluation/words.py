@@ -1,6 +1,7 @@
 """Precision, recall, F1 and alignment error rate of word links (Och and Ney 2003)."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,8 @@ _TELLING_LINKS = 20
 _FARTHEST = 2**16 - 2
 _ROLES = ("predicted", "compared")
 
+Gold = PathLike | Review | Links | Iterable[str | Iterable[tuple[int, int]]]
+
 
 class _Compared(NamedTuple):
     """Links are, for each pair, a row of source, target and whether it is sure for each link."""
@@ -44,17 +47,36 @@ def _parsed(links: Links | PathLike, pairs: int | None = None) -> Ragged:
     return Ragged(all_sure, links.cells.offsets)
 
 
+def _name_of(gold: Gold) -> str:
+    return label(gold) if isinstance(gold, str | os.PathLike) else "the gold"
+
+
+def _gold_file(gold: Gold) -> LinkFile:
+    if isinstance(gold, str | os.PathLike):
+        return read_link_file(gold)
+    if isinstance(gold, Review):
+        return LinkFile([], review=gold)
+    if isinstance(gold, Links):
+        gold = [[(i, j) for i, j, _ in gold.scored_cells(pair)] for pair in range(len(gold))]
+    try:
+        return LinkFile([row if isinstance(row, str) else " ".join(f"{i}-{j}" for i, j in row) for row in gold])
+    except (TypeError, ValueError):
+        raise BitextkitError(
+            'Gold links are, for each pair, (source, target) positions or a line like "0-0 1?2".'
+        ) from None
+
+
 def _line_by_line(
-    systems: Sequence[Links | PathLike], gold: PathLike, gold_lines: Sequence[str], domains: Sequence[str] | None
+    systems: Sequence[Links | PathLike], gold: Gold, gold_lines: Sequence[str], domains: Sequence[str] | None
 ) -> _Compared:
-    answers = parse_links(gold_lines, label(gold))
+    answers = parse_links(gold_lines, _name_of(gold))
     parsed = [_parsed(system, len(answers)) for system in systems]
-    if len(answers) != len(parsed[0]):
+    if len(answers) != len(parsed[0]) and isinstance(gold, str | os.PathLike):
         answers = _parsed(gold, len(parsed[0]))
     for role, links in zip(_ROLES, parsed, strict=False):
         if len(links) != len(answers):
             raise BitextkitError(
-                f"The {role} links have {len(links):,} lines but {label(gold)} has {len(answers):,}. Give only "
+                f"The {role} links have {len(links):,} lines but {_name_of(gold)} has {len(answers):,}. Give only "
                 "the lines that have gold links."
             )
     return _Compared(answers, parsed, domains)
@@ -193,28 +215,31 @@ def _by_domain(counts: Ints, domains: Sequence[str]) -> dict[str, Any]:
 
 def evaluate_words(
     predicted: Links | PathLike,
-    gold: PathLike,
+    gold: Gold,
     *,
     compare: Links | PathLike | None = None,
     domains: Sequence[str] | None = None,
     gold_base: int | None = None,
     gold_swapped: bool | None = None,
 ) -> Scores:
-    """Score links against a gold file, with 95% bootstrap intervals. In a review file, gold is the checked rows.
+    """Score links against gold, with 95% bootstrap intervals.
+
+    The gold is a file, `Links`, or for each pair its positions or a line like "0-0 1?2". Of a review,
+    only the checked rows count.
 
     `compare` is a second system, for a paired test; `domains` has a label for each pair. Gold that
     counts from 1 or puts the target first is noticed, unless `gold_base` and `gold_swapped` say.
     """
     systems = [predicted] if compare is None else [predicted, compare]
-    gold_file = read_link_file(gold)
+    gold_file = _gold_file(gold)
     if gold_file.review is None:
         compared = _line_by_line(systems, gold, gold_file.lines, domains)
     else:
-        compared = _on_checked_rows(systems, gold_file.review, label(gold), domains)
+        compared = _on_checked_rows(systems, gold_file.review, _name_of(gold), domains)
         gold_base = gold_base or 0
         gold_swapped = bool(gold_swapped)
     if not len(compared.gold.values):
-        raise BitextkitError(f"{label(gold)} holds no links. Check the path.")
+        raise BitextkitError(f"{_name_of(gold)} holds no links. Check the path.")
     keys = list(map(_keys, compared.systems))
     base, swapped = _convention(compared.gold, keys[0], gold_base, gold_swapped)
     counts = [_counts(system_keys, compared.gold, base, swapped) for system_keys in keys]

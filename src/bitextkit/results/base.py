@@ -1,11 +1,14 @@
 """What all results share: they print themselves and can be written to a file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from itertools import islice
-from typing import TypeVar, overload
+from typing import Any, Self, TypeVar, overload
 
-from bitextkit.core.errors import counted
+import numpy as np
+
+from bitextkit.core.arrays import Bools, Ints
+from bitextkit.core.errors import BitextkitError, counted
 from bitextkit.core.paths import PathLike
 
 Item = TypeVar("Item")
@@ -39,7 +42,7 @@ class Result(Sequence[Item]):
 
     def write(self, path: PathLike, format: str | None = None) -> None:
         """Write the file whole or not at all, in the format that its name implies; "-" is stdout."""
-        from bitextkit.formats.write import write  # The one upward import; see pyproject.toml.
+        from bitextkit.formats.write import write  # An upward import; see pyproject.toml.
 
         write(self, path, format)
 
@@ -57,3 +60,39 @@ class Result(Sequence[Item]):
         rows = ("".join(f'<td dir="auto">{escape(cell)}</td>' for cell in row) for row in self._preview())
         body = "".join(f"<tr>{row}</tr>" for row in rows)
         return f"<table><caption>{escape(self._heading())}</caption>{body}</table>"
+
+
+class Selectable(Result[Item]):
+    """A result whose slices, selections and sums are results of its kind."""
+
+    def _take(self, rows: Ints) -> Self:
+        raise NotImplementedError
+
+    def _followed_by(self, other: Any) -> Self:
+        raise BitextkitError(f"Two {type(self).__name__} results cannot be added. Add their lists, list(a) + list(b).")
+
+    def select(self, chosen: Bools | Ints | Sequence[int] | Callable[[Item], object]) -> Self:
+        """Return the items that a mask, a list of positions or a test chooses."""
+        if callable(chosen):
+            chosen = np.fromiter((bool(chosen(item)) for item in self), bool, len(self))
+        try:
+            rows = np.arange(len(self))[np.asarray(chosen) if len(chosen) else slice(0)]
+        except (IndexError, TypeError) as error:
+            raise BitextkitError(
+                f"Cannot choose among {counted(len(self), self.noun)}: {error}. Give a mask, positions or a function."
+            ) from None
+        return self._take(rows)
+
+    @overload  # type: ignore[override]
+    def __getitem__(self, index: int) -> Item: ...
+    @overload
+    def __getitem__(self, index: slice | Bools | Ints | list[int]) -> Self: ...
+    def __getitem__(self, index: int | slice | Bools | Ints | list[int]) -> Item | Self:
+        if isinstance(index, slice):
+            return self._take(np.arange(*index.indices(len(self))))
+        if isinstance(index, list | np.ndarray):
+            return self.select(index)
+        return self._item(range(len(self))[index])
+
+    def __add__(self, other: Any) -> Self:
+        return self._followed_by(other)

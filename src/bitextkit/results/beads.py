@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bitextkit.core.arrays import Ints
 from bitextkit.core.errors import BitextkitError
-from bitextkit.results.base import Result
+from bitextkit.results.base import Selectable
 from bitextkit.results.document import DocumentPair
+from bitextkit.sharding.paged import take
 
 
 class NumberedBead(NamedTuple):
@@ -19,7 +21,7 @@ class NumberedBead(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Beads(Result[NumberedBead]):
+class Beads(Selectable[NumberedBead]):
     """The beads of one document pair. In gold data they may cross or skip sentences."""
 
     beads: Sequence[NumberedBead]
@@ -31,6 +33,9 @@ class Beads(Result[NumberedBead]):
 
     def _item(self, index: int) -> NumberedBead:
         return self.beads[index]
+
+    def _take(self, rows: Ints) -> "Beads":
+        return Beads(take(self.beads, rows))
 
     def _cells(self, item: NumberedBead) -> Sequence[str]:
         return [str(list(item.source)), str(list(item.target))]

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, offsets_of, ranges
 from bitextkit.core.errors import BitextkitError
-from bitextkit.results.base import Result
+from bitextkit.results.base import Selectable
 from bitextkit.results.beads import Beads, NumberedBead
 from bitextkit.results.document import DocumentPair
 from bitextkit.results.places import documents_of, new_places, sizes_of, starts_of
@@ -46,8 +46,14 @@ def _bead(source: str, target: str, score: float, place: Sequence[int]) -> Bead:
     return Bead(source, target, score, range(source_start, source_stop), range(target_start, target_stop), document)
 
 
+def _common_language(first: str | None, second: str | None) -> str | None:
+    if first and second and first != second:
+        raise BitextkitError(f"One bitext has {first} where the other has {second}. Read both with the same languages.")
+    return first or second
+
+
 @dataclass(frozen=True, repr=False, eq=False)
-class Bitext(Result[Bead]):
+class Bitext(Selectable[Bead]):
     """A sequence of beads, stored by column."""
 
     sources: Sequence[str]
@@ -127,16 +133,32 @@ class Bitext(Result[Bead]):
         """Return the two-sided beads that score at least `score`."""
         return self.select(self.two_sided & (self.scores >= score))
 
-    def select(self, chosen: Bools | Ints | list[int]) -> Bitext:
-        """Return the beads that a mask or a list of positions chooses."""
-        rows = np.arange(len(self))[chosen]
+    def _take(self, rows: Ints) -> Bitext:
         return replace(
             self,
             sources=items_at(self.sources, rows),
             targets=items_at(self.targets, rows),
-            scores=self.scores[chosen],
-            places=self.places[chosen],
+            scores=self.scores[rows],
+            places=self.places[rows],
             first_line=1,
+        )
+
+    def _followed_by(self, other: BitextLike) -> Bitext:
+        """Beads keep their places if both bitexts have documents. Otherwise they become lines."""
+        more = as_bitext(other)
+        source_language = _common_language(self.source_language, more.source_language)
+        target_language = _common_language(self.target_language, more.target_language)
+        if self.tokenized != more.tokenized:
+            raise BitextkitError("One of the bitexts is tokenised and the other is not. Read both in the same way.")
+        joined = Bitext.from_parts([self, more])
+        if self.documents and more.documents:
+            same_documents = more.documents is self.documents
+            later_places = more.places.copy()
+            documents_of(later_places)[:] += 0 if same_documents else len(self.documents)
+            documents = self.documents if same_documents else [*self.documents, *more.documents]
+            joined = replace(joined, places=np.vstack([self.places, later_places]), documents=documents)
+        return replace(
+            joined, source_language=source_language, target_language=target_language, tokenized=self.tokenized
         )
 
     def beads(self) -> Beads:
@@ -170,27 +192,57 @@ class Bitext(Result[Bead]):
         ]
 
 
-BitextLike = Bitext | Iterable[tuple[str, str]]
+BitextLike = Bitext | Iterable[Sequence[Any]] | Iterable[Mapping[str, Any]]
+"""A bitext; beads; pairs of strings or of token lists; or a table, such as dicts, a DataFrame or a `datasets` set."""
 
 
-def _texts_of(pair: object, number: int) -> tuple[str, str]:
-    match pair:
-        case Bead(source=source, target=target) | {"source": str(source), "target": str(target)}:
+def joined_tokens(tokens: object) -> str:
+    """Return a list of tokens as a line of tokenised text."""
+    if isinstance(tokens, str) or not isinstance(tokens, Iterable):
+        raise BitextkitError("Give the source and the target as two strings, or as two lists of tokens.")
+    tokens = list(tokens)
+    for token in tokens:
+        if not isinstance(token, str) or len(token.encode(errors="replace").split()) != 1:
+            raise BitextkitError(f"{token!r} is not a token. Each must be a string that is not empty and has no blank.")
+    return " ".join(tokens)
+
+
+def _sides_of(pair: object, number: int, kind: type) -> tuple[Any, Any]:
+    sides = pair.tolist() if isinstance(pair, np.ndarray) else pair
+    match sides:
+        case Bead(source=source, target=target) | [source, target] if all(
+            isinstance(side, str) == (kind is str) for side in (source, target)
+        ):
             return source, target
-        case [str(source), str(target)]:
-            return source, target
-        case np.ndarray():
-            return _texts_of(pair.tolist(), number)
     raise BitextkitError(
-        f"Item {number} is not a (source, target) pair of strings. "
+        f"Item {number} is not a (source, target) pair of {'strings' if kind is str else 'token lists'}. "
         "For two lists use Bitext.from_lines; for files use read_bitext."
     )
 
 
+def rows_in(table: Any) -> list[Any]:
+    """Return the rows of anything that holds some. Those of a data frame are dicts."""
+    if hasattr(table, "to_dicts"):  # Polars.
+        return list(table.to_dicts())
+    if hasattr(table, "to_pylist"):  # Arrow.
+        return list(table.to_pylist())
+    if hasattr(table, "notna"):  # pandas.
+        return list(table.astype(object).where(table.notna(), None).to_dict("records"))
+    return list(table) if isinstance(table, Iterable) else [table]
+
+
 def as_bitext(pairs: BitextLike) -> Bitext:
-    """Take a bitext, some of its beads, pairs of strings, or rows with the keys "source" and "target"."""
     if isinstance(pairs, Bitext):
         return pairs
-    rows = pairs if isinstance(pairs, Iterable) else [pairs]
-    texts = [_texts_of(pair, number) for number, pair in enumerate(rows)]
+    rows = rows_in(pairs)
+    match rows:
+        case [Mapping(), *_]:
+            from bitextkit.formats.bitexts.read import read_bitext  # An upward import; see pyproject.toml.
+
+            return read_bitext(rows)
+        case [[list() | tuple(), list() | tuple()], *_]:
+            sides = [_sides_of(pair, number, list) for number, pair in enumerate(rows)]
+            sources, targets = (list(map(joined_tokens, side)) for side in zip(*sides, strict=True))
+            return Bitext.from_lines(sources, targets, tokenized=True)
+    texts = [_sides_of(pair, number, str) for number, pair in enumerate(rows)]
     return Bitext.from_lines([source for source, _ in texts], [target for _, target in texts])

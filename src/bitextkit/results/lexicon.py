@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from bitextkit.results.base import Result
-from bitextkit.sharding.paged import paged
+from bitextkit.core.arrays import Ints
+from bitextkit.results.base import Selectable
+from bitextkit.sharding.paged import items_at, paged
 
 NULL = "NULL"
 """In a verbatim lexicon, the partner of an unlinked word."""
@@ -29,7 +30,7 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Lexicon(Result[Entry]):
+class Lexicon(Selectable[Entry]):
     """Entries grouped by source word, with each word's best translation first."""
 
     entries: Sequence[Entry]
@@ -44,6 +45,9 @@ class Lexicon(Result[Entry]):
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(self.entries)
+
+    def _take(self, rows: Ints) -> "Lexicon":
+        return Lexicon(items_at(self.entries, rows))
 
     def _cells(self, item: Entry) -> Sequence[str]:
         return [item.source, item.target, f"{item.forward:.2f}", f"{item.backward:.2f}", str(item.links)]

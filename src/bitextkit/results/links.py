@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
-from bitextkit.results.base import Result
+from bitextkit.results.base import Result, Selectable
 from bitextkit.results.tokens import Token, TokenizedText
 from bitextkit.sharding.sharded_result import InShards
 from bitextkit.sharding.spill import Lazy, Spillable
@@ -43,7 +43,7 @@ class Alignment(Result[Link]):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Links(Result[Alignment]):
+class Links(Selectable[Alignment]):
     """An alignment for each pair of a bitext."""
 
     source: TokenizedText
@@ -98,6 +98,13 @@ class Links(Result[Alignment]):
         source, target = self.source[index], self.target[index]
         links = [Link(source[i], target[j], score) for i, j, score in self.scored_cells(index)]
         return Alignment(source, target, links)
+
+    def _take(self, rows: Ints) -> "Links":
+        scores = Ragged(self.scores, self.cells.offsets).take(rows)
+        return Links(self.source[rows], self.target[rows], self.cells.take(rows), scores.values)
+
+    def _followed_by(self, other: object) -> "Links":
+        return Links.join([self, other]) if isinstance(other, Links) else super()._followed_by(other)
 
     def _cells(self, item: Alignment) -> Sequence[str]:
         return ["  ".join(f"{link.source.text}={link.target.text}" for link in item)]

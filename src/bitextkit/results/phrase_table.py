@@ -11,7 +11,7 @@ import numpy as np
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of, ranges
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.pair_index import group_by
-from bitextkit.results.base import Result
+from bitextkit.results.base import Selectable
 from bitextkit.results.moses_escapes import escape, is_escaped, unescape
 from bitextkit.results.tokens import joined_words
 from bitextkit.sharding.sharded_result import InShards
@@ -87,7 +87,7 @@ class PhraseEntry(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class PhraseTable(Result[PhraseEntry]):
+class PhraseTable(Selectable[PhraseEntry]):
     """Phrase pairs and their scores, stored by column.
 
     `totals`, `probabilities` and `weights` are entries by languages.
@@ -156,10 +156,10 @@ class PhraseTable(Result[PhraseEntry]):
     def _cells(self, item: PhraseEntry) -> Sequence[str]:
         return [*item.phrases, *(f"{share:.2f}" for share in item.probabilities), str(item.occurrences)]
 
-    def select(self, chosen: Ints | Bools) -> PhraseTable:
-        """Return the entries that a mask or a list of positions chooses, with their scores as they are."""
-        columns = self.counts[chosen], self.totals[chosen], self.probabilities[chosen], self.weights[chosen]
-        return PhraseTable([side.take(chosen) for side in self.sides], *columns, self.links)
+    def _take(self, rows: Ints) -> PhraseTable:
+        """The entries keep their scores."""
+        columns = self.counts[rows], self.totals[rows], self.probabilities[rows], self.weights[rows]
+        return PhraseTable([side.take(rows) for side in self.sides], *columns, self.links)
 
     def one_to_one(self) -> PhraseTable:
         """Return the entries of single words."""

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Ints, Ragged
-from bitextkit.results.base import Result
-from bitextkit.sharding.paged import paged
+from bitextkit.results.base import Selectable
+from bitextkit.sharding.paged import items_at, paged
 
 
 class Token(NamedTuple):
@@ -39,7 +39,7 @@ def find_spans(text: str, pieces: Iterable[str]) -> list[tuple[int, int]]:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class TokenizedText(Result[list[Token]]):
+class TokenizedText(Selectable[list[Token]]):
     """A list of tokens for each sentence."""
 
     sentences: Sequence[str]
@@ -68,6 +68,9 @@ class TokenizedText(Result[list[Token]]):
     def _item(self, index: int) -> list[Token]:
         pieces = self.pieces(index)
         return list(map(Token, pieces, range(len(pieces)), find_spans(self.sentences[index], pieces)))
+
+    def _take(self, rows: Ints) -> "TokenizedText":
+        return TokenizedText(items_at(self.sentences, rows), self.forms, self.ids.take(rows))
 
     def _cells(self, item: list[Token]) -> Sequence[str]:
         return [token.text for token in item]

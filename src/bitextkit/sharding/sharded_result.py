@@ -6,6 +6,9 @@ from functools import cached_property
 from itertools import accumulate, chain
 from typing import Any
 
+import numpy as np
+
+from bitextkit.core.arrays import Ints
 from bitextkit.sharding.spill import Lazy
 
 
@@ -30,6 +33,14 @@ class InShards:
         if number not in opened:
             vars(self)["_open"] = opened = {number: self._shards[number]()}
         return opened[number][index - self._firsts[number]]
+
+    def _take(self, rows: Ints) -> Any:
+        """Only the shards that hold these rows are loaded."""
+        numbers = np.searchsorted(self._firsts, rows, "right") - 1
+        present = np.unique(numbers).tolist() or [0]
+        parts = [self._shards[number]().select(rows[numbers == number] - self._firsts[number]) for number in present]
+        by_shard = np.argsort(numbers, kind="stable")
+        return self.join(parts).select(np.argsort(by_shard))
 
     @cached_property
     def _whole(self) -> Any:

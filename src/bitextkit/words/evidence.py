@@ -26,7 +26,7 @@ class Evidence(NamedTuple):
         """Check the arguments of a public function, and load the encoder."""
         return cls(
             entries_of(dictionary),
-            as_bitext(parallel) if parallel else None,
+            None if parallel is None else as_bitext(parallel) or None,
             model,
             None if encoder is None else as_encoder(encoder),
         )

@@ -11,7 +11,7 @@ from bitextkit.core.errors import BitextkitError, check_probability, warn
 from bitextkit.core.paths import PathLike
 from bitextkit.core.threads import use_threads
 from bitextkit.formats.io.npz import read_archive, write_archive
-from bitextkit.results.bitext import Bitext, BitextLike, as_bitext
+from bitextkit.results.bitext import Bitext, BitextLike, as_bitext, joined_tokens
 from bitextkit.results.links import Alignment, Links
 from bitextkit.sharding.map import map_shards
 from bitextkit.text.dictionary import Dictionary
@@ -80,7 +80,7 @@ class WordModel:
     ) -> Alignment:
         """Link the words of one sentence pair: two strings, or two lists of tokens."""
         if not isinstance(source, str) or not isinstance(target, str):
-            source, target = _joined_tokens(source), _joined_tokens(target)
+            source, target = joined_tokens(source), joined_tokens(target)
             tokenized = True
         sides = tokenize_with_keys([source], [target], tokenized)
         if has_long_pairs(sides):
@@ -209,16 +209,6 @@ class _Turner:
 
 def _sample(sources: Sequence[str], targets: Sequence[str], tokenized: bool) -> Tokenized:
     return sampled_tokens(sources, tokenized), sampled_tokens(targets, tokenized)
-
-
-def _joined_tokens(tokens: object) -> str:
-    if isinstance(tokens, str) or not isinstance(tokens, Iterable):
-        raise BitextkitError("Give the source and the target as two strings, or as two lists of tokens.")
-    tokens = list(tokens)
-    for token in tokens:
-        if not isinstance(token, str) or len(token.encode(errors="replace").split()) != 1:
-            raise BitextkitError(f"{token!r} is not a token. Each must be a string that is not empty and has no blank.")
-    return " ".join(tokens)
 
 
 def _link_shard(model: WordModel, threshold: float, shard: Shard) -> tuple[Ragged, Floats]:

@@ -1,6 +1,6 @@
 """JSON Lines: one object for each sentence, bead or pair."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -32,16 +32,16 @@ def _cell(value: Any) -> str | None:
     return None if isinstance(value, dict) else "" if value is None else str(value)
 
 
-def _record(line: str) -> dict[str, Any]:
-    """Hugging Face's {"translation": {...}} is unwrapped."""
-    record = orjson.loads(line)
-    return dict(record["translation"] if isinstance(record.get("translation"), dict) else record)
+def _unwrapped(record: Mapping[Any, Any]) -> dict[str, Any]:
+    """Hugging Face keeps the texts in {"translation": {...}}."""
+    fields = record["translation"] if isinstance(record.get("translation"), dict) else record
+    return {str(key): value for key, value in fields.items()}
 
 
 def _records(lines: list[str], name: str, lines_before: int) -> Iterator[dict[str, Any]]:
     for number, line in enumerate(lines, lines_before + 1):
         try:
-            yield _record(line) if line.strip() else {}
+            yield _unwrapped(orjson.loads(line)) if line.strip() else {}
         except (ValueError, AttributeError):
             raise BitextkitError(
                 f'{name}, line {number} is not a JSON object. Write {{"source": "...", "target": "..."}}.'
@@ -90,20 +90,40 @@ def _is_plain(value: Any) -> bool:
     return not isinstance(value, list | dict)
 
 
-def read_jsonl(file: BitextFile) -> Iterator[Bitext]:
+def _pairs_of(blocks: Iterable[list[dict[str, Any]]], file: BitextFile) -> Iterator[Bitext]:
     """The keys of the first block are read as a table's headings."""
     table = Table(file, by_line=True)
     columns = None
     lines_before = 0
-    for lines in file.line_blocks():
-        records = list(_records(lines, file.label, lines_before))
+    for records in blocks:
         columns = columns or _Columns(records, file)
         bitext = table.read(list(map(columns.row, records)), columns.keys)
         for number, record in enumerate(records):
             if record and not (bitext.sources[number] and bitext.targets[number]):
                 _check_keys(record, table.side_headings, columns, f"{file.label}, line {lines_before + number + 1}")
         yield bitext
+        lines_before += len(records)
+
+
+def _record_blocks(file: BitextFile) -> Iterator[list[dict[str, Any]]]:
+    lines_before = 0
+    for lines in file.line_blocks():
+        yield list(_records(lines, file.label, lines_before))
         lines_before += len(lines)
+
+
+def read_jsonl(file: BitextFile) -> Iterator[Bitext]:
+    return _pairs_of(_record_blocks(file), file)
+
+
+def bitext_of_records(records: Sequence[object], file: BitextFile) -> Bitext:
+    """Read dicts as if they were the lines of the `file`."""
+    unwrapped = []
+    for number, record in enumerate(records):
+        if not isinstance(record, Mapping):
+            raise BitextkitError(f"Item {number} is not a dict. Give a path, or a table whose rows are all dicts.")
+        unwrapped.append(_unwrapped(record))
+    return next(_pairs_of([unwrapped], file))
 
 
 def _check_keys(record: dict[str, Any], side_keys: list[str], columns: _Columns, place: str) -> None:

@@ -1,10 +1,12 @@
 """Choosing the reader for a bitext or a sentence alignment."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from typing import Any
 
-from bitextkit.core.errors import BitextkitError, check_choice, counted
+from bitextkit.core.errors import BitextkitError, check_choice, checked_keywords, counted
 from bitextkit.core.paths import PathLike
 from bitextkit.formats import registry
 from bitextkit.formats.alignments.review_json import is_review, parse_review
@@ -16,7 +18,7 @@ from bitextkit.formats.io.reading import extension, label, read_paged_lines
 from bitextkit.formats.registry import Format
 from bitextkit.formats.sides import with_languages
 from bitextkit.results.beads import Beads
-from bitextkit.results.bitext import Bitext
+from bitextkit.results.bitext import Bitext, rows_in
 from bitextkit.results.review import Review
 from bitextkit.sharding.paged import paged, section
 from bitextkit.text.languages import language_tag
@@ -158,8 +160,9 @@ def read_stream(
     return (_as_text(part, file, tokenized) for part in _parts(file, format, _WITH_TEXT))
 
 
+@checked_keywords
 def read_bitext(
-    path: PathLike,
+    path: PathLike | Iterable[Mapping[str, Any]],
     target_path: PathLike | None = None,
     *,
     format: str | None = None,
@@ -172,7 +175,13 @@ def read_bitext(
     """Read two files that match line by line, or one of pairs: `|||`, TSV, CSV, XLSX, JSONL, TMX, XLIFF, PO or XCES.
 
     The languages choose among a file's own, and `columns` among a table's, by heading or by number from 1.
+    In place of a path it takes a table in memory: dicts, a DataFrame or a `datasets` set.
     """
+    if not isinstance(path, str | os.PathLike):
+        from bitextkit.formats.bitexts.jsonl import bitext_of_records
+
+        table = _file("The table", encoding, (source_language, target_language), columns)
+        return _as_text(bitext_of_records(rows_in(path), table), table, tokenized)
     file = _file(path, encoding, (source_language, target_language), columns)
     result = _one_file(file, format, _WITH_TEXT) if target_path is None else _two_files(file, target_path, format)
     return _as_text(result, file, tokenized)
