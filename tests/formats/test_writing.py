@@ -53,3 +53,11 @@ def test_no_file_of_an_input_folder_is_replaced(cli, write, command):
 def test_a_full_output_folder_is_not_blamed_on_the_scratch_folder(tmp_path):
     with pytest.raises(bk.BitextkitError, match="another output folder"):
         save([1], tmp_path / "gone/1.shard")
+
+
+def test_no_file_beside_the_documents_is_replaced(cli, write):
+    for name in ("a.en", "a.fil", "a.mt"):
+        write(f"docs/{name}", "One.")
+    command = "sentences", "docs", "docs", "--source-glob", "*.en", "--target-glob", "*.fil", "--translation", "*.mt"
+    assert "also an input" in cli(*command, "-o", "docs/a.mt").error
+    assert [cli(*command, "-o", "docs/pairs.tsv").code for _ in range(2)] == [0, 0]

@@ -13,6 +13,7 @@ from bitextkit.cli.options.common import (
     read_documents,
     reading,
 )
+from bitextkit.cli.options.paths import InputPath
 from bitextkit.formats import registry
 
 
@@ -26,9 +27,11 @@ def register(commands: Commands) -> None:
         commands, "convert", "write a bitext or a sentence alignment in another format", examples, _convert
     )
     parser.add_argument(
-        "corpus", metavar="FILE", help=f"{registry.input_help('Bitext', 'Review', 'Beads')}; - is stdin"
+        "corpus", type=InputPath, metavar="FILE", help=f"{registry.input_help('Bitext', 'Review', 'Beads')}; - is stdin"
     )
-    parser.add_argument("target", metavar="TARGET", nargs="?", help="the target lines, if FILE holds only the source")
+    parser.add_argument(
+        "target", type=InputPath, metavar="TARGET", nargs="?", help="the target lines, if FILE holds only the source"
+    )
     add_reading(parser)
     add_documents(parser)
     add_output(parser, registry.output_help("Bitext"))

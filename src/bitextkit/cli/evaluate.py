@@ -14,6 +14,7 @@ from bitextkit.cli.options.common import (
     add_figures_output,
     read_documents,
 )
+from bitextkit.cli.options.paths import InputFiles, InputPath
 
 _GOLD_ORDERS = ("source-target", "target-source")
 
@@ -36,10 +37,12 @@ def _add_words(kinds: Commands) -> ArgumentParser:
     summary = "precision, recall, F1 and alignment error rate of word links"
     examples = ["evaluate words links.txt gold.txt", "evaluate words links.txt gold.txt --compare other.txt --json"]
     parser = add_command(kinds, "words", summary, examples, _words)
-    parser.add_argument("predicted", metavar="PREDICTED", help="links: Pharaoh or NAACL")
-    parser.add_argument("gold", metavar="GOLD", help="gold links: i-j sure and i?j or ipj possible, or NAACL")
-    parser.add_argument("--compare", metavar="FILE", help="another system's links, for a paired test")
-    parser.add_argument("--domains", metavar="FILE", help="a label for each pair; also report by label")
+    parser.add_argument("predicted", type=InputFiles, metavar="PREDICTED", help="links: Pharaoh or NAACL")
+    parser.add_argument(
+        "gold", type=InputFiles, metavar="GOLD", help="gold links: i-j sure and i?j or ipj possible, or NAACL"
+    )
+    parser.add_argument("--compare", type=InputPath, metavar="FILE", help="another system's links, for a paired test")
+    parser.add_argument("--domains", type=InputPath, metavar="FILE", help="a label for each pair; also report by label")
     parser.add_argument("--gold-base", type=int, choices=(0, 1), help="the gold's first position (default: detected)")
     _add_gold_order(parser)
     return parser
@@ -66,8 +69,12 @@ def _add_sentences(kinds: Commands) -> ArgumentParser:
         "evaluate sentences aligned.tsv",
     ]
     parser = add_command(kinds, "sentences", summary, examples, _sentences)
-    parser.add_argument("predicted", metavar="PREDICTED", help="beads, a ladder or TSV, or a folder of beads")
-    parser.add_argument("gold", metavar="GOLD", nargs="?", help="beads or a ladder; in folders, files match by stem")
+    parser.add_argument(
+        "predicted", type=InputFiles, metavar="PREDICTED", help="beads, a ladder or TSV, or a folder of beads"
+    )
+    parser.add_argument(
+        "gold", type=InputFiles, metavar="GOLD", nargs="?", help="beads or a ladder; in folders, files match by stem"
+    )
     add_documents(parser)
     return parser
 
@@ -105,8 +112,10 @@ def _sentences(arguments: Namespace) -> bk.Scores:
 
 
 def _add_pair_files(parser: ArgumentParser, what: str) -> None:
-    parser.add_argument("predicted", metavar="PREDICTED", help=f"two {what} on each line, and perhaps a score")
-    parser.add_argument("gold", metavar="GOLD", help="the right pairs, written alike")
+    parser.add_argument(
+        "predicted", type=InputFiles, metavar="PREDICTED", help=f"two {what} on each line, and perhaps a score"
+    )
+    parser.add_argument("gold", type=InputFiles, metavar="GOLD", help="the right pairs, written alike")
 
 
 def _add_mining(kinds: Commands) -> ArgumentParser:
@@ -134,8 +143,10 @@ def _pairs(arguments: Namespace) -> bk.Scores:
 def _add_lexicon(kinds: Commands) -> ArgumentParser:
     summary = "precision at 1 and 5, and coverage, of a dictionary"
     parser = add_command(kinds, "lexicon", summary, ["evaluate lexicon lexicon.tsv gold.tsv"], _lexicon)
-    parser.add_argument("predicted", metavar="PREDICTED", help="word pairs, each word's best translation first")
-    parser.add_argument("gold", metavar="GOLD", help="right word pairs")
+    parser.add_argument(
+        "predicted", type=InputFiles, metavar="PREDICTED", help="word pairs, each word's best translation first"
+    )
+    parser.add_argument("gold", type=InputFiles, metavar="GOLD", help="right word pairs")
     _add_gold_order(parser)
     return parser
 
@@ -148,8 +159,8 @@ def _lexicon(arguments: Namespace) -> bk.Scores:
 def _add_translation(kinds: Commands) -> ArgumentParser:
     examples = ["evaluate translation output.txt reference.txt --metrics bleu,chrf"]
     parser = add_command(kinds, "translation", "BLEU, chrF, TER, NIST, WER and METEOR", examples, _translation)
-    parser.add_argument("predicted", metavar="PREDICTED", help="a sentence a line")
-    parser.add_argument("more", metavar="GOLD", nargs="+", help="one or more reference translations")
+    parser.add_argument("predicted", type=InputFiles, metavar="PREDICTED", help="a sentence a line")
+    parser.add_argument("more", type=InputPath, metavar="GOLD", nargs="+", help="one or more reference translations")
     parser.add_argument("--metrics", metavar="NAMES", help="only these, with commas between")
     parser.add_argument("--lowercase", action="store_true", help="ignore case")
     return parser

@@ -30,6 +30,7 @@ from bitextkit.cli import (
     translate,
     words,
 )
+from bitextkit.cli.options.paths import check_paths
 from bitextkit.core.errors import BitextkitError, BitextkitWarning
 from bitextkit.core.progress import show_progress
 from bitextkit.core.threads import use_threads
@@ -117,6 +118,7 @@ def execute(argv: Sequence[str], own_process: bool = False) -> int:
     arguments = build_parser().parse_args(argv)
     try:
         with _messages(arguments.quiet), use_threads(arguments.threads), _resources(arguments):
+            check_paths(arguments)
             arguments.command(arguments)
     except BitextkitError as error:
         _say(f"error: {error}")

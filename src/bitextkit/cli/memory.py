@@ -11,9 +11,9 @@ from bitextkit.cli.options.common import (
     add_corpus,
     add_family,
     add_output_path,
-    input_paths,
     read_corpus,
 )
+from bitextkit.cli.options.paths import InputPath
 from bitextkit.core.errors import counted
 
 
@@ -30,9 +30,11 @@ def register(commands: Commands) -> None:
         _export,
     )
     for action in (correct, export):
-        action.add_argument("store", metavar="STORE", help="the file given to words --store")
+        action.add_argument("store", type=InputPath, metavar="STORE", help="the file given to words --store")
     add_corpus(correct, "a saved review, or ")
-    correct.add_argument("--links", metavar="FILE", help="the right links, a line for each pair; a review has its own")
+    correct.add_argument(
+        "--links", type=InputPath, metavar="FILE", help="the right links, a line for each pair; a review has its own"
+    )
     add_output_path(export)
 
 
@@ -56,9 +58,8 @@ def _correct(arguments: Namespace) -> None:
 
 def _export(arguments: Namespace) -> None:
     from bitextkit.formats.bitexts.tsv import row
-    from bitextkit.formats.io.writing import check_output, write_lines
+    from bitextkit.formats.io.writing import write_lines
 
-    check_output(arguments.output, input_paths(arguments))
     if not Path(arguments.store).is_file():
         raise bk.BitextkitError(f'There is no file {arguments.store}. Make a memory with "bitextkit words --store".')
     with bk.AlignmentMemory(arguments.store) as memory:

@@ -15,6 +15,7 @@ from bitextkit.cli.options.documents import (
     reading_options,
     reporting_unreadable,
 )
+from bitextkit.cli.options.paths import InputFiles
 from bitextkit.mining.methods import MINING_METHODS, MiningMethod
 
 
@@ -45,9 +46,13 @@ def register(commands: Commands) -> None:
     beside = parser.add_argument_group(
         "files with a line for each sentence", "For folders, give a folder or a pattern."
     )
-    beside.add_argument("--translation", metavar="FILE", help="a machine translation of the source")
-    beside.add_argument("--back-translation", metavar="FILE", help="a machine translation of the target")
-    beside.add_argument("--vectors", nargs=2, metavar=("SRC", "TGT"), help="sentence vectors: .npy or raw float32")
+    beside.add_argument("--translation", type=InputFiles, metavar="FILE", help="a machine translation of the source")
+    beside.add_argument(
+        "--back-translation", type=InputFiles, metavar="FILE", help="a machine translation of the target"
+    )
+    beside.add_argument(
+        "--vectors", type=InputFiles, nargs=2, metavar=("SRC", "TGT"), help="sentence vectors: .npy or raw float32"
+    )
     add_pairing(parser).add_argument(
         "--paired", action="store_true", help="pair the documents, and mine within each pair"
     )
@@ -74,10 +79,7 @@ def _mine(arguments: Namespace) -> None:
     pairing = pairing_options(arguments)
     if pairing or arguments.paired:
         documents = bk.read_pairs(arguments.source, arguments.target, **reading, **pairing, **evidence)
-        paths = documents.paths
     else:
         sides = bk.read_piles(arguments.source, arguments.target, **reading)
         documents = bk.Pairing([bk.DocumentPair(*map(bk.join_documents, sides))])
-        paths = [document.path for side in sides for document in side]
-    checked_format(arguments, bk.Bitext, paths)
     bk.mine(documents, method=method, threshold=arguments.threshold, **evidence).write(arguments.output, format)

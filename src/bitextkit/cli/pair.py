@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 import bitextkit as bk
-from bitextkit.cli.options.common import Commands, add_command, add_output, checked_format, input_paths
+from bitextkit.cli.options.common import Commands, add_command, add_output, checked_format
 from bitextkit.cli.options.documents import (
     add_documents_to_read,
     add_evidence_options,
@@ -14,6 +14,7 @@ from bitextkit.cli.options.documents import (
     reading_options,
     reporting_unreadable,
 )
+from bitextkit.cli.options.paths import OutputPath
 
 
 def register(commands: Commands) -> None:
@@ -21,7 +22,9 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "pair", "find which documents of two folders translate each other", examples, _pair)
     add_documents_to_read(parser, "a folder of documents", "a folder with their translations")
     add_output(parser, "tsv: source path, target path, score")
-    parser.add_argument("--unpaired", metavar="FILE", help="list the documents without a partner there")
+    parser.add_argument(
+        "--unpaired", type=OutputPath, metavar="FILE", help="list the documents without a partner there"
+    )
     parser.add_argument("--threshold", type=float, default=0.5, metavar="P", help="the least score (default: 0.5)")
     add_pairing(parser)
     add_evidence_options(parser)
@@ -30,13 +33,9 @@ def register(commands: Commands) -> None:
 @reporting_unreadable
 def _pair(arguments: Namespace) -> None:
     from bitextkit.formats.bitexts.tsv import one_line
-    from bitextkit.formats.io.writing import check_output, write_lines
+    from bitextkit.formats.io.writing import write_lines
 
     format = checked_format(arguments, bk.Pairing)
-    if arguments.unpaired:
-        check_output(arguments.unpaired, input_paths(arguments))
-        if Path(arguments.unpaired).resolve() == Path(arguments.output).resolve():
-            raise bk.BitextkitError("-o and --unpaired must name different files.")
     for folder in (arguments.source, arguments.target):
         if not Path(folder).is_dir():
             raise bk.BitextkitError(f"{folder} is not a folder. Give two folders of documents.")
@@ -44,8 +43,6 @@ def _pair(arguments: Namespace) -> None:
         arguments.source, arguments.target, allow_none=True, threshold=arguments.threshold,
         **reading_options(arguments), **pairing_options(arguments), **evidence_options(arguments),
     )  # fmt: skip
-    for output in filter(None, (arguments.output, arguments.unpaired)):
-        check_output(output, pairing.paths)
     pairing.write(arguments.output, format)
     if arguments.unpaired:
         write_lines(arguments.unpaired, (one_line(document.path) for document in pairing.unpaired))

@@ -4,7 +4,9 @@ from argparse import Namespace
 
 import bitextkit as bk
 from bitextkit.cli.options.common import Commands, add_command, add_corpus, add_output, checked_format, read_corpus
+from bitextkit.cli.options.paths import InputPath
 from bitextkit.cli.options.words import add_links, add_word_options, sampled_corpus, word_links, word_method
+from bitextkit.formats import registry
 
 
 def register(commands: Commands) -> None:
@@ -15,8 +17,10 @@ def register(commands: Commands) -> None:
     ]
     parser = add_command(commands, "phrases", "make a phrase table", examples, _phrases)
     add_corpus(parser)
-    parser.add_argument("more", metavar="MORE", nargs="*", help="for anymalign: the lines of further languages")
-    add_output(parser, "moses or anymalign")
+    parser.add_argument(
+        "more", type=InputPath, metavar="MORE", nargs="*", help="for anymalign: the lines of further languages"
+    )
+    add_output(parser, registry.output_help("PhraseTable"))
     parser.add_argument("--longest", type=int, default=7, metavar="N", help="words in a phrase (default: 7)")
     parser.add_argument("--prune", action="store_true", help="drop the pairs that could have met by chance")
     parser.add_argument("--significance", type=float, metavar="X", help="prune up to this -log p instead")

@@ -6,7 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 
 import bitextkit as bk
-from bitextkit.cli.options.common import Commands, add_command, add_corpus, add_output, input_paths
+from bitextkit.cli.options.common import Commands, add_command, add_corpus, add_output
+from bitextkit.cli.options.paths import InputPath, OutputPath
 from bitextkit.cli.review import read_rows, saved_model
 
 Cells = dict[tuple[int, int], bool]
@@ -24,10 +25,10 @@ def register(commands: Commands) -> None:
     parser.add_argument("--kind", choices=("matrix", "lines", "path"), help="(default: matrix; for beads, path)")
     parser.add_argument("--line", type=int, default=1, metavar="N", help="the pair to draw, from 1 (default: 1)")
     linking = parser.add_mutually_exclusive_group()
-    linking.add_argument("--links", metavar="FILE", help="draw these links instead of aligning")
-    linking.add_argument("--model", metavar="FILE", help="link the words with a saved model")
-    parser.add_argument("--gold", metavar="FILE", help="gold links or beads, to draw underneath")
-    add_output(parser, "svg or png")
+    linking.add_argument("--links", type=InputPath, metavar="FILE", help="draw these links instead of aligning")
+    linking.add_argument("--model", type=InputPath, metavar="FILE", help="link the words with a saved model")
+    parser.add_argument("--gold", type=InputPath, metavar="FILE", help="gold links or beads, to draw underneath")
+    add_output(parser, "svg or png", OutputPath)
 
 
 def _read_cells(path: str, arguments: Namespace, pairs: int, key: str, *, as_gold: bool = False) -> Cells:
@@ -107,10 +108,8 @@ def _plot_pair(arguments: Namespace, rows: bk.Review | bk.Bitext | bk.Beads) -> 
 
 
 def _plot(arguments: Namespace) -> None:
-    from bitextkit.formats.io.writing import check_output
     from bitextkit.views.plots.figure import figure_format
 
-    check_output(arguments.output, input_paths(arguments))
     format = figure_format(arguments.output, arguments.to)
     rows = read_rows(arguments)
     usual_kind = "path" if isinstance(rows, bk.Beads) else "matrix"

@@ -13,9 +13,9 @@ from bitextkit.cli.options.common import (
     add_corpus,
     add_family,
     add_output_path,
-    input_paths,
     read_corpus,
 )
+from bitextkit.cli.options.paths import InputPath
 from bitextkit.cli.options.words import add_links, add_word_options, word_links
 
 
@@ -26,7 +26,10 @@ def register(commands: Commands) -> None:
     examples = ["project spans entities.jsonl --model out/words.model"]
     spans = add_command(kinds, "spans", 'add "target_spans" to JSON Lines', examples, _spans)
     spans.add_argument(
-        "file", metavar="FILE", help='objects with "source", "target", and "spans" with "start" and "end"'
+        "file",
+        type=InputPath,
+        metavar="FILE",
+        help='objects with "source", "target", and "spans" with "start" and "end"',
     )
     spans.add_argument("--tokenized", action="store_true", help="only ASCII blanks and tabs split tokens")
     examples = [
@@ -34,10 +37,13 @@ def register(commands: Commands) -> None:
         "project labels train.en train.fil --bio train.bio",
     ]
     labels = add_command(kinds, "labels", "give the target's tokens BIO labels", examples, _labels)
-    labels.add_argument("source", metavar="SOURCE", help="CoNLL: a token and its label on each line")
-    labels.add_argument("target", metavar="TARGET", help="a sentence a line")
+    labels.add_argument("source", type=InputPath, metavar="SOURCE", help="CoNLL: a token and its label on each line")
+    labels.add_argument("target", type=InputPath, metavar="TARGET", help="a sentence a line")
     labels.add_argument(
-        "--bio", metavar="FILE", help="a line of labels for each sentence; SOURCE and the output are then lines too"
+        "--bio",
+        type=InputPath,
+        metavar="FILE",
+        help="a line of labels for each sentence; SOURCE and the output are then lines too",
     )
     labels.add_argument("--tokenized", action="store_true", help="only ASCII blanks and tabs split the target's tokens")
     examples = ["project tags page.en page.fil --model out/words.model"]
@@ -50,10 +56,8 @@ def register(commands: Commands) -> None:
 
 
 def _links(arguments: Namespace, bitext: bk.Bitext) -> bk.Links:
-    from bitextkit.formats.io.writing import check_output
     from bitextkit.projection.span_search import LEAST_LINK
 
-    check_output(arguments.output, input_paths(arguments))
     return word_links(arguments, bitext, LEAST_LINK)
 
 

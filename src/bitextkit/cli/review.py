@@ -13,10 +13,10 @@ from bitextkit.cli.options.common import (
     add_corpus,
     add_documents,
     add_output,
-    input_paths,
     read_documents,
     reading,
 )
+from bitextkit.cli.options.paths import InputPath, OutputPath, UpdatedPath
 
 
 def register(commands: Commands) -> None:
@@ -30,15 +30,17 @@ def register(commands: Commands) -> None:
     add_corpus(parser, "a run's folder, a saved review, beads, or ", optional=True)
     add_documents(parser)
     parser.add_argument("--source-glob", metavar="PATTERN", help="show only the source documents that match")
-    parser.add_argument("--links", metavar="FILE", help="show these word links instead of aligning")
-    parser.add_argument("--model", metavar="FILE", help="link the words with a saved model")
+    parser.add_argument("--links", type=InputPath, metavar="FILE", help="show these word links instead of aligning")
+    parser.add_argument("--model", type=InputPath, metavar="FILE", help="link the words with a saved model")
     parser.add_argument("--realign", action="store_true", help="align the rows again that no one has touched")
-    add_output(parser, "html or review")
+    add_output(parser, "html or review", OutputPath)
     served = parser.add_argument_group("the workspace", "This needs bitextkit[serve].")
     served.add_argument("--serve", action="store_true", help="serve the workspace to this machine, until Ctrl-C")
     served.add_argument("--workspace", metavar="DIR", help="where jobs are kept (default: in your data folder)")
     served.add_argument("--port", type=int, default=8642, metavar="N", help="0 picks a free one (default: 8642)")
-    served.add_argument("--store", metavar="FILE", help="an alignment memory, for typed pairs and corrected links")
+    served.add_argument(
+        "--store", type=UpdatedPath, metavar="FILE", help="an alignment memory, for typed pairs and corrected links"
+    )
 
 
 def read_rows(arguments: Namespace) -> bk.Review | bk.Bitext | bk.Beads:
@@ -111,9 +113,8 @@ def _review(arguments: Namespace) -> None:
         raise bk.BitextkitError("Give what to review, or use --serve.")
     if arguments.serve and arguments.output != "-":
         raise bk.BitextkitError("With --serve no file is written. Leave out -o.")
-    check_output(
-        arguments.output, [*input_paths(arguments), *(run_files(arguments.corpus) if arguments.corpus else ())]
-    )
+    if arguments.corpus:
+        check_output(arguments.output, run_files(arguments.corpus))
     format = page_format(arguments.output, arguments.to)
     model = saved_model(arguments)
     page = None

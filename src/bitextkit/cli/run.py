@@ -4,8 +4,9 @@ import logging
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options.common import Commands, add_command, input_paths
+from bitextkit.cli.options.common import Commands, add_command
 from bitextkit.cli.options.documents import evidence_options
+from bitextkit.cli.options.paths import input_paths
 from bitextkit.cli.options.sentences import add_sentence_options, input_options, read_fixed
 from bitextkit.core.errors import counted
 from bitextkit.mining.methods import MINING_METHODS

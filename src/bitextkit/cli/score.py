@@ -11,11 +11,11 @@ from bitextkit.cli.options.common import (
     add_corpus,
     add_output,
     checked_format,
-    input_paths,
     read_corpus,
     read_evidence,
 )
-from bitextkit.cli.options.words import add_links, add_model_options, check_outputs, word_links, word_model
+from bitextkit.cli.options.paths import OutputPath
+from bitextkit.cli.options.words import add_links, add_model_options, check_model_outputs, word_links, word_model
 
 
 def register(commands: Commands) -> None:
@@ -31,24 +31,24 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--threshold", dest="least", type=float, default=0.5, metavar="P", help="reject pairs under P (default: 0.5)"
     )
-    parser.add_argument("--kept", metavar="FILE", help="write the other pairs: tsv, tmx or jsonl")
-    parser.add_argument("--rejected", metavar="FILE", help="write source, target, score, reason and line number")
+    parser.add_argument("--kept", type=OutputPath, metavar="FILE", help="write the other pairs: tsv, tmx or jsonl")
+    parser.add_argument(
+        "--rejected", type=OutputPath, metavar="FILE", help="write source, target, score, reason and line number"
+    )
     add_links(parser)
     add_model_options(parser)
 
 
 def _score(arguments: Namespace) -> None:
     from bitextkit.core.errors import check_probability
-    from bitextkit.formats.io.writing import check_output
     from bitextkit.formats.write import choose_format
     from bitextkit.results.scored_pairs import REASONS
 
     format = checked_format(arguments, bk.Verdicts)
     check_probability(arguments.least, "threshold")
-    check_outputs(arguments)
+    check_model_outputs(arguments)
     for path, kind in ((arguments.kept, bk.Bitext), (arguments.rejected, bk.Verdicts)):
         if path:
-            check_output(path, input_paths(arguments))
             choose_format(kind, path)
     bitext = read_corpus(arguments)
     if arguments.links:

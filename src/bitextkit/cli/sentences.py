@@ -54,8 +54,6 @@ def _sentences(arguments: Namespace) -> None:
     evidence = evidence_options(arguments)
     fixed = read_fixed(arguments)
     pairing = bk.read_pairs(arguments.source, arguments.target, **input_options(arguments), **evidence)
-    if not to_folder:
-        checked_format(arguments, bk.Bitext, pairing.paths)
     bitext = bk.align_sentences(pairing, method=method, reordered=arguments.reordered, fixed=fixed, **evidence)
     if to_folder:
         write_by_document(bitext, output, format, pairing.paths)

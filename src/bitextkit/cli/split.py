@@ -12,13 +12,14 @@ from bitextkit.cli.options.common import (
     checked_format,
     given,
 )
+from bitextkit.cli.options.paths import InputPath
 from bitextkit.formats import registry
 
 
 def register(commands: Commands) -> None:
     examples = ["split notice.txt", "split notice.txt --words --to jsonl"]
     parser = add_command(commands, "split", "cut a document into sentences, one a line", examples, _split)
-    parser.add_argument("file", metavar="FILE", help=f"{registry.input_help('Document')}; - is stdin")
+    parser.add_argument("file", type=InputPath, metavar="FILE", help=f"{registry.input_help('Document')}; - is stdin")
     parser.add_argument("--words", action="store_true", help="also put blanks between the tokens")
     parser.add_argument("--presplit", action="store_true", help="each line is a sentence already")
     parser.add_argument("--source-lang", "--lang", metavar="CODE", help="the text's BCP 47 code (optional)")

@@ -13,6 +13,8 @@ from bitextkit.cli.options.common import (
     add_output,
     checked_format,
 )
+from bitextkit.cli.options.paths import InputPath
+from bitextkit.formats import registry
 
 
 def register(commands: Commands) -> None:
@@ -20,17 +22,17 @@ def register(commands: Commands) -> None:
     stats = add_command(
         actions, "stats", "entries, phrase lengths, and overlap with another table", ["table stats a.gz b.gz"], _stats
     )
-    stats.add_argument("table", metavar="TABLE")
-    stats.add_argument("compare", metavar="OTHER", nargs="?")
+    stats.add_argument("table", type=InputPath, metavar="TABLE")
+    stats.add_argument("compare", type=InputPath, metavar="OTHER", nargs="?")
     add_figures_output(stats)
     merge = add_command(actions, "merge", "add up the counts of tables", ["table merge a.gz b.gz -o both.gz"], _merge)
-    merge.add_argument("more", metavar="TABLE", nargs="+")
+    merge.add_argument("more", type=InputPath, metavar="TABLE", nargs="+")
     single = add_command(
         actions, "one-to-one", "keep the entries of single words", ["table one-to-one a.gz -o words.txt"], _one_to_one
     )
-    single.add_argument("table", metavar="TABLE")
+    single.add_argument("table", type=InputPath, metavar="TABLE")
     for action in (merge, single):
-        add_output(action, "moses or anymalign")
+        add_output(action, registry.output_help("PhraseTable"))
 
 
 def _stats(arguments: Namespace) -> bk.Scores:

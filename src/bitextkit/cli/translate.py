@@ -5,16 +5,21 @@ from __future__ import annotations
 from argparse import Namespace
 
 import bitextkit as bk
-from bitextkit.cli.options.common import Commands, add_command, add_output_path, input_paths
+from bitextkit.cli.options.common import Commands, add_command, add_output_path
+from bitextkit.cli.options.paths import InputPath
 
 
 def register(commands: Commands) -> None:
     examples = ["translate news.en --table table.txt", "translate news.en --dictionary out/lexicon.tsv"]
     parser = add_command(commands, "translate", "gloss text with a phrase table or a dictionary", examples, _translate)
-    parser.add_argument("file", metavar="FILE", help="a sentence a line; - is stdin")
+    parser.add_argument("file", type=InputPath, metavar="FILE", help="a sentence a line; - is stdin")
     known = parser.add_mutually_exclusive_group(required=True)
-    known.add_argument("--table", metavar="FILE", help="a phrase table, in Moses's format or Anymalign's")
-    known.add_argument("--dictionary", metavar="FILE", help="word pairs; each source's first one is used")
+    known.add_argument(
+        "--table", type=InputPath, metavar="FILE", help="a phrase table, in Moses's format or Anymalign's"
+    )
+    known.add_argument(
+        "--dictionary", type=InputPath, metavar="FILE", help="word pairs; each source's first one is used"
+    )
     parser.add_argument("--word-for-word", action="store_true", help="use only the entries of single words")
     parser.add_argument("--tokenized", action="store_true", help="only ASCII blanks and tabs split tokens")
     add_output_path(parser)
@@ -29,9 +34,8 @@ def _read_table(arguments: Namespace, lines: list[str]) -> bk.PhraseTable | list
 
 def _translate(arguments: Namespace) -> None:
     from bitextkit.formats.io.reading import read_lines
-    from bitextkit.formats.io.writing import check_output, write_lines
+    from bitextkit.formats.io.writing import write_lines
 
-    check_output(arguments.output, input_paths(arguments))
     lines = read_lines(arguments.file, arguments.encoding)
     table = _read_table(arguments, lines)
     glosses = bk.translate(lines, table, word_for_word=arguments.word_for_word, tokenized=arguments.tokenized)

@@ -13,6 +13,7 @@ from bitextkit.cli.options.common import (
     reading,
 )
 from bitextkit.cli.options.words import add_word_options, align_parts, align_words
+from bitextkit.formats import registry
 
 
 def register(commands: Commands) -> None:
@@ -23,7 +24,7 @@ def register(commands: Commands) -> None:
     ]
     parser = add_command(commands, "words", "link the words of sentence pairs", examples, _words)
     add_corpus(parser)
-    add_output(parser, "pharaoh, jsonl, text, giza or naacl")
+    add_output(parser, registry.output_help("Links"))
     add_word_options(parser)
 
 

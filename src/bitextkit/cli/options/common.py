@@ -6,14 +6,14 @@ import json
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter, _ActionsContainer, _SubParsersAction
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import bitextkit as bk
+from bitextkit.cli.options.paths import InputPath, OutputName, OutputPath, input_paths
 from bitextkit.formats import registry
 
 if TYPE_CHECKING:
-    from bitextkit.core.paths import PathLike
+    pass
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 BITEXTS = registry.input_help("Bitext")
@@ -58,8 +58,10 @@ def add_family(commands: Commands, name: str, summary: str, example: str) -> Com
     return parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
 
-def add_output_path(parser: ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", metavar="PATH", default="-", help="where to write (default: stdout)")
+def add_output_path(parser: ArgumentParser, path_type: type = OutputPath) -> None:
+    parser.add_argument(
+        "-o", "--output", type=path_type, metavar="PATH", default="-", help="where to write (default: stdout)"
+    )
 
 
 def add_figures_output(parser: ArgumentParser) -> None:
@@ -70,17 +72,16 @@ def add_figures_output(parser: ArgumentParser) -> None:
 
 
 def _write_figures(measure: Callable[[Namespace], Mapping[str, Any]], arguments: Namespace) -> None:
-    from bitextkit.formats.io.writing import check_output, write_lines
+    from bitextkit.formats.io.writing import write_lines
 
-    check_output(arguments.output, input_paths(arguments))
     scores = measure(arguments)
     write_lines(
         arguments.output, [json.dumps(dict(scores), indent=2, ensure_ascii=False) if arguments.json else repr(scores)]
     )
 
 
-def add_output(parser: ArgumentParser, formats: str) -> None:
-    add_output_path(parser)
+def add_output(parser: ArgumentParser, formats: str, path_type: type = OutputName) -> None:
+    add_output_path(parser, path_type)
     parser.add_argument(
         "--to", metavar="FORMAT", help=f"{formats}; by default the output's name decides, else the first"
     )
@@ -93,7 +94,11 @@ def add_languages(parser: ArgumentParser) -> None:
 
 def add_documents(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--documents", nargs=2, metavar=("SRC", "TGT"), help="the files that were aligned, a sentence a line"
+        "--documents",
+        type=InputPath,
+        nargs=2,
+        metavar=("SRC", "TGT"),
+        help="the files that were aligned, a sentence a line",
     )
 
 
@@ -119,8 +124,10 @@ def reading(arguments: Namespace) -> dict[str, Any]:
 
 def add_corpus(parser: ArgumentParser, others: str = "", optional: bool = False) -> None:
     about = f"{others}pairs as {BITEXTS}; - is stdin"
-    parser.add_argument("corpus", metavar="CORPUS", nargs="?" if optional else None, help=about)
-    parser.add_argument("target", metavar="TARGET", nargs="?", help="the target lines, if CORPUS holds only the source")
+    parser.add_argument("corpus", type=InputPath, metavar="CORPUS", nargs="?" if optional else None, help=about)
+    parser.add_argument(
+        "target", type=InputPath, metavar="TARGET", nargs="?", help="the target lines, if CORPUS holds only the source"
+    )
     add_reading(parser)
     parser.add_argument("--tokenized", action="store_true", help="only ASCII blanks and tabs split tokens")
 
@@ -131,10 +138,14 @@ def read_corpus(arguments: Namespace) -> bk.Bitext:
 
 def add_evidence(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--dictionary", metavar="FILE", help='word pairs: source<TAB>target, or hunalign\'s "target @ source"'
+        "--dictionary",
+        type=InputPath,
+        metavar="FILE",
+        help='word pairs: source<TAB>target, or hunalign\'s "target @ source"',
     )
     parser.add_argument(
         "--parallel",
+        type=InputPath,
         nargs=2,
         metavar=("SRC", "TGT"),
         action="append",
@@ -191,43 +202,12 @@ def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(arguments, name)) is not None}
 
 
-_INPUTS = """source target corpus file predicted gold compare domains dictionary stop_words links translation model
-    store pairs back_translation table bio fixed""".split()
-
-
-def input_paths(arguments: Namespace, but: str = "") -> list[PathLike]:
-    paths = [getattr(arguments, name, None) for name in _INPUTS if name != but]
-    couples = [
-        *getattr(arguments, "parallel", ()),
-        *(
-            getattr(arguments, name, None) or ()
-            for name in ("times", "labels", "documents", "vectors", "dates", "more")
-        ),
-    ]
-    return [*filter(None, paths), *(path for couple in couples for path in couple), *_documents_in_folders(arguments)]
-
-
-def _documents_in_folders(arguments: Namespace) -> list[PathLike]:
-    """Return the files that will be read from the source's and the target's folder, if the output could be one."""
-    from bitextkit.formats.documents.read import list_files
-
-    if not Path(getattr(arguments, "output", "")).is_file():
-        return []
-    folders = {side: getattr(arguments, side, None) for side in ("source", "target")}
-    return [
-        file
-        for side, folder in folders.items()
-        if folder and Path(folder).is_dir()
-        for file in list_files(folder, getattr(arguments, f"{side}_glob", None))
-    ]
-
-
-def checked_format(arguments: Namespace, kind: type, more_inputs: Sequence[PathLike] = ()) -> str:
+def checked_format(arguments: Namespace, kind: type) -> str:
     """Return the output's format, and fail now if the output could not be written later."""
     from bitextkit.formats.io.writing import check_output
     from bitextkit.formats.write import choose_format, files_for
 
     format = choose_format(kind, arguments.output, arguments.to)
     for path in files_for(kind, arguments.output, format):
-        check_output(path, [*input_paths(arguments), *more_inputs])
+        check_output(path, input_paths(arguments))
     return format

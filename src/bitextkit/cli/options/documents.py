@@ -6,13 +6,14 @@ from typing import Any
 
 import bitextkit as bk
 from bitextkit.cli.options.common import add_encoder, add_evidence, add_languages, given, read_encoder, read_evidence
+from bitextkit.cli.options.paths import InputFiles, InputPath
 from bitextkit.core.errors import counted, warn
 from bitextkit.documents.methods import WAYS
 
 
 def add_documents_to_read(parser: ArgumentParser, source: str, target: str) -> None:
-    parser.add_argument("source", metavar="SOURCE", help=source)
-    parser.add_argument("target", metavar="TARGET", help=target)
+    parser.add_argument("source", type=InputFiles, metavar="SOURCE", help=source)
+    parser.add_argument("target", type=InputFiles, metavar="TARGET", help=target)
     parser.add_argument("--presplit", action="store_true", help="each line is a sentence")
     for side in ("source", "target"):
         parser.add_argument(f"--{side}-glob", metavar="PATTERN", help=f"read only the {side} files that match")
@@ -46,10 +47,16 @@ def reporting_unreadable(command: Callable[[Namespace], None]) -> Callable[[Name
 def add_pairing(parser: ArgumentParser) -> _ArgumentGroup:
     group = parser.add_argument_group("pairing the documents of two folders")
     group.add_argument("--by", choices=WAYS, help="auto (the default) goes by names, and by content for the rest")
-    group.add_argument("--pairs", metavar="FILE", help="the partners' names, paths, titles or URLs, tab-separated")
+    group.add_argument(
+        "--pairs", type=InputPath, metavar="FILE", help="the partners' names, paths, titles or URLs, tab-separated"
+    )
     group.add_argument("--window", type=int, metavar="DAYS", help="partners' dates differ by at most so much")
     group.add_argument(
-        "--dates", nargs=2, metavar=("SRC", "TGT"), help="name<TAB>date, where names and pages have none"
+        "--dates",
+        type=InputPath,
+        nargs=2,
+        metavar=("SRC", "TGT"),
+        help="name<TAB>date, where names and pages have none",
     )
     return group
 
@@ -60,7 +67,7 @@ def pairing_options(arguments: Namespace) -> dict[str, Any]:
 
 def add_evidence_options(parser: ArgumentParser) -> None:
     add_evidence(parser)
-    parser.add_argument("--model", metavar="FILE", help="a saved word model, as more evidence")
+    parser.add_argument("--model", type=InputPath, metavar="FILE", help="a saved word model, as more evidence")
     add_encoder(parser)
 
 

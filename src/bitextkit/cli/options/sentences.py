@@ -15,6 +15,7 @@ from bitextkit.cli.options.documents import (
     pairing_options,
     reading_options,
 )
+from bitextkit.cli.options.paths import InputFiles, InputPath
 from bitextkit.sentences.methods import SENTENCE_METHODS
 
 
@@ -29,7 +30,10 @@ def add_sentence_options(parser: ArgumentParser, more_methods: Iterable[str] = (
     )
     parser.add_argument("--reordered", action="store_true", help="allow moved blocks")
     parser.add_argument(
-        "--fixed", metavar="FILE", help="keep a saved review's confirmed rows, or all of a file's beads or pairs"
+        "--fixed",
+        type=InputPath,
+        metavar="FILE",
+        help="keep a saved review's confirmed rows, or all of a file's beads or pairs",
     )
     add_evidence_options(parser)
     add_pairing(parser)
@@ -37,10 +41,14 @@ def add_sentence_options(parser: ArgumentParser, more_methods: Iterable[str] = (
         "files with a line for each sentence",
         "For folders, give a folder or a pattern such as '*.mt'; files match by stem.",
     )
-    beside.add_argument("--translation", metavar="FILE", help="a machine translation of the source")
-    beside.add_argument("--times", nargs=2, metavar=("SRC", "TGT"), help="start and end in seconds")
-    beside.add_argument("--labels", nargs=2, metavar=("SRC", "TGT"), help="a speaker, verse or article id")
-    beside.add_argument("--vectors", nargs=2, metavar=("SRC", "TGT"), help="sentence vectors: .npy or raw float32")
+    beside.add_argument("--translation", type=InputFiles, metavar="FILE", help="a machine translation of the source")
+    beside.add_argument("--times", type=InputFiles, nargs=2, metavar=("SRC", "TGT"), help="start and end in seconds")
+    beside.add_argument(
+        "--labels", type=InputFiles, nargs=2, metavar=("SRC", "TGT"), help="a speaker, verse or article id"
+    )
+    beside.add_argument(
+        "--vectors", type=InputFiles, nargs=2, metavar=("SRC", "TGT"), help="sentence vectors: .npy or raw float32"
+    )
 
 
 def read_fixed(arguments: Namespace) -> bk.Review | bk.Beads | bk.Bitext | None:

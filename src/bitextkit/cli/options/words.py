@@ -7,7 +7,6 @@ from argparse import ArgumentParser, Namespace, _ArgumentGroup
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
 import bitextkit as bk
@@ -15,11 +14,11 @@ from bitextkit.cli.options.common import (
     add_encoder,
     add_evidence,
     given,
-    input_paths,
     read_corpus,
     read_encoder,
     read_evidence,
 )
+from bitextkit.cli.options.paths import InputPath, OutputPath, UpdatedPath
 from bitextkit.core.errors import BitextkitError, check_probability, warn
 from bitextkit.words.methods import WORD_METHODS, Anymalign, Auto, WordMethod
 
@@ -82,14 +81,16 @@ def word_method(arguments: Namespace) -> WordMethod:
 
 
 def add_links(parser: ArgumentParser) -> None:
-    parser.add_argument("--links", metavar="FILE", help="use these links instead of aligning")
+    parser.add_argument("--links", type=InputPath, metavar="FILE", help="use these links instead of aligning")
 
 
 def add_word_options(parser: ArgumentParser, more_methods: Sequence[str] = ()) -> None:
     parser.add_argument(
         "--threshold", type=float, metavar="P", help="keep the links that score at least P (words: 0.4)"
     )
-    parser.add_argument("--store", metavar="FILE", help="use and add to an alignment memory, whose corrections win")
+    parser.add_argument(
+        "--store", type=UpdatedPath, metavar="FILE", help="use and add to an alignment memory, whose corrections win"
+    )
     add_model_options(parser, more_methods)
 
 
@@ -97,10 +98,15 @@ def add_model_options(parser: ArgumentParser, more_methods: Sequence[str] = ()) 
     methods = [*WORD_METHODS, *more_methods]
     parser.add_argument("--method", choices=methods, metavar="NAME", help=f"{', '.join(methods)} (default: auto)")
     add_evidence(parser)
-    parser.add_argument("--stop-words", metavar="FILE", help="words to leave unlinked; positions still count them")
-    parser.add_argument("--save-model", metavar="FILE", help="save the word model")
     parser.add_argument(
-        "--model", metavar="FILE", help="use a saved model; it learns only from --parallel and --dictionary"
+        "--stop-words", type=InputPath, metavar="FILE", help="words to leave unlinked; positions still count them"
+    )
+    parser.add_argument("--save-model", type=OutputPath, metavar="FILE", help="save the word model")
+    parser.add_argument(
+        "--model",
+        type=InputPath,
+        metavar="FILE",
+        help="use a saved model; it learns only from --parallel and --dictionary",
     )
     encoder = parser.add_argument_group("an encoder, as more evidence")
     add_encoder(encoder)
@@ -109,7 +115,9 @@ def add_model_options(parser: ArgumentParser, more_methods: Sequence[str] = ()) 
     )
     takers = [name for name, kind in WORD_METHODS.items() if "vectors" in kind.takes]
     static = parser.add_argument_group(f"static vectors, for {_in_words(takers)}").add_mutually_exclusive_group()
-    static.add_argument("--vectors", nargs=2, metavar=("SRC", "TGT"), help="word vectors: .vec, or fastText's .bin")
+    static.add_argument(
+        "--vectors", type=InputPath, nargs=2, metavar=("SRC", "TGT"), help="word vectors: .vec, or fastText's .bin"
+    )
     static.add_argument("--train-vectors", action="store_true", default=None, help="train word vectors on the text")
     _add_method_settings(parser)
 
@@ -149,19 +157,13 @@ def _trained_model(arguments: Namespace, bitext: bk.Bitext, evidence: dict[str, 
     )
 
 
-def check_outputs(arguments: Namespace) -> None:
-    from bitextkit.formats.io.writing import check_output
+def check_model_outputs(arguments: Namespace) -> None:
+    """Fail now if the model could not be saved later, or the memory not be opened."""
     from bitextkit.words.protocol import CountingEngine
 
-    names = [name for name in ("output", "save_model", "store", "kept", "rejected") if getattr(arguments, name, None)]
-    if len({Path(getattr(arguments, name)).resolve() for name in names}) < len(names):
-        raise BitextkitError(f"{', '.join(map(_flag, names))} must name different files.")
-    if arguments.save_model:
-        if not issubclass(WORD_METHODS[arguments.method or "auto"].engine_class(), CountingEngine):
-            raise BitextkitError(f"The method {arguments.method} learns no word model. Leave out --save-model.")
-        check_output(arguments.save_model, input_paths(arguments))
-    if "store" in names:
-        check_output(arguments.store, input_paths(arguments, but="store"))
+    if arguments.save_model and not issubclass(WORD_METHODS[arguments.method or "auto"].engine_class(), CountingEngine):
+        raise BitextkitError(f"The method {arguments.method} learns no word model. Leave out --save-model.")
+    if getattr(arguments, "store", None):
         bk.AlignmentMemory(arguments.store).close()
 
 
@@ -186,7 +188,7 @@ def align_parts(arguments: Namespace, parts: Iterable[bk.Bitext], threshold: flo
     """A model that is not given is learnt from the first part."""
     if arguments.threshold is not None:
         check_probability(arguments.threshold, "threshold")
-    check_outputs(arguments)
+    check_model_outputs(arguments)
     evidence = read_evidence(arguments)
     parts = iter(parts)
     # A saved model is loaded before a stream's first line comes, if it can be.
