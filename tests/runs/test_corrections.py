@@ -177,3 +177,12 @@ def test_a_repeated_sentence_that_is_now_there_once_does_not_stop_the_rest():
     review = bk.Review([row._replace(state="confirmed") for row in review])
     with pytest.warns(bk.BitextkitWarning, match="1 corrected row cannot be found"):
         assert list(bk.align_sentences(["Yes.", "No."], ["Oo.", "Hindi."], fixed=review).scores) == [1, 1]
+
+
+def test_checked_links_reach_a_run_in_shards(cli, write, tiny_shards):
+    pairs = sentence_pairs(300)
+    files = [write(name, lines) for name, lines in zip("ab", sides(pairs), strict=True)]
+    changed(bk.review(pairs), 250, links=[(0, 1, True)], links_checked=True).write("review.json")
+    assert cli("run", *files, "--presplit", "-o", "out", "--fixed", "review.json").code == 0
+    linked = {pair["source"]: pair["links"] for pair in map(json.loads, column("links.jsonl", 0))}
+    assert linked[pairs[250][0]] == [[0, 1, 1]] and len(linked[pairs[249][0]]) > 1

@@ -15,11 +15,11 @@ function continuesToken(token, piece) {
   return CLOSES_SYLLABLE.test(piece) && ENDS_WITH_LETTER.test(token);
 }
 
-/** Whether a sign lies inside a word, as in mag-aral and ika-5 but not 10-12. Chromium also breaks a.m, unlike ICU. */
+/** Whether a sign lies inside a word, as in mag-aral and ika-5 but not 10-12. Chromium also breaks a.m and a:b, unlike ICU. */
 function isInsideWord(left, sign, right) {
   if (!ENDS_WITH_LETTER.test(left) || !STARTS_WITH_LETTER.test(right)) return false;
   if (/^[-\u2010\u2011]$/.test(sign)) return !(/\p{Nd}$/u.test(left) && /^\p{Nd}/u.test(right));
-  return sign === "." && /\p{L}\p{M}*$/u.test(left) && /^\p{L}/u.test(right);
+  return /^[.:]$/.test(sign) && /\p{L}\p{M}*$/u.test(left) && /^\p{L}/u.test(right);
 }
 
 /** Return the tokens of a run of text that has no blank. */
