@@ -11,7 +11,7 @@ from bitextkit.core.arrays import Ragged, offsets_of
 from bitextkit.formats.alignments.read_links import read_gold_links
 from bitextkit.formats.io.reading import read_lines
 from bitextkit.words.blocks import Cells, cut_blocks, positions_by_pair
-from bitextkit.words.symmetrize import symmetrize
+from bitextkit.words.classic.symmetrize import symmetrize
 
 JOINS = ("intersection", "grow-diag-final-and")
 CLASSICS = ("ibm1", "ibm2", "ibm3", "hmm", "fast-align")

@@ -26,13 +26,13 @@ from sklearn.linear_model import LogisticRegression
 
 import bitextkit as bk
 from bitextkit.core.matching import one_to_one
+from bitextkit.lexical.evidence import Evidence
 from bitextkit.mining.auto.classifier import StackedNetworks
 from bitextkit.mining.auto.engine import Miner, Round
 from bitextkit.mining.auto.features import CONTEXT_FEATURES, VECTOR_FEATURES, WORD_FEATURES, context_features
 from bitextkit.mining.auto.prior import prior_of
 from bitextkit.mining.corpus import Corpus
 from bitextkit.sentences.inputs.embeddings import centred
-from bitextkit.words.evidence import Evidence
 
 HIDDEN = (64, 32)
 CONTEXT_HIDDEN = (16,)

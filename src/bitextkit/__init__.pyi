@@ -58,14 +58,15 @@ from .projection.tags import project_tags as project_tags
 from .results.beads import Beads as Beads, NumberedBead as NumberedBead
 from .results.bitext import Bead as Bead, Bitext as Bitext
 from .results.document import Document as Document, DocumentPair as DocumentPair, Pairing as Pairing
-from .results.lexicon import Lexicon as Lexicon
+from .results.lexicon import Entry as Entry, Lexicon as Lexicon
 from .results.links import Alignment as Alignment, Link as Link, Links as Links
-from .results.phrase_table import PhraseTable as PhraseTable
+from .results.phrase_table import PhraseEntry as PhraseEntry, PhraseTable as PhraseTable
 from .results.review import Review as Review
-from .results.scored_pairs import Verdicts as Verdicts
-from .results.tokens import Token as Token
+from .results.scored_pairs import Verdict as Verdict, Verdicts as Verdicts
+from .results.tokens import Token as Token, TokenizedText as TokenizedText
 from .runs.chain import run as run
 from .runs.folder import read_run as read_run
+from .runs.result import Run as Run
 from .sentences.align import align_sentences as align_sentences
 from .sentences.bead_text import beads_to_text as beads_to_text, text_to_beads as text_to_beads
 from .sentences.methods import (

@@ -9,6 +9,7 @@ from scipy import sparse
 import bitextkit as bk
 from bitextkit.core.matching import Candidates, one_to_one, runners_up_of
 from bitextkit.lexical.bags import TermBags
+from bitextkit.lexical.evidence import Evidence
 from bitextkit.lexical.model import LexicalModel
 from bitextkit.mining.auto.lexical_features import FIRST_VIEW_LOG_RATIO, LOG_RATIO, TermText, explain
 from bitextkit.mining.auto.prior import prior_of
@@ -16,7 +17,6 @@ from bitextkit.mining.corpus import VIEWS, Corpus
 from bitextkit.mining.inverted_index import everything, search
 from bitextkit.mining.published.smith import JUMPS, Chain, marginals
 from bitextkit.vectors.neighbours import nearest, roughly_nearest, unit
-from bitextkit.words.evidence import Evidence
 
 SEEDS = st.integers(0, 999)
 

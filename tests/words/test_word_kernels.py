@@ -29,9 +29,9 @@ from bitextkit.words.classic.grid import Grid
 from bitextkit.words.classic.hmm import NULL_SHARE, Markov
 from bitextkit.words.classic.ibm3 import FERTILITIES, Fertility
 from bitextkit.words.classic.ibm12 import DISTANCES, Diagonal
+from bitextkit.words.classic.symmetrize import symmetrize
 from bitextkit.words.counts import WordPairs
 from bitextkit.words.memory.search import IndexSegment
-from bitextkit.words.symmetrize import symmetrize
 from bitextkit.words.training_corpus import TrainingCorpus
 
 SEEDS, SIZES = st.integers(0, 10**6), st.integers(1, 4)

@@ -15,6 +15,7 @@ from bitextkit.core.matching import Candidates, one_to_one
 from bitextkit.documents.by_length import by_lengths
 from bitextkit.documents.by_name import Match
 from bitextkit.documents.dates import DatedDocuments
+from bitextkit.lexical.evidence import Evidence
 from bitextkit.mining.auto.engine import Miner, Round, last_round
 from bitextkit.mining.auto.prior import prior_of
 from bitextkit.mining.corpus import Corpora, Corpus, ScoredCandidates, best_runner_up, within
@@ -25,7 +26,6 @@ from bitextkit.results.document import DocumentPair
 from bitextkit.results.places import documents_of, sizes_of, starts_of
 from bitextkit.sentences.align import align_sentences
 from bitextkit.words.counts import WordPairs
-from bitextkit.words.evidence import Evidence
 
 _SENTENCES = 200_000  # Of a side.
 _FEWEST_EACH = 5

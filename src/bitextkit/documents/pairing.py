@@ -9,12 +9,12 @@ from bitextkit.core.threads import use_threads
 from bitextkit.documents.by_name import Match, by_list, by_names
 from bitextkit.documents.dates import DatedDocuments, days
 from bitextkit.documents.methods import WAYS
+from bitextkit.lexical.evidence import Evidence
 from bitextkit.results.bitext import BitextLike
 from bitextkit.results.document import Document, DocumentPair, Pairing
 from bitextkit.text.dictionary import Dictionary
 from bitextkit.text.sentences import DocumentLike, as_document
 from bitextkit.vectors.protocol import EncoderLike
-from bitextkit.words.evidence import Evidence
 from bitextkit.words.model import WordModel
 
 _HIGHEST_GUESS = 0.9999  # A score of 1 says that names decided.

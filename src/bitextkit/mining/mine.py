@@ -9,6 +9,7 @@ import numpy as np
 from bitextkit.core.arrays import offsets_of
 from bitextkit.core.errors import BitextkitError, check_probability
 from bitextkit.core.threads import use_threads
+from bitextkit.lexical.evidence import Evidence
 from bitextkit.mining.auto.engine import Miner, last_round
 from bitextkit.mining.auto.prior import prior_of
 from bitextkit.mining.corpus import Corpora, Corpus, ScoredCandidates
@@ -24,7 +25,6 @@ from bitextkit.text.dictionary import Dictionary
 from bitextkit.text.sentences import DocumentLike, join_sentences
 from bitextkit.vectors.neighbours import unit
 from bitextkit.vectors.protocol import EncoderLike
-from bitextkit.words.evidence import Evidence
 from bitextkit.words.model import WordModel
 
 _THRESHOLD = 0.5

@@ -12,6 +12,8 @@ from bitextkit.sharding.paged import take
 
 
 class NumberedBead(NamedTuple):
+    """A bead as the numbers of its sentences, from 0."""
+
     source: tuple[int, ...]
     target: tuple[int, ...]
     score: float | None = None

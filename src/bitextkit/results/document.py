@@ -116,6 +116,8 @@ def paged_documents(documents: Iterable[Document]) -> list[Document]:
 
 
 class DocumentPair(NamedTuple):
+    """A document and its translation."""
+
     source: Document
     target: Document
 

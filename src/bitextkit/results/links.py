@@ -15,6 +15,8 @@ from bitextkit.sharding.spill import Lazy, Spillable
 
 
 class Link(NamedTuple):
+    """A source token and a target token that translate each other."""
+
     source: Token
     target: Token
     score: float

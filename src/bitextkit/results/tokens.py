@@ -13,6 +13,8 @@ from bitextkit.sharding.paged import items_at, paged
 
 
 class Token(NamedTuple):
+    """A word or a punctuation mark of a sentence."""
+
     text: str
     position: int
     """Its place among the tokens of its sentence."""

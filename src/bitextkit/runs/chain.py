@@ -12,6 +12,7 @@ from bitextkit.documents.read import read_pairs
 from bitextkit.formats.bitexts.tsv import row
 from bitextkit.formats.documents.read import passed_over
 from bitextkit.formats.io.writing import check_output, check_output_folder, open_output_folder, write_lines
+from bitextkit.lexical.evidence import Evidence
 from bitextkit.lexicon.build import build_lexicon
 from bitextkit.mining.methods import Margin, MiningMethod, mining_method
 from bitextkit.results.bitext import Bitext, BitextLike
@@ -27,7 +28,6 @@ from bitextkit.sentences.corrections import Fixed, Placed
 from bitextkit.sentences.methods import SentenceMethod, sentence_method
 from bitextkit.text.dictionary import Dictionary
 from bitextkit.vectors.protocol import EncoderLike
-from bitextkit.words.evidence import Evidence
 from bitextkit.words.model import WordModel, train_words
 
 _WORTH_RESUMING = 4_000  # Sentences.

@@ -11,6 +11,7 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.errors import BitextkitError, collecting_warnings, listed, warn
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
+from bitextkit.lexical.evidence import Evidence
 from bitextkit.lexical.prior import LexicalPrior
 from bitextkit.results.bitext import Bitext, BitextLike
 from bitextkit.results.document import DocumentPair
@@ -32,7 +33,6 @@ from bitextkit.sentences.shards import align_in_shards
 from bitextkit.text.dictionary import Dictionary
 from bitextkit.text.sentences import DocumentLike, join_sentences
 from bitextkit.vectors.protocol import EncoderLike
-from bitextkit.words.evidence import Evidence
 from bitextkit.words.model import WordModel, train_words
 
 _UNRELATED = 0.25  # The share of the shorter side that must be paired.

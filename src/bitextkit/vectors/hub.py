@@ -17,7 +17,7 @@ _WEIGHTS = "model.safetensors"
 _FILES_OF_MODULE = {"Pooling": [_CONFIG], "Dense": [_CONFIG, _WEIGHTS]}
 
 
-class NamedModel(NamedTuple):
+class HubModel(NamedTuple):
     repository: str
     checksum: str
     """As `Checkpoint.checksum` gives it, so that a copy in a folder is known too."""
@@ -26,9 +26,9 @@ class NamedModel(NamedTuple):
 
 
 NAMED_MODELS = {
-    "labse": NamedModel("sentence-transformers/LaBSE", "45d838efe446e6c2", has_modules=True),
-    "mbert": NamedModel("google-bert/bert-base-multilingual-cased", "c644fb9a27416113", has_modules=False),
-    "xlmr": NamedModel("FacebookAI/xlm-roberta-base", "402e8a0958c6b6f6", has_modules=False),
+    "labse": HubModel("sentence-transformers/LaBSE", "45d838efe446e6c2", has_modules=True),
+    "mbert": HubModel("google-bert/bert-base-multilingual-cased", "c644fb9a27416113", has_modules=False),
+    "xlmr": HubModel("FacebookAI/xlm-roberta-base", "402e8a0958c6b6f6", has_modules=False),
 }
 _BY_REPOSITORY = {model.repository: model for model in NAMED_MODELS.values()}
 

@@ -35,6 +35,8 @@ _MOST_EPOCHS = 30
 
 @dataclass(frozen=True, repr=False)
 class WordVectors:
+    """A vector for each word of one language."""
+
     words: Sequence[str]
     """The commonest first."""
     encode: Callable[[Sequence[str]], Floats]

@@ -28,7 +28,7 @@ _SCORE = "score "
 
 
 @dataclass
-class _Entry:
+class _Message:
     comments: list[str] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
     """The singular, and perhaps the plural."""
@@ -67,18 +67,18 @@ def _unescaped(strings: str, charset: str) -> str:
     return "".join(_ESCAPE.sub(character, string) for string in _STRING.findall(strings))
 
 
-def _entries(text: str, charset: str, name: str) -> Iterator[_Entry]:
+def _entries(text: str, charset: str, name: str) -> Iterator[_Message]:
     def fault(position: int) -> BitextkitError:
         line = text.count("\n", 0, position) + 1
         return BitextkitError(f"{name}, line {line}: this is not a PO file's syntax. Check it with msgfmt.")
 
-    entry = _Entry()
+    entry = _Message()
     for statement in _STATEMENT.finditer(text):
         keyword = statement["keyword"]
         # Some templates have no msgstr.
         if (entry.forms and keyword != "msgstr") or (entry.sources and keyword in ("msgctxt", "msgid")):
             yield entry
-            entry = _Entry()
+            entry = _Message()
         if comment := statement["comment"]:
             # An obsolete entry is all comments, and takes its flags with it.
             entry.comments = [] if comment.startswith("#~") else [*entry.comments[-100:], comment]

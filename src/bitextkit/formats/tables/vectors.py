@@ -21,7 +21,7 @@ _LAYOUT_BYTES = b"\0\xef\xbb\xbf\xfe\xff[],; \t\r\n"  # What stands around numbe
 _NUMBER_BYTES = b"0123456789.+-eE"
 
 
-class _Entry(NamedTuple):
+class _WordLine(NamedTuple):
     """A line of a .vec file."""
 
     line_number: int
@@ -81,19 +81,19 @@ def _is_number(field: bytes) -> bool:
     return True
 
 
-def _entry(line_number: int, line: bytes) -> _Entry:
+def _entry(line_number: int, line: bytes) -> _WordLine:
     """Cut a line where its numbers start. A word may hold blanks, as some of GloVe's do."""
     word, *rest = line.split(None, 1)
     while rest:
         field, *after = rest[0].split(None, 1)
         if _is_number(field):
-            return _Entry(line_number, word, rest[0])
+            return _WordLine(line_number, word, rest[0])
         word += b" " + field
         rest = after
-    return _Entry(line_number, word, b"nan")  # It has none, which `_parse` reports.
+    return _WordLine(line_number, word, b"nan")  # It has none, which `_parse` reports.
 
 
-def _parse(entries: list[_Entry], width: int, name: str) -> Floats:
+def _parse(entries: list[_WordLine], width: int, name: str) -> Floats:
     with suppress(ValueError):
         matrix = np.loadtxt([entry.numbers for entry in entries], np.float32, comments=None, ndmin=2)
         if matrix.shape[1] == width and np.isfinite(matrix).all():

@@ -12,13 +12,13 @@ import numpy as np
 from bitextkit.core.matching import Candidates
 from bitextkit.core.sparse import matrix, unit_rows
 from bitextkit.lexical.cognates import find_cognates
+from bitextkit.lexical.evidence import Evidence
 from bitextkit.lexical.prior import LexicalPrior, PriorSettings, gather
 from bitextkit.mining.corpus import SPELLING, Corpora, bare_form, learnt_terms, machine_translated_pairs
 from bitextkit.mining.inverted_index import everything, search
 from bitextkit.results.bitext import Bitext
 from bitextkit.text.string_similarity import TRIGRAMS, similarity, spell, trigrams
 from bitextkit.words.counts import WordPairs
-from bitextkit.words.evidence import Evidence
 from bitextkit.words.model import WordModel, train_words
 
 _SETTINGS = PriorSettings(learnt_terms, entry_count=2.0, by_position=True, parallel_texts=False)

@@ -8,6 +8,7 @@ import numpy as np
 from bitextkit.core.arrays import Floats
 from bitextkit.core.extras import require
 from bitextkit.core.matching import Candidates, one_to_one
+from bitextkit.lexical.evidence import Evidence
 from bitextkit.mining import methods
 from bitextkit.mining.corpus import Corpora, ScoredCandidates, are_copies
 from bitextkit.mining.published.lexicon_based import lexacc, munteanu, stacc
@@ -15,7 +16,6 @@ from bitextkit.mining.published.lsi import bouamor
 from bitextkit.mining.published.smith import smith
 from bitextkit.mining.published.training_data import Task
 from bitextkit.mining.published.translation_based import karimi, mahata, znlp
-from bitextkit.words.evidence import Evidence
 
 _EM_ITERATIONS = 50
 

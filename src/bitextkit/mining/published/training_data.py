@@ -16,11 +16,11 @@ from bitextkit.core.arrays import Bools, Floats, Ints, Ragged
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.matching import Candidates
 from bitextkit.core.sparse import Matrix, matrix
+from bitextkit.lexical.evidence import Evidence
 from bitextkit.mining.corpus import MARK, Corpora, Corpus, machine_translated_pairs
 from bitextkit.results.bitext import Bitext
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode, look_up, positions
-from bitextkit.words.evidence import Evidence
 from bitextkit.words.model import WordModel, train_words
 
 FEWEST_SEEDS = 100

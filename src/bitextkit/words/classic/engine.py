@@ -21,11 +21,11 @@ from bitextkit.words.classic.em import DirectionCounts, Parameters, Training
 from bitextkit.words.classic.grid import Grid
 from bitextkit.words.classic.ibm12 import DISTANCES
 from bitextkit.words.classic.pair_table import grid_of
+from bitextkit.words.classic.symmetrize import symmetrize
 from bitextkit.words.counts import WordPairs
 from bitextkit.words.linking import BlockEngine, Linker
 from bitextkit.words.methods import Classic
 from bitextkit.words.protocol import CountingEngine, TrainingData, Vocabularies
-from bitextkit.words.symmetrize import symmetrize
 
 _DICTIONARY_COUNT = 20.0
 _RAREST_KEPT = 1e-3
