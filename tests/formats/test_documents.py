@@ -35,8 +35,11 @@ DOCUMENTS = {
     ),
     "a.epub": (epub("<h1>Niño</h1><p>One&nbsp;two.</p>", "<p>End.</p>"), ["Niño", "One\u00a0two.", "End."]),
     "a.pdf": (
-        pdf(["Notice", "The clinic opens at eight, and all of the", "1"], ["children may come. Bring a card."]),
-        ["Notice", "The clinic opens at eight, and all of the children may come.", "Bring a card.", "1"],
+        pdf(
+            ["Notice", "The clinic opens at eight, and all of the", "1"],
+            ["children may come. Bring a card.", "", "Bye"],
+        ),
+        ["Notice", "The clinic opens at eight, and all of the children may come.", "Bring a card.", "Bye"],
     ),
     "a.md": (
         b"---\ntitle: Top\nlayout: x\n---\n# Head\n"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from itertools import chain
 
 import bitextkit as bk
 from bitextkit.cli.options.common import BITEXT_OUTPUTS, Commands, add_command, add_output, checked_format, given
@@ -16,6 +17,7 @@ from bitextkit.cli.options.documents import (
     reporting_unreadable,
 )
 from bitextkit.cli.options.paths import InputFiles
+from bitextkit.cli.set_aside import report_set_aside
 from bitextkit.mining.methods import MINING_METHODS, MiningMethod
 
 
@@ -79,7 +81,9 @@ def _mine(arguments: Namespace) -> None:
     pairing = pairing_options(arguments)
     if pairing or arguments.paired:
         documents = bk.read_pairs(arguments.source, arguments.target, **reading, **pairing, **evidence)
+        report_set_aside([*chain.from_iterable(documents), *documents.unpaired])
     else:
         sides = bk.read_piles(arguments.source, arguments.target, **reading)
+        report_set_aside(chain(*sides))
         documents = bk.Pairing([bk.DocumentPair(*map(bk.join_documents, sides))])
     bk.mine(documents, method=method, threshold=arguments.threshold, **evidence).write(arguments.output, format)

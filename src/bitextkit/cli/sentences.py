@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from itertools import chain
 from pathlib import Path
 
 import bitextkit as bk
 from bitextkit.cli.options.common import BITEXT_OUTPUTS, Commands, add_command, add_output, checked_format
 from bitextkit.cli.options.documents import evidence_options, reporting_unreadable
 from bitextkit.cli.options.sentences import add_sentence_options, input_options, read_fixed
+from bitextkit.cli.set_aside import report_set_aside
 
 
 def register(commands: Commands) -> None:
@@ -54,6 +56,7 @@ def _sentences(arguments: Namespace) -> None:
     evidence = evidence_options(arguments)
     fixed = read_fixed(arguments)
     pairing = bk.read_pairs(arguments.source, arguments.target, **input_options(arguments), **evidence)
+    report_set_aside([*chain.from_iterable(pairing), *pairing.unpaired])
     bitext = bk.align_sentences(pairing, method=method, reordered=arguments.reordered, fixed=fixed, **evidence)
     if to_folder:
         write_by_document(bitext, output, format, pairing.paths)

@@ -13,6 +13,7 @@ from bitextkit.cli.options.common import (
     given,
 )
 from bitextkit.cli.options.paths import InputPath
+from bitextkit.cli.set_aside import report_set_aside
 from bitextkit.formats import registry
 
 
@@ -32,6 +33,7 @@ def _split(arguments: Namespace) -> None:
     document = bk.read_document(
         arguments.file, presplit=arguments.presplit, language=arguments.source_lang, encoding=arguments.encoding
     )
+    report_set_aside([document])
     if steps := given(arguments, PREPROCESSING):
         bk.preprocess(document.sentences, **steps).write(arguments.output, format)
     else:

@@ -109,6 +109,7 @@ def join_documents(documents: Sequence[Document]) -> Document:
         ),
         translation=paged(text for document in documents for text in document.translation),
         vectors=np.concatenate(vectors) if vectors else None,
+        set_aside=paged(entry for document in documents for entry in document.set_aside),
     )
 
 

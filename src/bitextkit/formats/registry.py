@@ -64,7 +64,7 @@ FORMATS = (
     Format("Document", "odt", "odt", Lazy("documents.office:read_odt")),
     Format("Document", "xlsx", "xlsx xlsm", Lazy("documents.workbook:read_workbook")),
     Format("Document", "epub", "epub", Lazy("documents.epub:read_epub")),
-    Format("Document", "pdf", "pdf", Lazy("documents.pdf:read_pdf")),
+    Format("Document", "pdf", "pdf", Lazy("documents.pdf.read:read_pdf")),
     Format("Document", "srt", "srt", Lazy("documents.subtitles:read_subtitles")),
     Format("Document", "vtt", "vtt", Lazy("documents.subtitles:read_subtitles")),
     Format("Document", "usfm", "usfm sfm", Lazy("documents.usfm:read_usfm"), sniffer=_opens_with(r"\\id ")),

@@ -17,6 +17,13 @@ from bitextkit.sharding.paged import Paged, Pager, section
 _COLUMNS = ("sentences", "spans", "times", "labels", "translation")
 
 
+class SetAside(NamedTuple):
+    """Text that a file shows but that is none of its sentences, such as a running head."""
+
+    text: str
+    reason: str
+
+
 @dataclass(frozen=True, repr=False)
 class Document(Result[str]):
     """A sequence of sentences."""
@@ -41,6 +48,8 @@ class Document(Result[str]):
     markup: Sequence[tuple[str, int]] = ()
     """A page's tags, each with the length of the text after it."""
     date: datetime.date | None = None
+    set_aside: Sequence[SetAside] = ()
+    """What the reader kept out of the sentences, in the order of the file."""
 
     noun = "sentence"
 
@@ -76,7 +85,7 @@ class Document(Result[str]):
         return replace(self, **columns) if columns else self
 
     def part(self, start: int, stop: int) -> "Document":
-        """Return some neighbouring sentences as a document."""
+        """Return some neighbouring sentences as a document. What was set aside stays with the first part."""
         if (start, stop) == (0, len(self)):
             return self
         columns: dict[str, Any] = {name: section(getattr(self, name), start, stop) for name in _COLUMNS}
@@ -88,12 +97,13 @@ class Document(Result[str]):
             **columns,
             paragraph_starts=[number - start for number in starts],
             vectors=None if self.vectors is None else self.vectors[start:stop],
+            set_aside=() if start else self.set_aside,
         )
 
 
 def paged_documents(documents: Iterable[Document]) -> list[Document]:
     """Return the documents with their text in shared pages, which can wait on disk. A few stay as they are."""
-    pagers = {name: Pager[Any]() for name in (*_COLUMNS, "markup")}
+    pagers = {name: Pager[Any]() for name in (*_COLUMNS, "markup", "set_aside")}
     bare = []
     sizes = []
     for document in documents:
