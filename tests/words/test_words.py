@@ -132,7 +132,7 @@ def test_bad_model_files(write):
     whole = (STORED / "auto-1.model").read_bytes()
     with np.load(STORED / "auto-1.model") as opened:
         arrays = dict(opened)
-    newer = np.frombuffer(arrays["header"].tobytes().replace(b'"version":1', b'"version":2'), np.uint8)
+    newer = np.frombuffer(arrays["header"].tobytes().replace(b'"version":1', b'"version":3'), np.uint8)
     for content, message in [
         (b"", "not a bitextkit word model"),
         (pickle.dumps({}), "not a bitextkit word model"),

@@ -36,7 +36,7 @@ from bitextkit.sharding.spill import Lazy
 from bitextkit.words.linking import link_words
 from bitextkit.words.methods import Auto
 from bitextkit.words.model import WordModel, links_for, train_words
-from bitextkit.words.tokenized_corpus import Shard, Tokenized, shards_of, tokenize_sides
+from bitextkit.words.tokenized_corpus import Shard, Tokenized, join_elisions, shards_in_tokens, tokenize_sides
 
 WEIGHTS_FILE = Path(__file__).with_name("pair_classifier.npz")
 LEAST_LINK = 0.1
@@ -104,7 +104,10 @@ def score_pairs(
         if links is None:
             model = model.facing(bitext.sources, bitext.targets) if model else train_words(bitext, parallel=parallel)
             good_pairs = _good_pairs(parallel, bitext.tokenized) if parallel else None
-            parts = map_shards(partial(_by_model, model, good_pairs), shards_of(bitext), "Scoring pairs")
+            if good_pairs and model.joins_elisions and not bitext.tokenized:
+                good_pairs = join_elisions(good_pairs)
+            shards = shards_in_tokens(bitext, model.joins_elisions)
+            parts = map_shards(partial(_by_model, model, good_pairs), shards, "Scoring pairs")
         else:
             parts = map_shards(_by_links, links_for(bitext, links).shards(), "Scoring pairs")
     scores, reasons = map(np.concatenate, zip(*(part() for part in parts), strict=True))

@@ -28,7 +28,8 @@ def _serialized(value: Any) -> Iterator[Any]:
     """Yield bytes that differ wherever the value does."""
     yield type(value).__name__.replace(Paged.__name__, "list").encode()
     if isinstance(value, WordModel):
-        yield from _serialized([value.method, sorted(value.stop_words), list(value.counted.stored().items())])
+        settings = [value.method, sorted(value.stop_words), value.joins_elisions]
+        yield from _serialized([*settings, list(value.counted.stored().items())])
     elif isinstance(value, Encoder):
         yield repr(value.fingerprint).encode()
     elif isinstance(value, np.ndarray):

@@ -1,4 +1,4 @@
-"""Cutting sentences into tokens: ICU's word breaks, mended where they cut through a word."""
+"""Cutting sentences into tokens: ICU's word breaks, mended where they cut through a word or miss an elided one."""
 
 import re
 import unicodedata
@@ -10,6 +10,7 @@ from icu4py.breakers import WordBreaker
 from bitextkit.core.errors import BitextkitError
 from bitextkit.results.tokens import Token, TokenizedText
 from bitextkit.text.scripts import HAN, KANA
+from bitextkit.text.splitting.elision import cut_elisions
 from bitextkit.text.vocabulary import number_rows
 from bitextkit.text.whitespace import check_encodable, number_runs
 
@@ -76,7 +77,8 @@ def _split_run(run: str) -> tuple[str, ...]:
             else:
                 tokens.append(piece)
         tokens.append("")
-    return tuple(filter(None, tokens))
+    words = filter(None, tokens)
+    return tuple(cut_elisions(words) if "'" in run or "’" in run else words)
 
 
 def tokenize(sentence: str, *, tokenized: bool = False) -> list[Token]:

@@ -26,8 +26,9 @@ from bitextkit.words.tokenized_corpus import (
     Shard,
     Tokenized,
     has_long_pairs,
+    join_elisions,
     links_of,
-    shards_of,
+    shards_in_tokens,
     stop_word_keys,
     tokenize_with_keys,
     warn_of_long_pairs,
@@ -35,7 +36,8 @@ from bitextkit.words.tokenized_corpus import (
 )
 
 _FILE_KIND = "word model"
-_FILE_VERSION = 1
+_FILE_VERSION = 2
+_VERSION_WITH_JOINED_ELISIONS = 1  # The two differ in nothing else.
 _ROUNDING_ERROR = 1e-3  # A count that is a difference may lie this far under 0.
 
 
@@ -53,6 +55,8 @@ class WordModel:
     """Whether it was trained on text that was already tokenised."""
     embedder: Embedder | None = None
     """The encoder that guides the default engine."""
+    joins_elisions: bool = False
+    """Whether it takes l'eau for one token, as a model from a file of version 1 learnt to."""
 
     @property
     def counted(self) -> CountingEngine:
@@ -83,6 +87,8 @@ class WordModel:
             source, target = joined_tokens(source), joined_tokens(target)
             tokenized = True
         sides = tokenize_with_keys([source], [target], tokenized)
+        if self.joins_elisions and not tokenized:
+            sides = join_elisions(sides)
         if has_long_pairs(sides):
             warn_of_long_pairs([1])
         model = _Turner(self).face(sides)
@@ -114,7 +120,7 @@ class WordModel:
         for part in map(as_bitext, parts):
             if tokenized and not part.tokenized:
                 part = replace(part, tokenized=True)
-            shards = shards_of(part, pairs_done)
+            shards = shards_in_tokens(part, self.joins_elisions, pairs_done)
             model = turner.face(
                 shards[0]() if len(shards) == 1 else _sample(part.sources, part.targets, part.tokenized)
             )
@@ -146,8 +152,9 @@ class WordModel:
         corpora = _corpora(bitext, parallel)
         text = next(filter(len, corpora), corpora[0])
         earlier = _Turner(self, warns=False).face(_sample(text.sources, text.targets, text.tokenized)).counted
+        data = TrainingData(corpora, dictionary, self.stop_words, joins_elisions=self.joins_elisions)
         with use_threads(threads):
-            engine = earlier.fit(self.method, TrainingData(corpora, dictionary, self.stop_words), earlier)
+            engine = earlier.fit(self.method, data, earlier)
         return replace(self, engine=engine)
 
     def symmetrized(self, how: str) -> WordModel:
@@ -176,7 +183,8 @@ class WordModel:
             "stop_words": sorted(self.stop_words),
             "tokenized": self.tokenized,
         }
-        write_archive(path, _FILE_KIND, _FILE_VERSION, header, self.counted.stored())
+        version = _VERSION_WITH_JOINED_ELISIONS if self.joins_elisions else _FILE_VERSION
+        write_archive(path, _FILE_KIND, version, header, self.counted.stored())
 
 
 class _Turner:
@@ -231,7 +239,8 @@ def load_model(path: PathLike) -> WordModel:
                 raise ValueError(f"{name} holds numbers that are no counts")
         method = WORD_METHODS[header["method"]](**header["settings"])
         engine = method.engine_class().restore(method, arrays)
-        return WordModel(method, engine, frozenset(header["stop_words"]), header["tokenized"])
+        joins_elisions = header["version"] == _VERSION_WITH_JOINED_ELISIONS
+        return WordModel(method, engine, frozenset(header["stop_words"]), header["tokenized"], None, joins_elisions)
 
 
 def _corpora(bitext: BitextLike, parallel: BitextLike | None) -> list[Bitext]:

@@ -17,7 +17,7 @@ from bitextkit.vectors.static import WordVectors
 from bitextkit.words.blocks import MAX_TOKENS
 from bitextkit.words.counts import WordPairs
 from bitextkit.words.embedding import Embedder
-from bitextkit.words.tokenized_corpus import Tokenized, shards_of
+from bitextkit.words.tokenized_corpus import Tokenized, shards_in_tokens
 from bitextkit.words.training_corpus import TrainingCorpus, number_corpus, number_dictionary
 
 VectorsLike = Sequence[WordVectors | PathLike] | Literal["train"]
@@ -30,7 +30,7 @@ NOTHING_TO_LEARN = (
 
 
 class TrainingData(NamedTuple):
-    """What `train_words` was given. The last three are set only for a method that `takes` them."""
+    """What `train_words` was given. The encoder and the vectors are set only for a method that `takes` them."""
 
     corpora: Sequence[Bitext]
     """The bitext, and then any more parallel text."""
@@ -39,11 +39,12 @@ class TrainingData(NamedTuple):
     encoder: Encodes | None = None
     encoder_sample: int | None = None
     vectors: VectorsLike | None = None
+    joins_elisions: bool = False
 
     def numbered(self, earlier_words: Vocabularies = ((), ())) -> tuple[TrainingCorpus, WordPairs]:
         """Return the corpora and the dictionary as word numbers, which go on from those of `earlier_words`."""
         ids = list(map(positions, earlier_words))
-        shards = [shard for bitext in self.corpora for shard in shards_of(bitext)]
+        shards = [shard for bitext in self.corpora for shard in shards_in_tokens(bitext, self.joins_elisions)]
         corpus = number_corpus(shards, self.stop_words, ids)
         dictionary_pairs = number_dictionary(check_dictionary(self.dictionary, ids[0], ids[1]), ids)
         if not ids[0]:

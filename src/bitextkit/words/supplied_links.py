@@ -8,13 +8,16 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ragged
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
-from bitextkit.formats.alignments.read_links import parse_links, read_link_lines
+from bitextkit.formats.alignments.read_links import LinkFile, parse_links, read_link_file
+from bitextkit.formats.alignments.review_json import links_text
 from bitextkit.formats.io.reading import label
 from bitextkit.results.bitext import BitextLike, as_bitext
 from bitextkit.results.links import Links
 from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.paged import section
-from bitextkit.words.tokenized_corpus import Shard, Tokenized, links_of, shards_of, too_long
+from bitextkit.sharding.spill import Lazy
+from bitextkit.text.splitting.link_positions import Counting, PairTokens, recounted
+from bitextkit.words.tokenized_corpus import Shard, Tokenized, links_of, shards_in_tokens, shards_of, too_long
 
 
 def misfit(i: int, j: int, height: int, width: int) -> str:
@@ -24,13 +27,32 @@ def misfit(i: int, j: int, height: int, width: int) -> str:
     )
 
 
-def read_links_of(path: PathLike, pairs: int, encoding: str | None = None) -> Sequence[str]:
-    """Like `read_link_lines`, for a corpus of so many pairs."""
-    lines = read_link_lines(path, encoding, pairs)
-    if len(lines) != pairs:
+def _read_file(path: PathLike, pairs: int, encoding: str | None) -> LinkFile:
+    """Like `read_link_file`, for a corpus of so many pairs."""
+    file = read_link_file(path, encoding, pairs)
+    if len(file.lines) != pairs:
         raise BitextkitError(
-            f"{label(path)} has {len(lines):,} lines but the corpus has {pairs:,}. They must match line by line."
+            f"{label(path)} has {len(file.lines):,} lines but the corpus has {pairs:,}. They must match line by line."
         )
+    return file
+
+
+def line_in_tokens(line: str, pair_key: str, tokens: PairTokens, name: str, first: int) -> str:
+    """Return a line of links counted in `tokens`, if its file cuts the same text into others."""
+    file_tokens = [side.split(" ") for side in pair_key.split("\t")]
+    if file_tokens == list(tokens):
+        return line
+    links = recounted(parse_links([line], name, first).values.tolist(), file_tokens, tokens)
+    return line if links is None else links_text(links)
+
+
+def _lines_in_tokens(file: LinkFile, name: str, sides: Tokenized, first: int) -> Sequence[str]:
+    if file.pair_keys is None:
+        return file.lines
+    lines = list(file.lines)
+    for pair, key in enumerate(file.pair_keys):
+        if "'" in key or "’" in key:
+            lines[pair] = line_in_tokens(lines[pair], key, [side.pieces(pair) for side in sides], name, first + pair)
     return lines
 
 
@@ -46,23 +68,38 @@ def fitting_links(lines: Sequence[str], name: str, sides: Tokenized, first: int 
     return cells
 
 
-def _read_shard(name: str, run: tuple[Shard, Sequence[str]]) -> tuple[Ragged, Floats]:
+def _read_shard(name: str, run: tuple[Shard, LinkFile]) -> tuple[Ragged, Floats, Counting]:
     """Return a shard's links, sorted and without repeats. A pair that is too long has none."""
-    shard, lines = run
+    shard, file = run
     sides = shard()
-    cells = fitting_links(lines, name, sides, shard.first)
+    cells = fitting_links(_lines_in_tokens(file, name, sides, shard.first), name, sides, shard.first)
     cells = cells.where(~too_long(sides)[cells.rows])
     sources, targets, *_ = cells.values.T
     keys = np.sort(cells.rows.astype(np.int64) << 32 | sources.astype(np.int64) << 16 | targets)
     distinct = Ragged(keys, cells.offsets).where(np.diff(keys, prepend=-1) > 0)
     positions = np.stack([distinct.values >> 16, distinct.values], axis=1).astype(np.int16)
-    return Ragged(positions, distinct.offsets), np.ones(len(positions))
+    return Ragged(positions, distinct.offsets), np.ones(len(positions)), Counting.of(cells, sides)
+
+
+def _scored_cells(part: Lazy[tuple[Ragged, Floats, Counting]]) -> tuple[Ragged, Floats]:
+    cells, scores, _ = part()
+    return cells, scores
+
+
+def _section(file: LinkFile, shard: Shard) -> LinkFile:
+    stop = shard.first + shard.size
+    pair_keys = None if file.pair_keys is None else section(file.pair_keys, shard.first, stop)
+    return LinkFile(section(file.lines, shard.first, stop), pair_keys)
 
 
 def read_links(path: PathLike, bitext: BitextLike, *, encoding: str | None = None) -> Links:
     """Read the links of a bitext, a line of `source-target` positions for each pair."""
     bitext = as_bitext(bitext)
     shards = shards_of(bitext)
-    lines = read_links_of(path, len(bitext), encoding)
-    runs = [(shard, section(lines, shard.first, shard.first + shard.size)) for shard in shards]
-    return links_of(shards, map_shards(partial(_read_shard, label(path)), runs, "Reading links"))
+    file = _read_file(path, len(bitext), encoding)
+    runs = [(shard, _section(file, shard)) for shard in shards]
+    parts = list(map_shards(partial(_read_shard, label(path)), runs, "Reading links"))
+    if file.pair_keys is None and not bitext.tokenized:
+        counting = Counting.total(counting for *_, counting in (part() for part in parts))
+        shards = shards_in_tokens(bitext, counting.joins_elisions(label(path)))
+    return links_of(shards, [partial(_scored_cells, part) for part in parts])

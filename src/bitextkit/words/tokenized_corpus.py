@@ -17,6 +17,7 @@ from bitextkit.sharding.map import cut_evenly, map_shards
 from bitextkit.sharding.paged import byte_sizes, section
 from bitextkit.sharding.spill import Lazy
 from bitextkit.text.normalize import matching_key
+from bitextkit.text.splitting.elision import with_elisions_joined
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import EncodedText, KeyedForms, encode
 from bitextkit.words.blocks import MAX_TOKENS
@@ -41,6 +42,8 @@ class Shard(NamedTuple):
     first: int
     sentences: _Sentences
     tokens: Lazy[_ShardTokens]
+    joins_elisions: bool = False
+    """Whether l'eau is one token, as it is for a model of version 1."""
 
     @property
     def size(self) -> int:
@@ -49,7 +52,7 @@ class Shard(NamedTuple):
     def __call__(self) -> Tokenized:
         sides = zip(self.sentences, self.tokens().sides, strict=True)
         source, target = (TokenizedText(sentences, forms, ids) for sentences, (forms, ids) in sides)
-        return source, target
+        return join_elisions((source, target)) if self.joins_elisions else (source, target)
 
 
 # Training on a bitext and then aligning it should tokenise, and warn, only once.
@@ -66,6 +69,11 @@ def tokenize_with_keys(sources: Sequence[str], targets: Sequence[str], tokenized
         TokenizedText(side.sentences, KeyedForms(side.forms), side.ids)
         for side in tokenize_sides(sources, targets, tokenized)
     )
+    return source, target
+
+
+def join_elisions(sides: Tokenized) -> Tokenized:
+    source, target = map(with_elisions_joined, sides)
     return source, target
 
 
@@ -142,6 +150,12 @@ def shards_of(bitext: Bitext, first: int = 0) -> list[Shard]:
     if long_lines:
         warn_of_long_pairs(long_lines)
     return shards
+
+
+def shards_in_tokens(bitext: Bitext, joins_elisions: bool, first: int = 0) -> list[Shard]:
+    """Like `shards_of`, with l'eau as one token for a model or a file of links that counts it so."""
+    joins_elisions = joins_elisions and not bitext.tokenized
+    return [shard._replace(joins_elisions=joins_elisions) for shard in shards_of(bitext, first)]
 
 
 def tokenize_bitext(bitext: Bitext) -> Tokenized:

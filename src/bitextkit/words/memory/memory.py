@@ -18,6 +18,7 @@ from bitextkit.results.links import Links
 from bitextkit.sharding.spill import Spillable, spillable
 from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.text.normalize import is_word, matching_key
+from bitextkit.text.splitting.elision import cut_elisions
 from bitextkit.words.blocks import MAX_TOKENS
 from bitextkit.words.memory.reuse import reuse
 from bitextkit.words.memory.search import PairSearch
@@ -96,7 +97,7 @@ class AlignmentMemory:
             target_tokens.update(target)
             self._last_read_id = pair_id
         for words, tokens in zip(self._stored_words, (source_tokens, target_tokens), strict=True):
-            words.update(map(matching_key, tokens))
+            words.update(map(matching_key, [*tokens, *cut_elisions(tokens)]))
 
     def _revised(
         self, links: Links, stop_words: Collection[str], threshold: float

@@ -3,8 +3,10 @@
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import chain, product
 
 from bitextkit.text.normalize import is_word, matching_key
+from bitextkit.text.splitting.elision import cut_elisions
 from bitextkit.words.memory.store import ScoredLink, StoredPair
 
 _BY_ELIMINATION = 0.5  # The score of a link between the only two words that are left.
@@ -30,9 +32,33 @@ def _new_positions(stored: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     return mapped
 
 
-def _unsettled(length: int, mapped: dict[int, int], had_links: set[int], has_links: set[int]) -> set[int]:
+def _cut(tokens: Sequence[str]) -> tuple[list[str], list[int]]:
+    """Return the tokens with elided words cut off, and for each piece the position of its token."""
+    pieces_of_tokens = [cut_elisions([token]) for token in tokens]
+    owners = [position for position, pieces in enumerate(pieces_of_tokens) for _ in pieces]
+    return list(chain.from_iterable(pieces_of_tokens)), owners
+
+
+def _counterparts(stored: Sequence[str], new: Sequence[str]) -> dict[int, set[int]]:
+    """Like `_new_positions`, where either sentence may hold as one token the l'eau that the other holds as two."""
+    stored_pieces, stored_owners = _cut(stored)
+    new_pieces, new_owners = _cut(new)
+    piece_positions = _new_positions(stored_pieces, new_pieces)
+    # An article alone does not stand for its noun: l'eau is not l'air.
+    last_pieces = {owner: piece for piece, owner in enumerate(stored_owners)}
+    new_last_pieces = {owner: piece for piece, owner in enumerate(new_owners)}
+    matched_new_pieces = set(piece_positions.values())
+    counterparts = defaultdict[int, set[int]](set)
+    for piece, new_piece in piece_positions.items():
+        position, new_position = stored_owners[piece], new_owners[new_piece]
+        if last_pieces[position] in piece_positions and new_last_pieces[new_position] in matched_new_pieces:
+            counterparts[position].add(new_position)
+    return dict(counterparts)
+
+
+def _unsettled(length: int, mapped: dict[int, set[int]], had_links: set[int], has_links: set[int]) -> set[int]:
     """Return the new positions of words that the corrected pair lacks, or whose partners the new pair all lacks."""
-    left_unlinked = {new for stored, new in mapped.items() if stored not in had_links}
+    left_unlinked = {new for stored in mapped.keys() - had_links for new in mapped[stored]}
     return set(range(length)) - left_unlinked - has_links
 
 
@@ -40,8 +66,9 @@ def reuse(corrected: StoredPair, new: StoredPair, threshold: float) -> tuple[lis
     """Return the links carried over from `corrected`, and the model's links among the words that it leaves open."""
     if (corrected.source, corrected.target) == (new.source, new.target):
         return list(corrected.links), []
-    source, target = _new_positions(corrected.source, new.source), _new_positions(corrected.target, new.target)
-    carried = [(source[i], target[j], score) for i, j, score in corrected.links if i in source and j in target]
+    source, target = _counterparts(corrected.source, new.source), _counterparts(corrected.target, new.target)
+    scores = {cell: score for i, j, score in corrected.links for cell in product(source.get(i, ()), target.get(j, ()))}
+    carried = [(i, j, score) for (i, j), score in scores.items()]
     open_sources = _unsettled(len(new.source), source, {i for i, _, _ in corrected.links}, {i for i, _, _ in carried})
     open_targets = _unsettled(len(new.target), target, {j for _, j, _ in corrected.links}, {j for _, j, _ in carried})
     computed = [(i, j, score) for i, j, score in new.links if i in open_sources and j in open_targets]

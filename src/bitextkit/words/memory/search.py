@@ -3,6 +3,7 @@
 A pair with the same tokens comes first, and then one with the same words in the same order. Failing those, the
 overlap of two sentences is the number of words that they share, over the length of the longer. A sentence that
 overlaps by 0.7 must hold one of the query's rarest 30% of words, so only those are looked up (prefix filtering).
+A pair may hold l'eau as one token or as two, so all are compared with their elided words cut off.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.core.kernel import inline, kernel
 from bitextkit.core.pair_index import group_by
+from bitextkit.text.splitting.elision import cut_elisions, with_elisions_cut
 from bitextkit.text.vocabulary import encode
 from bitextkit.words.blocks import Block
 from bitextkit.words.tokenized_corpus import Tokenized, tokenize_sides
@@ -104,7 +106,7 @@ class IndexSegment:
 
 
 def _token_key(source: Sequence[str], target: Sequence[str]) -> tuple[str, str]:
-    return " ".join(source), " ".join(target)
+    return " ".join(cut_elisions(source)), " ".join(cut_elisions(target))
 
 
 def _word_key(texts: Block, pair: int) -> tuple[bytes, bytes]:
@@ -129,7 +131,8 @@ class PairSearch:
         return pair_id in self._ids
 
     def _numbered(self, sides: Tokenized) -> Block:
-        return Block(*(encode(side).renumbered(ids) for side, ids in zip(sides, self._word_ids, strict=True)))
+        texts = (encode(with_elisions_cut(side)) for side in sides)
+        return Block(*(text.renumbered(ids) for text, ids in zip(texts, self._word_ids, strict=True)))
 
     def add(self, pairs: Mapping[int, tuple[Sequence[str], Sequence[str]]]) -> None:
         """`pairs` has the source and target tokens for each id."""
