@@ -40,8 +40,9 @@ def test_elided_words_are_tokens(cut, apostrophe):
 
 @pytest.mark.parametrize("apostrophe", "'’")
 def test_other_apostrophes_stay_in_their_words(apostrophe):
-    words = """mag-aral 'yan Juan'y iba't s'ya n'yo d'yan n'ung sa'yo T'boli don't it's all's ma'am c'mon O'Brien o'clock
-        ng'ombe ng'ambo o'zbek g'alaba san'at ma'no п'ять сім'я Ankara'ya c'hoar t'ika t'aan quelqu'un chef-d'œuvre"""
+    words = """mag-aral 'yan Juan'y iba't s'ya n'yo d'yan n'ung sa'yo T'boli don't it's all's ma'am c'mon
+        O'Brien o'clock ng'ombe ng'ambo o'zbek g'alaba san'at ma'no п'ять сім'я
+        Ankara'ya c'hoar t'ika t'aan quelqu'un chef-d'œuvre"""
     words = words.replace("'", apostrophe)
     assert tokens(words) == words.split()
 

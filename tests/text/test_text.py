@@ -37,8 +37,8 @@ def test_chinese_quotation_marks_stay_with_their_sentence():
 
 
 def test_language_code_decides_ordinals():
-    text = "Er kam am 3. Oktober an."
-    assert [len(bk.split_sentences(text, language=code)) for code in ("de-CH", None)] == [1, 2]
+    text = "Saapui 3. Suomen joukkue."
+    assert [len(bk.split_sentences(text, language=code)) for code in ("fi-FI", None)] == [1, 2]
     with pytest.raises(bk.BitextkitError, match="not a language code"):
         bk.split_sentences(text, language='en" x="')
 

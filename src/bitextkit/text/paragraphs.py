@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from itertools import pairwise
 
 from bitextkit.text.scripts import joiner
@@ -11,6 +12,10 @@ _SINGLE_BREAK = re.compile(r"[^\n\r\u2029]*(?:\r\n|\n|\r)[^\n\r\u2029]*")
 _LINE_BREAK = re.compile(r"(?<!\s)[^\S\n\r]*[\n\r]\s*")
 _ENDS_CLAUSE = re.compile(r"""[.!?:;…。！？：；။۔؟।॥።។][\s"'”’»)\]」』）]*$""")
 _LIST_ITEM = re.compile(r"([-*•–—]|\(?(\d{1,3}|[a-z])[.)])\s")
+_HYPHENS = "-\u2010\u00ad"
+_WORD = re.compile(rf"\w+(?:[{_HYPHENS}]\w+)*")
+_HYPHEN_AT_MARGIN = re.compile(rf"[{_HYPHENS}][ \t]*[\n\r]")
+_BROKEN_WORD = re.compile(rf"\b([^\W\d]+)([{_HYPHENS}])[ \t]*[\n\r]\s*(?=([^\W\d]+))")
 _NARROWEST_WRAP = 30
 _WIDEST_WRAP = 135
 _FULL_SHARE = 0.85
@@ -83,11 +88,26 @@ def _line_joiner(line_break: re.Match[str]) -> str:
     text = line_break.string
     start, end = line_break.span()
     before = text[max(start - 3, 0) : start]
-    if before.endswith("-") and before[-2:-1].isalpha():
+    if before.endswith(tuple(_HYPHENS)) and before[-2:-1].isalpha():
         return ""
     return joiner(before, text[end : end + 3])
 
 
-def unwrap(text: str) -> str:
-    """Join the lines of a paragraph. A word that was cut at its hyphen keeps the hyphen."""
-    return _LINE_BREAK.sub(_line_joiner, text) if "\n" in text or "\r" in text else text
+def whole_words_of(text: str) -> frozenset[str]:
+    """Return the words of a text in lower case, with any hyphens. They matter only if it breaks words at its margin."""
+    return frozenset(_WORD.findall(text.lower())) if _HYPHEN_AT_MARGIN.search(text) else frozenset()
+
+
+def unwrap(text: str, whole_words: Collection[str] = ()) -> str:
+    """Join the lines of a paragraph. A broken word keeps its hyphen, unless `whole_words` has it only without."""
+    if "\n" not in text and "\r" not in text:
+        return text
+
+    def mended(broken: re.Match[str]) -> str:
+        head, hyphen, tail = broken.groups()
+        is_one_word = (head + tail).lower() in whole_words and (head + hyphen + tail).lower() not in whole_words
+        return head if is_one_word else broken[0]
+
+    if whole_words and _HYPHEN_AT_MARGIN.search(text):
+        text = _BROKEN_WORD.sub(mended, text)
+    return _LINE_BREAK.sub(_line_joiner, text)
