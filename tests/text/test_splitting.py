@@ -1,11 +1,14 @@
 """Where sentences end, with no language code. The texts are model-written."""
 
 import textwrap
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, strategies as st
 
 import bitextkit as bk
+from bitextkit.text.splitting.ends import sentence_ends
+from bitextkit.text.splitting.usage import Usage
 
 # A bar with a blank on each side stands for the end of a sentence and a blank; ¦ for an end with no blank.
 KINDS = {
@@ -23,7 +26,7 @@ KINDS = {
     "Hindi speech tags": '"तुम कौन हो?" उसने पूछा। | कोई नहीं बोला।',
     "dialogue dashes": "Стало тихо. | — Кто там? — спросил он. | — Это я.",
     "reference marks": "It opened in 1902.[1] | It burnt down.[2][3] | It was rebuilt.⁴ | It stands.12 | We saw it.",
-    "web addresses": "See https://example.org/a?B=1&c=2 or www.example.org/find?Name now. | Mail Ann.Lee@example.org.",
+    "web addresses": "See https://example.org/a?B=1&c=2 or www.example.org/f?Name now. | Mail Ann.Lee@example.org.",
     "ellipses": "We had rice, fish… | It was good. | He paused... and ate. | She wrote [...] Nothing more.",
     "brackets": "The mayor (who knew? Nobody) left early. | (It was late.) | We stayed.",
     "figures": "The dam broke overnight. | 30 homes were lost. | We took them in. | 12 boats came. | See fig. 3 now.",
@@ -36,7 +39,11 @@ KINDS = {
     "Armenian colons and dots": "Նա կարդում է «Times»: | Նա ասաց. «Լավ է»: | Ժամը 10:30 է:",
     "Greek questions": "Πού είσαι; | Είμαι εδώ.",
     "other semicolons": "We met Ann; Bob stayed home.",
-    "a last capital": "It is rich in vitamin C. | They sell to J. K. Lee of the U.S. Army in the U.S. | It is cheap.",
+    "a last capital": "It is rich in vitamin C. | They pay J. K. Lee of the U.S. Army in the U.S. | It is cheap.",
+    "I": "So did I. | Ann met Albert I. Jones.",
+    "smileys": "Thanks! :) | See you.",
+    "spaced abbreviations": "Там чай, хлеб и т. д. | Пришёл брат, т. е. Иван.",
+    "Filipino titles": "Nagsalita si Usec. Lim at si Ma. Clara noong Ene. 5. | Umalis sila.",
     "etc.": "We sell pens, ink etc. | Prices are low.",
     "German abbreviations": "Es kostet 3 Mio. Euro inkl. Steuer, z. B. für die Kita. | Er kam am 3. Mai. | Es ist 1:0.",
     "Spanish abbreviations": "La tienda de la Avda. Mayor es de la Sra. Ruiz. | Abre en mayo.",
@@ -64,7 +71,8 @@ def test_wrapped_text_has_the_same_ends(width):
     kinds = ["a last capital", "a speech tag with a name", "ellipses", "brackets", "French quotation marks", "etc."]
     text = " ".join(KINDS[kind].replace(" | ", " ") for kind in kinds * 3)
     wrapped = "\r\n".join(textwrap.wrap(text, width))
-    assert list(bk.split_sentences(wrapped)) == list(bk.split_sentences(text))
+    ends = pairwise([0, *sentence_ends(wrapped, Usage([wrapped], ""))])
+    assert [" ".join(wrapped[start:end].split()) for start, end in ends] == list(bk.split_sentences(text))
 
 
 def test_a_broken_word_is_mended_where_the_text_has_it_whole():

@@ -24,9 +24,10 @@ _LOOK_ALIKES = [
 _CLOSER = r"[\p{Pe}\p{Pf}\p{Pi}\"'\p{Cf}]"
 _CLOSER_AFTER_BLANK = r"\s+[»›”)](?!\w)|(?<=[。！？])\s[”’]"
 _REFERENCE = r"\[[\w ,–-]{1,20}\]|[¹²³⁰⁴-⁹*†]+|(?<=\p{Ll}{3}[.][\"”’]?)\d{1,3}(?:[,–]\d{1,3})*(?=\s\p{Lu})"
+_SMILEY = r"\s?[:;]-?[()DP](?!\w)"
 _CANDIDATE = regex.compile(
     rf"""(?V1)(?P<marks>(?:{_FINAL_MARK}|{"|".join(_LOOK_ALIKES)})(?:{_CLOSER}*{_FINAL_MARK}|\s{_FINAL_MARK}(?![\w.]))*)"""
-    rf"""(?P<closers>(?:{_CLOSER}|{_CLOSER_AFTER_BLANK})*)(?:{_REFERENCE}|\s?\p{{M}}+)*"""
+    rf"""(?P<closers>(?:{_CLOSER}|{_CLOSER_AFTER_BLANK})*)(?:{_REFERENCE}|{_SMILEY}|\s?\p{{M}}+)*"""
     r"(?=(?P<gap>\s*)(?P<lead>[^\p{L}\p{N}]{0,40})(?P<next>[\p{L}\p{N}])?)"
 )
 # Most ends are of these kinds, and need no further look.
@@ -108,6 +109,8 @@ def _is_end(paragraph: str, start: int, candidate: regex.Match[str], usage: Usag
         return False  # The Armenian dot is a semicolon.
     if marks == "." and not closers:
         return not (lead and after[0].islower()) and dot_ends_sentence(before, after, usage)
+    if marks == "។":
+        return not after.startswith("ល។")  # Khmer for "etc."
     if marks == "۔":
         return before.replace("۔", " ").split()[-1] not in URDU_INITIALS
     if marks[-1] in ".…;":

@@ -9,16 +9,16 @@ from bitextkit.text.splitting.word_lists import (
     BEFORE_NUMBERS,
     FINAL_ABBREVIATIONS,
     NAME_PARTICLES,
-    ORDINAL_LANGUAGES,
     ROMANIZED_INDIC_INITIALS,
     TITLES,
     URDU_INITIALS,
 )
 
 _LONGEST_SHORT_WORD = 5
-_LAST_WORD = regex.compile(r"(?r)(?<![\w'’])(?:\w+\.)*\w+$")
+_LAST_WORD = regex.compile(r"(?r)(?<![\w'’])(?:(?:\p{Ll}\.\s+)+\p{L}|(?:\w+\.)*\w+)$")
 _FIRST_WORD = regex.compile(r"\w*")
 _INITIAL_FIRST = regex.compile(r"\p{Lu}\.")
+_PRONOUN_I_LAST = regex.compile(r"(?r)\b\p{Ll}+,?\s+I$")
 _NUMBER_LAST = regex.compile(r"(?r)[\d°]\s*$")
 _COUNT_FIRST = regex.compile(r"\d[\d.,]*%?[\s-]+\p{Ll}{2}")
 _ITEM_FIRST = regex.compile(r"\d{1,3}[.)]\s")
@@ -42,7 +42,7 @@ def _looks_abbreviated(word: str, follows_number: bool) -> bool:
 
 
 def _is_abbreviation(word: str, follows_number: bool, usage: Usage) -> bool:
-    if word in ABBREVIATIONS:
+    if word in ABBREVIATIONS or (word.istitle() and word.lower() in ABBREVIATIONS and not usage.is_plain_word(word)):
         return True
     if len(word) == 1 or "." in word:
         return _looks_abbreviated(word, follows_number)
@@ -51,7 +51,7 @@ def _is_abbreviation(word: str, follows_number: bool, usage: Usage) -> bool:
 
 def _is_caseless_abbreviation(word: str, usage: Usage) -> bool:
     if _THAI.match(word[-1]):
-        return not usage.final_words or len(word) <= _LONGEST_SHORT_WORD or "." in word
+        return len(word) <= _LONGEST_SHORT_WORD or "." in word or not usage.ends_thai_with_stops
     if "." in word:
         return bool(_DOTTED.fullmatch(word))
     if _ABJAD_LETTER.fullmatch(word) or word in URDU_INITIALS:
@@ -102,7 +102,7 @@ def dot_ends_sentence(before: str, after: str, usage: Usage) -> bool:
     last = _LAST_WORD.match(before)
     if not last:
         return not after[0].islower()
-    word = last[0]
+    word = "".join(last[0].split())  # z. B. is z.B.
     if word in TITLES:
         return False
     if _ORDINAL.fullmatch(word) or word[-1].isdigit():
@@ -117,7 +117,7 @@ def dot_ends_sentence(before: str, after: str, usage: Usage) -> bool:
         return True
     if len(word) == 1 and (_INITIAL_FIRST.match(after) or _first_word(after).lower() in NAME_PARTICLES):
         return False
-    if word == "I" and usage.language not in ORDINAL_LANGUAGES and usage.language != "ru":
-        return last.start() > 0
+    if _PRONOUN_I_LAST.match(before) and not usage.writes_ordinals_with_stop:
+        return True
     follows_number = bool(_NUMBER_LAST.match(before, 0, last.start()))
     return usage.opens_sentences(_first_word(after)) or not _is_abbreviation(word, follows_number, usage)

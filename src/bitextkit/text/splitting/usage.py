@@ -89,6 +89,11 @@ class Usage:
         return other_stops > len(self.final_words)
 
     @cached_property
+    def ends_thai_with_stops(self) -> bool:
+        """Thai needs no final mark, but some writers put one, as the ends of their paragraphs show."""
+        return any(len(word) > _LONGEST_ABBREVIATION and not word.isascii() for word in self.final_words)
+
+    @cached_property
     def writes_ordinals_with_stop(self) -> bool:
         if self._given_language or self.language in ("de", "en"):
             return self.language in ORDINAL_LANGUAGES

@@ -30,16 +30,17 @@ NAME_PARTICLES = _words("de del des di do da du van von la le lo el ng")
 TITLES = _words(
     """Mr Mrs Ms Messrs Dr Dra Prof Mt Rev Fr Hon Gen Col Capt Lt Sgt Maj Gov Sen Sens Rep Reps Pres Sec Engr Arch
     vs cf viz e.g i.e Gng Bb Gg Atty Brgy Bgy Sta Sto Kgg Pang Gob Hen Kap Sr Sra Srta Mme Mlle MM Mgr Hr bzw
-    vgl sog z.B d.h TP Tp PGS GS TS ThS"""
+    vgl sog z.B d.h TP Tp PGS GS TS ThS EE např
+    Usec Asec Supt Insp Msgr Adm Brig Cpl Amb Asst"""
 )
 # Abbreviations that may end one.
 ABBREVIATIONS = _words(
-    """St Ave Av Inc Corp Co Bros Dept Univ Ing Dott Avv Doç Yrd ing doc prof dhr mevr ul im
+    """St Ave Av Inc Corp Co Bros Dept Univ Ing Dott Avv Doç Yrd ing doc prof dhr mevr ul im av Ma Cong κα
     им ул пер пос оз св проф акад"""
 )
 FINAL_ABBREVIATIONS = _words("etc usw enz atd itd itp jne osv stb т.д т.п др κ.λπ κλπ")
 BEFORE_NUMBERS = _words(
-    """no nos nr blg art sec vol fig eq ch chap kab pp pg ph tel ca approx aprox pag pág núm cap tab abb abs ext ref rs
+    """no nos nr blg art sec vol fig eq ch chap kab pp pg ph tel ca approx aprox pag pág núm cap tab abb abs ext ref rs al
     jan feb mar apr jun jul aug sep sept oct nov dec ene peb abr hun hul ago set okt nob dis табл рис гл ок σελ"""
 )
 # A number with a full stop is an ordinal in these languages.
