@@ -18,6 +18,7 @@ import phrase_suites
 import review_suites
 import scale_suites
 import sentence_suites
+import splitting_suites
 import vector_suites
 import word_suites
 from measure import PRINTED, ours
@@ -27,6 +28,7 @@ SUITES = {
     "start-up": chain_suites.start_up,
     "books": chain_suites.books,
     "formats": format_suites.formats,
+    "splitting": splitting_suites.accuracy,
     "words": word_suites.accuracy,
     "word-speed": word_suites.speed,
     "word-scores": word_suites.calibration,

@@ -5,15 +5,15 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# They tell a text's language, and are no names: with a capital, they open a sentence.
+# They tell a text's language, the first in a tie, and are no names: with a capital, they open a sentence.
 FUNCTION_WORDS = {
+    "en": _words(
+        """the a an it he she they we you this that these those there his her its their our my in on at for of to with
+        and but if when while what who why how as after however then so is was"""
+    ),
     "de": _words(
         """der die das den dem ein eine er sie es wir ich und aber doch auch in im am an auf bei mit nach für von zu
         ist nicht wenn als wie was so da dann dies diese dieser"""
-    ),
-    "en": _words(
-        """the a an it he she they we you this that these those there his her its their our my in on at for of to with
-        and but if when while what who why how as after however then is was"""
     ),
     "es": _words("el la los las un una él ella en de del con por para y pero que se es no su este esta cuando"),
     "fil": _words("ang ng mga sa si na ay at ito siya sila kami ngunit pero kung noong hindi ayon"),
@@ -40,8 +40,8 @@ ABBREVIATIONS = _words(
 )
 FINAL_ABBREVIATIONS = _words("etc usw enz atd itd itp jne osv stb т.д т.п др κ.λπ κλπ")
 BEFORE_NUMBERS = _words(
-    """no nos nr blg art sec vol fig eq ch chap kab pp pg ph tel ca approx aprox pag pág núm cap tab abb abs ext ref rs al
-    jan feb mar apr jun jul aug sep sept oct nov dec ene peb abr hun hul ago set okt nob dis табл рис гл ок σελ"""
+    """no nos nr blg art sec vol fig eq ch chap kab pp pg ph tel ca approx aprox pag pág núm cap tab abb abs ext ref
+    rs al jan feb mar apr jun jul aug sep sept oct nov dec ene peb abr hun hul ago set okt nob dis табл рис гл ок σελ"""
 )
 # A number with a full stop is an ordinal in these languages.
 ORDINAL_LANGUAGES = _words("de da cs sk sl hr sr fi et hu nb nn no is lv pl tr")
