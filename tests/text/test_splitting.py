@@ -1,13 +1,16 @@
 """Where sentences end, with no language code. The texts are model-written."""
 
 import textwrap
+import unicodedata
 from itertools import pairwise
 
 import pytest
 from hypothesis import given, strategies as st
+from icu4py.breakers import SentenceBreaker
 
 import bitextkit as bk
 from bitextkit.text.splitting.ends import sentence_ends
+from bitextkit.text.splitting.marks import FINAL_MARK, POSSIBLE_MARK
 from bitextkit.text.splitting.usage import Usage
 
 # A bar with a blank on each side stands for the end of a sentence and a blank; ¦ for an end with no blank.
@@ -97,3 +100,10 @@ def test_no_text_is_lost_among_marks(text):
     document = bk.split_sentences(text)
     assert "".join("".join(text[start:end] for start, end in document.spans).split()) == "".join(text.split())
     assert all(sentence == sentence.strip() and sentence for sentence in document)
+
+
+def test_the_final_marks_are_those_of_icu():
+    punctuation = [mark for mark in map(chr, range(0x10000)) if unicodedata.category(mark) == "Po"]
+    by_icu = {mark for mark in punctuation if len(list(SentenceBreaker(f"ab{mark} Cd", "und"))) == 2}
+    ours = {mark for mark in punctuation if FINAL_MARK.match(mark) and POSSIBLE_MARK.match(mark)}
+    assert ours ^ by_icu == set("၊…།\u037e")

@@ -1,8 +1,10 @@
 """Whether a dot after a word ends a sentence, or marks an abbreviation, an initial or an ordinal."""
 
-import regex
+import re
+
 from anyascii import anyascii
 
+from bitextkit.text.splitting.marks import first_word, last_word
 from bitextkit.text.splitting.usage import Usage
 from bitextkit.text.splitting.word_lists import (
     ABBREVIATIONS,
@@ -15,30 +17,49 @@ from bitextkit.text.splitting.word_lists import (
 )
 
 _LONGEST_SHORT_WORD = 5
-_LAST_WORD = regex.compile(r"(?r)(?<![\w'’])(?:(?:\p{Ll}\.\s+)+\p{L}|(?:\w+\.)*\w+)$")
-_FIRST_WORD = regex.compile(r"\w*")
-_INITIAL_FIRST = regex.compile(r"\p{Lu}\.")
-_PRONOUN_I_LAST = regex.compile(r"(?r)\b\p{Ll}+,?\s+I$")
-_NUMBER_LAST = regex.compile(r"(?r)[\d°]\s*$")
-_COUNT_FIRST = regex.compile(r"\d[\d.,]*%?[\s-]+\p{Ll}{2}")
-_ITEM_FIRST = regex.compile(r"\d{1,3}[.)]\s")
-_ORDINAL = regex.compile(r"\d{1,3}|\d{1,2}\.\d{1,2}|[IVX]{2,5}")
-_DOTTED = regex.compile(r"(?:(?:\p{L}\p{M}*){1,3}\.)+(?:\p{L}\p{M}*){1,2}")
-_CONSONANTS = regex.compile(r"(?i:[b-df-hj-np-tv-xzбвгджзклмнпрстфхцчшщβγδζθκλμνξπρστφχψ]){2,4}")
-_ONE_CONSONANT = regex.compile(r"[b-df-hj-np-tv-xzčřśбвгджзклмнпрстфхцчшщβγδζθκλμνξπρστφχψ]")
-_ABJAD_LETTER = regex.compile(r"[\p{Arabic}\p{Hebrew}]\u0640?")
-_INDIC = regex.compile("[\u0900-\u0dff]")
-_THAI = regex.compile(r"\p{Thai}")
-_LETTER = regex.compile(r"\p{L}")
+_PRONOUN_I_LAST = re.compile(r"\b[a-z]+,?\s+I$")
+_COUNT_FIRST = re.compile(r"\d[\d.,]*%?[\s-]+[^\W\dA-Z]{2}")
+_ITEM_FIRST = re.compile(r"\d{1,3}[.)]\s")
+_ORDINAL = re.compile(r"\d{1,3}|\d{1,2}\.\d{1,2}|[IVX]{2,5}")
+_CONSONANTS = frozenset("bcdfghjklmnpqrstvwxzčřśбвгджзклмнпрстфхцчшщβγδζθκλμνξπρστφχψ")
+_ABJAD_LETTER = re.compile("[\u05d0-\u06d3]\u0640?")
+_INDIC = re.compile("[\u0900-\u0dff]")
+_THAI = re.compile("[\u0e01-\u0e4e]")
+
+
+def _letter_count(word: str) -> int:
+    return sum(map(str.isalpha, word))
+
+
+def _word_at_dot(before: str) -> tuple[str, str]:
+    """Return the text before the last word, and that word with any inner stops. z. B gives z.B, and it's gives none."""
+    word = last_word(before)
+    rest = before.removesuffix(word)
+    while word and rest.rstrip().endswith("."):
+        earlier = rest.rstrip()[:-1]
+        part = last_word(earlier)
+        are_spaced_letters = len(part) == 1 and part.islower() and len(first_word(word)) == 1
+        if not part or not (rest.endswith(".") or are_spaced_letters):
+            break
+        word = f"{part}.{word}"
+        rest = earlier.removesuffix(part)
+    is_clitic = rest.endswith(("'", "’")) and rest[-2:-1].isalpha() and word.islower()
+    return rest, "" if is_clitic else word
+
+
+def _is_dotted(word: str) -> bool:
+    """Tell U.S and Ph.D from example.org."""
+    *parts, last = map(_letter_count, word.split("."))
+    return 0 < last <= 2 and all(0 < letters <= 3 for letters in parts)
 
 
 def _looks_abbreviated(word: str, follows_number: bool) -> bool:
     """After a number, such letters are a unit, which often ends a sentence."""
     if "." in word:
-        return bool(_DOTTED.fullmatch(word))
+        return _is_dotted(word)
     if len(word) == 1:
-        return not follows_number and (word.isupper() or bool(_ONE_CONSONANT.match(word)))
-    return not follows_number and word[1:].islower() and bool(_CONSONANTS.fullmatch(word))
+        return not follows_number and (word.isupper() or word in _CONSONANTS)
+    return not follows_number and word[1:].islower() and len(word) <= 4 and _CONSONANTS.issuperset(word.lower())
 
 
 def _is_abbreviation(word: str, follows_number: bool, usage: Usage) -> bool:
@@ -53,14 +74,14 @@ def _is_caseless_abbreviation(word: str, usage: Usage) -> bool:
     if _THAI.match(word[-1]):
         return len(word) <= _LONGEST_SHORT_WORD or "." in word or not usage.ends_thai_with_stops
     if "." in word:
-        return bool(_DOTTED.fullmatch(word))
+        return _is_dotted(word)
     if _ABJAD_LETTER.fullmatch(word) or word in URDU_INITIALS:
         return True
     if len(word) > _LONGEST_SHORT_WORD + 1 or word in usage.final_words:
         return False
     if _INDIC.match(word) and anyascii(word).lower() in ROMANIZED_INDIC_INITIALS:
         return True
-    return len(_LETTER.findall(word)) <= 3 and usage.has_another_full_stop
+    return _letter_count(word) <= 3 and usage.has_another_full_stop
 
 
 def _ends_after_number(number: str, after: str, usage: Usage) -> bool:
@@ -70,7 +91,7 @@ def _ends_after_number(number: str, after: str, usage: Usage) -> bool:
         return True
     if after[0].isdigit():
         return False
-    return not usage.writes_ordinals_with_stop or usage.opens_sentences(_first_word(after))
+    return not usage.writes_ordinals_with_stop or usage.opens_sentences(first_word(after))
 
 
 def _ends_before_figure(word: str, before: str, after: str, usage: Usage) -> bool:
@@ -89,20 +110,15 @@ def _ends_before_lower_case(word: str, before: str, after: str, usage: Usage) ->
         return False
     if _looks_abbreviated(word, follows_number=False) or word.lower() in BEFORE_NUMBERS:
         return False
-    has_no_capitals = before[0].islower() or not _first_word(after).islower()
+    has_no_capitals = before[0].islower() or not first_word(after).islower()
     return usage.is_plain_word(word) or (has_no_capitals and len(word) > _LONGEST_SHORT_WORD)
-
-
-def _first_word(text: str) -> str:
-    return _FIRST_WORD.match(text)[0]
 
 
 def dot_ends_sentence(before: str, after: str, usage: Usage) -> bool:
     """`before` is the sentence up to the dot, and `after` starts at the next letter or figure."""
-    last = _LAST_WORD.match(before)
-    if not last:
+    rest, word = _word_at_dot(before)
+    if not word:
         return not after[0].islower()
-    word = "".join(last[0].split())  # z. B. is z.B.
     if word in TITLES:
         return False
     if _ORDINAL.fullmatch(word) or word[-1].isdigit():
@@ -115,9 +131,9 @@ def dot_ends_sentence(before: str, after: str, usage: Usage) -> bool:
         return _ends_before_lower_case(word, before, after, usage)
     if word in FINAL_ABBREVIATIONS:
         return True
-    if len(word) == 1 and (_INITIAL_FIRST.match(after) or _first_word(after).lower() in NAME_PARTICLES):
+    if len(word) == 1 and (after[1:2] == "." or first_word(after).lower() in NAME_PARTICLES):
         return False
-    if _PRONOUN_I_LAST.match(before) and not usage.writes_ordinals_with_stop:
+    if word == "I" and _PRONOUN_I_LAST.search(before) and not usage.writes_ordinals_with_stop:
         return True
-    follows_number = bool(_NUMBER_LAST.match(before, 0, last.start()))
-    return usage.opens_sentences(_first_word(after)) or not _is_abbreviation(word, follows_number, usage)
+    follows_number = rest.rstrip()[-1:].isdigit() or rest.endswith("°")
+    return usage.opens_sentences(first_word(after)) or not _is_abbreviation(word, follows_number, usage)

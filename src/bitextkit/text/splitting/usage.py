@@ -3,14 +3,15 @@
 The cues are those of Kiss and Strunk, "Unsupervised Multilingual Sentence Boundary Detection" (2006), as plain counts.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
-import regex
 from icu4py.breakers import SentenceBreaker
 
 from bitextkit.text.paragraphs import unwrap
+from bitextkit.text.splitting.marks import last_word
 from bitextkit.text.splitting.word_lists import FUNCTION_WORDS, ORDINAL_LANGUAGES
 
 _SAMPLED_CHARACTERS = 1_000_000
@@ -22,8 +23,7 @@ _LONGEST_ABBREVIATION = 6
 _LONGEST_TITLE = 4
 _FEWEST_USES_OF_A_TITLE = 3
 
-_WORD_WITH_STOP_IN_MID_SENTENCE = regex.compile(r"\.(?=,| \p{Ll})(?<=\b(\w+)\.)")
-_WORD_THAT_ENDS_A_LINE = regex.compile(r"\.(?=[\"”’ ]*(?:[\r\n]|$))(?<=\b(\w+)\.)")
+_STOP_IN_MID_SENTENCE = re.compile(r"\.(?=,| [a-zß-öø-ÿа-яά-ώ])")
 _OTHER_FULL_STOPS = "।|۔።፡։。။។"
 
 
@@ -75,12 +75,14 @@ class Usage:
 
     @cached_property
     def _in_mid_sentence(self) -> Counter[str]:
-        return Counter(_WORD_WITH_STOP_IN_MID_SENTENCE.findall(self._text))
+        places = (stop.start() for stop in _STOP_IN_MID_SENTENCE.finditer(self._text))
+        return Counter(last_word(self._text[max(place - _LONGEST_ABBREVIATION - 1, 0) : place]) for place in places)
 
     @cached_property
     def final_words(self) -> set[str]:
         """The words that end a paragraph with a full stop."""
-        return set(_WORD_THAT_ENDS_A_LINE.findall(self._text))
+        lines = (line.rstrip('"”’ ') for line in self._text.split("\n"))
+        return {last_word(line[:-1]) for line in lines if line.endswith(".")}
 
     @cached_property
     def has_another_full_stop(self) -> bool:
