@@ -3,6 +3,7 @@
 import logging
 from argparse import Namespace
 from collections import Counter
+from functools import partial
 
 import bitextkit as bk
 from bitextkit.cli.options.common import (
@@ -31,6 +32,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--threshold", dest="least", type=float, default=0.5, metavar="P", help="reject pairs under P (default: 0.5)"
     )
+    parser.add_argument("--keep-repeats", action="store_true", help="do not reject a pair for having come before")
     parser.add_argument("--kept", type=OutputPath, metavar="FILE", help="write the other pairs: tsv, tmx or jsonl")
     parser.add_argument(
         "--rejected", type=OutputPath, metavar="FILE", help="write source, target, score, reason and line number"
@@ -51,12 +53,13 @@ def _score(arguments: Namespace) -> None:
         if path:
             choose_format(kind, path)
     bitext = read_corpus(arguments)
+    score_pairs = partial(bk.score_pairs, bitext, threshold=arguments.least, keep_repeats=arguments.keep_repeats)
     if arguments.links:
-        verdicts = bk.score_pairs(bitext, word_links(arguments, bitext), threshold=arguments.least)
+        verdicts = score_pairs(word_links(arguments, bitext))
     else:
         evidence = read_evidence(arguments)
         model = word_model(arguments, bitext, evidence)
-        verdicts = bk.score_pairs(bitext, model=model, parallel=evidence["parallel"], threshold=arguments.least)
+        verdicts = score_pairs(model=model, parallel=evidence["parallel"])
     if arguments.kept:
         verdicts.kept.write(arguments.kept)
     if arguments.rejected:

@@ -1,4 +1,4 @@
-"""What the classifier sees of a sentence pair, and the rules that name its fault.
+"""What the classifier sees of a sentence pair, and a guess at the fault of one that it rejects.
 
 Each side has the features of coverage.py and wrong_language.py. The side that is better covered comes first, so that
 the languages can be swapped. Then come those of the pair: lengths (after Gale and Church 1993), copied words, and word
@@ -11,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints
-from bitextkit.core.pair_index import PairIndex
 from bitextkit.core.threads import parallel_map
 from bitextkit.filtering.coverage import coverage_features, support_features
 from bitextkit.filtering.link_support import link_support
-from bitextkit.filtering.wrong_language import in_another_script, language_features, row_sums
+from bitextkit.filtering.untranslated import is_shared
+from bitextkit.filtering.wrong_language import language_features, row_sums
 from bitextkit.results.links import Links
 from bitextkit.text.normalize import is_word
-from bitextkit.text.vocabulary import EncodedText, encode, look_up, positions
+from bitextkit.text.vocabulary import EncodedText, encode
 from bitextkit.words.methods import Auto
 from bitextkit.words.model import WordModel
 from bitextkit.words.protocol import CountingEngine
@@ -27,7 +27,6 @@ Features = dict[str, Floats]
 """A value for each sentence pair, by name."""
 
 _LARGE_CORPUS = 5000
-_MOST_WORDS_IN_NAME = 3
 _LIKE_OTHER_SIDE = 0.3
 
 
@@ -35,8 +34,6 @@ class PairFeatures(NamedTuple):
     names: Sequence[str]
     features: Floats
     """Pairs by `names`."""
-    wrong_script: Bools
-    copied: Bools
     wrong_language: Bools
     """Whether one side looks like another language."""
     partial: Bools
@@ -68,13 +65,9 @@ def _letters(text: EncodedText) -> Ints:
 
 def _copied_share(source: EncodedText, target: EncodedText) -> Floats:
     """Return the letters in words that both sides have, as a share of the longer side's."""
-    index = PairIndex()
-    index.add(target.ids.rows, target.ids.values)
-    as_target_words = look_up(source.words, positions(target.words))[source.ids.values]
-    is_shared = index.find(source.ids.rows, as_target_words) >= 0
     source_letters = _letters(source)
     longer = np.maximum(row_sums(source.ids, source_letters), row_sums(target.ids, _letters(target)))
-    return row_sums(source.ids, is_shared * source_letters) / np.maximum(longer, 1)
+    return row_sums(source.ids, is_shared(source, target) * source_letters) / np.maximum(longer, 1)
 
 
 def _distortion(links: Links, scores: Floats) -> Floats:
@@ -153,16 +146,9 @@ def pair_features(links: Links, model: WordModel | None = None) -> PairFeatures:
         "corpus_size": np.full(len(links), np.log(min(len(links), _LARGE_CORPUS)) / 3 - 2),
         "has_posteriors": np.full(len(links), has_posteriors),
     }
-
-    # A few words that are as common on both sides may be a name.
-    like_other_side = np.maximum(source["other_side_language"], target["other_side_language"]) > _LIKE_OTHER_SIDE
-    is_no_name = (source_words.ids.lengths > _MOST_WORDS_IN_NAME) | like_other_side
-    wrong_script = in_another_script(source_words) | in_another_script(target_words)
     return PairFeatures(
         names=list(features),
         features=np.stack(list(features.values()), axis=1, dtype=np.float32),
-        wrong_script=wrong_script,
-        copied=(copied_share == 1) & is_no_name,
-        wrong_language=_looks_foreign(source, target) | wrong_script,
+        wrong_language=_looks_foreign(source, target),
         partial=(better["relative_coverage"] > 0.65) & (sign * gaps > 0.25),
     )

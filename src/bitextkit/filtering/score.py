@@ -1,6 +1,6 @@
 """The probability that each pair of a bitext is a translation.
 
-    P(translation) = sigmoid(MLP(features)),  or 0 for a copy, a wrong script, an empty side or a pair too long to align
+    P(translation) = sigmoid(MLP(features)),  or 0 for a pair that breaks a rule of rules.py
 
 Classifying pairs by their word alignment follows Munteanu and Marcu (2005). The features are in features.py, and the
 weights come from training/pair_classifier.py.
@@ -17,16 +17,17 @@ from bitextkit.core.errors import BitextkitError, check_probability
 from bitextkit.core.mlp import probabilities_of
 from bitextkit.core.threads import use_threads
 from bitextkit.filtering.features import pair_features
-from bitextkit.phrases.long_pairs import skipped_pairs, without_skipped_pairs
+from bitextkit.filtering.repeats import is_repeat, pair_hashes, text_hashes
+from bitextkit.filtering.rules import rule_faults
+from bitextkit.phrases.long_pairs import without_skipped_pairs
 from bitextkit.results.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.results.links import Links
 from bitextkit.results.scored_pairs import (
-    COPY,
     EMPTY_SIDE,
     KEPT,
     NOT_A_TRANSLATION,
     PARTLY_TRANSLATED,
-    TOO_LONG,
+    REPEATED,
     WRONG_LANGUAGE,
     Verdicts,
 )
@@ -45,18 +46,12 @@ _MOST_GOOD_PAIRS = 5000
 
 def _classify(links: Links, model: WordModel | None, size: int) -> tuple[Floats, Ints]:
     """Return the first `size` pairs' scores, and the reason that each would be rejected for if it has text."""
-    too_long = skipped_pairs(links)
+    broken_rules = rule_faults((links.source, links.target))
     pairs = pair_features(without_skipped_pairs(links), model)
     probabilities = probabilities_of([pairs.features[:size]], WEIGHTS_FILE).astype(np.float64)
-    ruled_out = too_long | pairs.copied | pairs.wrong_script
-    faults = {
-        TOO_LONG: too_long,
-        COPY: pairs.copied,
-        WRONG_LANGUAGE: pairs.wrong_language,
-        PARTLY_TRANSLATED: pairs.partial,
-    }
-    reasons = np.select(list(faults.values()), list(faults), NOT_A_TRANSLATION).astype(np.int8)
-    return (probabilities * ~ruled_out[:size]).round(4), reasons[:size]
+    faults = [broken_rules != KEPT, pairs.wrong_language, pairs.partial]
+    reasons = np.select(faults, [broken_rules, WRONG_LANGUAGE, PARTLY_TRANSLATED], NOT_A_TRANSLATION).astype(np.int8)
+    return (probabilities * (broken_rules[:size] == KEPT)).round(4), reasons[:size]
 
 
 def _by_links(shard: Lazy[Links]) -> tuple[Floats, Ints]:
@@ -84,12 +79,13 @@ def score_pairs(
     model: WordModel | None = None,
     parallel: BitextLike | None = None,
     threshold: float = 0.5,
+    keep_repeats: bool = False,
     threads: int | None = None,
 ) -> Verdicts:
     """Give each pair the probability that it is a translation, and each under the `threshold` a reason.
 
     It goes by the given `links`, or by those of the `model`, or else learns from the bitext itself. A few pairs
-    need a model or more `parallel` text.
+    need a model or more `parallel` text. A repeated pair keeps its score, but is rejected unless `keep_repeats`.
     """
     check_probability(threshold, "threshold")
     bitext = as_bitext(bitext)
@@ -114,4 +110,8 @@ def score_pairs(
     scores[has_empty_side] = 0
     reasons[has_empty_side] = EMPTY_SIDE
     reasons[scores >= threshold] = KEPT
+    if not keep_repeats:
+        kept = np.flatnonzero(reasons == KEPT)
+        hashes = pair_hashes(text_hashes(bitext.sources), text_hashes(bitext.targets))
+        reasons[kept[is_repeat(hashes[kept])]] = REPEATED
     return Verdicts(replace(bitext, scores=scores), reasons, lines)

@@ -7,10 +7,11 @@ twentieth of the lines with the rarest words. With r(w) = log(p_smaller(w) / p_l
 """
 
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Floats, Ragged
+from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.text.vocabulary import EncodedText, look_up, number, positions
 
 _EM_ROUNDS = 6
@@ -18,8 +19,6 @@ _SUSPECT_SHARE = 0.05
 _PRIOR_TOKENS = 100
 _MOST_LINES = 30_000
 _MOST_LOG_RATIO = 4.0
-_USUAL_SCRIPT_SHARE = 0.8
-_NO_SCRIPT = 0
 
 
 def row_sums(rows: Ragged, values: Floats) -> Floats:
@@ -67,19 +66,15 @@ def _second_language(text: Ragged, rarity: Floats) -> Floats:
 
 
 def _script(word: str) -> str:
+    if word.isascii():
+        return "LATIN"
     letter = next(filter(str.isalpha, word), "")
     name = unicodedata.name(letter, " ").partition(" ")[0] if letter else ""
     return "CJK" if name.startswith(("HIRAGANA", "KATAKANA", "HALFWIDTH", "IDEOGRAPHIC", "HANGUL")) else name
 
 
-def in_another_script(text: EncodedText) -> Bools:
-    """Return which lines have several words, but none in the script that nearly all of the side is in."""
-    scripts = number(map(_script, text.words), {"": _NO_SCRIPT})[text.ids.values]
-    counts = np.bincount(scripts, minlength=2)[1:]
-    usual_script = counts.argmax() + 1
-    has_usual_script = counts.max() > _USUAL_SCRIPT_SHARE * counts.sum()
-    has_several_words = row_sums(text.ids, scripts != _NO_SCRIPT) > 3
-    return has_usual_script & has_several_words & (row_sums(text.ids, scripts == usual_script) == 0)
+def scripts_of(words: Sequence[str]) -> Ints:
+    return number(map(_script, words), {})
 
 
 def language_features(side: EncodedText, other_side: EncodedText) -> dict[str, Floats]:

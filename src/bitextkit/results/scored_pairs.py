@@ -13,8 +13,32 @@ from bitextkit.results.base import Result
 from bitextkit.results.bitext import Bitext
 from bitextkit.sharding.paged import rows_of
 
-REASONS = ("", "empty side", "copy", "wrong language", "partly translated", "not a translation", "too long")
-KEPT, EMPTY_SIDE, COPY, WRONG_LANGUAGE, PARTLY_TRANSLATED, NOT_A_TRANSLATION, TOO_LONG = range(len(REASONS))
+REASONS = (
+    "",
+    "empty side",
+    "too long",
+    "no words",
+    "code or contents",
+    "untranslated",
+    "wrong language",
+    "numbers differ",
+    "partly translated",
+    "not a translation",
+    "repeated",
+)
+(
+    KEPT,
+    EMPTY_SIDE,
+    TOO_LONG,
+    NO_WORDS,
+    CODE_OR_CONTENTS,
+    UNTRANSLATED,
+    WRONG_LANGUAGE,
+    NUMBERS_DIFFER,
+    PARTLY_TRANSLATED,
+    NOT_A_TRANSLATION,
+    REPEATED,
+) = range(len(REASONS))
 
 
 class Verdict(NamedTuple):
@@ -62,7 +86,7 @@ class Verdicts(Result[Verdict]):
 
     @property
     def kept(self) -> Bitext:
-        """The pairs that reach the threshold."""
+        """The pairs that reach the threshold, each once."""
         return self.bitext.select(self.reasons == KEPT)
 
     @property

@@ -1,0 +1,124 @@
+"""Cleaning aligned documents: which of their beads a careful person would leave out, and why.
+
+    1. the rules that `score` goes by                                      (rules.py)
+    2. documents that were paired by a guess, and share too little text
+    3. repeats                                                             (repeats.py)
+    4. the classifier, for the pairs that the sentence aligner doubts      (score.py)
+
+The classifier's word model learns from those pairs and a sample of the others, and is thrown away. So it costs little,
+and the run's own model never sees what it rejects.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from bitextkit.core.arrays import Bools, Ints
+from bitextkit.core.errors import collecting_warnings
+from bitextkit.filtering.layout import without_list_markers
+from bitextkit.filtering.repeats import is_repeat, pair_hashes, text_hashes
+from bitextkit.filtering.rules import rule_faults
+from bitextkit.filtering.score import score_pairs
+from bitextkit.results.bitext import Bitext
+from bitextkit.results.places import documents_of
+from bitextkit.results.scored_pairs import DOCUMENTS_DIFFER, KEPT, LOW_SCORE, REPEATED, UNTRANSLATED
+from bitextkit.sharding.map import cut_evenly, map_shards
+from bitextkit.sharding.paged import byte_sizes, paged, section
+from bitextkit.words.tokenized_corpus import SHARD_BYTES, tokenize_sides
+
+_LEAST_MATCHED_SHARE = 0.4
+_SURE_SCORE = 0.99
+_MOST_DOUBTED_SHARE = 0.2
+_LEAST_PAIRS_TO_JUDGE = 200
+_SAMPLE_SHARE = 0.15
+_SMALLEST_SAMPLE = 400
+_LARGEST_SAMPLE = 5000
+_LEAST_PROBABILITY = 0.25  # Lower than for `score`, since the sentence aligner has spoken for these pairs.
+
+
+class _Findings(NamedTuple):
+    reasons: Ints
+    hashes: Ints
+
+
+def _examine(tokenized: bool, sentences: tuple[Sequence[str], Sequence[str]]) -> _Findings:
+    pairs = list(map(without_list_markers, *sentences))
+    sources, targets = [source for source, _ in pairs], [target for _, target in pairs]
+    reasons = rule_faults(tokenize_sides(sources, targets, tokenized))
+    return _Findings(reasons, pair_hashes(text_hashes(sources), text_hashes(targets)))
+
+
+def _in_wrong_documents(aligned: Bitext, findings: _Findings, sizes: Sequence[Ints], guessed: Bools) -> Bools:
+    """Mark the beads of guessed document pairs in which neither side is matched well.
+
+    Copied text speaks for a pairing. Text that other document pairs have too, such as a site's menus, says nothing.
+    """
+    documents = documents_of(aligned.places)
+    matched = np.isin(findings.reasons, [KEPT, UNTRANSLATED])
+    _, firsts, texts = np.unique(findings.hashes, return_index=True, return_inverse=True)
+    in_several_documents = np.bincount(texts, documents != documents[firsts][texts]) > 0
+    telling = ~in_several_documents[texts]
+    wrong = guessed.copy()
+    for side_sizes in sizes:
+        total = np.bincount(documents, side_sizes * telling, len(guessed))
+        wrong &= np.bincount(documents, side_sizes * (telling & matched), len(guessed)) < _LEAST_MATCHED_SHARE * total
+    return wrong[documents]
+
+
+def _judge_doubted(aligned: Bitext, reasons: Ints, protected: Bools, threshold: float) -> None:
+    """Fill in the reasons of the doubted pairs that the classifier rejects."""
+    kept = np.flatnonzero(reasons == KEPT)
+    if len(kept) < _LEAST_PAIRS_TO_JUDGE:
+        return
+    scores = aligned.scores[kept]
+    is_doubted = (scores < min(_SURE_SCORE, np.quantile(scores, _MOST_DOUBTED_SHARE))) & ~protected[kept]
+    doubted, sure = kept[is_doubted], kept[~is_doubted]
+    if not len(doubted):
+        return
+    sample_size = min(int(np.clip(_SAMPLE_SHARE * len(kept), _SMALLEST_SAMPLE, _LARGEST_SAMPLE)), len(sure))
+    sample = sure[np.linspace(0, len(sure) - 1, sample_size, dtype=int)]
+    least = min(threshold, _LEAST_PROBABILITY)
+    with collecting_warnings():  # They would be about a model that the user never sees.
+        verdicts = score_pairs(
+            aligned.select(doubted), parallel=aligned.select(sample), threshold=least, keep_repeats=True
+        )
+    reasons[doubted] = verdicts.reasons
+
+
+def junk_reasons(aligned: Bitext, threshold: float, protected: Bools, deleted: Bools, guessed: Bools | None) -> Ints:
+    """Return each bead's reason as a position in `REASONS`. No `protected` bead has one.
+
+    A `deleted` bead makes no other a repeat. `guessed` marks the document pairs that may not belong together; it is None
+    for mined pairs, whose documents need not match and which a classifier has chosen already.
+    """
+    sizes = [byte_sizes(aligned.sources), byte_sizes(aligned.targets)]
+    bounds = cut_evenly(sizes[0] + sizes[1], SHARD_BYTES)
+    shards = [(section(aligned.sources, start, stop), section(aligned.targets, start, stop)) for start, stop in bounds]
+    parts = map_shards(partial(_examine, aligned.tokenized), shards, "Cleaning")
+    findings = _Findings(*map(np.concatenate, zip(*(part() for part in parts), strict=True)))
+    reasons = findings.reasons
+    reasons[(reasons == KEPT) & (aligned.scores < threshold) | deleted] = LOW_SCORE
+    reasons[protected] = KEPT
+    if guessed is not None and guessed.any():
+        reasons[_in_wrong_documents(aligned, findings, sizes, guessed) & ~protected] = DOCUMENTS_DIFFER
+    kept = np.flatnonzero(reasons == KEPT)
+    reasons[kept[is_repeat(findings.hashes[kept], protected[kept])]] = REPEATED
+    if guessed is not None:
+        _judge_doubted(aligned, reasons, protected, threshold)
+    return reasons
+
+
+def without_markers(corpus: Bitext, protected: Bools) -> Bitext:
+    """Take the bullets off the pairs that are items of a list."""
+
+    def side(number: int) -> Sequence[str]:
+        rows = zip(corpus.sources, corpus.targets, protected, strict=True)
+        return paged(
+            ((source, target) if stays else without_list_markers(source, target))[number]
+            for source, target, stays in rows
+        )
+
+    return replace(corpus, sources=side(0), targets=side(1))

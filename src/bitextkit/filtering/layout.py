@@ -1,0 +1,51 @@
+"""What a document's layout leaves in its text: lines of contents, code and list markers."""
+
+import re
+
+_DOTS = re.compile("[.·․‧・…_] ?[.·․‧・…_]")  # Far quicker to look for than a whole leader.
+_LEADER = re.compile(r"(?:[.·․‧・…_] ?){4}[.·․‧・…_] *(?:\d+|[ivxlc]+)(?:$| )|(?:[.·․‧] ){6}|[.·․‧]{8}")
+_NUMBERED_ENTRY = re.compile(r"(?:[A-Z]|\d+)(?:\.\d+)+\.? \D+ (\d{1,4})")
+
+_CODE_CHARACTER = re.compile(r"[=<>{}|\\/_@$#~(]|--")
+_CODE_MARK = re.compile(r"[=<>{}|\\/_@$#~]|\w\(|::|\w\.[a-z]{2}|^--?[a-z]")
+_MOST_PLAIN_SHARE = 0.4
+
+_BULLET = re.compile(r"(?:[•▪◦‣⁃●○■□◆◇►▶➢✓\uf0a7\uf0b7]\s*|[∙·・]\s+)+(?=\S)")
+_DASH = re.compile(r"[-–—*+]\s+(?=\S)")
+_NEXT_SPEAKER = re.compile(r"[.!?…]\s+[-–—]\s")
+
+
+def is_contents_line(source: str, target: str) -> bool:
+    """Whether it leads to a page number: by a row of dots, or from a section's number and title."""
+    for text in source, target:
+        if _DOTS.search(text) and _LEADER.search(text):
+            return True
+    source_entry, target_entry = _NUMBERED_ENTRY.fullmatch(source), _NUMBERED_ENTRY.fullmatch(target)
+    # The same number on both sides may belong to the title.
+    return bool(source_entry and target_entry and source_entry[1] != target_entry[1])
+
+
+def is_code(source: str, target: str) -> bool:
+    """Whether both sides are mostly paths, addresses, options, assignments or calls, with no sentence around them."""
+    words = []
+    for text in source, target:
+        if not _CODE_CHARACTER.search(text):
+            return False
+        runs = text.split()
+        plain_runs = [run for run in runs if not (run.isascii() and _CODE_MARK.search(run))]
+        if sum(map(len, plain_runs)) > _MOST_PLAIN_SHARE * sum(map(len, runs)):
+            return False
+        words.append({run for run in plain_runs if any(map(str.isalpha, run))})
+    source_words, target_words = words
+    return max(len(source_words - target_words), len(target_words - source_words)) <= 1
+
+
+def without_list_markers(source: str, target: str) -> tuple[str, str]:
+    """A dash or a star is a marker only if both sides open with one. Dashes between two speakers stay."""
+    if source[:1].isalnum() and target[:1].isalnum():
+        return source, target
+    source_marker, target_marker = (_BULLET.match(text) or _DASH.match(text) for text in (source, target))
+    if source_marker and target_marker and not _NEXT_SPEAKER.search(source):
+        return source[source_marker.end() :], target[target_marker.end() :]
+    source, target = (text[bullet.end() :] if (bullet := _BULLET.match(text)) else text for text in (source, target))
+    return source, target

@@ -1,0 +1,207 @@
+"""Noticing that the two sides of a pair give different numbers.
+
+They do if each side has a number in digits that nothing on the other side accounts for. A number that only one side has
+proves nothing, since the other may spell it. Where a reading is open, as in 1,234, every reading counts.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from math import floor, log10
+from typing import NamedTuple
+
+from icu4py.messageformat import MessageFormat
+
+from bitextkit.text.normalize import matching_key, without_accents
+from bitextkit.text.scripts import HAN, MYANMAR, THAI_AND_LAO
+
+_DIGIT = re.compile(r"\d")
+_NUMBER = re.compile(r"[0-9]+(?:(?:[.,'’٫٬،၊] ?(?=[0-9]{3}\b)|[.,'’٫٬،]|\s(?=[0-9]{3}(?![0-9])))[0-9]+)*")
+_GROUP = re.compile("[0-9]+")
+_MOST_DIGITS = 18  # Longer runs of digits are compared as text.
+_MOST_NUMBERS = 50  # A side with more is a table, and comparing each with each would take long.
+_UNSPACED = re.compile(f"[{HAN}{MYANMAR}{THAI_AND_LAO}\u1780-\u17ff]")
+
+_SPELLING_LANGUAGES = """am ar cs de el en es fa fil fr he hi hu hy id it ja kk km ko my ne nl pl pt ro ru sv sw ta th tr
+    uk vi zh""".split()
+_LARGEST_SPELT = 100
+_MONTHS = "january february march april may june july august september october november december".split()
+_OTHER_SPELLINGS = {1: ["a", "an"], 2: ["both", "twice", "couple", "两"], 12: ["dozen", "noon", "midnight"]}
+
+# What to add to a year of the Buddhist, Vikram, Ethiopian, Persian, Burmese, Minguo, Showa, Heisei and Reiwa calendars.
+_CALENDAR_OFFSETS = (-543, -57, -56, 7, 8, 621, 622, 638, 639, 1911, 1925, 1988, 2018)
+_ERA = re.compile("民國|民国|昭和|平成|令和|ዓ")
+
+# The names of a unit, and its size in metric units, whatever their prefix.
+_UNITS = {
+    "miles?|mi|mph|millas?|milles?|meilen?|milya": [1.609],
+    "nautical|knots?": [1.852],
+    "f[eo][eo]t|ft|pieds?|pies|fuss": [3.048],
+    'inch|inches|(?<=[0-9])"|pouces?|pulgadas?|zoll': [2.54],
+    "yards?|yds?": [9.144],
+    "pounds?|lbs?|livres?|libras?": [4.536],
+    "ounces?|oz": [2.835, 2.957],
+    "stones?": [6.35],
+    "gallons?|gal": [3.785, 4.546],
+    "pints?|quarts?|cups?": [4.732, 5.683, 9.464, 2.366],
+    "acres?": [4.047],
+    "square|sq": [2.59, 9.29, 8.361],
+    "psi": [6.895],
+    "hp|horsepower": [7.457],
+    "hours?|minutes?|min|h": [6.0],
+}
+_FACTORS = [(re.compile(f"(?<![a-z])(?:{names})(?![a-z])"), factors) for names, factors in _UNITS.items()]
+_DEGREES = re.compile(r"°|degr|grad|fahrenheit|celsius|[0-9] ?[fc]\b")
+_CURRENCY = re.compile(r"[$¢-¥₠-₿]|\b(?:usd|eur|gbp|php|inr|pkr|mmk|cny|jpy|chf)\b")
+_CONVERSION_ERROR = 0.03
+
+
+class _Number(NamedTuple):
+    digits: str
+    """Without separators, and without the zeros at either end: 1.5 million is 150 万 and 15 lakh."""
+    groups: list[str]
+    """Its runs of digits, without leading zeros. They may be numbers in their own right, as in a date."""
+    values: list[float]
+
+
+class _Side(NamedTuple):
+    text: str
+    numbers: list[_Number]
+
+
+def _number(written: str) -> _Number:
+    groups = _GROUP.findall(written)
+    digits = "".join(groups)
+    values = []
+    if len(digits) <= _MOST_DIGITS:
+        values.append(float(digits))
+        if len(groups) > 1:
+            values.append(float(digits) / 10 ** len(groups[-1]))
+    return _Number(digits.strip("0"), [group.lstrip("0") for group in groups], values)
+
+
+def _side(text: str) -> _Side:
+    key = " ".join(map(matching_key, text.split()))
+    return _Side(key, [_number(written) for written in _NUMBER.findall(key)])
+
+
+@cache
+def _spellers() -> list[MessageFormat]:
+    spellers = [MessageFormat("{n,spellout}", language) for language in _SPELLING_LANGUAGES]
+    return [*spellers, MessageFormat("{n,spellout,%spellout-ordinal}", "en")]
+
+
+def _letters_only(text: str) -> str:
+    """Return the words with a blank before and after each."""
+    runs = groupby(without_accents(text), lambda character: unicodedata.category(character)[0] in "LM")
+    return " ".join(["", *("".join(run) for is_word, run in runs if is_word), ""])
+
+
+@cache
+def _spellings(value: int) -> set[str]:
+    words = [speller.format({"n": value}) for speller in _spellers()]
+    # Two letters, such as the Turkish "on", are a word in too many languages.
+    words = [word for word in words if len(word) > 2 or not word.isascii()]
+    words += _OTHER_SPELLINGS.get(value, [])
+    if 1 <= value <= len(_MONTHS):
+        words += [_MONTHS[value - 1], _MONTHS[value - 1][:3]]
+    keys = (_letters_only(" ".join(map(matching_key, word.split()))) for word in words)
+    return {key.strip() if _UNSPACED.search(key) else key for key in keys}
+
+
+def _is_spelt(number: _Number, words: str) -> bool:
+    small = {int(digits) for digits in (number.digits, number.groups[0]) if 0 < len(digits) <= 3}
+    return any(spelling in words for value in small if value <= _LARGEST_SPELT for spelling in _spellings(value))
+
+
+def _same_time(first: float, second: float, both_texts: str) -> bool:
+    """Whether they are one hour on two clocks, or one year written in two ways."""
+    low, high = sorted((first, second))
+    if high <= 24:
+        return high - low == 12 and bool(
+            re.search(r"[0-9] ?(?:[ap]\.?m\b|h|uhr|:[0-9]|[時时点시])|o'clock", both_texts)
+        )
+    if not 1000 <= high <= 2700:
+        return False
+    if low < 100 and low in (high % 100, high // 100 + (high % 100 == 0)):  # The 90s; the 1800s as the 19th century.
+        return True
+    is_hijri = 1300 <= low <= 1500 and abs(low * 0.970229 + 621.57 - high) <= 1
+    offsets = [abs(offset) for offset in _CALENDAR_OFFSETS if abs(offset) in range(500, 700) or _ERA.search(both_texts)]
+    return is_hijri or high - low in offsets
+
+
+def _is_near(exact: float, rounded: float) -> bool:
+    """Whether `rounded` may stand for `exact`, in a unit with any prefix."""
+    if exact <= 0 or rounded <= 0:
+        return False
+    exact *= 10 ** round(log10(rounded / exact))
+    significant = f"{rounded:f}".replace(".", "").strip("0")
+    last_place = 10.0 ** (floor(log10(rounded)) - len(significant) + 1)
+    return abs(exact - rounded) <= max(_CONVERSION_ERROR * exact, 0.7 * last_place)
+
+
+def _converted(value: float, text: str) -> Iterator[float]:
+    """Yield what a value comes to in metric units, for each unit that the text names."""
+    for names, factors in _FACTORS:
+        if names.search(text):
+            yield from (value * factor for factor in factors)
+
+
+def _same_temperature(fahrenheit: float, celsius: float) -> bool:
+    """Signs are not read, and a difference of temperatures has no offset."""
+    readings = abs(fahrenheit - 32), fahrenheit + 32, fahrenheit
+    return any(abs(reading / 1.8 - celsius) <= max(1, _CONVERSION_ERROR * celsius) for reading in readings)
+
+
+def _equivalent(value: float, text: str, other_value: float, other_text: str) -> bool:
+    both_texts = f"{text} {other_text}"
+    return (
+        _same_time(value, other_value, both_texts)
+        or any(_is_near(metric, other_value) for metric in _converted(value, text))
+        or any(_is_near(metric, value) for metric in _converted(other_value, other_text))
+        or (
+            bool(_DEGREES.search(both_texts))
+            and (_same_temperature(value, other_value) or _same_temperature(other_value, value))
+        )
+    )
+
+
+def _unmatched(side: _Side, other: _Side) -> list[_Number]:
+    """Return the numbers whose digits the other side lacks."""
+    digits = {number.digits for number in other.numbers} | {""}
+    groups = {group for number in other.numbers for group in number.groups} | {""}
+    return [number for number in side.numbers if number.digits not in digits and not groups.issuperset(number.groups)]
+
+
+def _values(number: _Number) -> Sequence[float]:
+    return [*number.values, *(float(group) for group in number.groups if 0 < len(group) <= _MOST_DIGITS)]
+
+
+def _any_unexplained(numbers: Sequence[_Number], side: _Side, other: _Side) -> bool:
+    other_words = _letters_only(other.text)
+    other_values = {value for number in other.numbers for value in _values(number)}
+
+    def is_converted(number: _Number) -> bool:
+        pairs = ((value, other_value) for value in set(_values(number)) for other_value in other_values)
+        return any(_equivalent(value, side.text, other_value, other.text) for value, other_value in pairs)
+
+    return any(not _is_spelt(number, other_words) and not is_converted(number) for number in numbers)
+
+
+def numbers_differ(source_text: str, target_text: str) -> bool:
+    if not _DIGIT.search(source_text) or not _DIGIT.search(target_text):
+        return False
+    if _NUMBER.findall(source_text) == _NUMBER.findall(target_text) != []:
+        return False
+    source, target = _side(source_text), _side(target_text)
+    source_only, target_only = _unmatched(source, target), _unmatched(target, source)
+    if not source_only or not target_only:
+        return False
+    if max(sum(len(number.groups) for number in side.numbers) for side in (source, target)) > _MOST_NUMBERS:
+        return True
+    source_currencies, target_currencies = (set(_CURRENCY.findall(side.text)) for side in (source, target))
+    if source_currencies and target_currencies and source_currencies != target_currencies:
+        return False  # No rate of exchange is known.
+    return _any_unexplained(source_only, source, target) and _any_unexplained(target_only, target, source)

@@ -1,0 +1,42 @@
+"""Finding repeated pairs by 64-bit hashes, so that no text is held.
+
+Among a million different pairs, two share a hash with a probability of 3 in 100 million.
+"""
+
+import re
+from collections.abc import Iterable
+from hashlib import blake2b
+
+import numpy as np
+
+from bitextkit.core.arrays import Bools, Ints
+from bitextkit.text.normalize import matching_key
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+# A question mark changes what is said, and so does a mark before a digit, as in -1.5.
+_IDLE_MARKS = re.compile(r"[-.,;:!¡'\"«»‹›()\[\]–—•。、「」『』।॥။၊۔،؛](?!\d)")
+
+
+def _text_hash(text: str) -> bytes:
+    key = _IDLE_MARKS.sub("", matching_key("".join(text.split()))) if text.strip() else ""
+    return blake2b(key.encode(errors="surrogatepass"), digest_size=8).digest()
+
+
+def text_hashes(texts: Iterable[str]) -> Ints:
+    """Return a hash for each text, which ignores case, blanks, most punctuation and differences of encoding."""
+    return np.fromiter(map(_text_hash, texts), "S8").view(np.uint64)
+
+
+def pair_hashes(source_hashes: Ints, target_hashes: Ints) -> Ints:
+    return source_hashes * _MULTIPLIER + target_hashes
+
+
+def is_repeat(hashes: Ints, preferred: Bools | None = None) -> Bools:
+    """Mark all but the first of equal hashes. One that is `preferred` is never marked, and counts as the first."""
+    repeats = np.ones(len(hashes), bool)
+    _, firsts = np.unique(hashes, return_index=True)
+    repeats[firsts] = False
+    if preferred is not None:
+        repeats |= np.isin(hashes, hashes[preferred])
+        repeats &= ~preferred
+    return repeats
