@@ -19,7 +19,7 @@ def test_filtering_gives_each_fault_its_reason(cli, write, tmp_path, given_links
         words = PAIRS[n][1].split()
         faults = {
             "empty side": "",
-            "copy": PAIRS[n][0],
+            "untranslated": PAIRS[n][0],
             "wrong language": " ".join(rng.choices(foreign, k=len(words))),
             "partly translated": " ".join(words[: len(words) // 2]),
             "not a translation": PAIRS[n + 1][1],

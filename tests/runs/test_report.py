@@ -36,8 +36,8 @@ def test_a_document_that_kept_little_says_why_and_leads_to_its_leftovers(run):
     page = report(run)
     assert "1 document pair kept under 70%" in text(page, "attention")
     worst = page.xpath("//*[@id='documents']//tr[td]")[0]
-    (reason,) = worst.xpath(".//a[starts-with(., 'same text')]")
-    assert "clinic.txt" in worst.text_content() and reason.text == "same text on both sides: 40"
+    (reason,) = worst.xpath(".//a[starts-with(., 'untranslated')]")
+    assert "clinic.txt" in worst.text_content() and reason.text == "untranslated: 40"
     assert all(sentence in text(page, reason.get("href")[1:]) for sentence in COPIED)
     (alone,) = page.xpath("//*[@id='unpaired']//tr[contains(., 'alone.txt')]//a/@href")
     assert "Nobody has translated this notice." in text(page, alone[1:])
@@ -46,7 +46,7 @@ def test_a_document_that_kept_little_says_why_and_leads_to_its_leftovers(run):
 def test_every_link_leads_somewhere(run):
     guessed = replace(run.pairing, scores=[0.9] * len(run.pairing))
     page = report(replace(run, pairing=guessed, warnings=["Mind this."], unreadable=["No text."]))
-    assert len(page.xpath("//*[@id='attention']//a")) == 5
+    assert len(page.xpath("//*[@id='attention']//a")) == 6
     assert {address[1:] for address in page.xpath("//a/@href")} <= set(page.xpath("//@id"))
 
 

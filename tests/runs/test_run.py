@@ -97,7 +97,7 @@ def test_untranslated_text_is_left_over(cli, write, tmp_path):
     source, target = sides(sentence_pairs(200))
     target[100] = source[100] = "This long sentence was left in the first language by the translator."
     cli("run", write("a.txt", source), write("b.txt", target), "--presplit", "-o", "out")
-    assert [row[3] for row in table(tmp_path / "out/leftover.tsv")] == ["same text on both sides"]
+    assert [row[3] for row in table(tmp_path / "out/leftover.tsv")] == ["untranslated"]
 
 
 def test_unrelated_text_gives_an_empty_corpus_and_no_stale_model(cli, folders, write, tmp_path):

@@ -34,6 +34,9 @@ def register(commands: Commands) -> None:
         metavar="P",
         help="pairs that score under P go to leftover.tsv (default: 0.5)",
     )
+    parser.add_argument(
+        "--keep-all", action="store_true", help="clean nothing away: keep copies, repeats, code and all other junk"
+    )
 
 
 def _run(arguments: Namespace) -> None:
@@ -47,6 +50,7 @@ def _run(arguments: Namespace) -> None:
         arguments.target,
         arguments.output,
         threshold=arguments.threshold,
+        keep_all=arguments.keep_all,
         method=arguments.method,
         reordered=arguments.reordered,
         fixed=read_fixed(arguments),

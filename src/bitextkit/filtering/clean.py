@@ -24,10 +24,18 @@ from bitextkit.filtering.rules import rule_faults
 from bitextkit.filtering.score import score_pairs
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.places import documents_of
-from bitextkit.results.scored_pairs import DOCUMENTS_DIFFER, KEPT, LOW_SCORE, REPEATED, UNTRANSLATED
-from bitextkit.sharding.map import cut_evenly, map_shards
-from bitextkit.sharding.paged import byte_sizes, paged, section
-from bitextkit.words.tokenized_corpus import SHARD_BYTES, tokenize_sides
+from bitextkit.results.scored_pairs import (
+    DELETED_IN_REVIEW,
+    DOCUMENTS_DIFFER,
+    EMPTY_SIDE,
+    KEPT,
+    LOW_SCORE,
+    NUMBERS_DIFFER,
+    REPEATED,
+)
+from bitextkit.sharding.map import map_shards
+from bitextkit.sharding.paged import byte_sizes, paged
+from bitextkit.words.tokenized_corpus import cut_pairs, tokenize_sides
 
 _LEAST_MATCHED_SHARE = 0.4
 _SURE_SCORE = 0.99
@@ -51,20 +59,20 @@ def _examine(tokenized: bool, sentences: tuple[Sequence[str], Sequence[str]]) ->
     return _Findings(reasons, pair_hashes(text_hashes(sources), text_hashes(targets)))
 
 
-def _in_wrong_documents(aligned: Bitext, findings: _Findings, sizes: Sequence[Ints], guessed: Bools) -> Bools:
+def _in_wrong_documents(aligned: Bitext, reasons: Ints, hashes: Ints, guessed: Bools) -> Bools:
     """Mark the beads of guessed document pairs in which neither side is matched well.
 
     Copied text speaks for a pairing. Text that other document pairs have too, such as a site's menus, says nothing.
     """
     documents = documents_of(aligned.places)
-    matched = np.isin(findings.reasons, [KEPT, UNTRANSLATED])
-    _, firsts, texts = np.unique(findings.hashes, return_index=True, return_inverse=True)
+    matched = ~np.isin(reasons, [EMPTY_SIDE, LOW_SCORE, NUMBERS_DIFFER])
+    _, firsts, texts = np.unique(hashes, return_index=True, return_inverse=True)
     in_several_documents = np.bincount(texts, documents != documents[firsts][texts]) > 0
     telling = ~in_several_documents[texts]
     wrong = guessed.copy()
-    for side_sizes in sizes:
-        total = np.bincount(documents, side_sizes * telling, len(guessed))
-        wrong &= np.bincount(documents, side_sizes * (telling & matched), len(guessed)) < _LEAST_MATCHED_SHARE * total
+    for sizes in byte_sizes(aligned.sources), byte_sizes(aligned.targets):
+        total = np.bincount(documents, sizes * telling, len(guessed))
+        wrong &= np.bincount(documents, sizes * (telling & matched), len(guessed)) < _LEAST_MATCHED_SHARE * total
     return wrong[documents]
 
 
@@ -88,22 +96,20 @@ def _judge_doubted(aligned: Bitext, reasons: Ints, protected: Bools, threshold: 
     reasons[doubted] = verdicts.reasons
 
 
-def junk_reasons(aligned: Bitext, threshold: float, protected: Bools, deleted: Bools, guessed: Bools | None) -> Ints:
-    """Return each bead's reason as a position in `REASONS`. No `protected` bead has one.
+def junk_reasons(aligned: Bitext, known: Ints, protected: Bools, threshold: float, guessed: Bools | None) -> Ints:
+    """Return each bead's reason as a position in `REASONS`. A `protected` bead gets no new one.
 
-    A `deleted` bead makes no other a repeat. `guessed` marks the document pairs that may not belong together; it is None
-    for mined pairs, whose documents need not match and which a classifier has chosen already.
+    The `known` reasons stay, but a rule says more than a low score. `guessed` marks the document pairs that may not
+    belong together. It is None for mined pairs, whose documents need not match and which a classifier has chosen.
     """
-    sizes = [byte_sizes(aligned.sources), byte_sizes(aligned.targets)]
-    bounds = cut_evenly(sizes[0] + sizes[1], SHARD_BYTES)
-    shards = [(section(aligned.sources, start, stop), section(aligned.targets, start, stop)) for start, stop in bounds]
+    _, shards = cut_pairs(aligned)
     parts = map_shards(partial(_examine, aligned.tokenized), shards, "Cleaning")
     findings = _Findings(*map(np.concatenate, zip(*(part() for part in parts), strict=True)))
-    reasons = findings.reasons
-    reasons[(reasons == KEPT) & (aligned.scores < threshold) | deleted] = LOW_SCORE
-    reasons[protected] = KEPT
+    breaks_rule = (findings.reasons != KEPT) & np.isin(known, [KEPT, LOW_SCORE]) & ~protected
+    reasons = np.where(breaks_rule, findings.reasons, known)
     if guessed is not None and guessed.any():
-        reasons[_in_wrong_documents(aligned, findings, sizes, guessed) & ~protected] = DOCUMENTS_DIFFER
+        in_wrong_documents = _in_wrong_documents(aligned, reasons, findings.hashes, guessed)
+        reasons[in_wrong_documents & ~protected & (known != DELETED_IN_REVIEW)] = DOCUMENTS_DIFFER
     kept = np.flatnonzero(reasons == KEPT)
     reasons[kept[is_repeat(findings.hashes[kept], protected[kept])]] = REPEATED
     if guessed is not None:

@@ -24,15 +24,18 @@ _MOST_DIGITS = 18  # Longer runs of digits are compared as text.
 _MOST_NUMBERS = 50  # A side with more is a table, and comparing each with each would take long.
 _UNSPACED = re.compile(f"[{HAN}{MYANMAR}{THAI_AND_LAO}\u1780-\u17ff]")
 
-_SPELLING_LANGUAGES = """am ar cs de el en es fa fil fr he hi hu hy id it ja kk km ko my ne nl pl pt ro ru sv sw ta th tr
-    uk vi zh""".split()
+_SPELLING_LANGUAGES = """am ar cs de el en es fa fil fr he hi hu hy id it ja kk km ko my ne nl pl pt ro ru sv sw ta th
+    tr uk vi zh""".split()
 _LARGEST_SPELT = 100
 _MONTHS = "january february march april may june july august september october november december".split()
 _OTHER_SPELLINGS = {1: ["a", "an"], 2: ["both", "twice", "couple", "两"], 12: ["dozen", "noon", "midnight"]}
 
-# What to add to a year of the Buddhist, Vikram, Ethiopian, Persian, Burmese, Minguo, Showa, Heisei and Reiwa calendars.
-_CALENDAR_OFFSETS = (-543, -57, -56, 7, 8, 621, 622, 638, 639, 1911, 1925, 1988, 2018)
-_ERA = re.compile("民國|民国|昭和|平成|令和|ዓ")
+# How far the years of the Buddhist, Persian and Burmese calendars lie from the Gregorian.
+_CALENDAR_GAPS = (543, 621, 622, 638, 639)
+# The same for the Ethiopian, Vikram, Minguo, Showa, Heisei and Reiwa years, which count only where an era is named.
+_ERA_GAPS = (7, 8, 56, 57, 1911, 1925, 1988, 2018)
+_ERA = re.compile(r"民國|民国|昭和|平成|令和|ዓ[./]ም|वि\. ?सं|संवत")
+_CLOCK = re.compile(r"[0-9] ?(?:[ap]\.?m\b|h\b|h ?[0-9]|uhr|heure|:[0-9]|[時时点시])|o'clock")
 
 # The names of a unit, and its size in metric units, whatever their prefix.
 _UNITS = {
@@ -120,16 +123,13 @@ def _same_time(first: float, second: float, both_texts: str) -> bool:
     """Whether they are one hour on two clocks, or one year written in two ways."""
     low, high = sorted((first, second))
     if high <= 24:
-        return high - low == 12 and bool(
-            re.search(r"[0-9] ?(?:[ap]\.?m\b|h|uhr|:[0-9]|[時时点시])|o'clock", both_texts)
-        )
+        return high - low == 12 and bool(_CLOCK.search(both_texts))
     if not 1000 <= high <= 2700:
         return False
     if low < 100 and low in (high % 100, high // 100 + (high % 100 == 0)):  # The 90s; the 1800s as the 19th century.
         return True
     is_hijri = 1300 <= low <= 1500 and abs(low * 0.970229 + 621.57 - high) <= 1
-    offsets = [abs(offset) for offset in _CALENDAR_OFFSETS if abs(offset) in range(500, 700) or _ERA.search(both_texts)]
-    return is_hijri or high - low in offsets
+    return is_hijri or high - low in _CALENDAR_GAPS or (high - low in _ERA_GAPS and bool(_ERA.search(both_texts)))
 
 
 def _is_near(exact: float, rounded: float) -> bool:

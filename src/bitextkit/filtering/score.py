@@ -89,7 +89,7 @@ def score_pairs(
     """
     check_probability(threshold, "threshold")
     bitext = as_bitext(bitext)
-    parallel = as_bitext(parallel) if parallel else None
+    parallel = None if parallel is None else as_bitext(parallel) or None
     if links is not None and (model or parallel):
         raise BitextkitError("With links, nothing is aligned. Leave out the model and the parallel text.")
     lines = np.arange(len(bitext)) + bitext.first_line

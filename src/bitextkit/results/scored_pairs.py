@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
-
-import numpy as np
+from typing import NamedTuple, Self
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.results.base import Result
+from bitextkit.results.base import Selectable
 from bitextkit.results.bitext import Bitext
 from bitextkit.sharding.paged import rows_of
 
+# Why a pair is left out. Only a run gives the last three.
 REASONS = (
     "",
     "empty side",
@@ -25,6 +24,9 @@ REASONS = (
     "partly translated",
     "not a translation",
     "repeated",
+    "low score",
+    "documents do not match",
+    "deleted in review",
 )
 (
     KEPT,
@@ -38,6 +40,9 @@ REASONS = (
     PARTLY_TRANSLATED,
     NOT_A_TRANSLATION,
     REPEATED,
+    LOW_SCORE,
+    DOCUMENTS_DIFFER,
+    DELETED_IN_REVIEW,
 ) = range(len(REASONS))
 
 
@@ -54,7 +59,7 @@ class Verdict(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Verdicts(Result[Verdict]):
+class Verdicts(Selectable[Verdict]):
     """A score for each pair of a bitext, and a reason for each that is rejected."""
 
     bitext: Bitext
@@ -71,6 +76,9 @@ class Verdicts(Result[Verdict]):
     def _item(self, index: int) -> Verdict:
         texts = self.bitext.sources[index], self.bitext.targets[index]
         return Verdict(*texts, float(self.scores[index]), REASONS[self.reasons[index]], int(self.lines[index]))
+
+    def _take(self, rows: Ints) -> Self:
+        return replace(self, bitext=self.bitext.select(rows), reasons=self.reasons[rows], lines=self.lines[rows])
 
     def __iter__(self) -> Iterator[Verdict]:
         bitext = self.bitext
@@ -92,5 +100,4 @@ class Verdicts(Result[Verdict]):
     @property
     def rejected(self) -> Verdicts:
         """The others, with their reasons and lines."""
-        rows = np.flatnonzero(self.reasons != KEPT)
-        return replace(self, bitext=self.bitext.select(rows), reasons=self.reasons[rows], lines=self.lines[rows])
+        return self.select(self.reasons != KEPT)

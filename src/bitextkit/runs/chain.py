@@ -106,6 +106,7 @@ def run(
     output: PathLike,
     *,
     threshold: float = 0.5,
+    keep_all: bool = False,
     method: str | SentenceMethod | MiningMethod = "auto",
     reordered: bool = False,
     fixed: Fixed | None = None,
@@ -134,7 +135,8 @@ def run(
 ) -> Run:
     """Take two files or two folders through the whole chain, and write the results into the folder `output`.
 
-    Pairs that score under `threshold` go to leftover.tsv. Files in a folder that cannot be read do not
+    Pairs that score under `threshold` go to leftover.tsv, and so does junk, unless `keep_all`.
+    Files in a folder that cannot be read do not
     stop the run; they are listed in its report and in `Run.unreadable`. `comparable` documents are mined, not
     aligned. The arguments up to `threads` are those of `align_sentences` or `mine`, and the rest those of `read_pairs`.
     Only an earlier run's untouched files are replaced, and its corrections are kept.
@@ -161,10 +163,12 @@ def run(
             pair_sentences = partial(pair_sentences, fixed=corrections)
         job = None
         if sum(len(side) for pair in pairing for side in pair) >= _WORTH_RESUMING:
-            job = fingerprint([pairing.pairs, threshold, method, reordered, corrections, comparable, *evidence])
+            job = fingerprint(
+                [pairing.pairs, threshold, method, reordered, corrections, comparable, keep_all, *evidence]
+            )
         with journaling(work, job), open_output_folder(folder, work) as draft:
             aligned = pair_sentences(pairing, **evidence._asdict())
-            corpus, leftovers = select(pairing, aligned, threshold)
+            corpus, leftovers = select(pairing, aligned, threshold, keep_all=keep_all, mined=comparable)
             lexicon = _write_words(draft, corpus, evidence)
             sides = {"source": source, "target": target}
             ignored = [(side, name) for side, path in sides.items() for name in passed_over(path)]

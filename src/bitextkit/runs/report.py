@@ -4,11 +4,12 @@ One file, with no script and nothing to fetch.
 """
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from html import escape
 from importlib.resources import files
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from bitextkit.results.document import Document
 from bitextkit.results.places import sizes_of, starts_of, stops_of
 from bitextkit.runs.folder import FILES
 from bitextkit.runs.html import Cells, Markup, Share, folded, link, section, table
-from bitextkit.runs.result import DocumentFigures, Run, document_figures, sentence_count
+from bitextkit.runs.result import DocumentFigures, Names, Run, document_figures, sentence_count
 from bitextkit.sharding.paged import rows_of
 from bitextkit.views.plots.path import beads_by_kind, strokes
 
@@ -36,15 +37,20 @@ _PATH_HEIGHT = 44
 _LOW_SCORE = "low score"
 _EXPLANATIONS = {
     "no translation found": "Nothing in the partner document matches it: it was left out, added or moved far.",
-    "same text on both sides": "It was copied, not translated.",
+    "untranslated": "It was copied, or nearly so.",
+    "wrong language": "One side is not in the language of the rest of its side.",
+    "no words": "One side has only numbers or signs.",
+    "code or contents": "It is a command, a path or an address, or a line of a table of contents.",
+    "repeated": "An earlier pair is the same, but for case and punctuation.",
+    "numbers differ": "Each side has a number that the other lacks.",
+    "not a translation": "The sides stand in the same place, but their words do not match.",
+    "partly translated": "One side says much more than the other.",
+    "documents do not match": "The documents were paired by a guess, and share too little of their text.",
     "too long": "It is too long to be one sentence. Its punctuation may be missing.",
     _LOW_SCORE: "The two sides may not translate each other.",
     "deleted in review": "Someone deleted its row on the review page.",
     "document has no partner": "No document on the other side belongs to this one.",
 }
-
-Names = tuple[str, str]
-"""A source document's and a target document's. One is empty if the other has no partner."""
 
 
 class _Report:
@@ -59,12 +65,9 @@ class _Report:
         unreadable = set(run.unreadable)
         self._warnings = [message for message in dict.fromkeys(run.warnings) if message not in unreadable]
 
-        self._reasons = defaultdict[Names, Counter[str]](Counter)
-        self._low_scores = []
-        for leftover in run.leftovers:
-            self._reasons[leftover.source_document, leftover.target_document][leftover.reason] += 1
-            if leftover.reason == _LOW_SCORE:
-                self._low_scores.append(leftover.score)
+        self._reasons = run.reasons
+        self._untranslated = run.untranslated
+        self._low_scores = [leftover.score for leftover in run.leftovers if leftover.reason == _LOW_SCORE]
         listed = [document.names for document in self._worst_first]
         listed += [_names_alone(side, document) for side, document in self._unpaired[:_MOST_DOCUMENTS]]
         with_leftovers = (names for names in listed if names in self._reasons)
@@ -78,6 +81,7 @@ class _Report:
         yield from section("Files that could not be read", ["Problem"], unreadable, anchor="unreadable")
         yield from self._guessed_pairings()
         yield from section("Warnings", ["Warning"], _message_rows(run, self._warnings), anchor="warnings")
+        yield from self._untranslated_documents()
         yield from self._documents()
         yield from self._unpaired_documents()
         yield from section("Files passed over as hidden, backups or lock files", ["Side", "File"], run.passed_over)
@@ -113,6 +117,7 @@ class _Report:
             ("unreadable", len(self._run.unreadable), "file", " could not be read."),
             ("guessed", len(self._guessed), "guessed pairing", ": check that the documents belong together."),
             ("warnings", len(self._warnings), "warning", "."),
+            ("untranslated", len(self._untranslated), "document pair", ": largely untranslated."),
             ("documents", kept_little, "document pair", f" kept under {_LITTLE_KEPT:.0%} of the text."),
             ("unpaired", len(self._unpaired), "document", " found no partner."),
         ]
@@ -134,8 +139,14 @@ class _Report:
             map(row, least_sure[:_MOST_DOCUMENTS]),
             anchor="guessed",
             note="These were paired by their text, not by their names. Documents on one subject can pass for "
-            "translations, and then their pairs are wrong whatever their scores.",
+            "translations. Those that share too little text are left over whole.",
         )
+
+    def _untranslated_documents(self) -> Iterator[str]:
+        worst = islice(self._untranslated.items(), _MOST_DOCUMENTS)
+        rows = ((*names, Share(share), self._why(names)) for names, share in worst)
+        headings = ["Source", "Target", "Untranslated pairs", "Rows left over"]
+        yield from section("Largely untranslated documents", headings, rows, anchor="untranslated")
 
     def _why(self, names: Names) -> Markup:
         """Return the reasons for what a document left over, as links to that text."""
@@ -183,7 +194,7 @@ class _Report:
             headings,
             rows[:_WORST_DOCUMENTS],
             anchor="documents",
-            note="Paths: source across, target up; green is likely, red doubtful, grey unpaired or copied.",
+            note="Paths: source across, target up; green is likely, red doubtful, grey unpaired or junk.",
         )
         if rest := rows[_WORST_DOCUMENTS:]:
             others = len(self._figures) - _WORST_DOCUMENTS
@@ -199,7 +210,7 @@ class _Report:
         yield from section("Documents left unpaired", headings, rows, anchor="unpaired")
 
     def _charts(self) -> Iterator[str]:
-        """Only scores that the threshold decided on are counted. A copy is dropped at any score."""
+        """Only scores that the threshold decided on are counted. Junk is dropped at any score."""
         scores = np.concatenate([self._run.corpus.scores, np.array(self._low_scores, self._run.corpus.scores.dtype)])
         tenths = np.bincount(np.clip(scores * 10, 0, 9).astype(int), minlength=10).tolist()
         score_counts = [(f"{tenth / 10:.1f}–{(tenth + 1) / 10:.1f}", count) for tenth, count in enumerate(tenths)]
@@ -209,7 +220,7 @@ class _Report:
         if rare := shapes[_TOP_SHAPES:]:
             shape_counts.append(("others", sum(count for _, count in rare)))
         yield '<div class="charts">'
-        yield from _bars("Scores, without dropped copies", "Score", score_counts[::-1], "scores")
+        yield from _bars("Scores, without junk", "Score", score_counts[::-1], "scores")
         yield from _bars("Bead shapes", "Sentences", shape_counts, "shapes")
         yield "</div>"
 
@@ -229,13 +240,11 @@ class _Report:
         return rows
 
     def _leftovers(self) -> Iterator[str]:
-        totals = Counter[str]()
-        for reasons in self._reasons.values():
-            totals.update(reasons)
+        totals = self._run.left_out
         if not totals:
             return
         yield '<section id="leftovers"><h2>Text left over</h2>'
-        explained = [(reason, _EXPLANATIONS.get(reason, ""), count) for reason, count in totals.most_common()]
+        explained = [(reason, _EXPLANATIONS.get(reason, ""), count) for reason, count in totals.items()]
         yield from table(["Reason", "What it means", "Rows"], explained)
         for names, rows in self._listed_leftovers().items():
             count = self._reasons[names].total()

@@ -1,17 +1,26 @@
 """What a run produced, and the figures that describe each of its document pairs."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.errors import counted
+from bitextkit.core.errors import counted, listed
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.document import Document, Pairing
 from bitextkit.results.lexicon import Lexicon
 from bitextkit.results.places import documents_of, sizes_of
+from bitextkit.results.scored_pairs import REASONS, REPEATED, UNTRANSLATED, WRONG_LANGUAGE
+
+_LARGELY_UNTRANSLATED = 0.5
+
+Names = tuple[str, str]
+"""A source document's and a target document's. One is empty if the other has no partner."""
 
 
 class Leftover(NamedTuple):
@@ -43,12 +52,46 @@ class Run:
     folder: Path
     warnings: Sequence[str] = ()
 
+    @cached_property
+    def reasons(self) -> dict[Names, Counter[str]]:
+        """How many rows each document pair left over, by reason."""
+        reasons = defaultdict[Names, Counter[str]](Counter)
+        for leftover in self.leftovers:
+            reasons[leftover.source_document, leftover.target_document][leftover.reason] += 1
+        return dict(reasons)
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        """How many rows were left over for each reason, the commonest first."""
+        totals = Counter[str]()
+        for reasons in self.reasons.values():
+            totals.update(reasons)
+        return dict(totals.most_common())
+
+    @property
+    def untranslated(self) -> dict[Names, float]:
+        """The document pairs that are largely untranslated, the worst first, each with that share of its pairs."""
+        kept_counts = np.bincount(documents_of(self.corpus.places), minlength=len(self.pairing)).tolist()
+        shares = {}
+        for (source, target), kept in zip(self.pairing, kept_counts, strict=True):
+            reasons = self.reasons.get((source.name, target.name), Counter())
+            untranslated = reasons[REASONS[UNTRANSLATED]] + reasons[REASONS[WRONG_LANGUAGE]]
+            share = untranslated / max(untranslated + kept + reasons[REASONS[REPEATED]], 1)
+            if share >= _LARGELY_UNTRANSLATED:
+                shares[source.name, target.name] = share
+        return dict(sorted(shares.items(), key=itemgetter(1), reverse=True))
+
     def __repr__(self) -> str:
-        return (
+        lines = [
             f"{counted(len(self.corpus), 'sentence pair')} from {counted(len(self.pairing), 'document pair')}, "
             f"{counted(len(self.leftovers), 'row')} left over, {counted(len(self.lexicon), 'word pair')}. "
             f"See {self.folder / 'report.html'}"
-        )
+        ]
+        if reasons := [f"{reason}: {count:,}" for reason, count in self.left_out.items()]:
+            lines.append(f"Left over: {'; '.join(reasons)}.")
+        if documents := [f"{target} ({share:.0%})" for (_, target), share in self.untranslated.items()]:
+            lines.append(f"Largely untranslated: {listed(documents)}.")
+        return "\n".join(lines)
 
 
 class DocumentFigures(NamedTuple):

@@ -5,30 +5,34 @@ from itertools import chain
 
 import numpy as np
 
-from bitextkit.core.arrays import Ints, offsets_of
+from bitextkit.core.arrays import Bools, Ints, offsets_of
+from bitextkit.filtering.clean import junk_reasons, without_markers
 from bitextkit.results.bitext import Bead, Bitext
 from bitextkit.results.document import Pairing
 from bitextkit.results.places import documents_of, new_places, starts_of
-from bitextkit.results.review import DELETED, Row, correction_of, is_untranslated
+from bitextkit.results.review import DELETED, Row, correction_of
+from bitextkit.results.scored_pairs import DELETED_IN_REVIEW, EMPTY_SIDE, KEPT, LOW_SCORE, REASONS
 from bitextkit.runs.result import Leftover
-from bitextkit.sharding.paged import paged
+from bitextkit.sharding.paged import paged, rows_of
 from bitextkit.text.sentences import join_sentences
-from bitextkit.text.tokens import tokenize
-from bitextkit.words.blocks import MAX_TOKENS
 
 
-def _reason(bead: Bead, correction: Row | None, threshold: float) -> str:
-    """Return why a bead is left over, or nothing if it is not."""
+def _plain_reason(bead: Bead, correction: Row | None, threshold: float) -> int:
+    """Return why a bead is left over even if nothing is cleaned away."""
     if correction and correction.state == DELETED:
-        return "deleted in review"
+        return DELETED_IN_REVIEW
     if not bead.source.strip() or not bead.target.strip():
-        return "no translation found"
+        return EMPTY_SIDE
     chosen = correction is not None and correction.chosen
-    if not chosen and is_untranslated(bead.source, bead.target):
-        return "same text on both sides"
-    if any(len(text) > MAX_TOKENS and len(tokenize(text)) > MAX_TOKENS for text in (bead.source, bead.target)):
-        return "too long"
-    return "low score" if bead.score < threshold and not chosen else ""
+    return LOW_SCORE if bead.score < threshold and not chosen else KEPT
+
+
+def _left_over(pairing: Pairing, aligned: Bitext, reasons: Ints) -> Iterator[Leftover]:
+    for bead, reason in zip(aligned, rows_of(reasons), strict=True):
+        if reason != KEPT and (bead.source.strip() or bead.target.strip()):
+            source, target = pairing[bead.document]
+            wording = "no translation found" if reason == EMPTY_SIDE else REASONS[reason]
+            yield Leftover(bead.source, bead.target, bead.score, wording, source.name, target.name)
 
 
 def _unpaired(pairing: Pairing) -> Iterator[Leftover]:
@@ -61,17 +65,35 @@ def with_the_rest(mined: Bitext) -> Bitext:
     return Bitext.of_documents(mined.documents, places[order], scores[order], join_sentences)
 
 
-def select(pairing: Pairing, aligned: Bitext, threshold: float) -> tuple[Bitext, Sequence[Leftover]]:
-    """Return the pairs that are probably right or that a person made, and all other text."""
-    kept = np.ones(len(aligned), bool)
+def select(
+    pairing: Pairing,
+    aligned: Bitext,
+    threshold: float,
+    *,
+    keep_all: bool = False,
+    mined: bool = False,
+    settled: Bools | None = None,
+) -> tuple[Bitext, Sequence[Leftover]]:
+    """Return the clean pairs that are probably right or that a person made, and all other text.
 
-    def left_over() -> Iterator[Leftover]:
-        for number, bead in enumerate(aligned):
-            reason = _reason(bead, correction_of(aligned, bead), threshold)
-            kept[number] = not reason
-            if reason and (bead.source.strip() or bead.target.strip()):
-                source, target = pairing[bead.document]
-                yield Leftover(bead.source, bead.target, bead.score, reason, source.name, target.name)
-
-    leftovers = paged(chain(left_over(), _unpaired(pairing)))
-    return aligned.select(kept), leftovers
+    With `keep_all` nothing is cleaned away. The `settled` beads were in an earlier corpus, and stay unless deleted.
+    """
+    reasons = np.empty(len(aligned), np.int8)
+    protected = np.zeros(len(aligned), bool)
+    verbatim = np.zeros(len(aligned), bool)
+    for number, bead in enumerate(aligned):
+        correction = correction_of(aligned, bead)
+        reasons[number] = _plain_reason(bead, correction, threshold)
+        if correction:
+            protected[number] = correction.decided
+            verbatim[number] = correction.edited or correction.has_checked_links
+    if settled is not None:
+        reasons[settled & (reasons == LOW_SCORE)] = KEPT
+        protected |= settled
+    if keep_all or not aligned:
+        corpus = aligned.select(reasons == KEPT)
+    else:
+        guessed = np.less(pairing.scores, 1) if len(pairing.scores) else np.zeros(len(pairing), bool)
+        reasons = junk_reasons(aligned, reasons, protected, threshold, None if mined else guessed)
+        corpus = without_markers(aligned.select(reasons == KEPT), verbatim[reasons == KEPT])
+    return corpus, paged(chain(_left_over(pairing, aligned, reasons), _unpaired(pairing)))

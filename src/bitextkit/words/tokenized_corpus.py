@@ -129,14 +129,20 @@ def _tokenize(tokenized: bool, sentences: _Sentences) -> _ShardTokens:
     return _ShardTokens([(side.forms, side.ids) for side in sides], empty_pairs, long_pairs)
 
 
+def cut_pairs(bitext: Bitext) -> tuple[list[int], list[_Sentences]]:
+    """Return each shard's first pair, and its sentences."""
+    bounds = cut_evenly(byte_sizes(bitext.sources) + byte_sizes(bitext.targets) + _PAIR_BYTES, SHARD_BYTES)
+    runs = [(section(bitext.sources, start, stop), section(bitext.targets, start, stop)) for start, stop in bounds]
+    return [start for start, _ in bounds], runs
+
+
 def shards_of(bitext: Bitext, first: int = 0) -> list[Shard]:
     """Tokenise, and name the lines that will get no links. `first` lines come before this bitext, in a stream."""
     if bitext in _shards:
         return _shards[bitext]
-    bounds = cut_evenly(byte_sizes(bitext.sources) + byte_sizes(bitext.targets) + _PAIR_BYTES, SHARD_BYTES)
-    runs = [(section(bitext.sources, start, stop), section(bitext.targets, start, stop)) for start, stop in bounds]
+    firsts, runs = cut_pairs(bitext)
     tokenized_runs = map_shards(partial(_tokenize, bitext.tokenized), runs, "Tokenising")
-    shards = list(map(Shard, [first + start for start, _ in bounds], runs, tokenized_runs))
+    shards = list(map(Shard, [first + start for start in firsts], runs, tokenized_runs))
     _shards[bitext] = shards
     empty_lines: list[int] = []
     long_lines: list[int] = []
