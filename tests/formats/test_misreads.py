@@ -113,7 +113,7 @@ def test_dictionary_columns(write, line):
 
 def test_names_that_promise_otherwise(cli, write):
     corpus = write("a.tsv", ["a\tb"])
-    assert "parquet" in cli("convert", corpus, "-o", "a.parquet").error
+    assert "feather" in cli("convert", corpus, "-o", "a.feather").error
     assert "files of pairs" in cli("convert", corpus, write("b.tsv", ["c\td"])).error
 
 

@@ -10,6 +10,8 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 Function = Callable[..., Any]
+LANGUAGE_ENDINGS = (".{source}", ".{target}")
+"""The endings of files that are named by their languages' codes."""
 
 
 class Lazy:
@@ -84,6 +86,7 @@ FORMATS = (
            Lazy("bitexts.spreadsheets:xlsx_bytes")),
     Format("Bitext", "jsonl", "jsonl ndjson", Lazy("bitexts.jsonl:read_jsonl"), Lazy("bitexts.jsonl:bitext_lines"),
            _opens_with(r'\{\s*"[^"\n]*"\s*:[^\t\n]*(\n|$)'), by_line=True),
+    Format("Bitext", "parquet", "parquet", Lazy("bitexts.parquet:read_parquet"), Lazy("bitexts.parquet:parquet_bytes")),
     Format("Bitext", "po", "po pot", Lazy("bitexts.po:read_po"), Lazy("bitexts.po:po_lines")),
     Format("Bitext", "xces", "xces xml", Lazy("bitexts.xces:read_xces"), Lazy("bitexts.xces:xces_files"),
            _opens_with(r"<(!DOCTYPE )?cesAlign\b"), xml_root="cesAlign", endings=(".source.xml", ".target.xml", "")),
@@ -94,6 +97,7 @@ FORMATS = (
     Format("Bitext", "joint", "joint", Lazy("bitexts.fast_align:read_joint"), Lazy("bitexts.fast_align:joint_lines"),
            Lazy("bitexts.fast_align:is_joint"), by_line=True),
     Format("Bitext", "lines", writer=Lazy("bitexts.tsv:side_files"), endings=(".src", ".tgt")),
+    Format("Bitext", "moses", writer=Lazy("bitexts.tsv:side_files"), endings=LANGUAGE_ENDINGS),
     Format("Bitext", "review", "json", writer=Lazy("alignments.review_json:bitext_review_lines")),
     Format("Bitext", "beads", writer=Lazy("alignments.beads:bitext_bead_lines")),
     Format("Bitext", "ladder", writer=Lazy("alignments.ladder:bitext_ladder_lines")),
@@ -131,7 +135,7 @@ FOREIGN_DOCUMENTS = frozenset("doc rtf xls xlsb ods ppt pptx odp pages numbers i
 """Extensions of documents that we cannot read. As plain text they would fill a corpus with markup."""
 
 FOREIGN_DATA = frozenset(
-    """7z arrow avro db dbf feather h5 hdf5 jpeg jpg mdb mo msgpack npy npz orc parquet pickle pkl png properties rar
+    """7z arrow avro db dbf feather h5 hdf5 jpeg jpg mdb mo msgpack npy npz orc pickle pkl png properties rar
     resx sdltb sdltm sql sqlite sqlite3 svg tar tbx tex tgz toml ttx utx yaml yml zip""".split()
 )
 """Extensions of other formats that programs expect to hold what the name says."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bitextkit.core.errors import BitextkitError, listed
-from bitextkit.results.bitext import Bitext
+from bitextkit.results.bitext import DOCUMENT_KEYS, Bitext
 from bitextkit.results.document import DocumentPair
 from bitextkit.results.places import documents_of, new_places, spans_of
 from bitextkit.text.languages import choose_sides, common_tag, language_tag, tag_or_none, unclear_languages
@@ -20,7 +20,18 @@ def bitext_of(pairs: Sequence[ScoredPair], languages: Sequence[str | None] = (No
     return replace(bitext, source_language=source_language, target_language=target_language)
 
 
-def _turned_round(bitext: Bitext) -> Bitext:
+def with_document_names(bitext: Bitext, names: Sequence[Sequence[str]]) -> Bitext:
+    """`names` has a column for the source's documents and one for the target's."""
+    columns = {key: column for key, column in zip(DOCUMENT_KEYS, names, strict=True) if any(column)}
+    return replace(bitext, metadata={**bitext.metadata, **columns})
+
+
+def _for_other_side(key: str) -> str:
+    side, _, name = key.partition("_")
+    return {"source": f"target_{name}", "target": f"source_{name}"}.get(side, key)
+
+
+def turned_round(bitext: Bitext) -> Bitext:
     places = bitext.places
     return replace(
         bitext,
@@ -28,6 +39,9 @@ def _turned_round(bitext: Bitext) -> Bitext:
         targets=bitext.sources,
         places=new_places(documents_of(places), spans_of(places, 1), spans_of(places, 0)),
         documents=[DocumentPair(target, source) for source, target in bitext.documents],
+        source_language=bitext.target_language,
+        target_language=bitext.source_language,
+        metadata={_for_other_side(key): column for key, column in bitext.metadata.items()},
     )
 
 
@@ -39,7 +53,7 @@ def with_languages(bitext: Bitext, wanted: Sequence[str | None], name: str = "Th
         raise unclear_languages(name, offered, wanted)
     source, target = sides
     return replace(
-        _turned_round(bitext) if source else bitext,
+        turned_round(bitext) if source else bitext,
         source_language=wanted[0] or offered[source],
         target_language=wanted[1] or offered[target],
     )

@@ -1,5 +1,6 @@
 """Writing a result in the format that the user or the file's name asks for."""
 
+import glob
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -17,6 +18,7 @@ from bitextkit.results.lexicon import Lexicon
 from bitextkit.results.links import Links
 from bitextkit.results.phrase_table import PhraseTable
 from bitextkit.sharding.sharded_result import InShards
+from bitextkit.text.languages import known_code
 
 Lines = Iterable[str | memoryview]
 # Any lines of text may go under these names.
@@ -54,13 +56,28 @@ def choose_format(kind: type, path: PathLike, format: str | None = None) -> str:
     return next(iter(formats))
 
 
-def files_for(kind: type, path: PathLike, format: str) -> list[PathLike]:
-    """Return the files that writing to `path` makes."""
+def _files_by_language(start: str, languages: Sequence[str | None] | None) -> list[PathLike]:
+    if languages is None:
+        begun = Path(start).parent.glob(f"{glob.escape(Path(start).name)}.*")
+        existing = [file for file in begun if file.stem == Path(start).name and known_code(file.suffix[1:])]
+        return [f"{start}.und", *existing]
+    if not all(languages) or str(languages[0]).lower() == str(languages[1]).lower():
+        raise BitextkitError(
+            "The format moses names its two files by their languages. Give two codes with --source-lang and "
+            "--target-lang, or use --to lines."
+        )
+    return [f"{start}.{language}" for language in languages]
+
+
+def files_for(kind: type, path: PathLike, format: str, languages: Sequence[str | None] | None = None) -> list[PathLike]:
+    """Return the files that writing to `path` makes; or while the `languages` are not known, may replace."""
     endings = _formats_for(kind)[format].endings
     if not endings:
         return [path]
     if path == STANDARD_STREAM:
         raise BitextkitError(f"The format {format} is several files. Give the start of their names with -o.")
+    if endings == registry.LANGUAGE_ENDINGS:
+        return _files_by_language(str(path), languages)
     start = str(Path(path, "lex") if issubclass(kind, Lexicon) and Path(path).is_dir() else path)
     return [start.removesuffix(".xml") + ending if ending else path for ending in endings]
 
@@ -78,18 +95,31 @@ def both_lexical_tables(lexicon: Lexicon, _paths: Sequence[PathLike]) -> list[Li
     return [next(_lines_of_parts([lexicon], formats[name])) for name in ("f2e", "e2f")]
 
 
-def write(result: object, path: PathLike, format: str | None = None) -> None:
+def _languages_of(result: object) -> Sequence[str | None] | None:
+    return (result.source_language, result.target_language) if isinstance(result, Bitext) else None
+
+
+def _contents(result: object, path: PathLike, format: str | None) -> Iterator[tuple[PathLike, Lines]]:
     if type(result) is PhraseTable and len(result.sides) > 2:
         format = format or "anymalign"
     kind = type(result)
     row = _formats_for(kind)[choose_format(kind, path, format)]
-    files = files_for(kind, path, row.name)
+    files = files_for(kind, path, row.name, _languages_of(result))
     if row.endings and row.writer:
         contents = row.writer(result, files)
     else:
         parts = (shard() for shard in result.shards()) if isinstance(result, InShards) else [result]
         contents = [chain.from_iterable(_lines_of_parts(parts, row))]
-    write_files(zip(files, contents, strict=True))
+    return zip(files, contents, strict=True)
+
+
+def write(result: object, path: PathLike, format: str | None = None) -> None:
+    write_files(_contents(result, path, format))
+
+
+def write_together(results: Iterable[tuple[object, PathLike]], format: str | None = None) -> None:
+    """Write several results, each to its path. No file appears until all are whole."""
+    write_files(chain.from_iterable(_contents(result, path, format) for result, path in results))
 
 
 def write_stream(parts: Iterable[Links], path: PathLike, format: str) -> None:
@@ -102,7 +132,8 @@ def write_by_document(bitext: Bitext, folder: PathLike, format: str, inputs: Ite
     names = [pair.source.name for pair in bitext.documents]
     stem_counts = Counter(map(stem, names))
     files = [f"{stem(name) if stem_counts[stem(name)] == 1 else name}.{format}" for name in names]
-    outputs = {Path(path).resolve() for file in files for path in files_for(Bitext, Path(folder, file), format)}
+    paths = (path for file in files for path in files_for(Bitext, Path(folder, file), format, _languages_of(bitext)))
+    outputs = {Path(path).resolve() for path in paths}
     if clashes := outputs & {Path(path).resolve() for path in inputs}:
         raise BitextkitError(f"{min(clashes)} is also an input. Write to another folder.")
     with open_output_folder(folder) as draft:

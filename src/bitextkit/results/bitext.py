@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,9 @@ from bitextkit.results.beads import Beads, NumberedBead
 from bitextkit.results.document import DocumentPair
 from bitextkit.results.places import documents_of, new_places, sizes_of, starts_of
 from bitextkit.sharding.paged import Paged, Pager, in_pages, items_at, mapped, paged, rows_of, section, take
+
+DOCUMENT_KEYS = ("source_document", "target_document")
+"""What the names of a pair's documents are called, in `Bitext.metadata` and in tables."""
 
 
 class Bead(NamedTuple):
@@ -29,6 +32,9 @@ class Bead(NamedTuple):
     target_indices: range
     document: int
     """The position of its document pair in `Bitext.documents`."""
+    source_document: str = ""
+    """The name of the document that the source is from. Empty if it is not known."""
+    target_document: str = ""
 
 
 def runs_of_sentences(pairs: Sequence[DocumentPair], places: Ints, side: int) -> Iterator[Sequence[str]]:
@@ -41,9 +47,10 @@ def runs_of_sentences(pairs: Sequence[DocumentPair], places: Ints, side: int) ->
             yield from (sentences[start:stop] for start, stop in pairwise(offsets_of(sizes).tolist()))
 
 
-def _bead(source: str, target: str, score: float, place: Sequence[int]) -> Bead:
+def _bead(source: str, target: str, score: float, place: Sequence[int], names: Sequence[str] = ()) -> Bead:
     document, source_start, source_stop, target_start, target_stop = place
-    return Bead(source, target, score, range(source_start, source_stop), range(target_start, target_stop), document)
+    source_indices, target_indices = range(source_start, source_stop), range(target_start, target_stop)
+    return Bead(source, target, score, source_indices, target_indices, document, *names)
 
 
 def _common_language(first: str | None, second: str | None) -> str | None:
@@ -68,6 +75,11 @@ class Bitext(Selectable[Bead]):
     """Whether the text is already cut into tokens, by ASCII blanks and tabs."""
     first_line: int = 1
     """The line of its file that holds the first pair; later than 1 under a header."""
+    metadata: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """What a file said about its pairs: by name, a column with a text for each pair, empty where it said nothing.
+
+    A name that starts with "source_" or "target_" belongs to that side. `DOCUMENT_KEYS` are among the names.
+    """
 
     noun = "bead"
 
@@ -92,11 +104,23 @@ class Bitext(Selectable[Bead]):
         """Join runs of lines, holding one at a time."""
         sources, targets = Pager[str](), Pager[str]()
         scores = [np.empty(0)]
+        columns: dict[str, Pager[str]] = {}
         for part in parts:
+            metadata = part._metadata_with_documents()
+            for key in metadata:
+                if key not in columns:
+                    columns[key] = Pager[str]()
+                    columns[key].extend(repeat("", sum(map(len, scores))))
+            for key, column in columns.items():
+                column.extend(metadata.get(key) or repeat("", len(part)))
             sources.extend(part.sources)
             targets.extend(part.targets)
             scores.append(part.scores)
-        return replace(cls.from_lines(sources.finish(), targets.finish()), scores=mapped(np.concatenate(scores)))
+        return replace(
+            cls.from_lines(sources.finish(), targets.finish()),
+            scores=mapped(np.concatenate(scores)),
+            metadata={key: column.finish() for key, column in columns.items()},
+        )
 
     @classmethod
     def of_documents(
@@ -111,10 +135,29 @@ class Bitext(Selectable[Bead]):
         return len(self.sources)
 
     def _item(self, index: int) -> Bead:
-        return _bead(self.sources[index], self.targets[index], float(self.scores[index]), self.places[index].tolist())
+        place = self.places[index].tolist()
+        if self.documents:
+            names = [document.name for document in self.documents[documents_of(self.places)[index]]]
+        else:
+            names = [self.metadata[key][index] if key in self.metadata else "" for key in DOCUMENT_KEYS]
+        return _bead(self.sources[index], self.targets[index], float(self.scores[index]), place, names)
 
     def __iter__(self) -> Iterator[Bead]:
-        return map(_bead, self.sources, self.targets, rows_of(self.scores), rows_of(self.places))
+        return map(_bead, self.sources, self.targets, rows_of(self.scores), rows_of(self.places), self.document_names())
+
+    def document_names(self) -> Iterator[tuple[str, str]]:
+        """Yield the names of each pair's source document and target document. An unknown name is empty."""
+        if self.documents:
+            names = [(source.name, target.name) for source, target in self.documents]
+            return map(names.__getitem__, rows_of(documents_of(self.places)))
+        sources, targets = (self.metadata.get(key) or repeat("", len(self)) for key in DOCUMENT_KEYS)
+        return zip(sources, targets, strict=True)
+
+    def _metadata_with_documents(self) -> Mapping[str, Sequence[str]]:
+        if not self.documents:
+            return self.metadata
+        columns = {key: paged(names[side] for names in self.document_names()) for side, key in enumerate(DOCUMENT_KEYS)}
+        return {**self.metadata, **columns}
 
     def scored_texts(self) -> Iterator[tuple[str, str, float]]:
         """Yield each pair's source, target and score, which is quicker than making beads."""
@@ -141,6 +184,7 @@ class Bitext(Selectable[Bead]):
             scores=self.scores[rows],
             places=self.places[rows],
             first_line=1,
+            metadata={key: items_at(column, rows) for key, column in self.metadata.items()},
         )
 
     def _followed_by(self, other: BitextLike) -> Bitext:
@@ -173,6 +217,11 @@ class Bitext(Selectable[Bead]):
 
     def by_document(self) -> list[Bitext]:
         """Return one bitext for each document pair, with its beads in the order that they have here."""
+        if not self.documents and any(key in self.metadata for key in DOCUMENT_KEYS):
+            rows: dict[tuple[str, str], list[int]] = {}
+            for row, names in enumerate(self.document_names()):
+                rows.setdefault(names, []).append(row)
+            return list(map(self.select, rows.values()))
         documents = documents_of(self.places)
         if (np.diff(documents) < 0).any():
             return self.select(np.argsort(documents, kind="stable")).by_document()
@@ -187,6 +236,7 @@ class Bitext(Selectable[Bead]):
                 scores=self.scores[start:stop],
                 places=places[start:stop],
                 documents=[pair],
+                metadata={key: section(column, start, stop) for key, column in self.metadata.items()},
             )
             for pair, (start, stop) in zip(self.documents, pairwise(bounds), strict=True)
         ]

@@ -202,12 +202,20 @@ def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(arguments, name)) is not None}
 
 
+def known_languages(arguments: Namespace) -> list[str | None] | None:
+    """Return the two languages, if the user gave both."""
+    from bitextkit.text.languages import language_tag
+
+    languages = [language_tag(getattr(arguments, f"{side}_lang", None)) for side in ("source", "target")]
+    return languages if all(languages) else None
+
+
 def checked_format(arguments: Namespace, kind: type) -> str:
     """Return the output's format, and fail now if the output could not be written later."""
     from bitextkit.formats.io.writing import check_output
     from bitextkit.formats.write import choose_format, files_for
 
     format = choose_format(kind, arguments.output, arguments.to)
-    for path in files_for(kind, arguments.output, format):
+    for path in files_for(kind, arguments.output, format, known_languages(arguments)):
         check_output(path, input_paths(arguments))
     return format

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from bitextkit.formats.sides import with_document_names
 from bitextkit.results.beads import Beads, check_numbers
 from bitextkit.results.bitext import Bitext, runs_of_sentences
 from bitextkit.results.document import Document, DocumentPair
@@ -21,6 +22,7 @@ def review_to_bitext(review: Review) -> Bitext:
     sources, targets = ([side_text(row.sides[side]) for row in review] for side in (0, 1))
     bitext = Bitext.from_lines(sources, targets, tokenized=review.tokenized)
     bitext.scores[:] = [row.probability for row in review]
+    bitext = with_document_names(bitext, [[review.documents[row.document][side] for row in review] for side in (0, 1)])
     source_language, target_language = review.languages
     return replace(bitext, source_language=source_language, target_language=target_language)
 
@@ -95,8 +97,9 @@ def _rows_of_lines(bitext: Bitext) -> Iterator[Row]:
         counts[side] += len(texts)
         return [Sentence(number, sentence) for number, sentence in enumerate(texts, first)]
 
-    for source, target, score in bitext.scored_texts():
-        yield Row(numbered(source, 0), numbered(target, 1), _rounded(score))
+    numbers: dict[tuple[str, str], int] = {}
+    for (source, target, score), names in zip(bitext.scored_texts(), bitext.document_names(), strict=True):
+        yield Row(numbered(source, 0), numbered(target, 1), _rounded(score), numbers.setdefault(names, len(numbers)))
 
 
 def bitext_rows(bitext: Bitext) -> Iterator[Row]:
@@ -111,7 +114,7 @@ def names_of(pairs: Sequence[DocumentPair]) -> list[tuple[str, str]]:
 def empty_review(bitext: Bitext) -> Review:
     return Review(
         rows=[],
-        documents=names_of(bitext.documents) or [("", "")],
+        documents=names_of(bitext.documents) or list(dict.fromkeys(bitext.document_names())) or [("", "")],
         languages=(bitext.source_language, bitext.target_language),
         tokenized=bitext.tokenized,
         aligned=bool(bitext.documents),

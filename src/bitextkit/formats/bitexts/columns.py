@@ -9,11 +9,14 @@ from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.formats.alignments.beads import NUMBER
 from bitextkit.formats.headings import SIDES, Heading, Role, find_header, key_of, read_header
 from bitextkit.formats.inputs import BitextFile
-from bitextkit.results.bitext import Bitext
+from bitextkit.formats.sides import with_document_names
+from bitextkit.results.bitext import DOCUMENT_KEYS, Bitext
 from bitextkit.text.languages import choose_sides, distance, unclear_languages
 
 Cells = Sequence[str]
 _NUMBER = re.compile(rf"({NUMBER})(\s*%)?")
+SHARED_DOCUMENT_KEYS = ("document", "document_id", "doc_id")
+"""Headings of a column that names the documents of both sides."""
 _OUR_HEADER = ["source", "target", "score"]
 _PARTS_OF_SPEECH = frozenset(
     """n v a adj adv prep pron conj det art num int intj interj part vt vi vb nn jj rb nm nf m f pl noun verb adjective
@@ -54,6 +57,8 @@ class _Layout(NamedTuple):
     languages: list[str | None]
     text_columns: set[int]
     """In a later block, text must not turn up in any other."""
+    documents: list[int | None]
+    """The columns that name the source's document and the target's."""
 
 
 def _is_third_a_number(columns: Sequence[Cells], used: list[int]) -> bool:
@@ -68,6 +73,8 @@ def _text_columns(columns: Sequence[Cells], headings: list[Heading]) -> list[int
     if not any(heading.key for heading in headings) and used[-1:] == [2] and _is_third_a_number(columns, used):
         return [0, 1]
     texts = [number for number in used if headings[number].role not in (Role.ASIDE, Role.SCORE)]
+    beside_names = [number for number in texts if headings[number].key not in (*DOCUMENT_KEYS, *SHARED_DOCUMENT_KEYS)]
+    texts = beside_names if len(beside_names) > 1 else texts
     # "id" and "no" are also Indonesian and Norwegian.
     for number in used:
         if headings[number].role is Role.ASIDE and headings[number].language and not is_numeric(columns[number]):
@@ -94,6 +101,14 @@ def _likeliest(texts: list[int], headings: list[Heading], wanted: Sequence[str |
     named = [number for number in texts if number in by_role or number in by_language]
     candidates = next((group for group in (by_language, named) if len(group) > 1), texts)
     return sorted(candidates, key=lambda number: (number == by_role[1]) - (number == by_role[0]))
+
+
+def _runs_backward(sides: tuple[int, int], headings: list[Heading]) -> bool:
+    """Whether the user's source is the table's target, which is the later column unless the headings say which."""
+    source, target = sides
+    if headings[source].role in SIDES:
+        return headings[source].role is Role.TARGET
+    return source > target
 
 
 class Table:
@@ -173,7 +188,12 @@ class Table:
             for number, heading in ((number, headings[number]) for number in sides)
         ]
         texts = {number for number, cells in enumerate(columns) if headings[number].key or not is_numeric(cells)}
-        return _Layout(sides, scores[0] if scores else None, languages, texts | set(sides))
+        others = {heading.key: number for number, heading in enumerate(headings) if number not in sides}
+        shared = next((others[key] for key in SHARED_DOCUMENT_KEYS if key in others), None)
+        documents = [others.get(key, shared) for key in DOCUMENT_KEYS]
+        if _runs_backward(sides, headings):
+            documents.reverse()
+        return _Layout(sides, scores[0] if scores else None, languages, texts | set(sides), documents)
 
     def _too_many_columns(self, line: int, row: Cells, shown: Cells) -> BitextkitError:
         return BitextkitError(
@@ -236,6 +256,7 @@ class Table:
         bitext = Bitext.from_lines(*(columns[side] for side in layout.sides))
         if layout.score is not None:
             bitext.scores[:] = self._scores(columns[layout.score], lines)
+        bitext = with_document_names(bitext, [() if number is None else columns[number] for number in layout.documents])
         source_language, target_language = layout.languages
         return replace(bitext, source_language=source_language, target_language=target_language, first_line=first_line)
 

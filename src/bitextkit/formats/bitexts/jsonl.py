@@ -7,16 +7,17 @@ from typing import Any
 import orjson
 
 from bitextkit.core.errors import BitextkitError
-from bitextkit.formats.bitexts.columns import Table
+from bitextkit.formats.bitexts.columns import SHARED_DOCUMENT_KEYS, Table
 from bitextkit.formats.headings import SIDES, read_header
 from bitextkit.formats.inputs import BitextFile
-from bitextkit.results.bitext import Bitext
+from bitextkit.results.bitext import DOCUMENT_KEYS, Bitext
 from bitextkit.results.document import Document
 from bitextkit.results.lexicon import Lexicon
 from bitextkit.results.links import Links
 from bitextkit.results.tokens import TokenizedText, find_spans
 
 _MOST_KEYS = 500
+_KEPT_BESIDE_TEXTS = ("score", *DOCUMENT_KEYS, *SHARED_DOCUMENT_KEYS)
 
 
 def json_line(**fields: object) -> str:
@@ -32,16 +33,17 @@ def _cell(value: Any) -> str | None:
     return None if isinstance(value, dict) else "" if value is None else str(value)
 
 
-def _unwrapped(record: Mapping[Any, Any]) -> dict[str, Any]:
+def unwrapped(record: Mapping[Any, Any]) -> dict[str, Any]:
     """Hugging Face keeps the texts in {"translation": {...}}."""
-    fields = record["translation"] if isinstance(record.get("translation"), dict) else record
-    return {str(key): value for key, value in fields.items()}
+    if isinstance(record.get("translation"), dict):
+        record = record["translation"] | {key: record[key] for key in _KEPT_BESIDE_TEXTS if key in record}
+    return {str(key): value for key, value in record.items()}
 
 
 def _records(lines: list[str], name: str, lines_before: int) -> Iterator[dict[str, Any]]:
     for number, line in enumerate(lines, lines_before + 1):
         try:
-            yield _unwrapped(orjson.loads(line)) if line.strip() else {}
+            yield unwrapped(orjson.loads(line)) if line.strip() else {}
         except (ValueError, AttributeError):
             raise BitextkitError(
                 f'{name}, line {number} is not a JSON object. Write {{"source": "...", "target": "..."}}.'
@@ -90,7 +92,7 @@ def _is_plain(value: Any) -> bool:
     return not isinstance(value, list | dict)
 
 
-def _pairs_of(blocks: Iterable[list[dict[str, Any]]], file: BitextFile) -> Iterator[Bitext]:
+def pairs_of_records(blocks: Iterable[list[dict[str, Any]]], file: BitextFile) -> Iterator[Bitext]:
     """The keys of the first block are read as a table's headings."""
     table = Table(file, by_line=True)
     columns = None
@@ -113,17 +115,17 @@ def _record_blocks(file: BitextFile) -> Iterator[list[dict[str, Any]]]:
 
 
 def read_jsonl(file: BitextFile) -> Iterator[Bitext]:
-    return _pairs_of(_record_blocks(file), file)
+    return pairs_of_records(_record_blocks(file), file)
 
 
 def bitext_of_records(records: Sequence[object], file: BitextFile) -> Bitext:
     """Read dicts as if they were the lines of the `file`."""
-    unwrapped = []
+    block = []
     for number, record in enumerate(records):
         if not isinstance(record, Mapping):
             raise BitextkitError(f"Item {number} is not a dict. Give a path, or a table whose rows are all dicts.")
-        unwrapped.append(_unwrapped(record))
-    return next(_pairs_of([unwrapped], file))
+        block.append(unwrapped(record))
+    return next(pairs_of_records([block], file))
 
 
 def _check_keys(record: dict[str, Any], side_keys: list[str], columns: _Columns, place: str) -> None:
@@ -150,15 +152,14 @@ def token_lines(text: TokenizedText) -> Iterator[str]:
 
 def bitext_lines(bitext: Bitext) -> Iterator[str]:
     for bead in bitext:
-        pair = bitext.documents[bead.document] if bitext.documents else None
         yield json_line(
             source=bead.source,
             target=bead.target,
             score=round(bead.score, 4),
             source_indices=list(bead.source_indices),
             target_indices=list(bead.target_indices),
-            source_document=pair and pair.source.name,
-            target_document=pair and pair.target.name,
+            source_document=bead.source_document or None,
+            target_document=bead.target_document or None,
         )
 
 
@@ -166,9 +167,11 @@ def lexicon_lines(lexicon: Lexicon) -> Iterator[str]:
     return (json_line(**entry._asdict()) for entry in lexicon.entries)
 
 
-def link_lines(links: Links) -> Iterator[str]:
+def link_lines(links: Links, document_names: Iterator[tuple[str, str]] | None = None) -> Iterator[str]:
+    """Each pair takes the next of the `document_names`, if there are any."""
     for pair, (source, target) in enumerate(zip(links.source.sentences, links.target.sentences, strict=True)):
         source_tokens, target_tokens = links.source.pieces(pair), links.target.pieces(pair)
+        documents = dict(zip(DOCUMENT_KEYS, next(document_names), strict=True)) if document_names else {}
         yield json_line(
             source=source,
             target=target,
@@ -177,4 +180,5 @@ def link_lines(links: Links) -> Iterator[str]:
             source_spans=find_spans(source, source_tokens),
             target_spans=find_spans(target, target_tokens),
             links=links.scored_cells(pair),
+            **documents,
         )

@@ -12,9 +12,9 @@ from bitextkit.formats import registry
 from bitextkit.formats.alignments.review_json import is_review, parse_review
 from bitextkit.formats.alignments.review_rows import review_to_bitext
 from bitextkit.formats.bitexts.fast_align import SEPARATOR
-from bitextkit.formats.bitexts.line_mismatch import find_slip
 from bitextkit.formats.inputs import BitextFile
 from bitextkit.formats.io.reading import extension, label, read_paged_lines
+from bitextkit.formats.line_mismatch import find_slip
 from bitextkit.formats.registry import Format
 from bitextkit.formats.sides import with_languages
 from bitextkit.results.beads import Beads
@@ -85,7 +85,10 @@ def _one_file(file: BitextFile, format: str | None, kinds: Sequence[str]) -> Ali
         return first
     assert isinstance(first, Bitext)
     joined = Bitext.from_parts(part for part in chain([first, second], parts) if isinstance(part, Bitext))
-    return replace(first, sources=joined.sources, targets=joined.targets, scores=joined.scores, places=joined.places)
+    return replace(
+        joined, source_language=first.source_language, target_language=first.target_language,
+        tokenized=first.tokenized, first_line=first.first_line,
+    )  # fmt: skip
 
 
 def _holds_pairs(path: PathLike, lines: Sequence[str]) -> bool:
@@ -172,7 +175,7 @@ def read_bitext(
     target_language: str | None = None,
     columns: Sequence[str] | None = None,
 ) -> Bitext:
-    """Read two files that match line by line, or one of pairs: `|||`, TSV, CSV, XLSX, JSONL, TMX, XLIFF, PO or XCES.
+    """Read two files that match line by line, or one of pairs: a table, JSONL, TMX, XLIFF, PO, XCES or `|||`.
 
     The languages choose among a file's own, and `columns` among a table's, by heading or by number from 1.
     In place of a path it takes a table in memory: dicts, a DataFrame or a `datasets` set.
