@@ -1,6 +1,7 @@
 """Elided words as tokens, and the files of version 1, which count l'eau as one."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -108,3 +109,50 @@ def test_corrections_hold_in_either_counting(tmp_path):
         memory.correct(bk.Links.from_rows(text.source, text.target, [[(1, 1, 1), (2, 2, 1), (3, 3, 1), (4, 4, 1)]]))
         assert linked_words(memory.recall(text)[0]) == {("water", "eau")} | rest
         assert linked_words(memory.recall(unlinked(*pair, tokenized=True))[0]) == {("water", "l'eau")} | rest
+
+
+def words_of(row):
+    return {(row.words(0)[i], row.words(1)[j]) for i, j, _ in row.links}
+
+
+@pytest.fixture
+def new_links():
+    return bk.load_model(STORED / "auto-2.model").align_all(bk.read_bitext(CORPUS))
+
+
+@pytest.mark.filterwarnings("ignore:The links of")
+@pytest.mark.parametrize("given", ["links.txt", "links.jsonl", "review.json", "words.model"])
+def test_earlier_links_fit_a_new_review(given):
+    options = {"model": bk.load_model(RELEASED / given)} if given == "words.model" else {"links": RELEASED / given}
+    row = bk.review(bk.read_bitext(CORPUS), **options)[2]
+    both = {(source, target) for source in ("the", "water") for target in ("l'", "eau")}
+    assert words_of(row) == both | {("is", "est"), ("good", "bonne"), (".", ".")}
+
+
+@pytest.mark.parametrize("name", ["links.txt", "links.jsonl", None])
+def test_new_links_fit_an_earlier_review(new_links, tmp_path, name):
+    review = bk.read_review(RELEASED / "review.json")
+    expected = {("the", "l'eau"), ("water", "l'eau"), ("is", "est"), ("good", "bonne"), (".", ".")}
+    assert words_of(bk.review(review)[2]) == expected
+    if name:
+        new_links.write(tmp_path / name)
+    links = tmp_path / name if name else new_links
+    assert words_of(bk.review(review, links=links)[2]) == expected
+
+    rows = [row._replace(links_checked=number == 2) for number, row in enumerate(review)]
+    replace(review, rows=rows).write(tmp_path / "gold.json")
+    assert bk.evaluate_words(links, tmp_path / "gold.json")["aer"] == 0
+
+
+@pytest.mark.filterwarnings("ignore:The links of")
+def test_every_earlier_file_gives_the_same_plot(cli, tmp_path):
+    def plot(*arguments):
+        cli("plot", *arguments, "--line", 3, "-o", tmp_path / "plot.svg")
+        return (tmp_path / "plot.svg").read_text("utf-8")
+
+    (tmp_path / "new").write_text("\n\n0-0 0-1 1-0 1-1 2-2 3-3 4-4\n" + "\n" * 5)
+    expected = plot(CORPUS, "--links", tmp_path / "new")
+    assert plot(CORPUS, "--links", RELEASED / "links.txt") == expected
+    assert plot(CORPUS, "--model", RELEASED / "words.model") == expected
+    assert plot(RELEASED / "links.jsonl") == expected
+    assert plot(RELEASED / "review.json") == expected

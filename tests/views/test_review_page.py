@@ -251,6 +251,7 @@ def test_of_two_equal_words_the_one_that_stays_keeps_its_link(show, write, tmp_p
 
 def test_typed_words_get_the_tokens_of_the_commands(four, tmp_path):
     text = "kay-sa Juan'y 'yan ika-5 10-12 8:00 a.m. a:b 3.5 don’t (U.S.) ကျွန်တော်သည် ကမ္ဘာကို خبر، یہ ہے۔ 東京に行く"
+    text += " L'eau d’un'idea qu'aujourd'hui d'Yves l'FMI L'FMI s'ya t'ika c'hoar ng'ombe l'arc-en-ciel"
     retype(four, "kay Juan")
     retype(four, text)
     assert saved_rows(four, tmp_path)[0].words(0) == [token.text for token in bk.tokenize(text)]

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import bitextkit as bk
 from bitextkit.cli.options.common import Commands, add_command, add_corpus, add_output
 from bitextkit.cli.options.paths import InputPath, OutputPath
 from bitextkit.cli.review import read_rows, saved_model
+
+if TYPE_CHECKING:
+    from bitextkit.results.review import Row
 
 Cells = dict[tuple[int, int], bool]
 """For each link's source and target position, whether it is sure."""
@@ -31,14 +35,21 @@ def register(commands: Commands) -> None:
     add_output(parser, "svg or png", OutputPath)
 
 
-def _read_cells(path: str, arguments: Namespace, pairs: int, key: str, *, as_gold: bool = False) -> Cells:
-    """Return the chosen pair's links in a file. One with tokens may hold other pairs, so it is searched for `key`."""
-    from bitextkit.formats.alignments.read_links import parse_links, read_link_file
+def _read_cells(path: str, arguments: Namespace, pairs: int, row: Row, *, as_gold: bool = False) -> Cells:
+    """Return the chosen pair's links in a file. One with tokens may hold other pairs, so it is searched for `row`."""
+    from bitextkit.formats.alignments.read_links import (
+        in_either_counting,
+        lines_for_rows,
+        pair_key,
+        parse_links,
+        read_link_file,
+    )
 
     file = read_link_file(path, arguments.encoding, pairs)
     number = arguments.line - 1
     if file.pair_keys is not None:
-        matches = [line for line, other in enumerate(file.pair_keys) if other == key]
+        key = in_either_counting(pair_key(row.words(0), row.words(1)))
+        matches = [line for line, other in enumerate(file.pair_keys) if in_either_counting(other) == key]
         if as_gold and file.review:
             kept = file.review.kept
             matches = [line for line in matches if kept[line].links_checked]
@@ -52,7 +63,8 @@ def _read_cells(path: str, arguments: Namespace, pairs: int, key: str, *, as_gol
         raise bk.BitextkitError(
             f"{path} has {len(file.lines):,} lines but the corpus has {pairs:,}. They must match line by line."
         )
-    return {(i, j): bool(sure) for i, j, sure in parse_links([file.lines[number]], path, number).values.tolist()}
+    (line,) = lines_for_rows(file, [number], [row], path, arguments.tokenized)
+    return {(i, j): bool(sure) for i, j, sure in parse_links([line or ""], path, number).values.tolist()}
 
 
 def _holds_links(path: str) -> bool:
@@ -65,24 +77,28 @@ def _holds_links(path: str) -> bool:
     return '"source_tokens":' in first_line and '"links":' in first_line
 
 
-def _aligned_cells(arguments: Namespace, rows: bk.Review | bk.Bitext, bitext: bk.Bitext, key: str) -> Cells:
-    """Return the links of --links, else those that the input holds, else a model's."""
+def _aligned_cells(arguments: Namespace, rows: bk.Review | bk.Bitext, bitext: bk.Bitext, row: Row) -> Cells:
+    """Return the links of --links, else those that the input holds, else a model's, in the tokens of `row`."""
+    from bitextkit.formats.alignments.review_tokens import links_in
+    from bitextkit.views.review.rows import links_for_row
+
     number = arguments.line - 1
     if arguments.links:
-        return _read_cells(arguments.links, arguments, len(rows), key)
+        return _read_cells(arguments.links, arguments, len(rows), row)
     if not arguments.model:
         if _holds_links(arguments.corpus):
-            return _read_cells(arguments.corpus, arguments, len(rows), key)
+            return _read_cells(arguments.corpus, arguments, len(rows), row)
         if isinstance(rows, bk.Review) and (rows[number].links or rows[number].has_checked_links):
-            return {(i, j): sure for i, j, sure in rows[number].links}
+            links_of_review = links_in(rows[number], row.words(0), row.words(1)) or rows[number].links
+            return {(i, j): sure for i, j, sure in links_of_review}
     model = saved_model(arguments) or bk.train_words(bitext)
     links = model.align_all(bitext.select([number]))
-    return {(i, j): True for i, j, _ in links.scored_cells(0)}
+    return {(i, j): sure for i, j, sure in links_for_row(row, links, 0)}
 
 
 def _plot_pair(arguments: Namespace, rows: bk.Review | bk.Bitext | bk.Beads) -> bk.Figure:
-    from bitextkit.formats.alignments.read_links import pair_key
     from bitextkit.formats.alignments.review_rows import review_to_bitext
+    from bitextkit.results.review import Row, Sentence
     from bitextkit.views.plots.words import check_cells
 
     if isinstance(rows, bk.Beads):
@@ -90,13 +106,17 @@ def _plot_pair(arguments: Namespace, rows: bk.Review | bk.Bitext | bk.Beads) -> 
     if not 0 < arguments.line <= len(rows):
         raise bk.BitextkitError(f"{arguments.corpus} has {len(rows):,} lines, counted from 1. Check --line.")
     bitext = rows if isinstance(rows, bk.Bitext) else review_to_bitext(rows)
-    texts = (side[arguments.line - 1] for side in (bitext.sources, bitext.targets))
+    texts = [side[arguments.line - 1] for side in (bitext.sources, bitext.targets)]
     source, target = (bk.tokenize(text, tokenized=bitext.tokenized) for text in texts)
-    key = pair_key((token.text for token in source), (token.text for token in target))
-    aligned = _aligned_cells(arguments, rows, bitext, key)
+    source_side, target_side = (
+        [Sentence(None, text, [token.text for token in tokens])]
+        for text, tokens in zip(texts, (source, target), strict=True)
+    )
+    row = Row(source_side, target_side, None)
+    aligned = _aligned_cells(arguments, rows, bitext, row)
     check_cells(aligned, len(source), len(target))
     if arguments.gold:
-        shaded = _read_cells(arguments.gold, arguments, len(rows), key, as_gold=True)
+        shaded = _read_cells(arguments.gold, arguments, len(rows), row, as_gold=True)
         dots = [bk.Link(source[i], target[j], 1) for i, j in aligned]
     else:  # Without gold to lie on, the links themselves are shaded.
         shaded = aligned

@@ -13,6 +13,7 @@ from bitextkit.evaluation.bootstrap import interval, p_value, resampled_totals
 from bitextkit.evaluation.scores import Scores, f1, ratio
 from bitextkit.formats.alignments.read_links import (
     LinkFile,
+    lines_for_rows,
     matching_pairs,
     pair_key,
     parse_links,
@@ -104,15 +105,17 @@ def _lines_for_checked(system: Links | PathLike, review: Review, role: str) -> l
     if file.pair_keys is not None:
         rows = review.kept.rows
         matches = zip(rows, matching_pairs(file.pair_keys, rows), strict=True)
-        return [None if match is None else file.lines[match] for row, match in matches if row.links_checked]
-    positions = _positions_of_checked(len(file.lines), review)
+        positions: Sequence[int | None] | None = [match for row, match in matches if row.links_checked]
+    else:
+        positions = _positions_of_checked(len(file.lines), review)
     if positions is None:
         raise BitextkitError(
             f"The {role} links have {len(file.lines):,} lines but the review has {len(review.kept):,} rows, "
             f'{len(review.checked):,} of them checked. Align the review itself, or give "words --to jsonl", which is '
             "matched by its text."
         )
-    return [file.lines[position] for position in positions]
+    name = f"the {role} links" if isinstance(system, Links) else label(system)
+    return lines_for_rows(file, positions, review.checked.rows, name, review.tokenized)
 
 
 def _on_checked_rows(

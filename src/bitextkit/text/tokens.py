@@ -10,7 +10,7 @@ from icu4py.breakers import WordBreaker
 from bitextkit.core.errors import BitextkitError
 from bitextkit.results.tokens import Token, TokenizedText
 from bitextkit.text.scripts import HAN, KANA
-from bitextkit.text.splitting.elision import cut_elisions
+from bitextkit.text.splitting.elision import cut_elisions, has_apostrophe
 from bitextkit.text.vocabulary import number_rows
 from bitextkit.text.whitespace import check_encodable, number_runs
 
@@ -78,7 +78,7 @@ def _split_run(run: str) -> tuple[str, ...]:
                 tokens.append(piece)
         tokens.append("")
     words = filter(None, tokens)
-    return tuple(cut_elisions(words) if "'" in run or "’" in run else words)
+    return tuple(cut_elisions(words) if has_apostrophe(run) else words)
 
 
 def tokenize(sentence: str, *, tokenized: bool = False) -> list[Token]:

@@ -8,15 +8,15 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ragged
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
-from bitextkit.formats.alignments.read_links import LinkFile, parse_links, read_link_file
-from bitextkit.formats.alignments.review_json import links_text
+from bitextkit.formats.alignments.read_links import LinkFile, line_in_tokens, parse_links, read_link_file
 from bitextkit.formats.io.reading import label
 from bitextkit.results.bitext import BitextLike, as_bitext
 from bitextkit.results.links import Links
 from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.paged import section
 from bitextkit.sharding.spill import Lazy
-from bitextkit.text.splitting.link_positions import Counting, PairTokens, recounted
+from bitextkit.text.splitting.elision import has_apostrophe
+from bitextkit.text.splitting.link_positions import Counting
 from bitextkit.words.tokenized_corpus import Shard, Tokenized, links_of, shards_in_tokens, shards_of, too_long
 
 
@@ -37,21 +37,12 @@ def _read_file(path: PathLike, pairs: int, encoding: str | None) -> LinkFile:
     return file
 
 
-def line_in_tokens(line: str, pair_key: str, tokens: PairTokens, name: str, first: int) -> str:
-    """Return a line of links counted in `tokens`, if its file cuts the same text into others."""
-    file_tokens = [side.split(" ") for side in pair_key.split("\t")]
-    if file_tokens == list(tokens):
-        return line
-    links = recounted(parse_links([line], name, first).values.tolist(), file_tokens, tokens)
-    return line if links is None else links_text(links)
-
-
 def _lines_in_tokens(file: LinkFile, name: str, sides: Tokenized, first: int) -> Sequence[str]:
     if file.pair_keys is None:
         return file.lines
     lines = list(file.lines)
     for pair, key in enumerate(file.pair_keys):
-        if "'" in key or "’" in key:
+        if has_apostrophe(key):
             lines[pair] = line_in_tokens(lines[pair], key, [side.pieces(pair) for side in sides], name, first + pair)
     return lines
 

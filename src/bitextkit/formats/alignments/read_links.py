@@ -17,6 +17,9 @@ from bitextkit.formats.alignments.review_tokens import with_tokens
 from bitextkit.formats.io.reading import label, read_paged_lines
 from bitextkit.results.review import Review, Row
 from bitextkit.sharding.paged import paged, section
+from bitextkit.text.splitting.elision import cut_elisions, has_apostrophe, in_counting
+from bitextkit.text.splitting.link_positions import Counting, PairTokens, recounted
+from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.whitespace import number_runs
 
 _LINK = re.compile(r"(\d{1,9})([-?pP])(\d{1,9})")
@@ -44,15 +47,72 @@ def pair_key(source_tokens: Iterable[str], target_tokens: Iterable[str]) -> str:
     return f"{' '.join(source_tokens)}\t{' '.join(target_tokens)}"
 
 
+def in_either_counting(key: str) -> str:
+    """Return a `pair_key` that is the same whether l'eau is one token or two."""
+    return key.replace("' ", "'").replace("’ ", "’")
+
+
 def matching_pairs(pair_keys: Iterable[str], rows: Sequence[Row]) -> list[int | None]:
     """Return where each row's tokens stand among the pairs, if they do. Repeated pairs are matched in order."""
-    row_keys = [pair_key(row.words(0), row.words(1)) for row in rows]
+    row_keys = [in_either_counting(pair_key(row.words(0), row.words(1))) for row in rows]
     positions: dict[str, list[int]] = {key: [] for key in row_keys}
-    for position, key in enumerate(pair_keys):
+    for position, key in enumerate(map(in_either_counting, pair_keys)):
         if key in positions:
             positions[key].append(position)
     unused = {key: iter(repeats) for key, repeats in positions.items()}
     return [next(unused[key], positions[key][-1]) if positions[key] else None for key in row_keys]
+
+
+def line_in_tokens(line: str, key: str, tokens: PairTokens, name: str, first: int) -> str:
+    """Return a line of links counted in `tokens`, where its file's `key` cuts the same text into others."""
+    if key == pair_key(*tokens):
+        return line
+    file_tokens = [side.split(" ") for side in key.split("\t")]
+    links = recounted(parse_links([line], name, first).values.tolist(), file_tokens, tokens)
+    return line if links is None else links_text(links)
+
+
+def _may_elide(row: Row) -> bool:
+    return any(has_apostrophe(sentence.text) for side in row.sides for sentence in side)
+
+
+def _keys_of_bare_links(lines: Sequence[str], rows: Sequence[Row], name: str) -> list[str]:
+    """Return the tokens that the lines count. If they do not show it, they count as the rows do."""
+    cut = [[" ".join(cut_elisions(row.words(side))) for row in rows] for side in (0, 1)]
+    sides = [tokenize_all(sentences, tokenized=True) for sentences in cut]
+    cells = parse_links(lines, name)
+    sizes = np.stack([side.ids.lengths for side in sides], axis=1)[cells.rows]
+    fitting = cells.where((cells.values[:, :2] < sizes).all(axis=1))
+    tokens_of_rows = sum(len(row.words(side)) for row in rows for side in (0, 1))
+    rows_join = tokens_of_rows < sum(len(side.ids.values) for side in sides)
+    joins = Counting.of(fitting, sides).joins_elisions(name, otherwise=rows_join)
+    return [pair_key(*(in_counting(row.words(side), joins) for side in (0, 1))) for row in rows]
+
+
+def lines_for_rows(
+    file: LinkFile, positions: Sequence[int | None], rows: Sequence[Row], name: str, tokenized: bool
+) -> list[str | None]:
+    """Return the file's line at each row's position, counted in the row's tokens. They may differ in elided words."""
+    all_lines = list(file.lines)
+    lines = [None if position is None else all_lines[position] for position in positions]
+    in_question = [
+        (number, position)
+        for number, position in enumerate(positions)
+        if position is not None and _may_elide(rows[number])
+    ]
+    if not in_question or (tokenized and file.pair_keys is None):
+        return lines
+    if file.pair_keys is None:
+        parse_links(all_lines, name)  # An error must name the file's own line.
+        bare_lines = [all_lines[position] for _, position in in_question]
+        keys = _keys_of_bare_links(bare_lines, [rows[number] for number, _ in in_question], name)
+    else:
+        all_keys = list(file.pair_keys)
+        keys = [all_keys[position] for _, position in in_question]
+    for (number, position), key in zip(in_question, keys, strict=True):
+        tokens = rows[number].words(0), rows[number].words(1)
+        lines[number] = line_in_tokens(all_lines[position], key, tokens, name, position)
+    return lines
 
 
 def _from_naacl(lines: Sequence[str], name: str, pairs: int | None) -> list[str]:

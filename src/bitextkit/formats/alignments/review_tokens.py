@@ -1,33 +1,16 @@
-"""The tokens of a review's sentences, which are always those that the commands make."""
+"""The tokens of a review's sentences, which are those that the commands made when it was written or edited."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
 
 from bitextkit.results.review import Review, Row, Sentence
+from bitextkit.text.splitting.link_positions import recounted
 from bitextkit.text.tokens import tokenize_all
-
-
-def _covering(old: Sequence[str], new: Sequence[str]) -> list[range]:
-    """Return, for each old token, the new ones that share letters with it. Both spell one text."""
-    new_ends = list(accumulate(map(len, new)))
-    old_spans = pairwise(accumulate(map(len, old), initial=0))
-    return [range(bisect_right(new_ends, start), bisect_left(new_ends, end) + 1) for start, end in old_spans]
 
 
 def links_in(row: Row, source: Sequence[str], target: Sequence[str]) -> list[tuple[int, int, bool]] | None:
     """Return a row's links counted in other tokens of the same text, or None if these spell another."""
-    old_source, old_target = row.words(0), row.words(1)
-    if "".join(old_source) != "".join(source) or "".join(old_target) != "".join(target):
-        return None
-    sources, targets = _covering(old_source, source), _covering(old_target, target)
-    sure_links: dict[tuple[int, int], bool] = {}
-    for old_i, old_j, sure in row.links:
-        for i in sources[old_i]:
-            for j in targets[old_j]:
-                sure_links[i, j] = sure or sure_links.get((i, j), False)
-    return [(i, j, sure) for (i, j), sure in sorted(sure_links.items())]
+    return recounted(row.links, (row.words(0), row.words(1)), (source, target))
 
 
 def _needs_tokens(sentence: Sentence) -> bool:

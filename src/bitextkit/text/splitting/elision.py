@@ -38,6 +38,23 @@ def cut_elisions(tokens: Iterable[str]) -> list[str]:
     return pieces
 
 
+def in_counting(tokens: Iterable[str], joins_elisions: bool) -> list[str]:
+    """Return a sentence's tokens with l'eau as one token or as two, whichever way they came."""
+    counted: list[str] = []
+    is_open = False
+    for piece in cut_elisions(tokens):
+        if is_open:
+            counted[-1] += piece
+        else:
+            counted.append(piece)
+        is_open = joins_elisions and bool(_ELIDED_TOKEN.fullmatch(piece))
+    return counted
+
+
+def has_apostrophe(text: str) -> bool:
+    return "'" in text or "’" in text
+
+
 def with_elisions_cut(text: TokenizedText) -> TokenizedText:
     """Like `cut_elisions`, for many sentences."""
     if not any(map(_ELISION.match, text.forms)):

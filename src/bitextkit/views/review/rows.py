@@ -12,6 +12,8 @@ from bitextkit.formats.io.reading import label
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.links import Links
 from bitextkit.results.review import Review, Row
+from bitextkit.text.splitting.elision import has_apostrophe, in_counting
+from bitextkit.text.splitting.link_positions import recounted
 from bitextkit.words.blocks import MAX_TOKENS
 from bitextkit.words.model import WordModel, links_for, train_words
 from bitextkit.words.supplied_links import fitting_links
@@ -40,6 +42,28 @@ def _needs_links(row: Row) -> bool:
     return outdated and not row.has_checked_links and _can_link(row)
 
 
+def _for_model(rows: Sequence[Row], model: WordModel, tokenized: bool) -> Bitext:
+    """Return the rows with their elided words as the model knows them."""
+    bitext = _tokenized(rows)
+    if tokenized or model.tokenized:
+        return bitext
+
+    def recut(text: str) -> str:
+        return " ".join(in_counting(text.split(" "), model.joins_elisions)) if has_apostrophe(text) else text
+
+    sources, targets = (list(map(recut, side)) for side in (bitext.sources, bitext.targets))
+    return Bitext.from_lines(sources, targets, tokenized=True)
+
+
+def links_for_row(row: Row, links: Links, pair: int) -> _RowLinks:
+    """Return a pair's links, counted in the row's tokens."""
+    cells = [(i, j, True) for i, j in links.cells[pair].tolist()]
+    words = row.words(0), row.words(1)
+    if (len(links.source.ids[pair]), len(links.target.ids[pair])) == tuple(map(len, words)):
+        return cells
+    return recounted(cells, (links.source.pieces(pair), links.target.pieces(pair)), words) or cells
+
+
 def with_links(review: Review, model: WordModel | None) -> Review:
     """Link the words of the rows that have no links or were changed, unless a person has checked them."""
     rows = list(review.rows)
@@ -47,9 +71,9 @@ def with_links(review: Review, model: WordModel | None) -> Review:
     if due:
         model = model or learn_from(review)
     if due and model:
-        links = model.align_all(_tokenized([rows[number] for number in due]))
+        links = model.align_all(_for_model([rows[number] for number in due], model, review.tokenized))
         for pair, number in enumerate(due):
-            rows[number] = rows[number]._replace(links=[(i, j, True) for i, j, _ in links.scored_cells(pair)])
+            rows[number] = rows[number]._replace(links=links_for_row(rows[number], links, pair))
     return replace(review, rows=rows)
 
 
@@ -72,11 +96,8 @@ def _links_from_file(review: Review, path: PathLike) -> list[_RowLinks]:
         )
     if file.pair_keys is not None or len(file.lines) != len(review):
         parse_links(file.lines, name)  # An error must name the file's own line.
-    all_lines = list(file.lines)
-    lines = [
-        "" if position is None or row.has_checked_links else all_lines[position]
-        for row, position in zip(review, positions, strict=True)
-    ]
+    wanted = [None if row.has_checked_links else position for row, position in zip(review, positions, strict=True)]
+    lines = [line or "" for line in lines_for_rows(file, wanted, review.rows, name, review.tokenized)]
     bitext = _tokenized(review.rows)
     cells = fitting_links(lines, name, tokenize_sides(bitext.sources, bitext.targets, tokenized=True))
     sources, targets, are_sure = cells.values.T
@@ -92,8 +113,8 @@ def with_given_links(review: Review, links: Links | PathLike) -> Review:
     """The links that a person has checked stay."""
     given: Sequence[_RowLinks]
     if isinstance(links, Links):
-        cells = links_for(_tokenized(review.rows), links).cells
-        given = [[(i, j, True) for i, j in cells[pair].tolist()] for pair in range(len(cells))]
+        links = links_for(_tokenized(review.rows), links)
+        given = [links_for_row(row, links, pair) for pair, row in enumerate(review.rows)]
     else:
         given = _links_from_file(review, links)
     rows = [row if row.has_checked_links else row._replace(links=new) for row, new in zip(review, given, strict=True)]
