@@ -156,3 +156,18 @@ def test_every_earlier_file_gives_the_same_plot(cli, tmp_path):
     assert plot(CORPUS, "--model", RELEASED / "words.model") == expected
     assert plot(RELEASED / "links.jsonl") == expected
     assert plot(RELEASED / "review.json") == expected
+
+
+def test_a_table_is_read_in_its_own_words(cli, write):
+    text = write("text", ["l'eau"])
+    joined = write("joined", ["l'eau ||| the water ||| 1 1 1 1", "eau ||| sea ||| 1 1 1 1"])
+    cut = write("cut", ["l' ||| the ||| 1 1 1 1", "eau ||| water ||| 1 1 1 1"])
+    assert [cli("translate", text, "--table", table).lines for table in (joined, cut)] == [["the water"]] * 2
+
+
+@pytest.mark.filterwarnings("ignore:The links of")
+@pytest.mark.parametrize("links", ["0-0 1-0 2-1 3-2 4-3", "0-0 1-1 2-2 3-3 4-4"])
+def test_labels_land_on_their_words_in_either_counting(cli, write, links):
+    source = write("source.conll", ["the O", "water O", "is O", "good B-X", ". O"])
+    lines = cli("project", "labels", source, write("target", ["l'eau est bonne ."]), "--links", write("links", [links]))
+    assert [line.split()[0] for line in lines.lines if "B-X" in line] == ["bonne"]

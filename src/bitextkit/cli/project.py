@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import bitextkit as bk
@@ -92,6 +92,25 @@ def _labels_of_lines(arguments: Namespace) -> Iterable[str]:
     return map(" ".join, bk.project_labels(_links(arguments, bitext), labels))
 
 
+def _as_counted(arguments: Namespace, sources: Sequence[str], targets: bk.TokenizedText) -> bk.TokenizedText:
+    """Return the targets with l'eau as one token, if the given model or links count it so."""
+    from bitextkit.formats.alignments.read_links import parse_links, read_link_file
+    from bitextkit.text.splitting.elision import are_elided, with_elisions_joined
+    from bitextkit.text.splitting.link_positions import Counting
+
+    if arguments.tokenized or not are_elided(targets).any():
+        return targets
+    if not arguments.links:
+        joins = arguments.model and bk.load_model(arguments.model).joins_elisions
+        return with_elisions_joined(targets) if joins else targets
+    file = read_link_file(arguments.links, arguments.encoding, len(targets))
+    if file.pair_keys is not None or len(file.lines) != len(targets):
+        return targets
+    sides = bk.tokenize_all(sources, tokenized=True), targets
+    counting = Counting.of(parse_links(file.lines, arguments.links), sides, source_came_tokenized=True)
+    return with_elisions_joined(targets) if counting.joins_elisions(arguments.links) else targets
+
+
 def _labels_of_conll(arguments: Namespace) -> Iterable[str]:
     from bitextkit.formats.alignments.conll import conll_lines, read_conll
     from bitextkit.formats.io.reading import read_lines
@@ -103,6 +122,7 @@ def _labels_of_conll(arguments: Namespace) -> Iterable[str]:
             f"{arguments.source} has {len(sources):,} sentences but {arguments.target} has {len(tokens):,} "
             "lines. They must match."
         )
+    tokens = _as_counted(arguments, sources, tokens)
     targets = [" ".join(tokens.pieces(number)) for number in range(len(tokens))]
     links = _links(arguments, bk.Bitext.from_lines(sources, targets, tokenized=True))
     return conll_lines(links.target, bk.project_labels(links, labels))

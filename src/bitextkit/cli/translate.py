@@ -28,7 +28,11 @@ def register(commands: Commands) -> None:
 def _read_table(arguments: Namespace, lines: list[str]) -> bk.PhraseTable | list[tuple[str, str]]:
     if not arguments.table:
         return bk.read_dictionary(arguments.dictionary, encoding=arguments.encoding)
-    words = bk.tokenize_all(lines, tokenized=arguments.tokenized).forms
+    from bitextkit.text.splitting.elision import with_elisions_joined
+
+    tokens = bk.tokenize_all(lines, tokenized=arguments.tokenized)
+    # A table may hold l'eau as one word or as two.
+    words = tokens.forms if arguments.tokenized else [*tokens.forms, *with_elisions_joined(tokens).forms]
     return bk.read_phrases(arguments.table, words=words, encoding=arguments.encoding)
 
 

@@ -23,6 +23,7 @@ from bitextkit.results.moses_escapes import is_escaped
 from bitextkit.results.phrase_table import SOURCE, TARGET, Phrases, PhraseTable, no_links
 from bitextkit.text.dictionary import Dictionary, entries_of
 from bitextkit.text.normalize import matching_key
+from bitextkit.text.splitting.elision import has_joined_elisions, with_elisions_joined
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode, look_up, positions
 
@@ -146,6 +147,8 @@ def translate(
     if word_for_word:
         table = table.one_to_one()
     tokens = tokenize_all(sentences, tokenized=tokenized)
+    if not tokenized and has_joined_elisions(table.sides[SOURCE].words):
+        tokens = with_elisions_joined(tokens)
     if is_escaped(tokens.forms) and any(side.escaped for side in table.sides):
         table = replace(table, sides=[side.as_written() for side in table.sides])
     text = encode(tokens)

@@ -59,8 +59,11 @@ def fitting_links(lines: Sequence[str], name: str, sides: Tokenized, first: int 
     return cells
 
 
-def _read_shard(name: str, run: tuple[Shard, LinkFile]) -> tuple[Ragged, Floats, Counting]:
-    """Return a shard's links, sorted and without repeats. A pair that is too long has none."""
+def _read_shard(name: str, is_in_doubt: bool, run: tuple[Shard, LinkFile]) -> tuple[Ragged, Floats, Counting]:
+    """Return a shard's links, sorted and without repeats. A pair that is too long has none.
+
+    If it `is_in_doubt` which tokens they count, what they show of that comes with them.
+    """
     shard, file = run
     sides = shard()
     cells = fitting_links(_lines_in_tokens(file, name, sides, shard.first), name, sides, shard.first)
@@ -69,7 +72,8 @@ def _read_shard(name: str, run: tuple[Shard, LinkFile]) -> tuple[Ragged, Floats,
     keys = np.sort(cells.rows.astype(np.int64) << 32 | sources.astype(np.int64) << 16 | targets)
     distinct = Ragged(keys, cells.offsets).where(np.diff(keys, prepend=-1) > 0)
     positions = np.stack([distinct.values >> 16, distinct.values], axis=1).astype(np.int16)
-    return Ragged(positions, distinct.offsets), np.ones(len(positions)), Counting.of(cells, sides)
+    counting = Counting.of(cells, sides) if is_in_doubt else Counting(0, 0, 0)
+    return Ragged(positions, distinct.offsets), np.ones(len(positions)), counting
 
 
 def _scored_cells(part: Lazy[tuple[Ragged, Floats, Counting]]) -> tuple[Ragged, Floats]:
@@ -89,8 +93,9 @@ def read_links(path: PathLike, bitext: BitextLike, *, encoding: str | None = Non
     shards = shards_of(bitext)
     file = _read_file(path, len(bitext), encoding)
     runs = [(shard, _section(file, shard)) for shard in shards]
-    parts = list(map_shards(partial(_read_shard, label(path)), runs, "Reading links"))
-    if file.pair_keys is None and not bitext.tokenized:
+    is_in_doubt = file.pair_keys is None and not bitext.tokenized
+    parts = list(map_shards(partial(_read_shard, label(path), is_in_doubt), runs, "Reading links"))
+    if is_in_doubt:
         counting = Counting.total(counting for *_, counting in (part() for part in parts))
         shards = shards_in_tokens(bitext, counting.joins_elisions(label(path)))
     return links_of(shards, [partial(_scored_cells, part) for part in parts])

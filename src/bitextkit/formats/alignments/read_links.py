@@ -80,12 +80,9 @@ def _keys_of_bare_links(lines: Sequence[str], rows: Sequence[Row], name: str) ->
     """Return the tokens that the lines count. If they do not show it, they count as the rows do."""
     cut = [[" ".join(cut_elisions(row.words(side))) for row in rows] for side in (0, 1)]
     sides = [tokenize_all(sentences, tokenized=True) for sentences in cut]
-    cells = parse_links(lines, name)
-    sizes = np.stack([side.ids.lengths for side in sides], axis=1)[cells.rows]
-    fitting = cells.where((cells.values[:, :2] < sizes).all(axis=1))
     tokens_of_rows = sum(len(row.words(side)) for row in rows for side in (0, 1))
     rows_join = tokens_of_rows < sum(len(side.ids.values) for side in sides)
-    joins = Counting.of(fitting, sides).joins_elisions(name, otherwise=rows_join)
+    joins = Counting.of(parse_links(lines, name), sides).joins_elisions(name, otherwise=rows_join)
     return [pair_key(*(in_counting(row.words(side), joins) for side in (0, 1))) for row in rows]
 
 

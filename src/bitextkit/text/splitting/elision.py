@@ -69,6 +69,12 @@ def are_elided(text: TokenizedText) -> Bools:
     return np.array(forms, bool)[text.ids.values]
 
 
+def has_joined_elisions(words: Iterable[str]) -> bool:
+    """Whether a vocabulary has words such as l'eau, and no elided word alone."""
+    in_question = list(filter(has_apostrophe, words))
+    return any(map(_ELISION.match, in_question)) and not any(map(_ELIDED_TOKEN.fullmatch, in_question))
+
+
 def with_elisions_joined(text: TokenizedText) -> TokenizedText:
     """Return the tokens as version 1 counts them. The text must not have come tokenised."""
     is_elided = are_elided(text)

@@ -57,11 +57,15 @@ class Counting(NamedTuple):
     """For links that then reach just to the end of their pair."""
 
     @classmethod
-    def of(cls, cells: Ragged, sides: Sequence[TokenizedText]) -> Counting:
-        """The `sides` have their elided words cut off, and the links fit them."""
+    def of(cls, cells: Ragged, sides: Sequence[TokenizedText], source_came_tokenized: bool = False) -> Counting:
+        """The `sides` have their elided words cut off. Links that do not fit them are left to their reader."""
         elided = list(map(are_elided, sides))
+        if source_came_tokenized:
+            elided[0][:] = False
         if not any(marks.any() for marks in elided):
             return cls(0, 0, 0)
+        sizes = np.stack([side.ids.lengths for side in sides], axis=1)[cells.rows]
+        cells = cells.where((cells.values[:, :2] < sizes).all(axis=1))
         pairs = cells.rows
         is_at_stake, is_past_the_end, ends_shorter_side = (np.zeros(len(pairs), bool) for _ in range(3))
         are_words = []
@@ -73,7 +77,7 @@ class Counting(NamedTuple):
             last = joined.lengths[pairs] - 1
             is_past_the_end |= positions > last
             ends_shorter_side |= (positions == last) & (joined.lengths < side.ids.lengths)[pairs]
-            forms = joined.values[joined.offsets[pairs] + np.minimum(positions, last)]
+            forms = joined.values.take(joined.offsets[pairs] + np.minimum(positions, last), mode="clip")
             are_words.append(np.array(list(map(is_word, side.forms)), bool)[forms])
         links_words = are_words[0] & are_words[1]
         links_marks = ~are_words[0] & ~are_words[1]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
-from bitextkit.formats.alignments.read_links import matching_pairs, parse_links, read_link_file
+from bitextkit.formats.alignments.read_links import lines_for_rows, matching_pairs, parse_links, read_link_file
 from bitextkit.formats.alignments.review_tokens import with_tokens
 from bitextkit.formats.io.reading import label
 from bitextkit.results.bitext import Bitext
