@@ -3,6 +3,7 @@
 from .core.errors import BitextkitError as BitextkitError, BitextkitWarning as BitextkitWarning
 from .core.progress import show_progress as show_progress
 from .core.version import __version__ as __version__
+from .corpora.merge import Merged as Merged, merge_bitexts as merge_bitexts
 from .documents.pairing import pair_documents as pair_documents
 from .documents.read import (
     join_documents as join_documents,

@@ -16,6 +16,7 @@ from bitextkit.cli import (
     evaluate,
     lexicon,
     memory,
+    merge,
     mine,
     pair,
     phrases,
@@ -30,6 +31,7 @@ from bitextkit.cli import (
     translate,
     words,
 )
+from bitextkit.cli.options.parser import CommandParser
 from bitextkit.cli.options.paths import check_paths
 from bitextkit.core.errors import BitextkitError, BitextkitWarning
 from bitextkit.core.progress import show_progress
@@ -47,9 +49,10 @@ def build_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"bitextkit {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, parser_class=CommandParser)
     for command in (
         run,
+        merge,
         split,
         pair,
         sentences,

@@ -5,22 +5,20 @@ from __future__ import annotations
 import json
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter, _ActionsContainer, _SubParsersAction
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import bitextkit as bk
 from bitextkit.cli.options.paths import InputPath, OutputName, OutputPath, input_paths
 from bitextkit.formats import registry
-
-if TYPE_CHECKING:
-    pass
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 BITEXTS = registry.input_help("Bitext")
 BITEXT_OUTPUTS = registry.output_help("Bitext", without=("beads", "ladder", "bucc", "bucc-scores")).replace(
     " or ", ", "
 )
-_SHARDED = ("run", "sentences", "mine", "words", "lexicon", "phrases", "score")
+_SHARDED = ("run", "sentences", "mine", "words", "lexicon", "phrases", "score", "merge")
 
 
 def add_command(
@@ -146,23 +144,29 @@ def add_evidence(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--parallel",
         type=InputPath,
-        nargs=2,
-        metavar=("SRC", "TGT"),
+        nargs="+",
+        metavar="FILE",
         action="append",
         default=[],
-        help="more parallel text to learn from; it is not output",
+        help="more parallel text to learn from, which is not output: a bitext, a run's folder, or two files of lines",
     )
+
+
+def _read_parallel(arguments: Namespace) -> bk.Bitext:
+    from bitextkit.corpora.join import join_bitexts
+
+    languages = [getattr(arguments, f"{side}_lang", None) for side in ("source", "target")]
+    parallel = join_bitexts(arguments.parallel, languages, arguments.encoding)
+    return replace(parallel, tokenized=getattr(arguments, "tokenized", False))
 
 
 def read_evidence(arguments: Namespace) -> dict[str, Any]:
     """Return the `dictionary` and `parallel` arguments of the Python functions."""
-    parts = [bk.read_bitext(*files, encoding=arguments.encoding) for files in arguments.parallel]
-    sides = [line for part in parts for line in part.sources], [line for part in parts for line in part.targets]
     return {
         "dictionary": bk.read_dictionary(arguments.dictionary, encoding=arguments.encoding)
         if arguments.dictionary
         else (),
-        "parallel": bk.Bitext.from_lines(*sides, tokenized=getattr(arguments, "tokenized", False)) if parts else None,
+        "parallel": _read_parallel(arguments) if arguments.parallel else None,
     }
 
 

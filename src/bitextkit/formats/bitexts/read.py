@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
-from bitextkit.core.errors import BitextkitError, check_choice, checked_keywords, counted
+from bitextkit.core.errors import BitextkitError, check_choice, checked_keywords, collecting_warnings, counted
 from bitextkit.core.paths import PathLike
 from bitextkit.formats import registry
 from bitextkit.formats.alignments.review_json import is_review, parse_review
@@ -27,6 +28,11 @@ Alignment = Bitext | Beads | Review
 BEAD_FORMATS = tuple(registry.readers("Beads"))
 _WITH_TEXT = ("Bitext", "Review")
 _ANY_ALIGNMENT = (*_WITH_TEXT, "Beads")
+
+
+def named_format(path: PathLike) -> Format | None:
+    """Return the format of pairs that the file's name implies."""
+    return registry.by_extension(extension(path), *_WITH_TEXT)
 
 
 def whole_file_format(path: PathLike) -> Format | None:
@@ -104,6 +110,22 @@ def _holds_pairs(path: PathLike, lines: Sequence[str]) -> bool:
     return any(0 not in seen and (bool(named) or len(seen) == 1) for seen in counts)
 
 
+def is_one_side(path: PathLike, encoding: str | None = None) -> bool:
+    """Whether this is a file of lines that are no pairs. A pipe cannot be looked into, and counts as pairs."""
+    whole = whole_file_format(path)
+    if not Path(path).is_file() or (whole and whole.name != "csv"):
+        return False
+    file = BitextFile(path, encoding)
+    with collecting_warnings():  # They come again when the file is read.
+        lines = [line for line in file.first_lines()[:1000] if line.strip()]
+    if whole:
+        return bool(lines) and not any(separator in lines[0] for separator in ",;\t") and not _holds_pairs(path, lines)
+    if not lines:
+        return named_format(path) is None
+    pairs = sum("\t" in line or SEPARATOR in line for line in lines)
+    return _detect_format(file, _WITH_TEXT).name in ("tsv", "joint") and 2 * pairs <= len(lines)
+
+
 def _two_files(file: BitextFile, target_path: PathLike, format: str | None) -> Bitext:
     paths = (file.path, target_path)
     two_bitexts = BitextkitError(
@@ -161,6 +183,15 @@ def read_stream(
     """Like `read_bitext`, but yield the lines of a pipe in parts, as they come."""
     file = _file(path, encoding, (source_language, target_language), columns, live=True)
     return (_as_text(part, file, tokenized) for part in _parts(file, format, _WITH_TEXT))
+
+
+def read_as_declared(path: PathLike, languages: Sequence[str | None], encoding: str | None) -> Iterator[Bitext]:
+    """Yield a bitext in parts. The `languages` choose among the file's, but are not given to one that names none."""
+    file = _file(path, encoding, languages, None)
+    for part in _parts(file, None, _WITH_TEXT):
+        bitext = review_to_bitext(part.kept) if isinstance(part, Review) else part
+        assert isinstance(bitext, Bitext)
+        yield bitext
 
 
 @checked_keywords

@@ -1,0 +1,1 @@
+"""Whole corpora: joining bitexts, and cutting train, dev and test sets."""
