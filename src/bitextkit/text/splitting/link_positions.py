@@ -65,7 +65,7 @@ class Counting(NamedTuple):
         if not any(marks.any() for marks in elided):
             return cls(0, 0, 0)
         sizes = np.stack([side.ids.lengths for side in sides], axis=1)[cells.rows]
-        cells = cells.where((cells.values[:, :2] < sizes).all(axis=1))
+        cells = cells.where(np.logical_and(*(cells.values[:, :2] < sizes).T))
         pairs = cells.rows
         is_at_stake, is_past_the_end, ends_shorter_side = (np.zeros(len(pairs), bool) for _ in range(3))
         are_words = []
