@@ -59,16 +59,21 @@ def _opens_with(pattern: str) -> Callable[[list[str]], bool]:
 FORMATS = (
     Format("Document", "text", "txt", Lazy("inputs:read_plain_text"), Lazy("alignments.plain:sentence_lines")),
     Format("Document", "jsonl", writer=Lazy("bitexts.jsonl:document_lines")),
-    Format("Document", "markdown", "md markdown", Lazy("documents.markdown:read_markdown")),
+    Format("Document", "markdown", "md markdown mdx", Lazy("documents.markdown:read_markdown")),
     Format("Document", "html", "html htm xhtml", Lazy("documents.html:read_html"),
            sniffer=_opens_with(r"(<\?xml[^>]*>\s*)?<(!doctype html|html[\s>])")),
-    Format("Document", "docx", "docx docm dotx", Lazy("documents.office:read_docx")),
-    Format("Document", "odt", "odt", Lazy("documents.office:read_odt")),
-    Format("Document", "xlsx", "xlsx xlsm", Lazy("documents.workbook:read_workbook")),
+    Format("Document", "docx", "docx docm dotx", Lazy("documents.office.docx:read_docx")),
+    Format("Document", "odt", "odt", Lazy("documents.office.odt:read_odt")),
+    Format("Document", "pptx", "pptx pptm ppsx potx", Lazy("documents.office.pptx:read_pptx")),
+    Format("Document", "xlsx", "xlsx xlsm", Lazy("documents.office.workbook:read_workbook")),
     Format("Document", "epub", "epub", Lazy("documents.epub:read_epub")),
     Format("Document", "pdf", "pdf", Lazy("documents.pdf.read:read_pdf")),
-    Format("Document", "srt", "srt", Lazy("documents.subtitles:read_subtitles")),
-    Format("Document", "vtt", "vtt", Lazy("documents.subtitles:read_subtitles")),
+    Format("Document", "srt", "srt", Lazy("documents.subtitles.read:read_subtitles"),
+           sniffer=_opens_with(r"\d+\s+\d+:\d\d:\d\d[,.]\d+ --> ")),
+    Format("Document", "vtt", "vtt", Lazy("documents.subtitles.read:read_subtitles"),
+           sniffer=_opens_with(r"WEBVTT\b[\s\S]*\d --> \d")),
+    Format("Document", "ass", "ass ssa", Lazy("documents.subtitles.read:read_subtitles"),
+           sniffer=_opens_with(r"\[Script Info\]")),
     Format("Document", "usfm", "usfm sfm", Lazy("documents.usfm:read_usfm"), sniffer=_opens_with(r"\\id ")),
 
     Format("TokenizedText", "text", writer=Lazy("alignments.plain:token_lines")),
@@ -131,7 +136,7 @@ FORMATS = (
     Format("Verdicts", "tsv", writer=Lazy("bitexts.tsv:verdict_lines")),
 )  # fmt: skip
 
-FOREIGN_DOCUMENTS = frozenset("doc rtf xls xlsb ods ppt pptx odp pages numbers idml".split())
+FOREIGN_DOCUMENTS = frozenset("doc rtf xls xlsb ods ppt odp pages numbers idml".split())
 """Extensions of documents that we cannot read. As plain text they would fill a corpus with markup."""
 
 FOREIGN_DATA = frozenset(

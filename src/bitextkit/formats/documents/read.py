@@ -12,6 +12,7 @@ from bitextkit.core.paths import PathLike
 from bitextkit.core.progress import track
 from bitextkit.formats import registry
 from bitextkit.formats.bitexts.bucc import read_bucc
+from bitextkit.formats.documents.foreign_markup import refuse_foreign_markup
 from bitextkit.formats.inputs import DocumentFile
 from bitextkit.formats.io.reading import extension, label
 from bitextkit.formats.registry import Format
@@ -33,15 +34,16 @@ def _format_of(file: DocumentFile) -> Format:
     of_pairs = registry.by_extension(ending, "Bitext")
     if of_pairs and not of_pairs.by_line and ending not in ("csv", "xml"):
         raise BitextkitError(f'{file.label} holds both languages. Take it apart with "bitextkit convert --to lines".')
-    if file.presplit:
-        return plain
-    return registry.by_content(file.text.lstrip()[:1000].split("\n"), "Document") or plain
+    sniffed = None if file.presplit else registry.by_content(file.text.lstrip()[:1000].split("\n"), "Document")
+    if not sniffed:
+        refuse_foreign_markup(file)
+    return sniffed or plain
 
 
 def read_document(
     path: PathLike, *, presplit: bool = False, language: str | None = None, encoding: str | None = None, name: str = ""
 ) -> Document:
-    """Read text, Markdown, HTML, DOCX, ODT, XLSX, EPUB, PDF, subtitles or USFM, and split it into sentences.
+    """Read text, Markdown, HTML, DOCX, ODT, PPTX, XLSX, EPUB, PDF, subtitles or USFM, and split it into sentences.
 
     With `presplit`, each line of a text file is one, or each paragraph of a file that has markup.
     """

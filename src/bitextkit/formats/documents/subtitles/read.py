@@ -1,46 +1,42 @@
-"""Subtitles (SRT and WebVTT) as sentences with times, and files of times alone."""
+"""Subtitles as sentences with times, and files of times alone."""
 
-import html
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise, starmap
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
+from bitextkit.formats.documents.subtitles.cues import Cue, read_cues
 from bitextkit.formats.inputs import DocumentFile
 from bitextkit.formats.io.reading import label, read_lines
 from bitextkit.results.document import Document
 from bitextkit.text.scripts import joiner
 
 _LONG_PAUSE = 2.0  # Seconds. No sentence runs on over a longer one, or over half of it before a capital.
-_WEBVTT_TAG = re.compile(r"<\d[\d:.]*>")
+_LONGEST_FLICKER = 0.5  # Seconds between two cues that show one line.
+_MOST_ROLLING_LINES = 8
+_ROLLING_SHARE = 0.2  # Of the cues. Where every other one only clears the top line, under half scroll.
 _TURN = re.compile(r"[-–—\[(♪]")
 _CLOSED = re.compile(r"[\])♪]$")
 
 
-def _webvtt_cues(text: str) -> str:
-    """Keep each cue from its timing on. The parser would add notes and identifiers to the cue before."""
-    cues = (re.search(r"^.*-->[\s\S]*", block, re.MULTILINE) for block in re.split(r"\n[ \t]*\n", text))
-    return "WEBVTT\n\n" + "\n\n".join(_WEBVTT_TAG.sub("", cue[0]) for cue in cues if cue)
+def _lines_carried_over(previous: Cue, cue: Cue) -> int:
+    """Return how many of the cue's first lines were the last ones on the screen just before."""
+    if cue.start - previous.end > _LONGEST_FLICKER:
+        return 0
+    counts = range(min(len(previous.lines), len(cue.lines), _MOST_ROLLING_LINES), 0, -1)
+    return next((count for count in counts if previous.lines[-count:] == cue.lines[:count]), 0)
 
 
-def _lines(text: str, name: str) -> Iterator[tuple[str, float, float]]:
-    import pysubs2
-
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    webvtt = text.lstrip().startswith("WEBVTT")
-    events = pysubs2.SSAFile.from_string(_webvtt_cues(text) if webvtt else text, format_="vtt" if webvtt else "srt")
-    if not events and text.strip().removeprefix("WEBVTT"):
-        raise BitextkitError(
-            f"{name} has no subtitle timings such as 00:01:02,000 --> 00:01:04,500. If it is plain text, name it .txt."
-        )
-    for event in events:
-        # Only a brace that a backslash follows opens a style code.
-        plain = html.unescape(re.sub(r"\{\\[^}]*\}", "", event.text)).replace("\\h", " ")
-        for line in filter(None, map(str.strip, re.split(r"\\N|\\n", plain))):
-            yield line, event.start / 1000, event.end / 1000
+def _unrolled(cues: list[Cue]) -> list[Cue]:
+    """In rolling captions a line scrolls up through several cues. In others, a line that comes twice was said twice."""
+    carried = [0, *starmap(_lines_carried_over, pairwise(cues))]
+    scrolls = sum(0 < count < len(cue.lines) for cue, count in zip(cues, carried, strict=False))
+    if scrolls < _ROLLING_SHARE * len(cues):
+        return cues
+    return [cue._replace(lines=cue.lines[count:]) for cue, count in zip(cues, carried, strict=False)]
 
 
 def _opens_paragraph(line: str, previous: str, pause: float) -> bool:
@@ -58,7 +54,8 @@ def read_subtitles(file: DocumentFile) -> Document:
     ends: list[float] = []
     length = 0
     previous = ""
-    for line, start, end in _lines(file.text, file.label):
+    cues = _unrolled(read_cues(file.text, file.label))
+    for line, start, end in ((line, cue.start, cue.end) for cue in cues for line in cue.lines):
         if ends:
             pieces.append("\n\n" if _opens_paragraph(line, previous, start - ends[-1]) else joiner(previous, line))
             length += len(pieces[-1])

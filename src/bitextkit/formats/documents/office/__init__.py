@@ -1,0 +1,1 @@
+"""Documents of office programs, which are zip files of XML."""

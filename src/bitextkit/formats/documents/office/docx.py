@@ -1,0 +1,100 @@
+"""Word documents, with tracked changes accepted and without hidden text."""
+
+import re
+from collections.abc import Iterable
+
+from bitextkit.formats.documents.office.paragraphs import Style, Walker, office_document, style_hides
+from bitextkit.formats.documents.office.parts import is_true, main_part, read_part
+from bitextkit.formats.inputs import DocumentFile
+from bitextkit.formats.io.xml import Element, attribute, child, local_name
+from bitextkit.formats.io.zip_files import Package
+from bitextkit.results.document import Document
+
+_REMOVED = ("del", "moveFrom")
+_RUBY_TEXT = "rt"
+_HEADERS_AND_FOOTERS = re.compile(r"(.*/)?(header|footer)\d*\.xml")
+_NOTES = re.compile(r"(?!.*glossary).*/(foot|end)notes\.xml")
+_STYLES = re.compile(r"(?!.*glossary).*/styles\d*\.xml")
+
+
+def _below(element: Element | None, *path: str) -> Element | None:
+    for name in path:
+        if element is not None:
+            element = child(element, name)
+    return element
+
+
+def _setting(element: Element | None, *path: str) -> str:
+    setting = _below(element, *path)
+    return "" if setting is None else attribute(setting, "val")
+
+
+def _vanishes(run_properties: Element | None) -> bool | None:
+    """Return None where the properties leave that to a style."""
+    vanish = _below(run_properties, "vanish")
+    return None if vanish is None else is_true(attribute(vanish, "val") or "true")
+
+
+def _parts(package: Package, pattern: re.Pattern[str]) -> list[Element]:
+    return [read_part(package, name) for name in sorted(package.members) if pattern.fullmatch(name)]
+
+
+class _WordWalker(Walker):
+    def __init__(self, package: Package) -> None:
+        self._notes = {
+            (local_name(note), attribute(note, "id")): note for notes in _parts(package, _NOTES) for note in notes
+        }
+        self._styles = {
+            attribute(style, "styleId"): Style(_setting(style, "basedOn"), _vanishes(child(style, "rPr")))
+            for styles in _parts(package, _STYLES)
+            for style in styles.iterchildren("{*}style")
+        }
+        self._styles_hide = any(style.hidden for style in self._styles.values())
+
+    def _hides(self, run_properties: Element | None, paragraph: Element | None) -> bool:
+        """A run's own setting outranks its character style, and that the paragraph's style."""
+        hidden = _vanishes(run_properties)
+        if hidden is None and self._styles_hide:
+            hidden = style_hides(_setting(run_properties, "rStyle"), self._styles)
+            if hidden is None:
+                hidden = style_hides(_setting(paragraph, "pPr", "pStyle"), self._styles)
+        return bool(hidden)
+
+    def is_hidden(self, element: Element) -> bool:
+        name = local_name(element)
+        if name == "r":
+            return self._hides(child(element, "rPr"), next(element.iterancestors("{*}p"), None))
+        if name == "tr":
+            return _below(element, "trPr", "del") is not None
+        if name in ("anchor", "inline"):  # A drawing, such as a text box.
+            return any(is_true(drawing.get("hidden")) for drawing in element.iterchildren("{*}docPr"))
+        return name in (*_REMOVED, _RUBY_TEXT, "rPr") or super().is_hidden(element)
+
+    def note_at(self, element: Element) -> Iterable[Element]:
+        name = local_name(element)
+        if not name.endswith("noteReference"):
+            return ()
+        return list(self._notes.pop((name.removesuffix("Reference"), attribute(element, "id")), ()))
+
+    def joins_next(self, paragraph: Element) -> bool:
+        mark = _below(paragraph, "pPr", "rPr")
+        removed = mark is not None and any(local_name(change) in _REMOVED for change in mark)
+        if not removed and not self._hides(mark, paragraph):
+            return False
+        following = paragraph.getnext()
+        while following is not None and local_name(following).endswith(("Start", "End")):  # Of a bookmark or a move.
+            following = following.getnext()
+        return following is not None and local_name(following) == "p"
+
+
+def read_docx(file: DocumentFile) -> Document:
+    """Headers and footers come last, each text once."""
+    package = Package(file.path, "DOCX")
+    body = read_part(package, main_part(package, "word/document.xml"))
+    if local_name(body) != "document":
+        raise package.broken
+    walker = _WordWalker(package)
+    paragraphs = list(walker.paragraphs(body))
+    margins = _parts(package, _HEADERS_AND_FOOTERS)
+    paragraphs += dict.fromkeys(text for margin in margins for text in walker.paragraphs(margin))
+    return office_document(file, paragraphs)
