@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from bitextkit.core.errors import listed, warn
-from bitextkit.formats.io.reading import stem
+from bitextkit.formats.io.reading import extension, stem
 from bitextkit.results.document import Document
 
 
@@ -20,83 +20,129 @@ class Match(NamedTuple):
     score: float
 
 
+_Key = Callable[[Document], str]
+"""What is compared of a document's name. An empty key matches nothing."""
+
 _LAST_MARKER = re.compile(r"[._-][a-z]{2,3}(?:[_-][a-z]{2})?$")
 _EXTENSION = re.compile(r"(\.\w{1,5})?(\.(gz|bz2|xz|zst))?$")
-_PIECE = re.compile(r"[^/\\._=?&: -]+")
-_FEWEST_FOR_ANY_WORD = 3
+_WORD = re.compile(r"[^/\\._=?&: -]+")
+_LANGUAGE_CODE = re.compile(r"[a-z]{2,3}")
+_FEWEST_FOR_ANY_WORD = 3  # In fewer names, only what looks like a language code is a marker.
+_BOOKS = "|".join(
+    """gen exo lev num deu jos jdg rut [12]sa [12]ki [12]ch ezr neh est job psa pro ecc sng isa jer lam ezk dan hos jol
+    amo oba jon mic nam hab zep hag zec mal mat mrk luk jhn act rom [12]co gal eph php col [12]th [12]ti tit phm heb jas
+    [12]pe [123]jn jud rev tob jdt esg wis sir bar lje s3y sus bel [1-4]ma [12]es man ps2 oda pss eza [56]ez dag ps3
+    [24]ba lba jub eno [123]mq rep lao frt bak oth int cnc glo tdx ndx xx[a-g]""".split()
+)
+# Paratext names a file by the book's number, its USFM code or both, with the project's name around them.
+_BOOK_IN_NAME = (rf"[\da-c]\d[-_ ]?({_BOOKS})", rf"^({_BOOKS})", rf"({_BOOKS})$", r"^(\d\d)\D*$")
 
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
+def _name(document: Document) -> str:
+    return document.name
+
+
 def _folded_stem(document: Document) -> str:
     return _folded(stem(document.name))
 
 
-def _without_last_marker(documents: Sequence[Document]) -> Callable[[Document], str]:
+def _bible_book(document: Document) -> str:
+    if extension(document.name) not in ("sfm", "usfm"):
+        return ""
+    file_stem = _folded_stem(document).rpartition("/")[2]
+    for pattern in _BOOK_IN_NAME:
+        if book := re.search(pattern, file_stem):
+            return book[1]
+    return ""
+
+
+def _without_last_marker(documents: Sequence[Document]) -> _Key:
     """Return a key without the language marker, such as `_fil`, that most of these names end in."""
-    markers = Counter(match[0] for document in documents if (match := _LAST_MARKER.search(_folded_stem(document))))
-    usual = "".join(marker for marker, count in markers.items() if 2 * count > len(documents))
-    return lambda document: _folded_stem(document).removesuffix(usual)
+    endings = (_LAST_MARKER.search(_folded_stem(document)) for document in documents)
+    counts = Counter(ending[0] for ending in endings if ending)
+    marker = next((ending for ending, count in counts.items() if 2 * count > len(documents)), "")
+    return lambda document: _folded_stem(document).removesuffix(marker)
 
 
-def _pieces(document: Document) -> list[str]:
-    return _PIECE.findall(_EXTENSION.sub("", _folded(unquote(document.name)), count=1))
+def _words(document: Document) -> list[str]:
+    name = _folded(unquote(document.name))
+    return _WORD.findall(_EXTENSION.sub("", name, count=1))
 
 
-def _without_any_marker(documents: Sequence[Document], others: Sequence[Document]) -> Callable[[Document], str]:
+def _names_with_word(documents: Sequence[Document]) -> Counter[str]:
+    return Counter(word for document in documents for word in set(_words(document)))
+
+
+def _without_any_marker(documents: Sequence[Document], others: Sequence[Document]) -> _Key:
     """Return a key without the words, anywhere in a name, that most of these names have and few of the others."""
-    here, there = (
-        Counter(piece for document in side for piece in set(_pieces(document))) for side in (documents, others)
-    )
-    markers = {
-        piece
-        for piece, count in here.items()
-        if 2 * count > len(documents) and 2 * there[piece] * len(documents) < count * len(others)
-        if piece.isalpha() and (count >= _FEWEST_FOR_ANY_WORD or (piece.isascii() and 2 <= len(piece) <= 3))
-    }
-    return lambda document: " ".join(piece for piece in _pieces(document) if piece not in markers)
+    other_counts = _names_with_word(others)
+    markers = set()
+    for word, count in _names_with_word(documents).items():
+        in_most_names = 2 * count > len(documents)
+        twice_as_common_here = count * len(others) > 2 * other_counts[word] * len(documents)
+        may_be_marker = word.isalpha() if count >= _FEWEST_FOR_ANY_WORD else _LANGUAGE_CODE.fullmatch(word)
+        if in_most_names and twice_as_common_here and may_be_marker:
+            markers.add(word)
+    return lambda document: " ".join(word for word in _words(document) if word not in markers)
 
 
-def _unique(keys: Iterable[tuple[str, int]]) -> dict[str, int]:
-    rows = dict.fromkeys(keys)
-    counts = Counter(name for name, _ in rows)
-    return {name: number for name, number in rows if name and counts[name] == 1}
+def _unambiguous(keyed_positions: Iterable[tuple[str, int]]) -> dict[str, int]:
+    """Return the position for each key that has only one."""
+    distinct = dict.fromkeys(keyed_positions)
+    counts = Counter(key for key, _ in distinct)
+    return {key: position for key, position in distinct if key and counts[key] == 1}
+
+
+def _by_key(documents: dict[int, Document], key: _Key) -> dict[str, int]:
+    return _unambiguous((key(document), position) for position, document in documents.items())
 
 
 def by_names(sources: Sequence[Document], targets: Sequence[Document]) -> Iterator[Match]:
     """Names match but for case, extension and a language marker. One that could match several matches none."""
-    left, right = dict(enumerate(sources)), dict(enumerate(targets))
-    keys: list[Sequence[Callable[[Document], str]]] = [
-        [lambda document: document.name] * 2,
-        [_folded_stem] * 2,
-        [_without_last_marker(sources), _without_last_marker(targets)],
-        [_without_any_marker(sources, targets), _without_any_marker(targets, sources)],
+    unpaired_sources, unpaired_targets = dict(enumerate(sources)), dict(enumerate(targets))
+    strictest_first: list[tuple[_Key, _Key]] = [
+        (_name, _name),
+        (_folded_stem, _folded_stem),
+        (_without_last_marker(sources), _without_last_marker(targets)),
+        (_without_any_marker(sources, targets), _without_any_marker(targets, sources)),
+        (_bible_book, _bible_book),
     ]
-    for source_key, target_key in keys:
-        partners = _unique((target_key(document), number) for number, document in right.items())
-        for name, number in _unique((source_key(document), number) for number, document in left.items()).items():
-            if name in partners:
-                del left[number], right[partners[name]]
-                yield Match(number, partners[name], 1.0)
+    for source_key, target_key in strictest_first:
+        partners = _by_key(unpaired_targets, target_key)
+        for key, source in _by_key(unpaired_sources, source_key).items():
+            if key in partners:
+                del unpaired_sources[source], unpaired_targets[partners[key]]
+                yield Match(source, partners[key], 1.0)
 
 
-def _spellings(name: str) -> list[str]:
-    """Return a name and each shorter end of its path, as Wikipedia titles are compared."""
-    parts = _folded(unquote(name)).replace("_", " ").replace("\\", "/").split("/")
-    return ["/".join(parts[start:]) for start in range(len(parts))]
+def _as_title(name: str) -> str:
+    """Return a name in the form in which Wikipedia's titles are compared."""
+    return _folded(unquote(name)).replace("_", " ").replace("\\", "/")
 
 
 def finder(documents: Sequence[Document]) -> Callable[[str], int | None]:
     """Return a function that finds a document by its path, name, title or URL, unless that could mean several."""
-    exact = _unique((name, n) for n, document in enumerate(documents) for name in (document.path, document.name))
-    loose = _unique(
-        (_spellings(name)[0], n)
-        for n, document in enumerate(documents)
+    by_exact_name = _unambiguous(
+        (name, position) for position, document in enumerate(documents) for name in (document.path, document.name)
+    )
+    by_title = _unambiguous(
+        (_as_title(name), position)
+        for position, document in enumerate(documents)
         for name in (document.path, document.name, stem(document.name))
     )
-    return lambda name: exact.get(name, next((loose[key] for key in _spellings(name) if key in loose), None))
+
+    def find(name: str) -> int | None:
+        if name in by_exact_name:
+            return by_exact_name[name]
+        parts = _as_title(name).split("/")
+        ends_of_path = ("/".join(parts[start:]) for start in range(len(parts)))
+        return next((by_title[end] for end in ends_of_path if end in by_title), None)
+
+    return find
 
 
 def by_list(
@@ -106,16 +152,16 @@ def by_list(
     find_source, find_target = finder(sources), finder(targets)
     target_of: dict[int, int] = {}
     taken_targets = set()
-    doubled = []
+    passed_over = []
     for row in names:
         source, target = find_source(row[0]), find_target(row[1])
         if source is None or target is None or target_of.get(source) == target:
             continue
         if source in target_of or target in taken_targets:
-            doubled.append(f"{row[0]} and {row[1]}")
+            passed_over.append(f"{row[0]} and {row[1]}")
         else:
             target_of[source] = target
             taken_targets.add(target)
             yield Match(source, target, 1.0)
-    if doubled:
-        warn(f"A document can have only one partner, so these later pairs were passed over: {listed(doubled, 5)}.")
+    if passed_over:
+        warn(f"A document can have only one partner, so these later pairs were passed over: {listed(passed_over, 5)}.")
