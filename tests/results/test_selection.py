@@ -21,6 +21,7 @@ def test_a_slice_or_a_filter_is_a_result(kind, tiny_shards, tmp_path):
     items = list(result)
     for chosen in (slice(3), slice(None, None, -97), slice(5, 5)):
         assert list(result[chosen]) == items[chosen]
+    assert result[:3] == result[:3] != result[1:4]
     assert list(result[[-1, 2, 2]]) == [items[-1], items[2], items[2]]
     assert list(result[np.arange(len(result)) < 2]) == list(result.select(items[:2].__contains__))[:2] == items[:2]
     result[:3].write(tmp_path / "three")

@@ -1,5 +1,6 @@
 """What all results share: they print themselves and can be written to a file."""
 
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from itertools import islice
@@ -93,6 +94,13 @@ class Selectable(Result[Item]):
         if isinstance(index, list | np.ndarray):
             return self.select(index)
         return self._item(range(len(self))[index])
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Selectable | list):
+            return NotImplemented
+        return self is other or (len(self) == len(other) and all(map(operator.eq, self, other)))
+
+    __hash__ = object.__hash__  # What is cached for a result, such as its tokens, is cached for that one alone.
 
     def __add__(self, other: Any) -> Self:
         return self._followed_by(other)
