@@ -12,6 +12,7 @@ and the run's own model never sees what it rejects.
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -25,26 +26,29 @@ from bitextkit.filtering.score import score_pairs
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.places import documents_of
 from bitextkit.results.scored_pairs import (
+    CODE_OR_CONTENTS,
     DELETED_IN_REVIEW,
     DOCUMENTS_DIFFER,
-    EMPTY_SIDE,
     KEPT,
     LOW_SCORE,
-    NUMBERS_DIFFER,
+    NO_WORDS,
     REPEATED,
+    UNTRANSLATED,
 )
 from bitextkit.sharding.map import map_shards
-from bitextkit.sharding.paged import byte_sizes, paged
+from bitextkit.sharding.paged import PAGE_ITEMS, Pager, byte_sizes, rows_of
 from bitextkit.words.tokenized_corpus import cut_pairs, tokenize_sides
 
 _LEAST_MATCHED_SHARE = 0.4
+# Pairs that score between these two are doubted only if they are among the least sure, which bounds the time.
+_DOUBTFUL_SCORE = 0.9
 _SURE_SCORE = 0.99
-_MOST_DOUBTED_SHARE = 0.2
+_LEAST_SURE_SHARE = 0.06
 _LEAST_PAIRS_TO_JUDGE = 200
-_SAMPLE_SHARE = 0.15
-_SMALLEST_SAMPLE = 400
+_SAMPLE_SHARE = 0.04
+_SMALLEST_SAMPLE = 500
 _LARGEST_SAMPLE = 5000
-_LEAST_PROBABILITY = 0.25  # Lower than for `score`, since the sentence aligner has spoken for these pairs.
+_LEAST_PROBABILITY = 0.4  # Lower than for `score`, since the sentence aligner has spoken for these pairs.
 
 
 class _Findings(NamedTuple):
@@ -65,10 +69,10 @@ def _in_wrong_documents(aligned: Bitext, reasons: Ints, hashes: Ints, guessed: B
     Copied text speaks for a pairing. Text that other document pairs have too, such as a site's menus, says nothing.
     """
     documents = documents_of(aligned.places)
-    matched = ~np.isin(reasons, [EMPTY_SIDE, LOW_SCORE, NUMBERS_DIFFER])
+    matched = np.isin(reasons, [KEPT, UNTRANSLATED])
     _, firsts, texts = np.unique(hashes, return_index=True, return_inverse=True)
     in_several_documents = np.bincount(texts, documents != documents[firsts][texts]) > 0
-    telling = ~in_several_documents[texts]
+    telling = ~in_several_documents[texts] & ~np.isin(reasons, [NO_WORDS, CODE_OR_CONTENTS])
     wrong = guessed.copy()
     for sizes in byte_sizes(aligned.sources), byte_sizes(aligned.targets):
         total = np.bincount(documents, sizes * telling, len(guessed))
@@ -82,9 +86,9 @@ def _judge_doubted(aligned: Bitext, reasons: Ints, protected: Bools, threshold: 
     if len(kept) < _LEAST_PAIRS_TO_JUDGE:
         return
     scores = aligned.scores[kept]
-    is_doubted = (scores < min(_SURE_SCORE, np.quantile(scores, _MOST_DOUBTED_SHARE))) & ~protected[kept]
+    is_doubted = (scores < np.quantile(scores, _LEAST_SURE_SHARE).clip(_DOUBTFUL_SCORE, _SURE_SCORE)) & ~protected[kept]
     doubted, sure = kept[is_doubted], kept[~is_doubted]
-    if not len(doubted):
+    if not len(doubted) or not len(sure):
         return
     sample_size = min(int(np.clip(_SAMPLE_SHARE * len(kept), _SMALLEST_SAMPLE, _LARGEST_SAMPLE)), len(sure))
     sample = sure[np.linspace(0, len(sure) - 1, sample_size, dtype=int)]
@@ -117,14 +121,12 @@ def junk_reasons(aligned: Bitext, known: Ints, protected: Bools, threshold: floa
     return reasons
 
 
-def without_markers(corpus: Bitext, protected: Bools) -> Bitext:
-    """Take the bullets off the pairs that are items of a list."""
-
-    def side(number: int) -> Sequence[str]:
-        rows = zip(corpus.sources, corpus.targets, protected, strict=True)
-        return paged(
-            ((source, target) if stays else without_list_markers(source, target))[number]
-            for source, target, stays in rows
-        )
-
-    return replace(corpus, sources=side(0), targets=side(1))
+def without_markers(corpus: Bitext, verbatim: Bools) -> Bitext:
+    """Take the bullets off the pairs that are items of a list, unless they must stay `verbatim`."""
+    sources, targets = Pager[str](), Pager[str]()
+    rows = zip(corpus.sources, corpus.targets, rows_of(verbatim), strict=True)
+    pairs = ((source, target) if stays else without_list_markers(source, target) for source, target, stays in rows)
+    while page := list(islice(pairs, PAGE_ITEMS)):
+        sources.extend(source for source, _ in page)
+        targets.extend(target for _, target in page)
+    return replace(corpus, sources=sources.finish(), targets=targets.finish())

@@ -11,7 +11,8 @@ _CODE_MARK = re.compile(r"[=<>{}|\\/_@$#~]|\w\(|::|\w\.[a-z]{2}|^--?[a-z]")
 _MOST_PLAIN_SHARE = 0.4
 
 _BULLET = re.compile(r"(?:[•▪◦‣⁃●○■□◆◇►▶➢✓\uf0a7\uf0b7]\s*|[∙·・]\s+)+(?=\S)")
-_DASH = re.compile(r"[-–—*+]\s+(?=\S)")
+_DASH = re.compile(r"[-–—*]\s+(?=\S)")
+_QUOTES = tuple("\"'“‘„«»「『")
 _NEXT_SPEAKER = re.compile(r"[.!?…]\s+[-–—]\s")
 
 
@@ -27,12 +28,12 @@ def is_contents_line(source: str, target: str) -> bool:
 
 def is_code(source: str, target: str) -> bool:
     """Whether both sides are mostly paths, addresses, options, assignments or calls, with no sentence around them."""
+    if not _CODE_CHARACTER.search(source) or not _CODE_CHARACTER.search(target):
+        return False
     words = []
     for text in source, target:
-        if not _CODE_CHARACTER.search(text):
-            return False
         runs = text.split()
-        plain_runs = [run for run in runs if not (run.isascii() and _CODE_MARK.search(run))]
+        plain_runs = [run for run in runs if run.isalpha() or not run.isascii() or not _CODE_MARK.search(run)]
         if sum(map(len, plain_runs)) > _MOST_PLAIN_SHARE * sum(map(len, runs)):
             return False
         words.append({run for run in plain_runs if any(map(str.isalpha, run))})
@@ -40,12 +41,18 @@ def is_code(source: str, target: str) -> bool:
     return max(len(source_words - target_words), len(target_words - source_words)) <= 1
 
 
+def _without_marker(text: str, other_side: str) -> str:
+    if bullet := _BULLET.match(text):
+        return text[bullet.end() :]
+    dash = _DASH.match(text)
+    if not dash or _NEXT_SPEAKER.search(text) or other_side.startswith(_QUOTES):
+        return text
+    may_be_sign = text[dash.end()].isdigit() and not _BULLET.match(other_side)
+    return text if may_be_sign else text[dash.end() :]
+
+
 def without_list_markers(source: str, target: str) -> tuple[str, str]:
-    """A dash or a star is a marker only if both sides open with one. Dashes between two speakers stay."""
+    """A dash stays where it may be a minus, stands for the other side's quotation mark, or parts two speakers."""
     if source[:1].isalnum() and target[:1].isalnum():
         return source, target
-    source_marker, target_marker = (_BULLET.match(text) or _DASH.match(text) for text in (source, target))
-    if source_marker and target_marker and not _NEXT_SPEAKER.search(source):
-        return source[source_marker.end() :], target[target_marker.end() :]
-    source, target = (text[bullet.end() :] if (bullet := _BULLET.match(text)) else text for text in (source, target))
-    return source, target
+    return _without_marker(source, target), _without_marker(target, source)

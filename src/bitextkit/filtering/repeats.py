@@ -4,21 +4,21 @@ Among a million different pairs, two share a hash with a probability of 3 in 100
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from hashlib import blake2b
 
 import numpy as np
 
 from bitextkit.core.arrays import Bools, Ints
-from bitextkit.text.normalize import matching_key
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 # A question mark changes what is said, and so does a mark before a digit, as in -1.5.
-_IDLE_MARKS = re.compile(r"[-.,;:!¡'\"«»‹›()\[\]–—•。、「」『』।॥။၊۔،؛](?!\d)")
+_IDLE_MARKS = re.compile(r"[-.,;:!¡'\"‘’“”„«»‹›()\[\]‐–—•。、「」『』।॥။၊۔،؛\xad\u200b-\u200f\u2060\ufeff](?!\d)")
 
 
 def _text_hash(text: str) -> bytes:
-    key = _IDLE_MARKS.sub("", matching_key("".join(text.split()))) if text.strip() else ""
+    key = _IDLE_MARKS.sub("", "".join(unicodedata.normalize("NFKC", text).casefold().split()))
     return blake2b(key.encode(errors="surrogatepass"), digest_size=8).digest()
 
 

@@ -48,6 +48,12 @@ _EXPLANATIONS = {
     "documents do not match": "The documents were paired by a guess, and share too little of their text.",
     "too long": "It is too long to be one sentence. Its punctuation may be missing.",
     _LOW_SCORE: "The two sides may not translate each other.",
+    "running head": "It stands at the top or the foot of many pages.",
+    "page number": "It numbers a page.",
+    "table of contents": "It is an entry in a list of contents.",
+    "code": "It is a listing, set apart from the text.",
+    "mark of a note": "It points to a footnote.",
+    "number of a list item": "It numbers a heading or an item.",
     "deleted in review": "Someone deleted its row on the review page.",
     "document has no partner": "No document on the other side belongs to this one.",
 }

@@ -13,6 +13,7 @@ from bitextkit.results.places import documents_of, new_places, starts_of
 from bitextkit.results.review import DELETED, Row, correction_of
 from bitextkit.results.scored_pairs import DELETED_IN_REVIEW, EMPTY_SIDE, KEPT, LOW_SCORE, REASONS
 from bitextkit.runs.result import Leftover
+from bitextkit.runs.set_aside import set_aside_leftovers
 from bitextkit.sharding.paged import paged, rows_of
 from bitextkit.text.sentences import join_sentences
 
@@ -96,4 +97,5 @@ def select(
         guessed = np.less(pairing.scores, 1) if len(pairing.scores) else np.zeros(len(pairing), bool)
         reasons = junk_reasons(aligned, reasons, protected, threshold, None if mined else guessed)
         corpus = without_markers(aligned.select(reasons == KEPT), verbatim[reasons == KEPT])
-    return corpus, paged(chain(_left_over(pairing, aligned, reasons), _unpaired(pairing)))
+    leftovers = chain(_left_over(pairing, aligned, reasons), _unpaired(pairing), set_aside_leftovers(pairing))
+    return corpus, paged(leftovers)
