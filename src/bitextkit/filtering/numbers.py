@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import groupby, product
 from math import floor, log10
 from typing import NamedTuple
 
@@ -23,12 +23,22 @@ _GROUP = re.compile("[0-9]+")
 _MOST_DIGITS = 18  # Longer runs of digits are compared as text.
 _MOST_NUMBERS = 50  # A side with more is a table, and comparing each with each would take long.
 _UNSPACED = re.compile(f"[{HAN}{MYANMAR}{THAI_AND_LAO}\u1780-\u17ff]")
+_UNIT = re.compile(r" ?([^\W\d]+|%)")
+
+_POWERS = dict.fromkeys("千천", 10**3) | dict.fromkeys("万萬만", 10**4) | dict.fromkeys("億亿억", 10**8)
+_SIGNS = "".join(_POWERS)
+_IN_MYRIADS = re.compile(f"(?<![0-9.,])(?:[0-9]{{1,4}}[{_SIGNS}]{{1,2}}){{1,4}}[0-9]{{0,4}}(?![0-9])")
+# Words and units that shift a number by a place or two: 2.5 million is 25 lakh, and 5 cm is 50 mm.
+_SCALE = re.compile(
+    rf"[mb]il[liyj]|trill|lakh|crore|thousand|hundred|cent|мил|млн|млрд|[{_SIGNS}百兆]|लाख|करोड|লাখ|কোটি|لاکھ|کروڑ|သိန်း|သောင်း"
+    r"|သန်း|ล้าน|แสน|หมื่น|[0-9] ?(?:m|mn|bn|k|[cd][lm]|ha)\b"
+)
 
 _SPELLING_LANGUAGES = """am ar cs de el en es fa fil fr he hi hu hy id it ja kk km ko my ne nl pl pt ro ru sv sw ta th
     tr uk vi zh""".split()
 _LARGEST_SPELT = 100
 _MONTHS = "january february march april may june july august september october november december".split()
-_OTHER_SPELLINGS = {1: ["a", "an"], 2: ["both", "twice", "couple", "两"], 12: ["dozen", "noon", "midnight"]}
+_OTHER_SPELLINGS = {2: ["both", "twice", "couple", "两"], 12: ["dozen", "noon", "midnight"]}
 
 # How far the years of the Buddhist, Persian and Burmese calendars lie from the Gregorian.
 _CALENDAR_GAPS = (543, 621, 622, 638, 639)
@@ -56,6 +66,7 @@ _UNITS = {
     "hours?|minutes?|min|h": [6.0],
 }
 _FACTORS = [(re.compile(f"(?<![a-z])(?:{names})(?![a-z])"), factors) for names, factors in _UNITS.items()]
+_FEET_AND_INCHES = re.compile(r"\b([0-9])[- ]?(?:foot|feet|ft|')[- ]?([0-9]{1,2})\b")
 _DEGREES = re.compile(r"°|degr|grad|fahrenheit|celsius|[0-9] ?[fc]\b")
 _CURRENCY = re.compile(r"[$¢-¥₠-₿]|\b(?:usd|eur|gbp|php|inr|pkr|mmk|cny|jpy|chf)\b")
 _CONVERSION_ERROR = 0.03
@@ -63,10 +74,13 @@ _CONVERSION_ERROR = 0.03
 
 class _Number(NamedTuple):
     digits: str
-    """Without separators, and without the zeros at either end: 1.5 million is 150 万 and 15 lakh."""
+    """Without separators, and without the zeros at either end."""
     groups: list[str]
     """Its runs of digits, without leading zeros. They may be numbers in their own right, as in a date."""
     values: list[float]
+    """Its readings."""
+    unit: str
+    """The word after it."""
 
 
 class _Side(NamedTuple):
@@ -74,20 +88,36 @@ class _Side(NamedTuple):
     numbers: list[_Number]
 
 
-def _number(written: str) -> _Number:
-    groups = _GROUP.findall(written)
+def _number(match: re.Match[str]) -> _Number:
+    groups = _GROUP.findall(match[0])
     digits = "".join(groups)
     values = []
     if len(digits) <= _MOST_DIGITS:
-        values.append(float(digits))
+        if len(groups) == 1 or len(groups[-1]) == 3:
+            values.append(float(digits))
         if len(groups) > 1:
             values.append(float(digits) / 10 ** len(groups[-1]))
-    return _Number(digits.strip("0"), [group.lstrip("0") for group in groups], values)
+    unit = _UNIT.match(match.string, match.end())
+    return _Number(digits.strip("0"), [group.lstrip("0") for group in groups], values, unit[1] if unit else "")
+
+
+def _added_up(match: re.Match[str]) -> str:
+    """Write 1万2500 and 1万2千 in digits alone."""
+    total = below_myriad = 0
+    for digits, sign in re.findall(f"([0-9]*)([{_SIGNS}]?)", match[0]):
+        power = _POWERS.get(sign, 1)
+        if power < 10_000:
+            below_myriad += int(digits or 0) * power
+        else:
+            total += (below_myriad + int(digits or 0)) * power
+            below_myriad = 0
+    return str(total + below_myriad)
 
 
 def _side(text: str) -> _Side:
-    key = " ".join(map(matching_key, text.split()))
-    return _Side(key, [_number(written) for written in _NUMBER.findall(key)])
+    key = _IN_MYRIADS.sub(_added_up, " ".join(map(matching_key, text.split())))
+    key = _FEET_AND_INCHES.sub(lambda height: f"{height[0]} = {int(height[1]) + int(height[2]) / 12:.2f} ft ", key)
+    return _Side(key, list(map(_number, _NUMBER.finditer(key))))
 
 
 @cache
@@ -115,7 +145,10 @@ def _spellings(value: int) -> set[str]:
 
 
 def _is_spelt(number: _Number, words: str) -> bool:
-    small = {int(digits) for digits in (number.digits, number.groups[0]) if 0 < len(digits) <= 3}
+    leading = {number.groups[0]}
+    if max(number.values, default=0) >= 1000:  # "two million"
+        leading.add(number.digits)
+    small = {int(digits) for digits in leading if 0 < len(digits) <= 3}
     return any(spelling in words for value in small if value <= _LARGEST_SPELT for spelling in _spellings(value))
 
 
@@ -168,11 +201,26 @@ def _equivalent(value: float, text: str, other_value: float, other_text: str) ->
     )
 
 
+def _same_amount(first: _Number, second: _Number, has_scale: bool) -> bool:
+    """With the same digits, the words after them may make up the difference. But 5 mg is not 50 mg."""
+    if first.digits != second.digits:
+        return False
+    ratios = [max(pair) / min(pair) for pair in product(first.values, second.values) if min(pair)]
+    if 1 in ratios:
+        return True
+    return first.unit != second.unit and (has_scale or any(round(ratio) >= 1000 for ratio in ratios))
+
+
 def _unmatched(side: _Side, other: _Side) -> list[_Number]:
     """Return the numbers whose digits the other side lacks."""
-    digits = {number.digits for number in other.numbers} | {""}
     groups = {group for number in other.numbers for group in number.groups} | {""}
-    return [number for number in side.numbers if number.digits not in digits and not groups.issuperset(number.groups)]
+    has_scale = bool(_SCALE.search(f"{side.text} {other.text}"))
+    return [
+        number
+        for number in side.numbers
+        if not groups.issuperset(number.groups)
+        and not any(_same_amount(number, other_number, has_scale) for other_number in other.numbers)
+    ]
 
 
 def _values(number: _Number) -> Sequence[float]:
@@ -196,11 +244,12 @@ def numbers_differ(source_text: str, target_text: str) -> bool:
     if _NUMBER.findall(source_text) == _NUMBER.findall(target_text) != []:
         return False
     source, target = _side(source_text), _side(target_text)
+    if max(sum(len(number.groups) for number in side.numbers) for side in (source, target)) > _MOST_NUMBERS:
+        source_digits, target_digits = ({number.digits for number in side.numbers} for side in (source, target))
+        return bool(source_digits - target_digits and target_digits - source_digits)
     source_only, target_only = _unmatched(source, target), _unmatched(target, source)
     if not source_only or not target_only:
         return False
-    if max(sum(len(number.groups) for number in side.numbers) for side in (source, target)) > _MOST_NUMBERS:
-        return True
     source_currencies, target_currencies = (set(_CURRENCY.findall(side.text)) for side in (source, target))
     if source_currencies and target_currencies and source_currencies != target_currencies:
         return False  # No rate of exchange is known.

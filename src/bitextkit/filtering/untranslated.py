@@ -19,6 +19,9 @@ _LEAST_PAIRS_TO_COMPARE = 30
 _USUAL_SCRIPT_SHARE = 0.8
 _TYPICAL_RATIO = 4
 _LEAST_TYPICAL_COUNT = 3
+_FEWEST_FOREIGN = 3
+_FOREIGN_SHARE = 0.4
+_NATIVE_SHARE = 0.05
 
 
 class LanguageFaults(NamedTuple):
@@ -34,11 +37,14 @@ def is_shared(side: EncodedText, other: EncodedText) -> Bools:
     return index.find(side.ids.rows, as_other_words) >= 0
 
 
-def _copied_share(side: EncodedText, shared: Bools) -> Floats:
-    return row_sums(side.ids, shared) / np.maximum(side.ids.lengths, 1)
+def _copied_share(side: EncodedText, other: EncodedText) -> Floats:
+    return row_sums(side.ids, is_shared(side, other)) / np.maximum(side.ids.lengths, 1)
 
 
-def _lacks_usual_script(side: EncodedText, telling_tokens: Bools) -> Bools:
+def _lacks_usual_script(side: EncodedText, other: EncodedText, translated: Bools) -> Bools:
+    """Only words that the other side never has show the script, or stale text could outvote the translations."""
+    is_absent_there = look_up(side.words, positions(other.words)) < 0
+    telling_tokens = is_absent_there[side.ids.values] & translated.repeat(side.ids.lengths)
     scripts = scripts_of(side.words)[side.ids.values]
     counts = np.bincount(scripts[telling_tokens], minlength=1)
     has_usual_script = counts.max() > _USUAL_SCRIPT_SHARE * counts.sum()
@@ -50,18 +56,19 @@ def _counts_in(side: EncodedText, pairs: Bools) -> Ints:
 
 
 def _in_other_language(side: EncodedText, other: EncodedText, translated: Bools) -> Bools:
-    """Mark the lines in which most words are typical of the other side, and next to none of their own."""
+    """Mark the lines in which many words are typical of the other side, and next to none of their own."""
     counts, other_counts = _counts_in(side, translated), _counts_in(other, translated)
     scale = (counts.sum() + 1) / (other_counts.sum() + 1)
     there = np.append(other_counts, 0)[look_up(side.words, positions(other.words))][side.ids.values]
     here = counts[side.ids.values] - translated.repeat(side.ids.lengths)  # A token does not vouch for itself.
     foreign = row_sums(side.ids, (there >= _LEAST_TYPICAL_COUNT) & (there * scale > _TYPICAL_RATIO * here))
     native = row_sums(side.ids, (here > 0) & (here > _TYPICAL_RATIO * there * scale))
-    return (foreign >= 3) & (foreign >= 0.4 * side.ids.lengths) & (native <= 0.05 * side.ids.lengths)
+    lengths = side.ids.lengths
+    return (foreign >= np.maximum(_FEWEST_FOREIGN, _FOREIGN_SHARE * lengths)) & (native <= _NATIVE_SHARE * lengths)
 
 
 def _languages_are_close(copied: Floats) -> bool:
-    """Whether translations as a rule share most of their words, as between Croatian and Bosnian."""
+    """Whether translations as a rule share many of their words, as between Croatian and Bosnian."""
     changed = copied[copied < 1]
     if len(changed) < max(_LEAST_PAIRS_TO_COMPARE, len(copied) / 2):
         return False
@@ -70,14 +77,13 @@ def _languages_are_close(copied: Floats) -> bool:
 
 def language_faults(source: EncodedText, target: EncodedText) -> LanguageFaults:
     """The two sides hold only words: no numbers and no punctuation."""
-    source_shared, target_shared = is_shared(source, target), is_shared(target, source)
-    source_share, target_share = _copied_share(source, source_shared), _copied_share(target, target_shared)
+    source_share, target_share = _copied_share(source, target), _copied_share(target, source)
     copied = np.minimum(source_share, target_share)
     has_words = np.minimum(source.ids.lengths, target.ids.lengths) > 0
     translated = has_words & (copied < _MOSTLY_COPIED)
     wrong_language = np.zeros(len(copied), bool)
-    for side, other, shared in (source, target, source_shared), (target, source, target_shared):
-        wrong_language |= _lacks_usual_script(side, ~shared & translated.repeat(side.ids.lengths))
+    for side, other in (source, target), (target, source):
+        wrong_language |= _lacks_usual_script(side, other, translated)
         wrong_language |= _in_other_language(side, other, translated)
     if _languages_are_close(copied[has_words]):
         near_copy = copied == 1
