@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import chain_suites
+import cleaning_suites
 import format_suites
 import interface_suites
 import mining_suites
@@ -59,6 +60,10 @@ SUITES = {
     "phrases": phrase_suites.phrases,
     "anymalign": phrase_suites.anymalign,
     "filtering": phrase_suites.filtering,
+    "cleaning": cleaning_suites.junk,
+    "cleaning-loss": cleaning_suites.true_pairs,
+    "cleaning-replaced": cleaning_suites.replaced,
+    "cleaning-speed": cleaning_suites.speed,
     "projection": phrase_suites.projection,
     "scale-words": scale_suites.words,
     "scale-eflomal": scale_suites.beside_eflomal,
