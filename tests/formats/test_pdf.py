@@ -81,6 +81,17 @@ def test_a_footnote_follows_its_paragraph(read):
     assert set_aside == [("1", "mark of a note")]
 
 
+def test_the_number_of_a_section_is_no_mark(read):
+    page = show("Chapter 4", 50, 50, 20) + show("4 Wells", 50, 80, 14) + column(wrapped(WELLS))
+    assert read(page) == (["Chapter 4", "4 Wells", WELLS], [])
+
+
+def test_a_dash_is_a_bullet_unless_it_opens_a_speech(read):
+    items = show("Bring these:", 50, 100) + column(["– a bucket", "– a rope"], x=60, y=120)
+    assert read(items).paragraphs == ["Bring these:", "a bucket", "a rope"]
+    assert read(column(wrapped(f"— {WELLS}"))).paragraphs == [f"— {WELLS}"]
+
+
 def test_an_exponent_stays(read):
     assert read(show("It covers 40 m", 50, 100) + show("2", 120, 96, 6)).paragraphs == ["It covers 40 m2"]
 
@@ -145,6 +156,17 @@ def test_turned_pages_forms_and_double_printing(read):
     assert read(f"0 1 -1 0 842 0 cm {column(wrapped(WELLS))}").paragraphs == [WELLS]
     assert read("/Form Do", form=column(wrapped(WELLS)) + "/Form Do").paragraphs == [WELLS]
     assert read(show("Bold words", 50, 100) + show("Bold words", 50.3, 100)).paragraphs == ["Bold words"]
+
+
+def test_text_that_is_clipped_away_or_off_the_page_is_not_read(read):
+    page = f"q 0 442 595 400 re W n {show('Seen.', 50, 100)} {show('Hidden.', 50, 500)} Q "
+    assert read(page + show("Off.", 50, 900) + show("Also seen.", 50, 600)).paragraphs == ["Seen.", "Also seen."]
+
+
+def test_a_large_first_letter_stays_in_its_word(read):
+    lines = wrapped(WELLS[1:])
+    page = show("T", 50, 112, 30) + column(lines[:2], x=66) + column(lines[2:], y=124)
+    assert read(page).paragraphs == [WELLS]
 
 
 def test_vertical_writing(read):

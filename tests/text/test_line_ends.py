@@ -20,6 +20,7 @@ HYPHENATED = ["The irrigation canal and the irri-", "gation pump."]
         (["कैफीन-", "ईंधन"], [], "कैफीन-ईंधन"),
         (["see https://example.", "org/pumps"], [], "see https://example.org/pumps"),
         (["see https://example.org.", "Then go."], [], "see https://example.org. Then go."),
+        (["open debian/foo.", "symbols now"], ["the file foo.symbols"], "open debian/foo.symbols now"),
         (["水の", "ない状態"], [], "水のない状態"),
         (["ကျောင်း", "သား"], ["ကျောင်းသား လာသည်"], "ကျောင်းသား"),
         (["ကျောင်းသို့", "သွားသည်"], ["အိမ်သို့ သွားပါ"], "ကျောင်းသို့ သွားသည်"),

@@ -18,6 +18,7 @@ _AFTER_SUSPENDED_HYPHEN = re.compile(r"- (?<=\w- )(\w+)")
 _CONJUNCTIONS = frozenset("and or und oder bzw sowie och og eller".split())  # As in "Ein- und Ausgang".
 _OPEN_ADDRESS = re.compile(r"(?:://|\w[.@/]\w)\S*[/.=?&_#~]$|www\.$|\bhttps?:/{0,2}$")
 _ADDRESS_GOES_ON = re.compile(r"[a-z0-9/][\w-]*[/.=_]\w|//|(?:html?|org|com|net|pdf)\b")
+_DOTTED_NAME = re.compile(r"\b(?=(\w++\.\w++))")  # Such as that of a file.
 _JOINING_SIGN = re.compile(r"\S[/_—–]$")
 _IDEOGRAPH = re.compile(f"[{HAN}{KANA}{CJK_PUNCTUATION}]")
 # In these scripts a line may end with or without a blank.
@@ -76,6 +77,10 @@ class LineJoiner:
     def _conjunctions(self) -> frozenset[str]:
         counts = Counter(_AFTER_SUSPENDED_HYPHEN.findall(self._text))
         return _CONJUNCTIONS | {word for word, count in counts.items() if count > 1 and len(word) > 2}
+
+    @cached_property
+    def _dotted_names(self) -> frozenset[str]:
+        return frozenset(_DOTTED_NAME.findall(self._text))
 
     def _are_words(self, head: str, tail: str) -> bool:
         return len(head) > 2 and len(tail) > 3 and head in self._words and tail in self._words
@@ -142,6 +147,9 @@ class LineJoiner:
             return text[:-1]
         last_word = text[-_LONGEST_WORD:].rsplit(" ", 1)[-1]
         if _OPEN_ADDRESS.search(last_word) and _ADDRESS_GOES_ON.match(following):
+            return text
+        name = _DOTTED_NAME.match(last_word[-30:].rsplit("/")[-1] + following[:30]) if text[-1] == "." else None
+        if name and following[0].islower() and name[1].lower() in self._dotted_names:
             return text
         if last_word.endswith("/-") and len(last_word) > 2:
             return text[:-1]

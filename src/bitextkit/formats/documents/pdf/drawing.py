@@ -59,10 +59,12 @@ class _State:
     stretch: float = 1.0
     leading: float = 0.0
     rise: float = 0.0
+    visible: tuple[float, float] = (-math.inf, math.inf)
+    """The top and the bottom of the rectangle that drawing is clipped to."""
 
     def copy(self) -> "_State":
         spacing = (self.character_spacing, self.word_spacing, self.stretch, self.leading, self.rise)
-        return _State(self.matrix, self.typeface, self.font_size, *spacing)
+        return _State(self.matrix, self.typeface, self.font_size, *spacing, self.visible)
 
 
 @lru_cache(1 << 12)
@@ -137,14 +139,29 @@ class _Interpreter:
         self._sections: list[tuple[int | None, str | None]] = []
         self._actual_text: str | None = None
         self._cluster: Piece | None = None  # The glyphs so far that the ActualText stands for.
+        # The path that is being built: its curves, and for each outline the operands if it is a rectangle.
         self._curves: list[bytes] = []
+        self._outlines: list[bytes] = []
 
     def _place(self, typeface: Typeface) -> _Placement:
         state = self._state
         self._placement = _placement(
             self._line_matrix, state.matrix, state.font_size, typeface.em, state.rise, typeface.is_vertical
         )
+        left, baseline, scale, size, angle = self._placement
+        top, bottom = state.visible
+        if not angle and not top - 0.3 * size < baseline < bottom + 0.3 * size:
+            self._placement = _Placement(left, baseline, scale, 0.0, angle)  # Text without a size is not read.
         return self._placement
+
+    def _clip(self) -> None:
+        """A browser draws parts of a line on the page before its own too, where a rectangle hides them."""
+        if len(self._outlines) == 1 and self._outlines[0]:
+            x, y, width, height = _numbers(self._outlines[0], 4)
+            _, top, _, bottom = transform_bbox(self._state.matrix, (x, y, x + width, y + height))
+            outer_top, outer_bottom = self._state.visible
+            self._state.visible = (max(min(top, bottom), outer_top), min(max(top, bottom), outer_bottom))
+            self._placement = None
 
     def _show(self, string: bytes, actual_text: bytes = b"") -> None:
         """`actual_text` is that of this string alone, as it is written."""
@@ -205,8 +222,9 @@ class _Interpreter:
             left, top, right, bottom = get_bound(ends)
             if 1.5 < right - left < 8 and abs(right - left - (bottom - top)) < 0.5:
                 self.dots.append(((left + right) / 2, (top + bottom) / 2))
+        self.has_picture |= len(self._curves) > 4  # Letters may be drawn as outlines.
         self._curves = []
-        self.has_picture = True  # Letters may be drawn as outlines.
+        self._outlines = []
 
     def _show_all(self, operands: bytes) -> None:
         state = self._state
@@ -337,7 +355,11 @@ class _Interpreter:
                     self._placement = None
                 case b"c":
                     self._curves.append(operands)
-                case b"f" | b"f*" | b"S" | b"B" | b"n" if self._curves:
+                case b"re" | b"m":
+                    self._outlines.append(operands if operator == b"re" else b"")
+                case b"W" | b"W*":
+                    self._clip()
+                case b"f" | b"f*" | b"F" | b"S" | b"s" | b"B" | b"B*" | b"b" | b"b*" | b"n":
                     self._paint()
                 case b"Do":
                     self._draw_form(resources, operands)

@@ -101,6 +101,8 @@ def _starts_with_accent(run: Run) -> bool:
 def _are_level(first: Run, second: Run) -> bool:
     smaller, larger = sorted((first.size, second.size))
     reach = min(0.85 * larger, 1.4 * smaller) if smaller < 0.8 * larger else 0.7 * larger
+    if larger > 1.9 * smaller:  # A large first letter, which is no neighbour of raised text.
+        reach = 0.3 * smaller
     if first.typeface.is_sloping or second.typeface.is_sloping:
         reach = 1.2 * larger
     return first.angle == second.angle and abs(first.baseline - second.baseline) < reach
@@ -188,7 +190,7 @@ def _with_justified_lines(rows: list[list[list[Run]]], tags: dict[int, Tag]) -> 
             uncut = [_extent(row[0]) for row in rows[max(number - 1, 0) : number + 2] if len(row) == 1]
             widest_gap = max(_extent(after)[0] - _extent(before)[1] for before, after in pairwise(cells))
             is_flush = any(math.dist(extent, _extent(runs)) < 1 for extent in uncut)
-            if is_flush and widest_gap < 5 * runs[0].size and len({_paragraph(run, tags) for run in runs}) == 1:
+            if is_flush and widest_gap < 10 * runs[0].size and len({_paragraph(run, tags) for run in runs}) == 1:
                 yield runs
                 continue
         yield from cells
@@ -280,7 +282,7 @@ def _line(runs: list[Run], page: int, tags: dict[int, Tag], has_blanks: bool, pa
     widths = defaultdict[float, float](float)
     for run in inked:
         widths[run.size] += run.right - run.left
-    size = max(widths, key=lambda size: widths[size] * size**3)
+    size = max(widths, key=lambda size: widths[size] * size**2)
     main = max((run for run in inked if run.size == size), key=lambda run: run.right - run.left)
     drawn = "".join(map(_text, runs))
     has_right_to_left = bool(RIGHT_TO_LEFT.search(drawn))

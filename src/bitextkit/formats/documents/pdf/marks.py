@@ -14,8 +14,9 @@ from bitextkit.results.document import SetAside
 NOTE_MARK = "mark of a note"
 ITEM_NUMBER = "number of a list item"
 
-_NOTE_START = re.compile(r"\ufdd1([^\ufdd2]{1,4})\ufdd2[.)]? ?|(\d{1,3}|[*†‡§¶]{1,3})(?!\d)[.)]? ?")
-_MARK_AFTER_PUNCTUATION = re.compile(r"(?<=[^\W\d][.,;:!?”’\"»。、।۔။]) ?\ufdd1([\d⁰¹²³⁴-⁹, –-]+|[*†‡]+)\ufdd2")
+_NOTE_START = re.compile(r"\ufdd1([^\ufdd2]{1,4})\ufdd2[.)]? ?|(\d{1,3}|[*†‡§¶]{1,3})(?!\.?\d)[.)]? ?")
+_MARK_AFTER_PUNCTUATION = re.compile(r"(?<=\D[.,;:!?”’\"»。、।۔။]) ?\ufdd1([\d⁰¹²³⁴-⁹, –-]+|[*†‡]+)\ufdd2")
+_CAPITALISED = re.compile("[A-Z][a-z]{2}")
 _BASE = re.compile(r"(?:\d|\W\w{1,2})$")
 _BULLET = re.compile(rf"^(?:[{BULLETS}] ?|[*·] )+")
 _DASH = re.compile("^[—–-] ")
@@ -56,24 +57,30 @@ def _level_calls(lines: list[tuple[int, Line]], mark: str) -> list[_Call]:
     return calls if len(calls) == 1 else []
 
 
-def with_notes_in_place(paragraphs: list[Paragraph], set_aside: list[tuple[int, SetAside]]) -> list[Paragraph]:
+def with_notes_in_place(
+    paragraphs: list[Paragraph], body_size: float, set_aside: list[tuple[int, SetAside]]
+) -> list[Paragraph]:
     """Move each footnote to after the paragraph that calls it, and take the mark out of both."""
     lines_of_pages = defaultdict[int, list[tuple[int, Line]]](list)
     places = []
     for number, paragraph in enumerate(paragraphs):
         first = paragraph[0]
         places.append((number, 0))
-        if start := _NOTE_START.match(first.text):
+        start = _NOTE_START.match(first.text)
+        if start and start.end() < len(first.text):
             mark = _plain(start[1] or start[2])
             above = lines_of_pages[first.page][-_MOST_LINES:]
-            larger = [(caller, line) for caller, line in above if first.size < 0.95 * line.size]
-            calls = _calls(above if start[1] else larger, mark) or _level_calls(larger, mark)
-            if calls and start.end() < len(first.text):
+            is_small = first.size < 0.95 * body_size
+            larger = [(caller, line) for caller, line in above if first.size < 0.95 * line.size <= 1.05 * body_size]
+            calls = _calls(above if start[1] else larger, mark) or _level_calls(larger if is_small else [], mark)
+            is_glued = is_small and start[0][-1] not in " .)" and _CAPITALISED.match(first.text, start.end())
+            if calls or is_glued:
+                first.text = first.text[start.end() :]
+                set_aside.append((first.page, SetAside(mark, NOTE_MARK)))
+            if calls:
                 caller, line, mark_start, mark_end = calls[0]
                 line.text = line.text[:mark_start].rstrip() + line.text[mark_end:]
-                first.text = first.text[start.end() :]
                 places[number] = (places[caller][0], number)
-                set_aside.append((first.page, SetAside(mark, NOTE_MARK)))
         for line in paragraph:
             lines_of_pages[line.page].append((number, line))
     for line in (line for paragraph in paragraphs for line in paragraph if RAISED.search(line.text)):
@@ -105,7 +112,9 @@ def _dashed(paragraphs: list[Paragraph]) -> Iterator[Line]:
         if is_dashed:
             hanging = [item[1].start > item[0].start + 0.4 * item[0].size for item in items if len(item) > 1]
             first = items[0][0]
-            is_indented = before is not None and (first.start > before.start + first.size or before.text[-1:] == ":")
+            is_indented = before is not None and (
+                first.start > before.start + 0.4 * first.size or before.text[-1:] == ":"
+            )
             if any(hanging) or (is_indented and not hanging):
                 yield from (item[0] for item in items)
         before = items[-1][0]
@@ -120,5 +129,5 @@ def cut_item_marks(paragraphs: list[Paragraph], body_size: float, set_aside: lis
         line.text = text
     for line in first_lines:
         line.text = _BULLET.sub("", line.text)
-    for line in list(_dashed(paragraphs)):
+    for line in list(_dashed([paragraph for paragraph in paragraphs if paragraph[0].size > 0.85 * body_size])):
         line.text = _DASH.sub("", line.text)

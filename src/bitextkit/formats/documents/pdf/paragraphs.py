@@ -80,6 +80,23 @@ def _starts_item(paragraph: Paragraph, line: Line) -> bool:
     return is_next_item or not _is_open(last) or not _is_full(last, line)
 
 
+def _may_change_indent(paragraph: Paragraph, indent: float) -> bool:
+    """Only the first line of a paragraph stands out: it is indented, or it hangs."""
+    first = paragraph[0]
+    is_item = bool(_ITEM.match(first.text) or _BULLET.match(first.text))
+    return len(paragraph) == 1 and (indent < 0 or is_item or _is_open(first))
+
+
+def _fills_narrower_measure(paragraph: Paragraph, line: Line) -> bool:
+    """A quotation, or text beside a picture, has a margin of its own, which the lines around the last one show."""
+    last = paragraph[-1]
+    if not _is_open(last) or last.width < 2 * _PROSE_WIDTH * last.size:
+        return False
+    if len(paragraph) > 1:
+        return _is_full(last, line, paragraph[-2].end)
+    return _is_open(line) and abs(line.end - last.end) < 2 * last.size
+
+
 def _tagged_paragraph(line: Line) -> int | None:
     return line.tag.paragraph if line.tag else None
 
@@ -102,43 +119,38 @@ class _Builder:
         if len(paragraph) > 1 and is_below(paragraph[-2], last):
             usual = max(last.baseline - paragraph[-2].baseline, self._leading * size)
         # A taller font or a raised mark pushes lines apart, so a sentence that plainly goes on is allowed more.
-        allowance = 0.7 if _reads_on(last, line) and _is_full(last, line) else 0.25
+        allowance = 0.25
+        if _is_open(last) and _is_full(last, line):
+            allowance = 0.7 if _reads_on(last, line) or RAISED.search(last.text + line.text) else 0.35
         return line.baseline - last.baseline < usual + allowance * size
 
     def _goes_on_below(self, paragraph: Paragraph, line: Line, after: Line | None) -> bool:
+        """Tell whether `line` continues the paragraph just above it. `after` is the line that comes next."""
         last = paragraph[-1]
-        is_alike = _is_same_size(last, line) or (
-            _reads_on(last, line) and abs(last.size - line.size) < 0.15 * line.size
-        )
+        reads_on = _reads_on(last, line)
+        is_alike = _is_same_size(last, line) or (reads_on and abs(last.size - line.size) < 0.15 * line.size)
         if not is_alike or not self._is_near(paragraph, line) or _starts_item(paragraph, line):
             return False
         if line.is_monospaced and all(earlier.is_monospaced for earlier in paragraph[:3]):
             return False
+        column = _column(last)
         is_full = _is_full(last, line)
-        if _reads_on(last, line):
-            is_code = last.is_monospaced or line.is_monospaced
-            return is_full or last.width > (0.6 if is_code else 0.5) * max(line.width, _column(last).end - last.start)
-        if last.is_bold != line.is_bold and len(paragraph) == 1 and _column(last).end - last.end > 2 * last.size:
+        if reads_on:
+            return is_full or last.width > 0.55 * max(line.width, column.end - last.start)
+        if last.is_bold != line.is_bold and len(paragraph) == 1 and column.end - last.end > 2 * last.size:
             return False
         indent = (line.start - last.start) / line.size
         is_centred = abs(line.left + line.right - last.left - last.right) < line.size
-        if abs(indent) > 0.7 and not is_centred and (len(paragraph) > 1 or not _is_open(last)):
-            is_first_line = len(paragraph) == 1 and (indent < 0 or _ITEM.match(last.text) or _BULLET.match(last.text))
-            if not is_first_line:
-                return _is_open(last) and _column(last).end - last.end < 0.5 * last.size and _column(last).height > 3
+        if abs(indent) > 0.7 and not is_centred and not _may_change_indent(paragraph, indent):
+            is_flush = column.end - last.end < 0.5 * last.size
+            return _is_open(last) and column.height > 3 and (is_flush or (is_full and indent < 0))
         if is_full:
-            is_list_of_words = (
-                len(paragraph) == 1
-                and _column(last).height > 5
-                and " " not in last.text + line.text + (after.text if after else "")
-            )
+            words = last.text + line.text + (after.text if after else "")
+            is_list_of_words = len(paragraph) == 1 and column.height > 5 and " " not in words
             return last.width > 4 * last.size or not is_list_of_words
         if is_centred and abs(indent) > 0.2 and _is_open(last):
-            return _is_full(last, line, _column(last).end - (last.start - _column(last).start))
-        # A quotation, or text beside a picture, has a margin of its own.
-        neighbours = [other for other in (*paragraph[-2:-1], line, after) if other and other.overlaps(last)]
-        is_level = any(abs(other.end - last.end) < 0.1 * last.size for other in neighbours)
-        return is_level and _is_open(last) and last.width > 2 * _PROSE_WIDTH * last.size
+            return _is_full(last, line, column.end - (last.start - column.start))
+        return _fills_narrower_measure(paragraph, line)
 
     def _goes_on_elsewhere(self, paragraph: Paragraph, line: Line) -> bool:
         """Tell whether a line at the head of a column continues a paragraph at the foot of an earlier one."""

@@ -168,7 +168,7 @@ def pdf_text(path: PathLike, presplit: bool = False) -> PdfText:
             set_aside += [(line.page, SetAside(without_marks(line.text), CODE)) for line in paragraph]
         else:
             prose.append(paragraph)
-    prose = with_notes_in_place(prose, set_aside)
+    prose = with_notes_in_place(prose, body_size, set_aside)
     cut_item_marks(prose, body_size, set_aside)
     if presplit:
         prose = [part for paragraph in prose for part in at_sentence_ends(paragraph)]

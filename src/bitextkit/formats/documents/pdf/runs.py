@@ -10,6 +10,7 @@ ARTIFACT = -1
 """The content id of text that the file itself marks as no part of the document."""
 NARROWEST_BLANK = 0.14  # In ems, as are all distances that have no other unit.
 
+_THIN_BLANK = 0.1  # As French has before some signs.
 _WIDEST_GAP_IN_RUN = 0.45
 _STEEPEST_WORD = 2.5  # How far above its line a word in Nastaliq may start.
 
@@ -65,7 +66,7 @@ class RunBuilder:
                 widest_gap = NARROWEST_BLANK if self._has_blanks or typeface.has_blank else _WIDEST_GAP_IN_RUN
                 is_next = -0.5 < gap < widest_gap and -0.5 < rise < 0.5 and right > run.left
             if is_next:
-                if gap > NARROWEST_BLANK:
+                if gap > _THIN_BLANK and (gap > NARROWEST_BLANK or glyphs[0] in (";", "?", "!")):
                     run.glyphs.append(GAP)
                 run.glyphs += glyphs
                 if right > self._reach:
