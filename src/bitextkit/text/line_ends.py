@@ -25,6 +25,7 @@ _IDEOGRAPH = re.compile(f"[{HAN}{KANA}{CJK_PUNCTUATION}]")
 _PHRASE_LETTER = f"[{MYANMAR}{THAI_AND_LAO}{HANGUL}\u0f00-\u0fff\u1780-\u17ff]"
 _IN_PHRASES = re.compile(_PHRASE_LETTER)
 _CONTEXTS = ((3, 3), (2, 2), (3, 1), (1, 3), (2, 1), (1, 2), (1, 1), (2, 0), (0, 2), (1, 0))
+_LONGEST_CONTEXT = 7
 _SAMPLED_LETTERS = 200_000
 _LONGEST_WORD = 80
 
@@ -85,9 +86,6 @@ class LineJoiner:
     def _are_words(self, head: str, tail: str) -> bool:
         return len(head) > 2 and len(tail) > 3 and head in self._words and tail in self._words
 
-    def _starting_with(self, start: str) -> int:
-        return bisect_left(self._sorted_words, start + "\U0010ffff") - bisect_left(self._sorted_words, start)
-
     def _keeps_hyphen(self, head: str, tail: str) -> bool:
         is_change_of_case = tail[0].isupper() and not head.isupper()
         is_change_of_case |= len(head) > 1 and head.isupper() and tail.islower()
@@ -101,8 +99,8 @@ class LineJoiner:
             return True
         # Other forms of the word tell too, and so does a prefix that takes a hyphen before the same letters.
         for length in range(min(len(tail), 5), 0, -1):
-            whole = self._starting_with(head + tail[:length])
-            hyphenated = self._starting_with(f"{head}-{tail[:length]}")
+            whole = _starting_with(self._sorted_words, head + tail[:length])
+            hyphenated = _starting_with(self._sorted_words, f"{head}-{tail[:length]}")
             if whole != hyphenated and (length > 2 or (hyphenated > whole and len(head) > 2)):
                 return hyphenated > whole
         return self._are_words(head, tail) and not self._closes_compounds
@@ -114,21 +112,18 @@ class LineJoiner:
         return sum(line.endswith(" ") for line in lines) > len(lines) / 10
 
     @cached_property
-    def _blank_counts(self) -> Counter[str]:
-        """How often short strings occur within lines, of the lengths that `_has_blank` asks for."""
+    def _windows(self) -> list[str]:
+        """The stretches of text that start at each letter, sorted, and long enough for any of the contexts."""
         sample = "\n".join(line for line in self._text.split("\n") if _IN_PHRASES.search(line))[:_SAMPLED_LETTERS]
-        counts: Counter[str] = Counter()
-        for length in range(1, 8):
-            counts.update(sample[start : start + length] for start in range(len(sample) - length + 1))
-        return counts
+        return sorted(sample[start : start + _LONGEST_CONTEXT] for start in range(len(sample)))
 
     def _has_blank(self, before: str, after: str) -> bool:
         """Go by the longest context of the break that the document has within a line."""
         for left, right in _CONTEXTS:
             head = before[len(before) - left :].lower()
             tail = after[:right].lower()
-            spaced = self._blank_counts[f"{head} {tail}"]
-            unspaced = self._blank_counts[head + tail] - (0 if left and right else spaced)
+            spaced = _starting_with(self._windows, f"{head} {tail}")
+            unspaced = _starting_with(self._windows, head + tail) - (0 if left and right else spaced)
             if spaced != unspaced:
                 return spaced > unspaced
         return False
@@ -187,3 +182,7 @@ def _halves(line: str, following: str) -> tuple[str, str] | None:
     head = _CUT_WORD.search(line[-_LONGEST_WORD:]) if line.endswith(tuple(_HYPHENS)) else None
     tail = head and _FIRST_LETTERS.match(following)
     return (head[1], tail[0]) if head and tail else None
+
+
+def _starting_with(ordered: list[str], start: str) -> int:
+    return bisect_left(ordered, start + "\U0010ffff") - bisect_left(ordered, start)

@@ -5,9 +5,8 @@ on a page from a browser, so the few commands that place text are followed here.
 """
 
 import math
-import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from playa.page import Page
@@ -22,31 +21,22 @@ from playa.pdftypes import (
     matrix_value,
     resolve1,
 )
-from playa.utils import apply_matrix_pt, decode_text, get_bound, mult_matrix, transform_bbox
+from playa.utils import apply_matrix_pt, get_bound, mult_matrix, transform_bbox
 
-from bitextkit.formats.documents.pdf.fonts import Typeface, parse_operand, plain_letters
-from bitextkit.formats.documents.pdf.runs import ARTIFACT, GAP, NARROWEST_BLANK, Piece, Run, RunBuilder
+from bitextkit.formats.documents.pdf.fonts import Glyphs, Typeface, parse_operand
+from bitextkit.formats.documents.pdf.runs import GAP, NARROWEST_BLANK, Piece, Run, RunBuilder
+from bitextkit.formats.documents.pdf.syntax import (
+    COMMAND,
+    NAMES,
+    STRING_OR_NUMBER,
+    last_numbers,
+    read_train,
+    section_marks,
+)
 
 _DEEPEST_FORM = 12
 _MOST_FORMS = 200_000  # On one page.
 _MOST_CURVES_IN_DOT = 32
-
-_LITERAL = rb"\((?:[^()\\]++|\\.|\((?:[^()\\]++|\\.|\((?:[^()\\]++|\\.)*+\))*+\))*+\)"
-_STRING = rb"<[\s0-9A-Fa-f]*+>|" + _LITERAL
-_NAME = rb"/[^\s/<>\[\]()%]*+"
-_NUMBER = rb"[-+]?(?:\d++\.?\d*+|\.\d++)"
-_OPERANDS = rb"(?:[^A-Za-z'\"(</%%]++|%s|<<|%s|true|false|null|%%[^\r\n]*+)*+" % (_NAME, _STRING)
-_INLINE_IMAGE = rb"BI\s.*?(?:\sEI(?=\s)|\Z)"
-_HEX = rb"<[0-9A-Fa-f]++>"
-# Browsers write each glyph by itself: perhaps its ActualText, a move along the line, and the glyph. That is one step.
-_GLYPH = rb"(?:/Span<</ActualText (%s) >> BDC\s)?(?:(%s) 0 Td )?(%s) ?Tj(?(1)\sEMC)" % (_HEX, _NUMBER, _HEX)
-_OPERATOR = rb"%s|[A-Za-z'\"][A-Za-z*]*+|\((?:[^()\\]++|\\.)*+|.|\Z" % _INLINE_IMAGE
-_COMMAND = re.compile(rb"\s*+(?:ET\s++)?(?:%s|(%s)(%s))" % (_GLYPH, _OPERANDS, _OPERATOR), re.DOTALL)
-_STRING_OR_NUMBER = re.compile(rb"(%s)|(%s)" % (_STRING, _NUMBER), re.DOTALL)
-_NAMES = re.compile(_NAME)
-_NUMBERS = re.compile(_NUMBER)
-_CONTENT_ID = re.compile(rb"/MCID\s+(\d+)")
-_ACTUAL_TEXT = re.compile(rb"/ActualText\s*(%s)" % _STRING, re.DOTALL)
 
 
 @dataclass(slots=True)
@@ -65,28 +55,6 @@ class _State:
     def copy(self) -> "_State":
         spacing = (self.character_spacing, self.word_spacing, self.stretch, self.leading, self.rise)
         return _State(self.matrix, self.typeface, self.font_size, *spacing, self.visible)
-
-
-@lru_cache(1 << 12)
-def _numbers(operands: bytes, count: int) -> Any:
-    """Return the last `count` numbers. Missing ones are 0."""
-    return (*[0.0] * count, *map(float, _NUMBERS.findall(operands)))[-count:]
-
-
-@lru_cache(1 << 12)
-def _text_string(written: bytes) -> str:
-    return plain_letters(decode_text(parse_operand(written)))
-
-
-@lru_cache(1 << 12)
-def _marks(operands: bytes) -> tuple[int | None, str | None]:
-    """Return the content id and the ActualText that a marked section has."""
-    content_id = _CONTENT_ID.search(operands)
-    written = _ACTUAL_TEXT.search(operands)
-    actual_text = _text_string(written[1]) if written else None
-    if operands.lstrip().startswith(b"/Artifact"):
-        return ARTIFACT, actual_text
-    return int(content_id[1]) if content_id else None, actual_text
 
 
 class _Placement(NamedTuple):
@@ -157,19 +125,30 @@ class _Interpreter:
     def _clip(self) -> None:
         """A browser draws parts of a line on the page before its own too, where a rectangle hides them."""
         if len(self._outlines) == 1 and self._outlines[0]:
-            x, y, width, height = _numbers(self._outlines[0], 4)
+            x, y, width, height = last_numbers(self._outlines[0], 4)
             _, top, _, bottom = transform_bbox(self._state.matrix, (x, y, x + width, y + height))
             outer_top, outer_bottom = self._state.visible
             self._state.visible = (max(min(top, bottom), outer_top), min(max(top, bottom), outer_bottom))
             self._placement = None
 
-    def _show(self, string: bytes, actual_text: bytes = b"") -> None:
-        """`actual_text` is that of this string alone, as it is written."""
+    def _show_train(self, train: bytes) -> None:
         state = self._state
-        typeface = state.typeface
-        if typeface is None:
+        if state.typeface is None or not state.font_size:
             return
-        glyphs, width, leading_blank, trailing_blank, word_spaces = typeface[string]
+        stretches, length = read_train(train, state.typeface, state.font_size * state.stretch or 1.0)
+        pen = self._pen
+        for place, glyphs in stretches:
+            self._pen = self._line_start + place if place else pen
+            self._show_glyphs(glyphs, state.typeface)
+        self._line_start += length
+
+    def _show(self, string: bytes) -> None:
+        if self._state.typeface is not None:
+            self._show_glyphs(self._state.typeface[string], self._state.typeface)
+
+    def _show_glyphs(self, shown: Glyphs, typeface: Typeface) -> None:
+        state = self._state
+        glyphs, width, leading_blank, trailing_blank, word_spaces = shown
         origin, baseline, scale, size, angle = self._placement or self._place(typeface)
         left = origin + self._pen * scale
         spacing = state.character_spacing
@@ -181,10 +160,7 @@ class _Interpreter:
             right -= spacing * scale
         if not glyphs or not size:
             return
-        if self._actual_text is None and (actual_text or not (leading_blank or trailing_blank)):
-            glyphs = [_text_string(actual_text)] if actual_text else glyphs
-            self.builder.add((glyphs, left, right, baseline, size, typeface, angle))
-        elif self._actual_text is None:
+        if self._actual_text is None:
             em = state.font_size * state.stretch * scale
             if trailing_blank and word_spaces:
                 trailing_blank += state.word_spacing / state.font_size
@@ -218,7 +194,7 @@ class _Interpreter:
     def _paint(self) -> None:
         """Note the path if it is a small round one: browsers draw their bullets."""
         if 4 <= len(self._curves) <= _MOST_CURVES_IN_DOT:
-            ends = [apply_matrix_pt(self._state.matrix, _numbers(curve, 2)) for curve in self._curves]
+            ends = [apply_matrix_pt(self._state.matrix, last_numbers(curve, 2)) for curve in self._curves]
             left, top, right, bottom = get_bound(ends)
             if 1.5 < right - left < 8 and abs(right - left - (bottom - top)) < 0.5:
                 self.dots.append(((left + right) / 2, (top + bottom) / 2))
@@ -228,7 +204,7 @@ class _Interpreter:
 
     def _show_all(self, operands: bytes) -> None:
         state = self._state
-        for string, number in _STRING_OR_NUMBER.findall(operands):
+        for string, number in STRING_OR_NUMBER.findall(operands):
             if string:
                 self._show(string)
             else:
@@ -247,14 +223,14 @@ class _Interpreter:
 
     def _open_section(self, operands: bytes) -> None:
         self._sections.append((self.builder.content_id, self._actual_text))
-        content_id, actual_text = _marks(operands)
+        content_id, actual_text = section_marks(operands)
         if content_id is not None and not self._forms:  # A form numbers its content apart from the page.
             self.builder.content_id = content_id
         if actual_text is not None and self._actual_text is None:
             self._actual_text = actual_text
 
     def _resource(self, resources: Any, kind: str, operands: bytes) -> Any:
-        names = _NAMES.findall(operands)
+        names = NAMES.findall(operands)
         return _entry(_entry(resources, kind), parse_operand(names[-1] + b" ").name) if names else None
 
     def _typeface(self, resources: Any, operands: bytes) -> Typeface:
@@ -288,7 +264,7 @@ class _Interpreter:
 
     def _set_spacing(self, operator: bytes, operands: bytes) -> None:
         state = self._state
-        [value] = _numbers(operands, 1)
+        [value] = last_numbers(operands, 1)
         match operator:
             case b"Tc":
                 state.character_spacing = value
@@ -303,7 +279,7 @@ class _Interpreter:
                 self._placement = None
 
     def _show_on_next_line(self, operands: bytes) -> None:
-        *spacings, string = _STRING_OR_NUMBER.findall(operands) or [(b"", b"")]
+        *spacings, string = STRING_OR_NUMBER.findall(operands) or [(b"", b"")]
         for operator, (_, number) in zip((b"Tw", b"Tc"), spacings, strict=False):
             self._set_spacing(operator, number)
         self._move(0, -self._state.leading)
@@ -311,12 +287,16 @@ class _Interpreter:
 
     def follow(self, content: bytes, resources: Any) -> None:  # noqa: C901 (a branch for each command)
         saved: list[_State] = []
-        fonts: dict[bytes, tuple[Typeface, float]] = {}
-        for actual_text, step, string, operands, operator in _COMMAND.findall(content):
-            if string:
-                if step:
-                    self._pen = self._line_start = self._line_start + float(step)
-                self._show(string, actual_text)
+        font_and_size = cache(lambda operands: (self._typeface(resources, operands), last_numbers(operands, 1)[0]))
+        for span, move, train, font, matrix, operands, operator in COMMAND.findall(content):
+            if train:
+                if move:
+                    self._pen = self._line_start = self._line_start + float(move)
+                self._show_train(span + train)
+                continue
+            if font:
+                self._state.typeface, self._state.font_size = font_and_size(font)
+                self._start_line(last_numbers(matrix, 6))
                 continue
             match operator:
                 case b"EMC" if self._sections:
@@ -326,19 +306,17 @@ class _Interpreter:
                 case b"BT":
                     self._start_line(MATRIX_IDENTITY)
                 case b"Tf":
-                    if operands not in fonts:
-                        fonts[operands] = (self._typeface(resources, operands), _numbers(operands, 1)[0])
-                    self._state.typeface, self._state.font_size = fonts[operands]
+                    self._state.typeface, self._state.font_size = font_and_size(operands)
                     self._placement = None
                 case b"Tm":
-                    self._start_line(_numbers(operands, 6))
+                    self._start_line(last_numbers(operands, 6))
                 case b"Td":
-                    self._move(*_numbers(operands, 2))
+                    self._move(*last_numbers(operands, 2))
                 case b"TJ" | b"Tj":
                     self._show_all(operands)
                 case b"TD":
-                    self._state.leading = -_numbers(operands, 1)[0]
-                    self._move(*_numbers(operands, 2))
+                    self._state.leading = -last_numbers(operands, 1)[0]
+                    self._move(*last_numbers(operands, 2))
                 case b"T*":
                     self._move(0, -self._state.leading)
                 case b"'" | b'"':
@@ -351,7 +329,7 @@ class _Interpreter:
                     self._state = saved.pop()
                     self._placement = None
                 case b"cm":
-                    self._state.matrix = mult_matrix(_numbers(operands, 6), self._state.matrix)
+                    self._state.matrix = mult_matrix(last_numbers(operands, 6), self._state.matrix)
                     self._placement = None
                 case b"c":
                     self._curves.append(operands)

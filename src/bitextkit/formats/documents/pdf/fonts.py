@@ -75,6 +75,8 @@ class Typeface(dict[bytes, Glyphs]):
         self._has_letters = not isinstance(font, CIDFont) or bool(
             font.tounicode or font.unicode_map or "ToUnicode" in font.spec
         )
+        self.trains: dict[tuple[bytes, float], Any] = {}
+        """What `read_train` has worked out. Words recur, and so do their trains."""
         self._known: dict[tuple[int, str], tuple[str, float]] = {}
 
     @cached_property

@@ -263,8 +263,9 @@ def _direction(text: str) -> int:
 
 
 def _is_right_to_left(drawn: str, page_direction: int) -> bool:
-    letters = _LETTER.findall(drawn)
-    backward = [bool(RIGHT_TO_LEFT.match(letter)) for letter in letters]
+    if not _LEFT_TO_RIGHT.search(drawn):
+        return True
+    backward = [bool(RIGHT_TO_LEFT.match(letter)) for letter in _LETTER.findall(drawn)]
     if not any(backward):
         # Of a line in Latin letters, only a short one or one with its stop on the left is part of the text around it.
         return page_direction > 0 and (len(drawn) < 25 or drawn.lstrip()[0] in ".,")
