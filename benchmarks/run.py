@@ -15,6 +15,7 @@ import cleaning_suites
 import format_suites
 import interface_suites
 import mining_suites
+import pdf_suites
 import phrase_suites
 import review_suites
 import scale_suites
@@ -30,6 +31,9 @@ SUITES = {
     "books": chain_suites.books,
     "formats": format_suites.formats,
     "splitting": splitting_suites.accuracy,
+    "pdf": pdf_suites.accuracy,
+    "pdf-printed": pdf_suites.printed,
+    "pdf-speed": pdf_suites.speed,
     "words": word_suites.accuracy,
     "word-speed": word_suites.speed,
     "word-scores": word_suites.calibration,

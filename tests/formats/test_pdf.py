@@ -225,7 +225,7 @@ def test_jumbled_commands_give_text_or_a_message(read):
     assert len(texts) > 50
 
 
-def test_what_is_set_aside_is_never_lost(cli, write):
+def test_what_is_set_aside_is_never_lost(cli, write, tmp_path):
     document = bk.read_document(write("a.pdf", drawn(*report())))
     assert len(document.set_aside) == 6
     [paged] = paged_documents([document])
@@ -235,4 +235,6 @@ def test_what_is_set_aside_is_never_lost(cli, write):
     leftovers = set_aside_leftovers(bk.Pairing([bk.DocumentPair(*noted)], unpaired_target=noted[:1]))
     assert [row[:2] for row in leftovers] == [("x", ""), ("", "y"), ("", "x")]
     assert "running head (3), page number (3)" in cli("split", "a.pdf").err
+    cli("run", "a.pdf", write("b.txt", " ".join([WELLS, TANKS] * 3)), "-o", "out")
+    assert (tmp_path / "out/leftover.tsv").read_text("utf-8").count("Annual Report\t\t") == 3
     assert "running head (6)" in cli("sentences", "a.pdf", "a.pdf").err
