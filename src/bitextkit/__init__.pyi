@@ -34,6 +34,7 @@ from .formats.tables.word_lists import (
 )
 from .lexicon.association import k_vec as k_vec
 from .lexicon.build import build_lexicon as build_lexicon
+from .lexicon.glossary import extract_terms as extract_terms
 from .mining.methods import (
     LEXACC as LEXACC,
     STACC as STACC,
@@ -59,7 +60,13 @@ from .projection.tags import project_tags as project_tags
 from .results.beads import Beads as Beads, NumberedBead as NumberedBead
 from .results.bitext import Bead as Bead, Bitext as Bitext
 from .results.document import Document as Document, DocumentPair as DocumentPair, Pairing as Pairing
-from .results.lexicon import Entry as Entry, Lexicon as Lexicon
+from .results.lexicon import (
+    Entry as Entry,
+    Glossary as Glossary,
+    Lexicon as Lexicon,
+    Term as Term,
+    Translation as Translation,
+)
 from .results.links import Alignment as Alignment, Link as Link, Links as Links
 from .results.phrase_table import PhraseEntry as PhraseEntry, PhraseTable as PhraseTable
 from .results.review import Review as Review

@@ -31,7 +31,7 @@ def register(commands: Commands) -> None:
     )
     add_corpus(parser)
     add_output(parser, "tsv, full (adds a confidence and an example), jsonl, hunalign, moses, f2e, e2f or marian")
-    parser.add_argument("--terms", action="store_true", help="add terms of up to four words")
+    parser.add_argument("--terms", action="store_true", help="add the phrases that the terms command finds")
     parser.add_argument("--confidence", type=float, metavar="X", help="keep the entries with at least this confidence")
     parser.add_argument("--pieces", type=int, metavar="K", help="for k-vec (default: the root of the number of tokens)")
     add_links(parser)

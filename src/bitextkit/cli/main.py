@@ -28,6 +28,7 @@ from bitextkit.cli import (
     sentences,
     split,
     table,
+    terms,
     translate,
     words,
 )
@@ -58,6 +59,7 @@ def build_parser() -> argparse.ArgumentParser:
         sentences,
         mine,
         words,
+        terms,
         lexicon,
         phrases,
         table,

@@ -129,6 +129,11 @@ FORMATS = (
     Format("Lexicon", "e2f", writer=Lazy("tables.moses_lexicon:lexical_lines", backward=True)),
     Format("Lexicon", "marian", writer=Lazy("tables.moses_lexicon:lexical_lines", with_null=False)),
 
+    Format("Glossary", "tsv", writer=Lazy("tables.glossary:tsv_lines")),
+    Format("Glossary", "xlsx", writer=Lazy("tables.glossary:xlsx_bytes")),
+    Format("Glossary", "csv", writer=Lazy("tables.glossary:csv_lines")),
+    Format("Glossary", "tbx", writer=Lazy("tables.tbx:tbx_lines")),
+
     Format("PhraseTable", "moses", writer=Lazy("tables.write_phrases:moses_blocks")),
     Format("PhraseTable", "anymalign", writer=Lazy("tables.write_phrases:anymalign_blocks")),
 

@@ -77,7 +77,7 @@ def associated(texts: Sequence[TokenizedText], measure: str) -> Lexicon:
     )
     words = source.forms, target.forms
     sentences = source.sentences, target.sentences
-    return Lexicon(as_entries(columns.ranked(scores), words, sentences))
+    return Lexicon(as_entries(columns.ranked(scores, words), words, sentences))
 
 
 def _in_pieces(text: TokenizedText, count: int) -> TokenizedText:

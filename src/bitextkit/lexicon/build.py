@@ -1,18 +1,19 @@
 """A dictionary from a bitext, by any method."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from bitextkit.core.errors import BitextkitError, check_choice
 from bitextkit.core.threads import use_threads
+from bitextkit.lexicon.copies import goes_last
 from bitextkit.lexicon.entries import EntryColumns, SentenceSets, as_entries, confidence, example_costs, shares
+from bitextkit.lexicon.glossary import find_terms
 from bitextkit.lexicon.headwords import headwords, without_punctuation
 from bitextkit.lexicon.linked_words import headword_entries, verbatim_entries
-from bitextkit.lexicon.multiword_terms import with_terms
 from bitextkit.phrases.cooccurrence import cooccurrences
 from bitextkit.results.bitext import Bitext, BitextLike, as_bitext
-from bitextkit.results.lexicon import Entry, Lexicon
+from bitextkit.results.lexicon import Entry, Lexicon, Term
 from bitextkit.results.links import Links
 from bitextkit.results.tokens import TokenizedText
 from bitextkit.text.tokens import tokenize_all
@@ -20,6 +21,9 @@ from bitextkit.words.anymalign.sampling import sample
 from bitextkit.words.methods import ASSOCIATIONS, WORD_METHODS, Anymalign, WordMethod, word_method
 from bitextkit.words.model import links_for
 from bitextkit.words.tokenized_corpus import tokenize_bitext
+
+_LEAST_TERM_COUNT = 3
+_LEADING = 0.8  # A term with this share of the best single word's count goes before it.
 
 
 def _sampled_entries(source: TokenizedText, target: TokenizedText, method: Anymalign) -> Sequence[Entry]:
@@ -42,7 +46,8 @@ def _sampled_entries(source: TokenizedText, target: TokenizedText, method: Anyma
         confidence=confidence(lines, lines / forward, lines / backward),
         examples=sets.order[examples],
     )
-    return as_entries(columns.ranked(counts), (source.forms, target.forms), (source.sentences, target.sentences))
+    words = source.forms, target.forms
+    return as_entries(columns.ranked(counts, words), words, (source.sentences, target.sentences))
 
 
 def _without_links(bitext: Bitext, method: str | Anymalign) -> Lexicon:
@@ -55,6 +60,27 @@ def _without_links(bitext: Bitext, method: str | Anymalign) -> Lexicon:
         sides = bitext.sources, bitext.targets
         return associated_in_pieces([headwords(tokenize_all(side, tokenized=bitext.tokenized)) for side in sides])
     return associated(list(map(headwords, tokenize_bitext(bitext))), method)
+
+
+def _term_entries(term: Term) -> Iterator[Entry]:
+    for target, count, target_count, *examples in term.translations:
+        if count >= _LEAST_TERM_COUNT:
+            sureness = float(confidence(np.float64(count), np.float64(term.occurrences), np.float64(target_count)))
+            forward, backward = count / term.occurrences, count / target_count
+            yield Entry(term.source.lower(), target.lower(), forward, backward, count, sureness, *examples)
+
+
+def _with_terms(word_entries: Sequence[Entry], links: Links) -> list[Entry]:
+    """Add the glossary's phrases to a dictionary of single words."""
+    words = list(word_entries)
+    best_count = {entry.source: entry.links for entry in reversed(words)}
+    listed = {(entry.source, entry.target) for entry in words}
+    phrases = (entry for term in find_terms(links, phrases_only=True) for entry in _term_entries(term))
+    terms = [entry for entry in phrases if (entry.source, entry.target) not in listed]
+    leading = [term for term in terms if term.links >= _LEADING * best_count.get(term.source, 0)]
+    entries = list(dict.fromkeys(leading + words + terms))
+    is_last = {entry.source: goes_last(entry.source, entry.target) for entry in reversed(entries)}
+    return sorted(entries, key=lambda entry: (is_last[entry.source], entry.source))
 
 
 def build_lexicon(
@@ -84,4 +110,4 @@ def build_lexicon(
         if verbatim:
             return Lexicon(verbatim_entries(links))
         entries = headword_entries(bitext, links)
-        return Lexicon(with_terms(entries, links) if terms and entries else entries)
+        return Lexicon(_with_terms(entries, links) if terms and entries else entries)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged
+from bitextkit.lexicon.copies import goes_last
 from bitextkit.phrases.cooccurrence import as_sets
 from bitextkit.results.base import Result
 from bitextkit.results.lexicon import Entry
@@ -53,9 +54,17 @@ class EntryColumns(NamedTuple):
     def take(self, rows: Ints | slice) -> "EntryColumns":
         return EntryColumns(*(column[rows] for column in self))
 
-    def ranked(self, merits: Floats) -> "EntryColumns":
-        """Sort by source word, and each one's entries by falling merit and confidence."""
-        return self.take(np.lexsort((self.target, -self.confidence, -merits, self.source)))
+    def ranked(self, merits: Floats, words: Sequence[Sequence[str]]) -> "EntryColumns":
+        """Sort by source word, and each one's entries by falling merit and confidence. Numbers and copies go last."""
+        source_words, target_words = words
+        order = np.lexsort((self.target, -self.confidence, -merits, self.source))
+        best = order[np.diff(self.source[order], prepend=-1) != 0]
+        is_last = np.zeros(len(source_words), bool)
+        is_last[self.source[best]] = [
+            goes_last(source_words[source], target_words[target])
+            for source, target in zip(self.source[best].tolist(), self.target[best].tolist(), strict=True)
+        ]
+        return self.take(order[np.argsort(is_last[self.source[order]], kind="stable")])
 
 
 @dataclass(frozen=True, repr=False, eq=False)

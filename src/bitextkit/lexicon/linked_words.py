@@ -5,15 +5,17 @@ A source word's translations are ranked by a merit that favours sure links of to
     merit(s, t) = (c(s, t) / n(t))^0.2 * sum over the links of s and t of p^3 (p / P_source) (p / P_target)
 
 p is a link's score, P the sum of the scores of its token's links, c counts links and n occurrences. The first factor
-makes a target that serves many words count a little less.
+makes a target that serves many words count a little less. Pairs that were left untranslated count next to nothing.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from bitextkit.core.arrays import Array, Ints
 from bitextkit.core.pair_index import PairIndex
+from bitextkit.lexicon.copies import copied_words, untranslated_pairs
 from bitextkit.lexicon.entries import EntryColumns, as_entries, confidence, example_costs, shares
 from bitextkit.lexicon.headwords import PUNCTUATION, name_headwords
 from bitextkit.phrases.lexical_weights import WordTable
@@ -26,9 +28,10 @@ from bitextkit.sharding.spill import Lazy
 from bitextkit.words.counts import PairTotals
 
 _COST_OF_DOUBT = 40  # In tokens of an example's length.
+_MERIT_IF_UNTRANSLATED = 2**-10
 
 
-def _count_links(numbered_shard: tuple[int, Lazy[Links]]) -> tuple[Array, ...]:
+def _count_links(copies: Ints, numbered_shard: tuple[int, Lazy[Links]]) -> tuple[Array, ...]:
     """Return the word pairs, with their counts, summed scores, merits and best examples.
 
     An example is its cost and its sentence number in one integer, so that the least is the best.
@@ -51,6 +54,8 @@ def _count_links(numbered_shard: tuple[int, Lazy[Links]]) -> tuple[Array, ...]:
         links.scores / (np.bincount(tokens, links.scores)[tokens] + 1e-9) for tokens in (source_tokens, target_tokens)
     )
     merits = (links.scores**3 * source_shares * target_shares)[of_words]
+    is_untranslated = untranslated_pairs(sentences, copies[source[of_words]] == target[of_words], len(links))
+    merits[is_untranslated[sentences]] *= _MERIT_IF_UNTRANSLATED
     score_sums, merit_sums = (np.bincount(pairs, values).astype(np.float64) for values in (scores, merits))
     return index.first, index.second, np.bincount(pairs), score_sums, merit_sums, examples
 
@@ -59,7 +64,8 @@ def headword_entries(bitext: Bitext, links: Links) -> Sequence[Entry]:
     corpus = share_vocabulary(links, name_headwords)
     totals = PairTotals([np.add, np.add, np.add, np.minimum])
     numbered_shards = list(zip(corpus.first_pairs, corpus.shards, strict=False))
-    for part in map_shards(_count_links, numbered_shards, "Counting word pairs"):
+    count_links = partial(_count_links, copied_words(*corpus.words))
+    for part in map_shards(count_links, numbered_shards, "Counting word pairs"):
         totals.add(*part())
     source, target = totals.index.first, totals.index.second
     counts, score_sums, merits, examples = totals.columns
@@ -75,7 +81,7 @@ def headword_entries(bitext: Bitext, links: Links) -> Sequence[Entry]:
         confidence=confidence(score_sums, source_frequencies[source], target_frequencies[target]),
         examples=examples & 0xFFFFFFFF,
     )
-    return as_entries(columns.ranked(merits), corpus.words, (bitext.sources, bitext.targets))
+    return as_entries(columns.ranked(merits, corpus.words), corpus.words, (bitext.sources, bitext.targets))
 
 
 def _alphabetical_ranks(words: Sequence[str]) -> Ints:

@@ -1,7 +1,7 @@
-"""A bilingual dictionary."""
+"""A bilingual dictionary, and a glossary of a subject's terms."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -66,3 +66,69 @@ class Lexicon(Selectable[Entry]):
     def above(self, confidence: float) -> "Lexicon":
         """Return the entries that have at least this confidence."""
         return Lexicon(paged(entry for entry in self.entries if entry.confidence >= confidence))
+
+
+class Translation(NamedTuple):
+    """One way in which a term was translated, with its inflected forms counted together."""
+
+    target: str
+    occurrences: int
+    """How often it translates the term."""
+    target_occurrences: int
+    """How often the target text has it at all."""
+    source_example: str
+    target_example: str
+
+
+class Term(NamedTuple):
+    source: str
+    score: float
+    """From 0 to 1. It ranks the terms, and is no probability."""
+    occurrences: int
+    """Of all its forms, whether a translation was found for them or not."""
+    translations: tuple[Translation, ...]
+    """The commonest first. There are several only if the term was translated inconsistently."""
+    variants: tuple[str, ...] = ()
+    """Its other inflected forms."""
+
+    @property
+    def target(self) -> str:
+        return self.translations[0].target
+
+    @property
+    def inconsistent(self) -> bool:
+        return len(self.translations) > 1
+
+    @property
+    def inconsistency(self) -> str:
+        """The translations with their counts, or "" if there is only one."""
+        counted = (f"{translation.target} ({translation.occurrences})" for translation in self.translations)
+        return "; ".join(counted) if self.inconsistent else ""
+
+
+@dataclass(frozen=True, repr=False)
+class Glossary(Selectable[Term]):
+    """Terms, the most telling first."""
+
+    terms: Sequence[Term] = ()
+    source_language: str | None = None
+    target_language: str | None = None
+
+    noun = "term"
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def _item(self, index: int) -> Term:
+        return self.terms[index]
+
+    def _take(self, rows: Ints) -> "Glossary":
+        return replace(self, terms=[self.terms[row] for row in rows.tolist()])
+
+    def _cells(self, item: Term) -> Sequence[str]:
+        return [item.source, item.inconsistency or item.target, f"{item.score:.2f}", str(item.occurrences)]
+
+    @property
+    def inconsistent(self) -> "Glossary":
+        """The terms that were translated in more than one way."""
+        return self.select(lambda term: term.inconsistent)

@@ -1,0 +1,1 @@
+"""Glossaries: the terms of a subject, and how they were translated."""
