@@ -75,6 +75,7 @@ from .results.tokens import Token as Token, TokenizedText as TokenizedText
 from .runs.chain import run as run
 from .runs.folder import read_run as read_run
 from .runs.result import Run as Run
+from .runs.site.languages import MultilingualRun as MultilingualRun, run_languages as run_languages
 from .sentences.align import align_sentences as align_sentences
 from .sentences.bead_text import beads_to_text as beads_to_text, text_to_beads as text_to_beads
 from .sentences.methods import (

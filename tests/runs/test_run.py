@@ -40,9 +40,9 @@ def test_the_main_job(cli, folders, tmp_path):
         text for row in corpus for text in row[:2]
     ]
     assert [json.loads(line)["source"] for line in read_lines(out / "links.jsonl")] == [row[0] for row in corpus]
-    assert cli("words", out / "corpus.tsv", "--model", out / "words.model", "--to", "jsonl").lines == read_lines(
-        out / "links.jsonl"
-    )
+    again = cli("words", out / "corpus.tsv", "--model", out / "words.model", "--to", "jsonl").lines
+    for line, stored in zip(again, read_lines(out / "links.jsonl"), strict=True):
+        assert json.loads(line).items() < json.loads(stored).items()
     best = dict(reversed([row[:2] for row in table(out / "lexicon.tsv")]))
     assert [best[word] for word in ("water", "school", "children")] == ["tubig", "paaralan", "bata"]
     assert "market.txt" in (out / "report.html").read_text("utf-8")

@@ -18,7 +18,8 @@ Input = PathLike | BitextLike
 """A bitext, a run's folder, a file of pairs, or one of two files that match line by line."""
 Languages = Sequence[str | None]
 
-_FEWEST_TO_JUDGE = 20  # Pairs. With fewer, a name that only one side has can tip the balance.
+_FEWEST_TO_JUDGE = 3  # Pairs.
+_ENOUGH_TO_JUDGE_BY = 200
 
 
 def file_of(path: PathLike) -> PathLike:
@@ -74,7 +75,7 @@ class _Joiner:
         self._wanted = wanted
         self.languages = list(wanted)
         self.tokenized = True
-        self._sample: Bitext | None = None
+        self._sample = Bitext.from_lines([], [])
 
     def _by_codes(self, part: Bitext, name: str) -> bool | None:
         """Return whether the codes say that the part runs the other way, or None if they do not tell."""
@@ -92,7 +93,7 @@ class _Joiner:
         by_codes = self._by_codes(part, name)
         if by_codes is not None:
             return by_codes
-        if self._sample is None or len(part) < _FEWEST_TO_JUDGE:
+        if min(len(self._sample), len(part)) < _FEWEST_TO_JUDGE:
             return False
         return turned_like(self._sample, part) is not part
 
@@ -101,7 +102,7 @@ class _Joiner:
             known = self.languages[side]
             self.languages[side] = common_tag([known, code]) if known and code else known or code
         self.tokenized &= part.tokenized
-        if self._sample is None and len(part) >= _FEWEST_TO_JUDGE:
+        if len(self._sample) < min(len(part), _ENOUGH_TO_JUDGE_BY):
             self._sample = part
 
     def parts(self, group: Sequence[Input], encoding: str | None) -> Iterator[Bitext]:

@@ -1,40 +1,94 @@
 """The whole chain: documents in, a folder of results out."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from bitextkit.core.errors import BitextkitError, check_probability, recording_warnings, warn
+from bitextkit.core.errors import BitextkitError, check_probability, checked_keywords, listed, recording_warnings, warn
 from bitextkit.core.paths import PathLike
 from bitextkit.core.threads import use_threads
 from bitextkit.documents.read import read_pairs
+from bitextkit.formats.bitexts.jsonl import link_lines
 from bitextkit.formats.bitexts.tsv import row
 from bitextkit.formats.documents.read import passed_over
-from bitextkit.formats.io.writing import check_output, check_output_folder, open_output_folder, write_lines
+from bitextkit.formats.io.writing import check_output, check_output_folder, write_lines
 from bitextkit.lexical.evidence import Evidence
 from bitextkit.lexicon.build import build_lexicon
-from bitextkit.mining.methods import Margin, MiningMethod, mining_method
+from bitextkit.mining.methods import AutoMining, Margin, MiningMethod, mining_method
 from bitextkit.results.bitext import Bitext, BitextLike
+from bitextkit.results.document import Pairing
 from bitextkit.results.lexicon import Lexicon
+from bitextkit.runs.adding.beads import align_additions
+from bitextkit.runs.adding.documents import Combined, combine
+from bitextkit.runs.adding.earlier import EarlierRun, read_earlier
 from bitextkit.runs.corrections import gather_corrections, with_checked_links
-from bitextkit.runs.folder import UNPLACED, check_replaceable, holds_corrections, run_files, write_manifest
+from bitextkit.runs.folder import (
+    UNPLACED,
+    check_replaceable,
+    finish_publishing,
+    holds_corrections,
+    origin_of,
+    publishing,
+    read_manifest,
+    read_run,
+    run_files,
+    write_manifest,
+)
 from bitextkit.runs.report import report_lines
 from bitextkit.runs.result import Leftover, Run
 from bitextkit.runs.resume import fingerprint, journaling, work_folder
 from bitextkit.runs.selection import select, with_the_rest
 from bitextkit.sentences.align import align_sentences
 from bitextkit.sentences.corrections import Fixed, Placed
-from bitextkit.sentences.methods import SentenceMethod, sentence_method
+from bitextkit.sentences.methods import AutoSentences, SentenceMethod, sentence_method
 from bitextkit.text.dictionary import Dictionary
 from bitextkit.vectors.protocol import EncoderLike
-from bitextkit.words.model import WordModel, train_words
+from bitextkit.words.model import WordModel, load_model, train_words
 
+_THRESHOLD = 0.5
 _WORTH_RESUMING = 4_000  # Sentences.
 _LEAST_LISTED = 0.1  # Mined pairs under this are left over as single sentences.
 
 
-def _check_folder(folder: Path, inputs: tuple[PathLike, PathLike]) -> None:
+@dataclass(frozen=True)
+class Settings:
+    """The arguments of `run` that do not say what to read."""
+
+    add: bool
+    threshold: float | None
+    keep_all: bool
+    method: str | SentenceMethod | MiningMethod
+    reordered: bool | None
+    fixed: Fixed | None
+    comparable: bool
+    evidence: Evidence
+
+    def __post_init__(self) -> None:
+        if self.threshold is not None:
+            check_probability(self.threshold, "threshold")
+        if self.comparable and (self.reordered or self.fixed is not None):
+            option = "reordered" if self.reordered else "fixed"
+            raise BitextkitError(f"Mining finds pairs in any order. Leave out --{option}.")
+        self.resolved_method()
+
+    def resolved_method(self) -> Any:
+        resolve: Any = mining_method if self.comparable else sentence_method
+        return resolve(self.method)
+
+
+class Given(NamedTuple):
+    """The documents that were read for a run."""
+
+    pairing: Pairing
+    errors: Sequence[BitextkitError]
+    passed_over: Sequence[tuple[str, str]]
+    warnings: Sequence[str] = ()
+    """Those that were given before the run began."""
+
+
+def check_folder(folder: Path, inputs: Sequence[PathLike]) -> None:
     check_output_folder(folder)
     for given in inputs:
         if Path(given).is_dir() and folder.resolve().is_relative_to(Path(given).resolve()):
@@ -43,28 +97,45 @@ def _check_folder(folder: Path, inputs: tuple[PathLike, PathLike]) -> None:
             )
     for path in run_files(folder):
         check_output(path, inputs)
-    check_replaceable(folder)
 
 
-def _mining_step(method: Any, threshold: float) -> Callable[..., Bitext]:
-    """Return a function that mines some document pairs, and puts every sentence into one bead."""
+def _check_nothing_is_lost(folder: Path, pairing: Pairing) -> None:
+    """A folder that grew by additions may be the only place that has all its documents."""
+    manifest = read_manifest(folder) or {}
+    if "languages" in manifest:
+        raise BitextkitError(f"{folder} holds a run for each of several languages. Write to another folder.")
+    if manifest.get("added"):
+        given = {source.name for source, _ in pairing}
+        if absent := [name for name, _ in read_run(folder).documents if name not in given]:
+            raise BitextkitError(
+                f"{folder} was built up with --add, and this run would drop {listed(absent, 3)}. "
+                "Give --add, or write to another folder."
+            )
+
+
+def _pair_sentences(
+    settings: Settings, threshold: float, evidence: Evidence, pairing: Pairing, corrections: Placed | None
+) -> Bitext:
+    """Align or mine, and put every sentence into one bead."""
+    method = settings.resolved_method()
+    if not settings.comparable:
+        fixed = corrections or None
+        return align_sentences(pairing, method=method, reordered=settings.reordered, fixed=fixed, **evidence._asdict())
     from bitextkit.mining.mine import mine
 
-    method = mining_method(method)
+    if corrections:
+        raise BitextkitError("These documents have corrections, which mining cannot keep. Write to another folder.")
     least = None if isinstance(method, Margin) else min(threshold, _LEAST_LISTED)
-    return lambda pairing, **evidence: with_the_rest(mine(pairing, method=method, threshold=least, **evidence))
+    return with_the_rest(mine(pairing, method=method, threshold=least, **evidence._asdict()))
 
 
-def _sentence_step(
-    method: Any, reordered: bool, fixed: Fixed | None, comparable: bool, threshold: float, folder: Path
-) -> Callable[..., Bitext]:
-    if not comparable:
-        return partial(align_sentences, method=sentence_method(method), reordered=reordered)
-    if reordered or fixed is not None:
-        raise BitextkitError(f"Mining finds pairs in any order. Leave out --{'reordered' if reordered else 'fixed'}.")
-    if holds_corrections(folder) or (folder / UNPLACED).exists():
-        raise BitextkitError(f"{folder} holds corrections, which mining cannot keep. Write to another folder.")
-    return _mining_step(method, threshold)
+def _with_earlier_model(settings: Settings, folder: Path) -> Evidence:
+    """A few new documents have little to teach each other."""
+    evidence = settings.evidence
+    is_default = isinstance(settings.resolved_method(), AutoSentences | AutoMining)
+    if evidence.model or not is_default or not (folder / "words.model").exists():
+        return evidence
+    return evidence._replace(model=load_model(folder / "words.model"))
 
 
 def _write_words(draft: Path, corpus: Bitext, evidence: Evidence) -> Lexicon:
@@ -79,7 +150,8 @@ def _write_words(draft: Path, corpus: Bitext, evidence: Evidence) -> Lexicon:
     model.save(draft / "words.model")
     links = with_checked_links(model.align_all(corpus), corpus)
     del model  # The lexicon needs its memory.
-    links.write(draft / "links.jsonl")
+    names = corpus.document_names()
+    write_lines(draft / "links.jsonl", (line for shard in links.shards() for line in link_lines(shard(), names)))
     return build_lexicon(corpus, links)
 
 
@@ -97,18 +169,78 @@ def _write_the_rest(draft: Path, done: Run, corrections: Placed | None) -> None:
     write_lines(draft / "leftover.tsv", map(_leftover_line, done.leftovers))
     done.lexicon.write(draft / "lexicon.tsv")
     write_lines(draft / "report.html", report_lines(done))
-    write_manifest(draft, done.threshold, len(corrections or ()))
 
 
+def _earlier_run(folder: Path, settings: Settings) -> EarlierRun | None:
+    finish_publishing(folder)
+    check_replaceable(folder)
+    if settings.add and run_files(folder):
+        return read_earlier(folder)
+    if settings.comparable and (holds_corrections(folder) or (folder / UNPLACED).exists()):
+        raise BitextkitError(f"{folder} holds corrections, which mining cannot keep. Write to another folder.")
+    return None
+
+
+def _all_documents(given: Pairing, earlier: EarlierRun | None, folder: Path) -> Combined:
+    if earlier:
+        return combine(earlier, given, folder)
+    _check_nothing_is_lost(folder, given)
+    origins = [" ".join(origin_of(document, folder) for document in pair) for pair in given]
+    return Combined(given, set(range(len(given))), origins)
+
+
+def run_documents(read: Callable[[], Given], folder: Path, settings: Settings) -> Run:
+    """The documents are `read` once the folder is known to be free."""
+    with recording_warnings() as warnings, work_folder(folder) as work:
+        earlier = _earlier_run(folder, settings)
+        stored = earlier.manifest if earlier else {}
+        threshold = stored.get("threshold", _THRESHOLD) if settings.threshold is None else settings.threshold
+        keep_all = settings.keep_all or stored.get("keep_all", False)
+        given = read()
+        unreadable = list(map(str, given.errors))
+        for message in unreadable:
+            warn(message)
+        combined = _all_documents(given.pairing, earlier, folder)
+        pairing = combined.pairing
+        corrections = gather_corrections(settings.fixed, folder, pairing.pairs)
+        job = None
+        if sum(len(side) for pair in pairing for side in pair) >= _WORTH_RESUMING:
+            job = fingerprint([pairing.pairs, corrections, repr(stored), replace(settings, fixed=None)])
+        with journaling(work, job), publishing(folder, work) as draft:
+            if earlier:
+                align = partial(_pair_sentences, settings, threshold, _with_earlier_model(settings, folder))
+                aligned = align_additions(earlier, combined, corrections, align)
+            else:
+                aligned = _pair_sentences(settings, threshold, settings.evidence, pairing, corrections)
+            settled, as_written = earlier.settled(aligned) if earlier else (None, None)
+            corpus, leftovers = select(
+                pairing, aligned, threshold, keep_all=keep_all, mined=settings.comparable, settled=settled,
+                as_written=as_written,
+            )  # fmt: skip
+            lexicon = _write_words(draft, corpus, settings.evidence)
+            done = Run(
+                pairing, aligned, corpus, leftovers, lexicon, unreadable, given.passed_over, threshold, folder,
+                [*given.warnings, *warnings],
+            )  # fmt: skip
+            _write_the_rest(draft, done, corrections)
+            write_manifest(
+                draft, threshold=threshold, keep_all=keep_all, corrected_rows=len(corrections or ()),
+                added=earlier is not None, origins=combined.origins, pairing_scores=list(map(float, pairing.scores)),
+            )  # fmt: skip
+    return done
+
+
+@checked_keywords
 def run(
     source: PathLike,
     target: PathLike,
     output: PathLike,
     *,
-    threshold: float = 0.5,
+    add: bool = False,
+    threshold: float | None = None,
     keep_all: bool = False,
     method: str | SentenceMethod | MiningMethod = "auto",
-    reordered: bool = False,
+    reordered: bool | None = None,
     fixed: Fixed | None = None,
     comparable: bool = False,
     dictionary: Dictionary = (),
@@ -135,49 +267,29 @@ def run(
 ) -> Run:
     """Take two files or two folders through the whole chain, and write the results into the folder `output`.
 
-    Pairs that score under `threshold` go to leftover.tsv, and so does junk, unless `keep_all`.
-    Files in a folder that cannot be read do not
-    stop the run; they are listed in its report and in `Run.unreadable`. `comparable` documents are mined, not
-    aligned. The arguments up to `threads` are those of `align_sentences` or `mine`, and the rest those of `read_pairs`.
-    Only an earlier run's untouched files are replaced, and its corrections are kept.
-    After a kill, the same call goes on from the shards that were finished.
+    Pairs that score under `threshold` (0.5) go to leftover.tsv, and so does junk, unless `keep_all`. With `add`, the
+    documents join those of the run in `output`, which keeps its pairs, and its `threshold` unless one is given.
+    Files in a folder that cannot be read do not stop the run; they are listed in its report and in `Run.unreadable`.
+    `comparable` documents are mined, not aligned. The arguments up to `threads` are those of `align_sentences` or
+    `mine`, and the rest those of `read_pairs`. Only an earlier run's untouched files are replaced, and its corrections
+    are kept. After a kill, the same call goes on from the shards that were finished.
     """
-    check_probability(threshold, "threshold")
     folder = Path(output)
-    _check_folder(folder, (source, target))
+    check_folder(folder, (source, target))
     evidence = Evidence.of(dictionary, parallel, model, encoder)
-    pair_sentences = _sentence_step(method, reordered, fixed, comparable, threshold, folder)
-    errors: list[BitextkitError] = []
-    with recording_warnings() as warnings, use_threads(threads), work_folder(folder) as work:
+    settings = Settings(add, threshold, keep_all, method, reordered, fixed, comparable, evidence)
+
+    def read() -> Given:
+        errors: list[BitextkitError] = []
         pairing = read_pairs(
             source, target, presplit=presplit, format=format, source_glob=source_glob, target_glob=target_glob,
             source_language=source_language, target_language=target_language, encoding=encoding, by=by, pairs=pairs,
             window=window, dates=dates, translation=translation, back_translation=back_translation, times=times,
-            labels=labels, vectors=vectors, on_error=errors.append, **evidence._asdict(),
+            labels=labels, vectors=vectors, on_error=errors.append, allow_none=add and bool(run_files(folder)),
+            **evidence._asdict(),
         )  # fmt: skip
-        unreadable = list(map(str, errors))
-        for message in unreadable:
-            warn(message)
-        corrections = gather_corrections(fixed, folder, pairing.pairs)
-        if corrections:
-            pair_sentences = partial(pair_sentences, fixed=corrections)
-        job = None
-        if sum(len(side) for pair in pairing for side in pair) >= _WORTH_RESUMING:
-            job = fingerprint(
-                [pairing.pairs, threshold, method, reordered, corrections, comparable, keep_all, *evidence]
-            )
-        with journaling(work, job), open_output_folder(folder, work) as draft:
-            aligned = pair_sentences(pairing, **evidence._asdict())
-            corpus, leftovers = select(pairing, aligned, threshold, keep_all=keep_all, mined=comparable)
-            lexicon = _write_words(draft, corpus, evidence)
-            sides = {"source": source, "target": target}
-            ignored = [(side, name) for side, path in sides.items() for name in passed_over(path)]
-            done = Run(
-                pairing, aligned, corpus, leftovers, lexicon, unreadable, ignored, threshold, folder, list(warnings)
-            )
-            _write_the_rest(draft, done, corrections)
-            check_replaceable(folder)  # A long run leaves time to edit the files of the last one.
-            outdated = [path for path in run_files(folder) if not (draft / path.name).exists()]
-        for path in outdated:  # The last run's model would pass for this one's.
-            path.unlink()
-    return done
+        sides = {"source": source, "target": target}
+        return Given(pairing, errors, [(side, name) for side, path in sides.items() for name in passed_over(path)])
+
+    with use_threads(threads):
+        return run_documents(read, folder, settings)

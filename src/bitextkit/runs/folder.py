@@ -3,6 +3,9 @@
 import hashlib
 import json
 import os
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,8 +17,9 @@ from bitextkit.formats.alignments.review_json import read_review
 from bitextkit.formats.alignments.review_rows import bitext_to_review
 from bitextkit.formats.bitexts.read import read_bitext
 from bitextkit.formats.io.reading import read_lines
-from bitextkit.formats.io.writing import write_lines
+from bitextkit.formats.io.writing import open_output_folder, write_lines
 from bitextkit.results.bitext import Bitext
+from bitextkit.results.document import Document
 from bitextkit.results.review import Review
 
 _KIND = "bitextkit run"
@@ -34,6 +38,8 @@ FILES = {
     "report.html": "What was read, aligned and left over.",
     MANIFEST: "The folder's format, and a checksum of each file.",
 }
+_FINISHED = ".bitextkit-finished"
+"""Holds a run's files from when all are whole until all are in their places."""
 _COPYING_SECONDS = 2  # The files of a folder that was copied are not quite of one age.
 
 
@@ -43,7 +49,7 @@ def run_files(folder: PathLike) -> list[Path]:
     return [path for path in paths if os.path.lexists(path)]
 
 
-def _read_manifest(folder: Path) -> dict[str, Any] | None:
+def read_manifest(folder: Path) -> dict[str, Any] | None:
     """Return None if no run wrote this folder."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
@@ -60,23 +66,24 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def write_manifest(folder: Path, threshold: float, corrected_rows: int) -> None:
+def origin_of(document: Document, folder: Path) -> str:
+    """Return a short hash of where a document lies, by which it is known again. The folder is passed on to others."""
+    place = Path(document.path).resolve()
+    with suppress(ValueError):  # Another drive.
+        place = Path(os.path.relpath(place, folder.resolve()))
+    return hashlib.sha256(os.fsencode(place.as_posix())).hexdigest()[:8]
+
+
+def write_manifest(folder: Path, **fields: object) -> None:
     """The folder's other files must be finished."""
     checksums = {path.name: _checksum(path) for path in run_files(folder)}
-    manifest = {
-        "format": _KIND,
-        "version": _VERSION,
-        "bitextkit": __version__,
-        "threshold": threshold,
-        "corrected_rows": corrected_rows,
-        "sha256": checksums,
-    }
+    manifest = {"format": _KIND, "version": _VERSION, "bitextkit": __version__, **fields, "sha256": checksums}
     write_lines(folder / MANIFEST, [json.dumps(manifest, indent=2)])
 
 
 def holds_corrections(folder: Path) -> bool:
     """Whether the folder's alignment.json has any of a person's work. Version 1 kept only edited text."""
-    manifest = _read_manifest(folder)
+    manifest = read_manifest(folder)
     alignment = folder / "alignment.json"
     if manifest is None or not alignment.is_file():
         return False
@@ -98,10 +105,10 @@ def _is_as_written(path: Path, manifest: dict[str, Any]) -> bool:
     return path.name != UNPLACED and path.stat().st_mtime <= written + _COPYING_SECONDS
 
 
-def check_replaceable(folder: Path) -> None:
+def check_replaceable(folder: Path, but: Collection[str] = ()) -> None:
     """Refuse a folder in which a run would replace or delete anything but an earlier run's untouched files."""
-    paths = run_files(folder)
-    manifest = _read_manifest(folder)
+    paths = [path for path in run_files(folder) if path.name not in but]
+    manifest = read_manifest(folder)
     if paths and manifest is None:
         raise BitextkitError(
             f"{folder} holds {listed([path.name for path in paths])}, which no run wrote and this one would replace. "
@@ -115,12 +122,44 @@ def check_replaceable(folder: Path) -> None:
         )
 
 
+def finish_publishing(folder: Path) -> None:
+    """Move a finished run's files into their places, from wherever a kill stopped that. The manifest goes last."""
+    finished = folder / _FINISHED
+    manifest = read_manifest(finished)
+    if manifest is not None:
+        waiting = sorted(run_files(finished), key=lambda path: path.name == MANIFEST)
+        check_replaceable(folder, but=manifest["sha256"].keys() - {path.name for path in waiting})
+        for path in run_files(folder):
+            if path.name not in (MANIFEST, *manifest["sha256"]):  # The last run's model would pass for this one's.
+                path.unlink()
+        for path in waiting:
+            if (folder / path.name).is_file():
+                shutil.copymode(folder / path.name, path)
+            path.replace(folder / path.name)
+    with suppress(FileNotFoundError):
+        finished.rmdir()
+
+
+@contextmanager
+def publishing(folder: Path, work: Path) -> Iterator[Path]:
+    """Give a draft for a run's files. One rename commits them all, so the next run finds the old ones or the new."""
+    with open_output_folder(folder / _FINISHED, work) as draft:
+        yield draft
+        check_replaceable(folder)  # A long run leaves time to edit the files of the last one.
+    finish_publishing(folder)
+
+
 def read_run(folder: PathLike) -> Review:
     """Read every bead of a run, also those that were left over, with the corrections that it was given."""
     folder = Path(folder)
-    manifest = _read_manifest(folder)
+    manifest = read_manifest(folder)
     if manifest is None:
         raise BitextkitError(f'{folder} is not a folder that "bitextkit run" wrote. Give one, or a file.')
+    if "languages" in manifest:
+        first, second, *_ = manifest["languages"]
+        raise BitextkitError(
+            f"{folder} holds a run for each language. Give one, such as {folder / f'{first}-{second}'}."
+        )
     if manifest["version"] > 1 or (folder / "alignment.json").exists():
         return read_review(folder / "alignment.json", encoding="utf-8")
     return _from_corpus_and_leftovers(folder)

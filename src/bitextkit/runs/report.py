@@ -264,7 +264,8 @@ class _Report:
 
 def _message_rows(run: Run, messages: Sequence[str]) -> Iterator[Cells]:
     """Paths are cut to start at the folders that were read, since a report is passed on to others."""
-    folders = [Path(document.path.removesuffix(document.name)) for document in run.pairing[0]]
+    documents = [*(document for pair in run.pairing for document in pair), *run.pairing.unpaired]
+    folders = map(Path, {document.path.removesuffix(document.name) for document in documents})
     parents = {f"{folder.parent}{os.sep}" for folder in folders if folder.is_absolute() and folder.parent.name}
     for message in messages:
         for parent in sorted(parents, key=len, reverse=True):

@@ -17,6 +17,8 @@ from bitextkit.runs.set_aside import set_aside_leftovers
 from bitextkit.sharding.paged import paged, rows_of
 from bitextkit.text.sentences import join_sentences
 
+NO_PARTNER = "document has no partner"
+
 
 def _plain_reason(bead: Bead, correction: Row | None, threshold: float) -> int:
     """Return why a bead is left over even if nothing is cleaned away."""
@@ -37,11 +39,10 @@ def _left_over(pairing: Pairing, aligned: Bitext, reasons: Ints) -> Iterator[Lef
 
 
 def _unpaired(pairing: Pairing) -> Iterator[Leftover]:
-    reason = "document has no partner"
     for document in pairing.unpaired_source:
-        yield from (Leftover(text, "", 0.0, reason, document.name, "") for text in document if text.strip())
+        yield from (Leftover(text, "", 0.0, NO_PARTNER, document.name, "") for text in document if text.strip())
     for document in pairing.unpaired_target:
-        yield from (Leftover("", text, 0.0, reason, "", document.name) for text in document if text.strip())
+        yield from (Leftover("", text, 0.0, NO_PARTNER, "", document.name) for text in document if text.strip())
 
 
 def _not_mined(mined: Bitext, side: int) -> Ints:
@@ -74,20 +75,22 @@ def select(
     keep_all: bool = False,
     mined: bool = False,
     settled: Bools | None = None,
+    as_written: Bools | None = None,
 ) -> tuple[Bitext, Sequence[Leftover]]:
     """Return the clean pairs that are probably right or that a person made, and all other text.
 
     With `keep_all` nothing is cleaned away. The `settled` beads were in an earlier corpus, and stay unless deleted.
+    Those that are `as_written` keep their bullets.
     """
     reasons = np.empty(len(aligned), np.int8)
     protected = np.zeros(len(aligned), bool)
-    verbatim = np.zeros(len(aligned), bool)
+    verbatim = np.zeros(len(aligned), bool) if as_written is None else as_written.copy()
     for number, bead in enumerate(aligned):
         correction = correction_of(aligned, bead)
         reasons[number] = _plain_reason(bead, correction, threshold)
         if correction:
             protected[number] = correction.decided
-            verbatim[number] = correction.edited or correction.has_checked_links
+            verbatim[number] |= correction.edited or correction.has_checked_links
     if settled is not None:
         reasons[settled & (reasons == LOW_SCORE)] = KEPT
         protected |= settled

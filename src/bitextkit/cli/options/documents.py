@@ -11,9 +11,9 @@ from bitextkit.core.errors import counted, warn
 from bitextkit.documents.methods import WAYS
 
 
-def add_documents_to_read(parser: ArgumentParser, source: str, target: str) -> None:
+def add_documents_to_read(parser: ArgumentParser, source: str, target: str, needs_target: bool = True) -> None:
     parser.add_argument("source", type=InputFiles, metavar="SOURCE", help=source)
-    parser.add_argument("target", type=InputFiles, metavar="TARGET", help=target)
+    parser.add_argument("target", type=InputFiles, metavar="TARGET", nargs=None if needs_target else "?", help=target)
     parser.add_argument("--presplit", action="store_true", help="each line is a sentence")
     for side in ("source", "target"):
         parser.add_argument(f"--{side}-glob", metavar="PATTERN", help=f"read only the {side} files that match")

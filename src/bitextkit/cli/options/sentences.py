@@ -19,8 +19,8 @@ from bitextkit.cli.options.paths import InputFiles, InputPath
 from bitextkit.sentences.methods import SENTENCE_METHODS
 
 
-def add_sentence_options(parser: ArgumentParser, more_methods: Iterable[str] = ()) -> None:
-    add_documents_to_read(parser, "a text, HTML or subtitle file, or a folder of them", "its translation")
+def add_sentence_options(parser: ArgumentParser, more_methods: Iterable[str] = (), needs_target: bool = True) -> None:
+    add_documents_to_read(parser, "a text, HTML or subtitle file, or a folder of them", "its translation", needs_target)
     parser.add_argument(
         "--method",
         choices=[*dict.fromkeys([*SENTENCE_METHODS, *more_methods])],

@@ -23,10 +23,15 @@ function tsvText({ rows }) {
 function tmxText({ about, rows }) {
   const languages = SIDES.map((side, n) => xmlText(about.languages[n] ?? `und-x-${side}`));
   const units = rows.flatMap((row, number) => {
-    const variant = (side, n) => `      <tuv xml:lang="${languages[n]}"><seg>${xmlText(sideText(row[side]))}</seg></tuv>`;
+    const names = about.documents[row.document];
+    const named = (name) => `<prop type="x-document">${xmlText(name)}</prop>`;
+    const variant = (side, n) =>
+      `      <tuv xml:lang="${languages[n]}">${names[n] === names[0] ? "" : named(names[n])}` +
+      `<seg>${xmlText(sideText(row[side]))}</seg></tuv>`;
     const variants = SIDES.flatMap((side, n) => (hasText(row[side]) ? [variant(side, n)] : []));
-    const score = `      <prop type="x-score">${scoreText(row)}</prop>`;
-    return variants.length ? [`    <tu tuid="${number + 1}">`, score, ...variants, "    </tu>"] : [];
+    const properties = [`      <prop type="x-score">${scoreText(row)}</prop>`];
+    if (names[0]) properties.push(`      ${named(names[0])}`);
+    return variants.length ? [`    <tu tuid="${number + 1}">`, ...properties, ...variants, "    </tu>"] : [];
   });
   const header =
     '  <header creationtool="bitextkit" creationtoolversion="review page" segtype="sentence" o-tmf="bitextkit" ' +

@@ -1,0 +1,1 @@
+"""One tree of documents in several languages."""
