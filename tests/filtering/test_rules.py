@@ -51,6 +51,10 @@ def test_numbers_that_disagree(source, target):
     ("source", "target"),
     [
         ("14 people", "၁၄ ယောက်"),
+        ("In 2006", "၂ဝဝ၆ ခုနှစ်"),
+        ("In 2016", "၂ ၀ ၁ ၆ ခု နှစ်"),
+        ("1,500 in all", "1500 en tout"),
+        ("1 , 500 in all", "1500 en tout"),
         ("14 people", "۱۴ لوگ"),
         ("14 people", "１４人"),
         ("14 people", "quatorze personnes"),

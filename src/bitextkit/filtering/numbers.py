@@ -23,6 +23,9 @@ _GROUP = re.compile("[0-9]+")
 _MOST_DIGITS = 18  # Longer runs of digits are compared as text.
 _MOST_NUMBERS = 50  # A side with more is a table, and comparing each with each would take long.
 _UNSPACED = re.compile(f"[{HAN}{MYANMAR}{THAI_AND_LAO}\u1780-\u17ff]")
+# Myanmar's letter wa looks like its zero, and is often typed for it.
+_WA_FOR_ZERO = re.compile(r"(?<=[၀-၉])(?: ?[,.]? ?ဝ(?![\u102b-\u103e]))+")
+_BLANK_IN_NUMBER = re.compile(r"(?<=\d) (?=\d|[.,] \d)|(?<=\d [.,]) (?=\d)")
 _UNIT = re.compile(r" ?([^\W\d]+|%)")
 
 _POWERS = dict.fromkeys("千천", 10**3) | dict.fromkeys("万萬만", 10**4) | dict.fromkeys("億亿억", 10**8)
@@ -238,7 +241,7 @@ def _any_unexplained(numbers: Sequence[_Number], side: _Side, other: _Side) -> b
     return any(not _is_spelt(number, other_words) and not is_converted(number) for number in numbers)
 
 
-def numbers_differ(source_text: str, target_text: str) -> bool:
+def _differ(source_text: str, target_text: str) -> bool:
     if not _DIGIT.search(source_text) or not _DIGIT.search(target_text):
         return False
     if _NUMBER.findall(source_text) == _NUMBER.findall(target_text) != []:
@@ -254,3 +257,12 @@ def numbers_differ(source_text: str, target_text: str) -> bool:
     if source_currencies and target_currencies and source_currencies != target_currencies:
         return False  # No rate of exchange is known.
     return _any_unexplained(source_only, source, target) and _any_unexplained(target_only, target, source)
+
+
+def _mended(text: str) -> str:
+    """Return the text with whole numbers, in case a tokeniser has cut them up or a letter stands for a zero."""
+    return _BLANK_IN_NUMBER.sub("", _WA_FOR_ZERO.sub(lambda zeros: zeros[0].replace("ဝ", "၀"), text))
+
+
+def numbers_differ(source: str, target: str) -> bool:
+    return _differ(source, target) and _differ(_mended(source), _mended(target))
