@@ -32,6 +32,7 @@ def named(text):
         ("https://example.org/a https://example.org/b", "https://ur.example.org/a https://ur.example.org/b"),
         ("p.php?id=1&lang=en p.php?id=2&lang=en", "p.php?id=1&lang=my p.php?id=2&lang=my"),
         ("english/1.txt english/2.txt english/3.txt", "cebuano/1.txt cebuano/2.txt cebuano/3.txt"),
+        ("41MATWEB.SFM 091SAWEB.SFM 66JUDWEB.SFM", "70-MATmya.usfm JUDSON091SA.SFM JUDMYA.SFM"),
     ],
 )
 def test_language_markers_anywhere_in_a_name(sources, targets):
@@ -52,6 +53,20 @@ def test_hidden_names(options):
     pairing = bk.pair_documents(SOURCES, TARGETS, **options)
     assert names(pairing) == RIGHT and min(pairing.scores) >= 0.5
     assert sorted(document.name for document in pairing.unpaired) == ["s0", "s1", "s2", "t27", "t28", "t29"]
+
+
+@pytest.mark.parametrize("by", ["auto", "content"])
+def test_a_shared_passage_is_no_translation(by):
+    named_alike = [replace(document, name=document.name.replace("t", "s")) for document in TARGETS]
+    sources = [*SOURCES[3:], bk.Document(SOURCE[:20], "lone"), bk.Document(SOURCE[40:60], "original")]
+    targets = [
+        *(document for document in named_alike if int(document.name[1:]) < 27),
+        bk.Document([*TARGET[:3], *TARGET[20:37]], "quoting"),
+        bk.Document(TARGET[40:60], "renamed"),
+    ]
+    pairing = bk.pair_documents(sources, targets, by=by, parallel=SEED)
+    assert [document.name for document in pairing.unpaired] == ["lone", "quoting"]
+    assert ("original", "renamed") in names(pairing)
 
 
 def test_content_ignores_names_and_auto_trusts_them():

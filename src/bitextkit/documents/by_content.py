@@ -1,15 +1,21 @@
 """Pairing documents by their content: mine all their sentences, and let each pair of sentences vote.
 
-score = votes^2 / (votes^2 + (the runner-up's votes)^2 + 0.2^2 * (the shorter document's sentences + 3))
+    lead = votes^2 / (votes^2 + (the runner-up's votes)^2 + 0.2^2 * (the shorter document's sentences + 3))
+    coverage = the geometric mean of the two documents' shares of letters that lie in mined or copied sentences
+    score = min(lead, coverage^2 / (coverage^2 + passage^2)),  passage = 0.3 * (the usual coverage)^3
+
+The usual coverage is that of the pairs that are known, or the median of those with a lead of 0.5, if that is higher. So
+among full translations a shared title or passage is not enough, while among loosely comparable news it may be.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Ints
+from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.errors import collecting_warnings
 from bitextkit.core.matching import Candidates, one_to_one
 from bitextkit.documents.by_length import by_lengths
@@ -22,7 +28,7 @@ from bitextkit.mining.corpus import Corpora, Corpus, ScoredCandidates, best_runn
 from bitextkit.mining.dense_retrieval import with_vectors
 from bitextkit.mining.mine import facing
 from bitextkit.results.bitext import Bitext, as_bitext
-from bitextkit.results.document import DocumentPair
+from bitextkit.results.document import Document, DocumentPair
 from bitextkit.results.places import documents_of, sizes_of, starts_of
 from bitextkit.sentences.align import align_sentences
 from bitextkit.words.counts import WordPairs
@@ -33,6 +39,7 @@ _MOST_EACH = 200
 _BOILERPLATE = 3  # A sentence that stands in so many documents says nothing of any.
 _COPY_VOTE = 0.3
 _DOUBT = 0.2
+_PASSAGE = 0.3  # Among full translations, the coverage that scores 0.5.
 _ENOUGH_SHARE = 0.7
 _ENOUGH_PAIRS = 500
 _RETRIES = 5
@@ -40,13 +47,22 @@ _LEAST_PROGRESS = 1.1
 _PLAUSIBLE = 0.05
 _MOST_ALIGNED = 4000  # Sentences.
 
+_Texts = tuple[Sequence[str], Sequence[str]]
 _Owners = tuple[Ints, Ints]
 """For each side, each sentence's document."""
 
 
-def _openings(side: DatedDocuments, count: int) -> tuple[Corpus, Ints]:
+class _Guesses(NamedTuple):
+    """Pairs of documents, the best first."""
+
+    pairs: Candidates
+    leads: Floats
+    coverages: Floats
+
+
+def _openings(side: DatedDocuments, paired: Iterable[Document], count: int) -> tuple[Corpus, Ints]:
     """Return each document's first sentences that are not boilerplate, and each one's document."""
-    frequencies = Counter(text for document in side.documents for text in set(document.sentences))
+    frequencies = Counter(text for document in chain(side.documents, paired) for text in set(document.sentences))
     openings = []
     for document in side.documents:
         distinctive = (text for text in document.sentences if frequencies[text] < _BOILERPLATE)
@@ -56,8 +72,23 @@ def _openings(side: DatedDocuments, count: int) -> tuple[Corpus, Ints]:
     return corpus, owners[corpus.origins]
 
 
-def _vote(corpora: Corpora, owners: _Owners, rounds: Iterator[Round]) -> ScoredCandidates:
-    """Return pairs of documents, the best first."""
+def _coverages(
+    corpora: Corpora, owners: _Owners, documents: Candidates, sentences: Candidates, probabilities: Floats
+) -> Floats:
+    """Return the coverage of each pair of `documents`, which are one to one, by the pairs of `sentences`."""
+    partners = np.full(owners[0].max() + 1, -1)
+    partners[documents.source] = documents.target
+    between_partners = partners[owners[0][sentences.source]] == owners[1][sentences.target]
+    shares = []
+    for side in (0, 1):
+        letters = corpora[side].letter_counts
+        translated = np.bincount(sentences[side], probabilities * between_partners, len(letters)).clip(max=1)
+        share = np.bincount(owners[side], translated * letters) / np.bincount(owners[side], letters).clip(min=1)
+        shares.append(share[documents[side]])
+    return np.sqrt(shares[0] * shares[1])
+
+
+def _vote(corpora: Corpora, owners: _Owners, rounds: Iterator[Round]) -> _Guesses:
     source, target = corpora
     sentences, probabilities = last_round(rounds, "Pairing by content").candidates
     _, source_copies, target_copies = np.intersect1d(source.hashes, target.hashes, return_indices=True)
@@ -69,12 +100,24 @@ def _vote(corpora: Corpora, owners: _Owners, rounds: Iterator[Round]) -> ScoredC
     pairs = Candidates(votes.source.astype(np.int64), votes.target.astype(np.int64))
     runner_up = np.maximum(*(best_runner_up(side, votes.counts, 0) for side in pairs))
     sizes = np.minimum(np.bincount(owners[0])[pairs.source], np.bincount(owners[1])[pairs.target])
-    scores = votes.counts**2 / (votes.counts**2 + runner_up**2 + _DOUBT**2 * (sizes + 3))
-    return ScoredCandidates(pairs, scores).take(one_to_one(pairs, scores))
+    leads = votes.counts**2 / (votes.counts**2 + runner_up**2 + _DOUBT**2 * (sizes + 3))
+    pairs, leads = ScoredCandidates(pairs, leads).take(one_to_one(pairs, leads))
+    shared = Candidates(*np.hstack([sentences, (source_copies, target_copies)]))
+    return _Guesses(pairs, leads, _coverages(corpora, owners, pairs, shared, np.append(probabilities, in_window)))
 
 
-def _align_sample(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Bitext:
-    """Return the likely beads of a sample of the documents."""
+def _scores(guesses: _Guesses, known_coverage: float) -> Floats:
+    leading = guesses.coverages[guesses.leads >= 0.5]
+    usual_coverage = max(known_coverage, float(np.median(leading)) if len(leading) else 0)
+    if not usual_coverage:
+        return guesses.leads
+    passage = _PASSAGE * usual_coverage**3
+    squares = guesses.coverages**2
+    return np.minimum(guesses.leads, squares / (squares + passage**2))
+
+
+def _sample(pairs: Iterable[_Texts]) -> list[_Texts]:
+    """Return the openings of the first pairs of documents."""
     sample = []
     size = 0
     for source, target in pairs:
@@ -82,8 +125,18 @@ def _align_sample(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Bitex
             break
         sample.append((source[:_MOST_EACH], target[:_MOST_EACH]))
         size += min(len(source), _MOST_EACH)
+    return sample
+
+
+def _likely_beads(sample: list[_Texts]) -> Bitext:
     with collecting_warnings():  # These are trials, and many are expected to be unrelated.
         return align_sentences(sample).above(0.5) if sample else as_bitext([])
+
+
+def _coverage_by_beads(sample: list[_Texts], beads: Bitext) -> float:
+    aligned = sum(len(pair.source) + len(pair.target) for pair in beads if pair.source and pair.target)
+    whole = sum(len(sentence) for texts in sample for sentence in chain(*texts))
+    return aligned / max(whole, 1)
 
 
 def _seed_sentences(corpora: Corpora, owners: _Owners, documents: Candidates) -> ScoredCandidates:
@@ -92,7 +145,7 @@ def _seed_sentences(corpora: Corpora, owners: _Owners, documents: Candidates) ->
     sources, targets = (
         [corpora[side].sentences[start:stop] for start, stop in spans[side].tolist()] for side in (0, 1)
     )
-    beads = _align_sample(zip(sources, targets, strict=True))
+    beads = _likely_beads(_sample(zip(sources, targets, strict=True)))
     beads = beads.select((sizes_of(beads.places, 0) == 1) & (sizes_of(beads.places, 1) == 1))
     rows = []
     for side in (0, 1):
@@ -105,27 +158,30 @@ def by_content(sides: Sequence[DatedDocuments], evidence: Evidence, known: Seque
     """The `known` pairs teach words. While many documents stay alone, so do the likeliest pairs, once aligned."""
     document_counts = [len(side.documents) for side in sides]
     count = int(np.clip(_SENTENCES // max(document_counts), _FEWEST_EACH, _MOST_EACH))
-    (source, source_owners), (target, target_owners) = (_openings(side, count) for side in sides)
+    source, source_owners = _openings(sides[0], (pair.source for pair in known), count)
+    target, target_owners = _openings(sides[1], (pair.target for pair in known), count)
     if not len(source) or not len(target):
         return []
     owners = source_owners, target_owners
     evidence = facing(evidence, sides[0].documents, sides[1].documents)
     corpora = with_vectors((source, target), evidence.encoder)
-    aligned = _align_sample((pair.source.sentences, pair.target.sentences) for pair in known)
+    known_sample = _sample((pair.source.sentences, pair.target.sentences) for pair in known)
+    aligned = _likely_beads(known_sample)
     miner = Miner(corpora, prior_of(corpora, evidence, aligned=aligned))
-    pairs, scores = _vote(corpora, owners, miner.rounds())
+    guesses = _vote(corpora, owners, miner.rounds())
     enough = min(_ENOUGH_PAIRS, _ENOUGH_SHARE * min(document_counts))
-    guesses = None
+    of_like_lengths = None
     for _ in range(_RETRIES):
-        expected_before = scores.sum()
+        expected_before = guesses.leads.sum()
         if expected_before >= enough:
             break
-        guesses = guesses or by_lengths(corpora, owners)
-        likely = Candidates(*np.hstack([pairs.take(scores > _PLAUSIBLE), guesses]))
+        of_like_lengths = of_like_lengths or by_lengths(corpora, owners)
+        likely = Candidates(*np.hstack([guesses.pairs.take(guesses.leads > _PLAUSIBLE), of_like_lengths]))
         seeds = _seed_sentences(corpora, owners, likely.take(one_to_one(likely, np.zeros(len(likely.source)))))
         if not len(seeds.scores):
             break
-        pairs, scores = _vote(corpora, owners, miner.rounds(seeds))
-        if scores.sum() < expected_before * _LEAST_PROGRESS:
+        guesses = _vote(corpora, owners, miner.rounds(seeds))
+        if guesses.leads.sum() < expected_before * _LEAST_PROGRESS:
             break
-    return list(map(Match, pairs.source.tolist(), pairs.target.tolist(), scores.tolist()))
+    scores = _scores(guesses, _coverage_by_beads(known_sample, aligned))
+    return list(map(Match, guesses.pairs.source.tolist(), guesses.pairs.target.tolist(), scores.tolist()))
