@@ -11,7 +11,8 @@ from bitextkit.formats.io.zip_files import Package
 from bitextkit.results.document import Document
 
 _REMOVED = ("del", "moveFrom")
-_RUBY_TEXT = "rt"
+# Besides those: readings above the text, properties, and a second copy for older programs.
+_UNSEEN = frozenset([*_REMOVED, "rt", "rPr", "pPr", "Fallback"])
 _HEADERS_AND_FOOTERS = re.compile(r"(.*/)?(header|footer)\d*\.xml")
 _NOTES = re.compile(r"(?!.*glossary).*/(foot|end)notes\.xml")
 _STYLES = re.compile(r"(?!.*glossary).*/styles\d*\.xml")
@@ -40,7 +41,8 @@ def _parts(package: Package, pattern: re.Pattern[str]) -> list[Element]:
 
 
 class _WordWalker(Walker):
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: Package, roots: list[Element]) -> None:
+        """`roots` are the parts that will be walked."""
         self._notes = {
             (local_name(note), attribute(note, "id")): note for notes in _parts(package, _NOTES) for note in notes
         }
@@ -50,6 +52,9 @@ class _WordWalker(Walker):
             for style in styles.iterchildren("{*}style")
         }
         self._styles_hide = any(style.hidden for style in self._styles.values())
+        self._may_hide = self._styles_hide or any(
+            root.find(".//{*}vanish") is not None for root in (*roots, *self._notes.values())
+        )
 
     def _hides(self, run_properties: Element | None, paragraph: Element | None) -> bool:
         """A run's own setting outranks its character style, and that the paragraph's style."""
@@ -63,12 +68,12 @@ class _WordWalker(Walker):
     def is_hidden(self, element: Element) -> bool:
         name = local_name(element)
         if name == "r":
-            return self._hides(child(element, "rPr"), next(element.iterancestors("{*}p"), None))
+            return self._may_hide and self._hides(child(element, "rPr"), next(element.iterancestors("{*}p"), None))
         if name == "tr":
             return _below(element, "trPr", "del") is not None
         if name in ("anchor", "inline"):  # A drawing, such as a text box.
             return any(is_true(drawing.get("hidden")) for drawing in element.iterchildren("{*}docPr"))
-        return name in (*_REMOVED, _RUBY_TEXT, "rPr") or super().is_hidden(element)
+        return name in _UNSEEN
 
     def note_at(self, element: Element) -> Iterable[Element]:
         name = local_name(element)
@@ -79,7 +84,7 @@ class _WordWalker(Walker):
     def joins_next(self, paragraph: Element) -> bool:
         mark = _below(paragraph, "pPr", "rPr")
         removed = mark is not None and any(local_name(change) in _REMOVED for change in mark)
-        if not removed and not self._hides(mark, paragraph):
+        if not removed and not (self._may_hide and self._hides(mark, paragraph)):
             return False
         following = paragraph.getnext()
         while following is not None and local_name(following).endswith(("Start", "End")):  # Of a bookmark or a move.
@@ -93,8 +98,8 @@ def read_docx(file: DocumentFile) -> Document:
     body = read_part(package, main_part(package, "word/document.xml"))
     if local_name(body) != "document":
         raise package.broken
-    walker = _WordWalker(package)
-    paragraphs = list(walker.paragraphs(body))
     margins = _parts(package, _HEADERS_AND_FOOTERS)
+    walker = _WordWalker(package, [body, *margins])
+    paragraphs = list(walker.paragraphs(body))
     paragraphs += dict.fromkeys(text for margin in margins for text in walker.paragraphs(margin))
     return office_document(file, paragraphs)
