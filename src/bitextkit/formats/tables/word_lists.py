@@ -18,6 +18,7 @@ from bitextkit.results.lexicon import Lexicon
 _HUNALIGN = re.compile(r"\s+@\s+")
 _SEPARATORS = ("|||", ";", ",", "=", "|")
 _GLUED = re.compile(r"[^\W\d][,;=|][^\W\d]")
+_QUOTED_TAB = re.compile(r'(?:^|\t)"[^"\t]+\t[^"\t]+"(?:\t|$)')
 
 
 def _rows(lines: list[str]) -> list[list[str]]:
@@ -71,7 +72,7 @@ def read_dictionary(path: PathLike, *, encoding: str | None = None) -> list[tupl
     entries = []
     for number, (line, cells) in enumerate(zip(lines[start:], rows[start:], strict=True), start + 1):
         source, target = (cells[side].strip() if side < len(cells) else "" for side in sides)
-        if source and target:
+        if source and target and not _QUOTED_TAB.search(line):
             entries.append((source, target))
         elif line.strip():
             raise BitextkitError(

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from bitextkit.core.errors import BitextkitError, counted, warn
 from bitextkit.formats.documents.line_breaks import LINE_BREAK
 from bitextkit.formats.documents.office.paragraphs import office_document
@@ -16,6 +18,8 @@ from bitextkit.formats.io.zip_files import Package
 from bitextkit.results.document import Document
 
 _HIDDEN = re.compile(rb"""\shidden=["'](1|true)""")
+_TELLING_ROWS = 8
+_TELLING_CORRELATION = 0.8
 
 
 class _Hidden(NamedTuple):
@@ -67,6 +71,14 @@ def _shown_sheets(file: DocumentFile) -> Iterator[Sheet]:
         yield sheet
 
 
+def _lengths_agree(rows: list[list[str]], columns: list[int]) -> bool:
+    """Two columns whose lengths rise and fall together are a text and its translation (Gale and Church 1993)."""
+    lengths = np.array([[len(row[column]) for column in columns] for row in rows if all(row[n] for n in columns)])
+    if len(columns) != 2 or len(lengths) < _TELLING_ROWS or not lengths.std(axis=0).all():
+        return False
+    return bool(np.corrcoef(*lengths.T)[0, 1] > _TELLING_CORRELATION)
+
+
 def _texts(sheet: Sheet, name: str) -> list[str]:
     start, header = find_header(sheet.rows, by_line=False)
     titles = [cell for row in sheet.rows[: start - 1] for cell in row] if header else []
@@ -78,6 +90,8 @@ def _texts(sheet: Sheet, name: str) -> list[str]:
         if heading.role is not Role.ASIDE and any(letter.isalpha() for row in rows for letter in row[column])
     ]
     sides = [header[column] for column in columns if headings[column].language or headings[column].role in SIDES]
+    if not header and _lengths_agree(rows, columns):
+        sides = [str(column + 1) for column in columns]
     if sides[1:]:
         raise BitextkitError(
             f"{name} holds both languages: the sheet {sheet.name} has the columns {sides[0]} and {sides[1]}. Take it "
