@@ -300,6 +300,11 @@ def _samples(run: Run) -> Iterator[str]:
     beads = (run.corpus[number] for number in spread)
     pairs = ((bead.source, bead.target, bead.score) for bead in beads)
     yield from section("Pairs from across the corpus", ["Source", "Target", "Score"], pairs)
+    terms = ((term.source, term.target, term.occurrences, term.inconsistency) for term in run.glossary[:_TOP_WORDS])
+    headings = ["Term", "Translation", "Count", "Translated in more than one way"]
+    flagged = len(run.glossary.inconsistent)
+    note = f"glossary.tsv has {counted(len(run.glossary), 'term')}, with {flagged:,} translated in more than one way."
+    yield from section("The top of the glossary", headings, terms, anchor="glossary", note=note)
     strongest = nlargest(
         _TOP_WORDS, run.lexicon.entries, key=lambda entry: entry.links * entry.forward * entry.backward
     )

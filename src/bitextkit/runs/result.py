@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 from bitextkit.core.errors import counted, listed
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.document import Document, Pairing
-from bitextkit.results.lexicon import Lexicon
+from bitextkit.results.lexicon import Glossary, Lexicon
 from bitextkit.results.places import documents_of, sizes_of
 from bitextkit.results.scored_pairs import REASONS, REPEATED, UNTRANSLATED, WRONG_LANGUAGE
 
@@ -51,6 +51,7 @@ class Run:
     threshold: float
     folder: Path
     warnings: Sequence[str] = ()
+    glossary: Glossary = field(default_factory=Glossary)
 
     @cached_property
     def reasons(self) -> dict[Names, Counter[str]]:
