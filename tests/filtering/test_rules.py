@@ -74,6 +74,7 @@ def test_numbers_that_disagree(source, target):
         ("In March, 7 left.", "3月有七人离开。"),
         ("At 7 p.m.", "À 19 h"),
         ("At 7:30 pm", "Um 19.30 Uhr"),
+        ("At 3 p.m.", "Saa 9 mchana"),
         ("In the 1990s", "Dans les années 90"),
         ("In 2018", "ในปี 2561"),
         ("In 2019", "平成31年"),

@@ -48,6 +48,7 @@ _CALENDAR_GAPS = (543, 621, 622, 638, 639)
 # The same for the Ethiopian, Vikram, Minguo, Showa, Heisei and Reiwa years, which count only where an era is named.
 _ERA_GAPS = (7, 8, 56, 57, 1911, 1925, 1988, 2018)
 _ERA = re.compile(r"民國|民国|昭和|平成|令和|ዓ[./]ም|वि\. ?सं|संवत")
+_CLOCK_FROM_DAWN = re.compile(r"\bsaa [0-9]|[0-9] ?ሰ[ዓአ]ት")  # Swahili and Amharic count the hours from six.
 _CLOCK = re.compile(r"[0-9] ?(?:[ap]\.?m\b|h\b|h ?[0-9]|uhr|heure|:[0-9]|[時时点시])|o'clock")
 
 # The names of a unit, and its size in metric units, whatever their prefix.
@@ -158,6 +159,8 @@ def _is_spelt(number: _Number, words: str) -> bool:
 def _same_time(first: float, second: float, both_texts: str) -> bool:
     """Whether they are one hour on two clocks, or one year written in two ways."""
     low, high = sorted((first, second))
+    if high <= 24 and _CLOCK_FROM_DAWN.search(both_texts):
+        return (high - low) % 6 == 0
     if high <= 24:
         return high - low == 12 and bool(_CLOCK.search(both_texts))
     if not 1000 <= high <= 2700:
