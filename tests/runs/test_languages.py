@@ -57,6 +57,7 @@ def test_markers_that_need_care():
     assert paths_by_language("a.md b.en.md a.sw.md b.sw.md README.md", "en sw") == ["a.md b.en.md", "a.sw.md b.sw.md"]
     assert paths_by_language("a.md pt/a.md pt-BR/a.md", "en pt pt-BR") == ["a.md", "pt/a.md", "pt-BR/a.md"]
     assert paths_by_language("a.md pt/a.md pt-BR/a.md", "en pt") == ["a.md", "pt/a.md"]
+    assert paths_by_language("en/a.md de/a.md list.de.txt list.fr.txt", "en de") == ["en/a.md", "de/a.md"]
     assert paths_by_language("eng.txt tgl.txt fra.txt", "en fil") == ["eng.txt", "tgl.txt"]
     with pytest.raises(bk.BitextkitError, match="zh could be zh-CN, zh-TW"):
         paths_by_language("a.md zh-CN/a.md zh-TW/a.md", "en zh")
@@ -111,6 +112,12 @@ def test_a_tree_grows_and_is_corrected(cli, site):
     ]
 
 
+def test_a_pattern_can_leave_out_the_subfolders(cli, site):
+    site("site", "a.md", ROWS[:2])
+    assert "./*.md" in cli("pair", "site", "site/sw").error
+    assert cli("pair", "site", "site/sw", "--source-glob", "./*.md").lines[0].startswith("site/a.md\tsite/sw/a.md")
+
+
 def test_beads_that_disagree_have_rows_of_their_own():
     english = bk.Document(["One.", "Two.", "Three."], "a")
 
@@ -119,7 +126,7 @@ def test_beads_that_disagree_have_rows_of_their_own():
 
     first = aligned(["1", "2", "3"], [((n,), (n,)) for n in range(3)])
     second = aligned(["I II", "III"], [((0, 1), (0,)), ((2,), (1,))])
-    assert [[variant.text for variant in unit] for unit in joined_units([first, second])] == [
+    assert [[text for text, _, _ in unit] for unit in joined_units([first, second])] == [
         ["One.", "1", ""],
         ["One. Two.", "", "I II"],
         ["Two.", "2", ""],

@@ -45,7 +45,7 @@ def _read_sides(
     if both := source_files & target_files:
         raise BitextkitError(
             f"{min(both)} would be paired with itself. Give two folders, or choose each side's "
-            "files with --source-glob and --target-glob."
+            'files with --source-glob and --target-glob; "./*.md" leaves out subfolders.'
         )
     return sides
 

@@ -18,13 +18,8 @@ _DOCUMENT = "x-document"
 _DOCUMENT_PROPERTIES = (_DOCUMENT, "file")  # The second is OmegaT's.
 _UNITS_AT_ONCE = 100_000
 
-
-class Variant(NamedTuple):
-    """A translation unit's text in one language. A property of a variant outranks that of its unit."""
-
-    text: str
-    document: str
-    score: float | None = None
+Variant = tuple[str, str, float | None]
+"""A unit's text in one language, its document, and any score of its own. Named tuples take too long to make."""
 
 
 class _Unit(NamedTuple):
@@ -81,6 +76,8 @@ def _choose_groups(groups: list[list[str]], header_code: str, file: BitextFile) 
 
 
 def _variant(element: xml.Element, document: str) -> Variant:
+    if len(element) == 1 and element[0].tag == "seg":  # Nearly all are so.
+        return segment_text(element[0]), document, None
     segment = None
     score = None
     for child in element:
@@ -91,7 +88,7 @@ def _variant(element: xml.Element, document: str) -> Variant:
             score = score_of(child.text)
         elif segment is None and xml.local_name(child) == "seg":
             segment = child
-    return Variant(segment_text(segment), document, score)
+    return segment_text(segment), document, score
 
 
 def _unit(element: xml.Element) -> _Unit:
@@ -115,23 +112,23 @@ def _variant_in(unit: _Unit, codes: Sequence[str]) -> Variant:
     for code in codes:
         if code in unit.variants:
             return unit.variants[code]
-    return Variant("", unit.document)
+    return "", unit.document, None
 
 
-def _pair_score(unit: _Unit, source: Variant, target: Variant) -> float:
-    if source.score is None:
-        return unit.score if target.score is None else target.score
-    return source.score if target.score is None else min(source.score, target.score)
+def _pair_score(unit: _Unit, source_score: float | None, target_score: float | None) -> float:
+    if source_score is None:
+        return unit.score if target_score is None else target_score
+    return source_score if target_score is None else min(source_score, target_score)
 
 
 def _bitext(units: Sequence[_Unit], groups: Sequence[Sequence[str]]) -> Bitext:
     sources, targets = ([_variant_in(unit, codes) for unit in units] for codes in groups)
     pairs = [
-        (source.text, target.text, _pair_score(unit, source, target))
-        for unit, source, target in zip(units, sources, targets, strict=True)
+        (source, target, _pair_score(unit, source_score, target_score))
+        for unit, (source, _, source_score), (target, _, target_score) in zip(units, sources, targets, strict=True)
     ]
     bitext = bitext_of(pairs, [common_tag(codes) if codes else None for codes in groups])
-    return with_document_names(bitext, [[variant.document for variant in side] for side in (sources, targets)])
+    return with_document_names(bitext, [[document for _, document, _ in side] for side in (sources, targets)])
 
 
 def read_tmx(file: BitextFile) -> Iterator[Bitext]:
@@ -178,7 +175,7 @@ def unit_lines(languages: Sequence[str], units: Iterable[tuple[float | None, Seq
     )
     yield "  <body>"
     for number, (unit_score, variants) in enumerate(units, 1):
-        unit_document = variants[0].document
+        _, unit_document, _ = variants[0]
         content = ""
         for language, (text, document, score) in zip(languages, variants, strict=True):
             if text.strip():
@@ -197,7 +194,7 @@ def tmx_lines(bitext: Bitext) -> Iterator[str]:
     """A bead with one side becomes a unit with one variant."""
     pairs = zip(bitext.scored_texts(), bitext.document_names(), strict=True)
     units = (
-        (score, (Variant(source, source_document), Variant(target, target_document)))
+        (score, ((source, source_document, None), (target, target_document, None)))
         for (source, target, score), (source_document, target_document) in pairs
     )
     yield from unit_lines(xml.languages(bitext), units)

@@ -104,13 +104,15 @@ def passed_over(folder: PathLike) -> list[str]:
 def list_files(folder: PathLike, glob: str | None = None, on_error: OnError | None = None) -> list[Path]:
     """Return the files below `folder` in a fixed order, without hidden files, backups, lock files and pipes.
 
-    A subfolder that cannot be read is an error, which `on_error` takes if it is given.
+    A `glob` matches in any subfolder, unless it starts with "./". A subfolder that cannot be read is an error, which
+    `on_error` takes if it is given.
     """
     tree = _walk(Path(folder))
     files = set(tree.files)
     if glob:
+        folders = tree.folders[:1] if glob.startswith(("./", f".{os.sep}")) else tree.folders
         try:
-            files &= {path for subfolder in tree.folders for path in subfolder.glob(glob)}
+            files &= {path for subfolder in folders for path in subfolder.glob(glob)}
         except (ValueError, NotImplementedError):
             raise BitextkitError(
                 f'"{glob}" is not a pattern for files inside a folder. Use one like "*.txt".'

@@ -128,6 +128,17 @@ def _marked(paths: Sequence[str], languages: Sequence[str]) -> dict[str, _Readin
     }
 
 
+def _strays(marked: dict[str, _Reading], originals: Sequence[SiteFile]) -> set[str]:
+    """Beside a folder for its language, a file such as glossary.de.txt is no translation unless it has an original."""
+    with_folders = {marker.tag for marker, _ in marked.values() if marker.style == _FOLDER}
+    keys = {_comparable(file.key) for file in originals}
+    return {
+        path
+        for path, (marker, file) in marked.items()
+        if marker.style != _FOLDER and marker.tag in with_folders and _comparable(file.key) not in keys
+    }
+
+
 def _tags_for(code: str, tags: Sequence[str], languages: Sequence[str]) -> list[str]:
     """Return the tree's nearest tag to the user's code, unless it is nearer to another of theirs."""
     gaps = {
@@ -178,9 +189,10 @@ def sort_files(paths: Sequence[str], languages: Sequence[str]) -> SortedFiles:
         originals = by_language[languages[0]]
         lacking = {file.key for file in translations} - {file.key for file in originals}
         originals += [file for file in unmarked if file.key in lacking]
+    strays = _strays(marked, by_language[languages[0]])
     taken = {file.path for files in by_language.values() for file in files}
     return SortedFiles(
-        {code: sorted(files) for code, files in by_language.items()},
+        {code: sorted(file for file in files if file.path not in strays) for code, files in by_language.items()},
         sorted(by_tag.keys() - {tag for chosen in tags.values() for tag in chosen}),
-        [file.path for file in unmarked if file.path not in taken],
+        [*(file.path for file in unmarked if file.path not in taken), *sorted(strays & taken)],
     )

@@ -9,7 +9,7 @@ from bitextkit.formats.bitexts.tsv import row
 from bitextkit.formats.io.writing import write_lines
 from bitextkit.results.bitext import Bitext
 
-_NONE = Variant("", "")
+_NONE: Variant = ("", "", None)
 
 
 def _units_of_document(parts: dict[int, Bitext], languages: int) -> Iterator[list[Variant]]:
@@ -22,9 +22,9 @@ def _units_of_document(parts: dict[int, Bitext], languages: int) -> Iterator[lis
             key = bead.source, occurrences[bead.source]
             occurrences[bead.source] += 1
             if key not in units:
-                units[key] = [Variant(bead.source, bead.source_document), *[_NONE] * (languages - 1)]
+                units[key] = [(bead.source, bead.source_document, None), *[_NONE] * (languages - 1)]
                 starts[key] = bead.source_indices.start
-            units[key][column] = Variant(bead.target, bead.target_document, bead.score)
+            units[key][column] = bead.target, bead.target_document, bead.score
     return (units[key] for key in sorted(units, key=starts.__getitem__))
 
 
@@ -46,7 +46,7 @@ def write_joined(folder: Path, languages: Sequence[str], corpora: Sequence[Bitex
         yield row(languages)
         for unit in joined_units(corpora):
             complete.append(_NONE not in unit)
-            yield row(variant.text for variant in unit)
+            yield row(text for text, _, _ in unit)
 
     write_lines(folder / "corpus.tsv", table())
     write_lines(folder / "corpus.tmx", unit_lines(languages, ((None, unit) for unit in joined_units(corpora))))
