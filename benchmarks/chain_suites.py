@@ -1,4 +1,4 @@
-"""The whole command: start-up, the first run's compilation, and `run` on books of running text."""
+"""The whole command: start-up, the first run's compilation, `run` on books of running text, and `merge`."""
 
 import statistics
 import textwrap
@@ -54,3 +54,18 @@ def books(options):
             )
 
     table("`run` on a Bible as running text", ["Corpus", "Pairs kept", "Rows left over", "Seconds", "Peak MB"], rows())
+
+
+def merge(options):
+    """Copies of a corpus, each with a number of its own in every sentence; the last repeats the first."""
+    corpus = options.data / "corpora" / "bible-tgl-ceb"
+    pairs = list(zip(*(read_lines(corpus / f"train.{side}.gz") for side in ("src", "tgt")), strict=True))
+
+    def rows():
+        for copies in (4, 40):
+            lines = (f"{source} {copy % (copies - 1)}\t{target}" for copy in range(copies) for source, target in pairs)
+            path = write_lines(options.scratch / "copies.tsv", lines)
+            cost = ours("merge", path, "--memory", "800MB", "-o", options.scratch / "merged.tsv")
+            yield f"{copies * len(pairs):,}", f"{path.stat().st_size / 1e6:,.0f}", *cost_cells(cost)
+
+    table("`merge --memory 800MB`", ["Pairs", "MB of text", "Seconds", "Peak MB"], rows())

@@ -29,6 +29,7 @@ from pages import replace_marked
 SUITES = {
     "start-up": chain_suites.start_up,
     "books": chain_suites.books,
+    "merge": chain_suites.merge,
     "formats": format_suites.formats,
     "splitting": splitting_suites.accuracy,
     "pdf": pdf_suites.accuracy,
