@@ -108,6 +108,13 @@ def test_cells_and_items_are_apart(read):
     assert [text for text, _ in set_aside] == ["1.", "2."]
 
 
+def test_rules_part_cells_that_would_read_on(read):
+    cells = ["pumps that were bought", "wells in need of repair"]
+    frames = "45 740 130 12 re 45 728 130 12 re S "
+    assert read(frames + column(cells)).paragraphs == cells
+    assert read(column(cells)).paragraphs == [" ".join(cells)]
+
+
 def test_contents_are_set_aside_but_prices_are_not(read):
     contents = column(["Wells ........ 2", "Tanks ........ 2", "Pumps ........ 3"])
     prices = ["Tea ........ 30", "Rice ........ 12", "Fish ........ 8"]
@@ -192,10 +199,11 @@ LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{
         (drawn("", ""), r"no text layer \(2 pages\)"),
         (drawn(show(WELLS, 50, 100, font="X")), "do not name their letters"),
         (drawn(show("िकताब िदन िफर िसर", 50, 100)), "order of drawing"),
+        (drawn(show("သူ ေကျာင်း ေရ ေမာင် ေတာင်", 50, 100)), "order of drawing"),
         (drawn(show(WELLS, 50, 100))[:300], "damaged or cut short"),
         (b"<html>Not found</html>", "other kind of file"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_refusal_names_the_cause(write, content, cause):
     with pytest.raises(bk.BitextkitError, match=cause):

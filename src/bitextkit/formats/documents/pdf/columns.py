@@ -104,7 +104,8 @@ def find_columns(lines: list[Line]) -> None:
     """Give each of a page's lines, which are in reading order, its column."""
     stacks: list[list[Line]] = []
     for line in lines:
-        if stacks and is_below(stacks[-1][-1], line) and stacks[-1][-1].is_right_to_left == line.is_right_to_left:
+        last = stacks[-1][-1] if stacks else line
+        if is_below(last, line) and last.is_right_to_left == line.is_right_to_left and last.shares_walls(line):
             stacks[-1].append(line)
         else:
             stacks.append([line])

@@ -16,14 +16,14 @@ from playa.pdftypes import (
     ContentStream,
     Matrix,
     ObjRef,
-    Point,
     dict_value,
     matrix_value,
     resolve1,
 )
-from playa.utils import apply_matrix_pt, get_bound, mult_matrix, transform_bbox
+from playa.utils import mult_matrix, transform_bbox
 
 from bitextkit.formats.documents.pdf.fonts import Glyphs, Typeface, parse_operand
+from bitextkit.formats.documents.pdf.paths import Paths
 from bitextkit.formats.documents.pdf.runs import GAP, NARROWEST_BLANK, Piece, Run, RunBuilder
 from bitextkit.formats.documents.pdf.syntax import (
     COMMAND,
@@ -36,7 +36,6 @@ from bitextkit.formats.documents.pdf.syntax import (
 
 _DEEPEST_FORM = 12
 _MOST_FORMS = 200_000  # On one page.
-_MOST_CURVES_IN_DOT = 32
 
 
 @dataclass(slots=True)
@@ -91,7 +90,7 @@ def _entry(dictionary: Any, key: str) -> Any:
 class _Interpreter:
     def __init__(self, page: Page, typefaces: dict[Any, Typeface]) -> None:
         self.builder = RunBuilder()
-        self.dots: list[Point] = []
+        self.paths = Paths()
         self.is_damaged = False
         self.has_picture = False
         self._page = page
@@ -107,9 +106,6 @@ class _Interpreter:
         self._sections: list[tuple[int | None, str | None]] = []
         self._actual_text: str | None = None
         self._cluster: Piece | None = None  # The glyphs so far that the ActualText stands for.
-        # The path that is being built: its curves, and for each outline the operands if it is a rectangle.
-        self._curves: list[bytes] = []
-        self._outlines: list[bytes] = []
 
     def _place(self, typeface: Typeface) -> _Placement:
         state = self._state
@@ -124,11 +120,10 @@ class _Interpreter:
 
     def _clip(self) -> None:
         """A browser draws parts of a line on the page before its own too, where a rectangle hides them."""
-        if len(self._outlines) == 1 and self._outlines[0]:
-            x, y, width, height = last_numbers(self._outlines[0], 4)
-            _, top, _, bottom = transform_bbox(self._state.matrix, (x, y, x + width, y + height))
+        if extent := self.paths.rectangle(self._state.matrix):
+            _, top, _, bottom = extent
             outer_top, outer_bottom = self._state.visible
-            self._state.visible = (max(min(top, bottom), outer_top), min(max(top, bottom), outer_bottom))
+            self._state.visible = (max(top, outer_top), min(bottom, outer_bottom))
             self._placement = None
 
     def _show_train(self, train: bytes) -> None:
@@ -190,17 +185,6 @@ class _Interpreter:
         except ValueError:
             self.is_damaged = True
             return stream.decode()
-
-    def _paint(self) -> None:
-        """Note the path if it is a small round one: browsers draw their bullets."""
-        if 4 <= len(self._curves) <= _MOST_CURVES_IN_DOT:
-            ends = [apply_matrix_pt(self._state.matrix, last_numbers(curve, 2)) for curve in self._curves]
-            left, top, right, bottom = get_bound(ends)
-            if 1.5 < right - left < 8 and abs(right - left - (bottom - top)) < 0.5:
-                self.dots.append(((left + right) / 2, (top + bottom) / 2))
-        self.has_picture |= len(self._curves) > 4  # Letters may be drawn as outlines.
-        self._curves = []
-        self._outlines = []
 
     def _show_all(self, operands: bytes) -> None:
         state = self._state
@@ -331,14 +315,12 @@ class _Interpreter:
                 case b"cm":
                     self._state.matrix = mult_matrix(last_numbers(operands, 6), self._state.matrix)
                     self._placement = None
-                case b"c":
-                    self._curves.append(operands)
-                case b"re" | b"m":
-                    self._outlines.append(operands if operator == b"re" else b"")
+                case b"m" | b"l" | b"c" | b"re":
+                    self.paths.add(operator, operands)
                 case b"W" | b"W*":
                     self._clip()
                 case b"f" | b"f*" | b"F" | b"S" | b"s" | b"B" | b"B*" | b"b" | b"b*" | b"n":
-                    self._paint()
+                    self.paths.finish(operator, self._state.matrix)
                 case b"Do":
                     self._draw_form(resources, operands)
                 case _ if operator.startswith(b"BI"):
@@ -349,7 +331,7 @@ class Drawing(NamedTuple):
     """What a page shows, in the order it is drawn."""
 
     runs: list[Run]
-    dots: list[Point]
+    paths: Paths
     has_picture: bool
     is_damaged: bool
     """Whether only a part of its commands could be unpacked."""
@@ -366,4 +348,5 @@ def read_drawing(page: Page, typefaces: dict[Any, Typeface]) -> Drawing:
         is_on_page = run.right >= left and run.left <= right and top <= run.baseline <= bottom + run.size
         if is_on_page or overhangs or run.angle:
             runs.append(run)
-    return Drawing(runs, interpreter.dots, interpreter.has_picture, interpreter.is_damaged)
+    has_picture = interpreter.has_picture or interpreter.paths.has_curves  # Letters may be drawn as outlines.
+    return Drawing(runs, interpreter.paths, has_picture, interpreter.is_damaged)

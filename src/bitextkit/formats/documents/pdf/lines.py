@@ -11,6 +11,7 @@ from operator import attrgetter
 
 from bitextkit.formats.documents.pdf.bidi import RIGHT_TO_LEFT, logical_order
 from bitextkit.formats.documents.pdf.drawing import Drawing
+from bitextkit.formats.documents.pdf.paths import Paths
 from bitextkit.formats.documents.pdf.runs import ARTIFACT, GAP, NARROWEST_BLANK, Run
 from bitextkit.formats.documents.pdf.tags import Tag
 from bitextkit.text.scripts import CJK_PUNCTUATION, HAN, KANA, MYANMAR, THAI_AND_LAO
@@ -23,6 +24,7 @@ _MOST_BULLETS = 200  # On a page. More dots are part of a figure.
 _SUPERSCRIPTS = re.compile("[0-3]?[⁰¹²³⁴-⁹]+[0-3]?")  # Some fonts have only the higher digits raised.
 _LABEL = re.compile(rf"[{BULLETS}*·–—-]|\W?(?:\d{{1,3}}|[^\W\d_]|[ivxIVX]{{1,5}})(?:\.\d+)*[.)\]]?")
 _GAP_AFTER_NUMBER = re.compile(rf"^(\(?[\d.]+\)?){GAP}")
+_TURNED_NUMBER = re.compile(r"^\.(\d{1,3}) ")  # That of a list item, drawn from left to right with its stop.
 _IDEOGRAPHS = f"{HAN}{KANA}{CJK_PUNCTUATION}"
 _IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
 _SHAPED = f"\u0600-\u0dff{THAI_AND_LAO}{MYANMAR}\u0f00-\u0fff\u1780-\u17ff"
@@ -52,6 +54,9 @@ class Line:
     ends_in_blank: bool
     tag: Tag | None
     column: "Column | None" = None
+    walls: tuple[float, float] | None = None
+    """The rules to its left and right, if it stands in a cell or a frame."""
+    is_under_rule: bool = False
 
     @property
     def start(self) -> float:
@@ -65,6 +70,11 @@ class Line:
     @property
     def width(self) -> float:
         return self.right - self.left
+
+    def shares_walls(self, other: "Line") -> bool:
+        if self.walls and other.walls:
+            return math.dist(self.walls, other.walls) < 3
+        return self.walls == other.walls
 
     def overlaps(self, other: "Line") -> bool:
         """Tell whether one would stand over the other if they were on the same page."""
@@ -291,6 +301,8 @@ def _line(runs: list[Run], page: int, tags: dict[int, Tag], has_blanks: bool, pa
     glyphs = _glyphs(runs, main, is_right_to_left)
     text = logical_order(glyphs, is_right_to_left) if has_right_to_left or is_right_to_left else "".join(glyphs)
     text = _with_true_blanks(text, has_blanks)
+    if is_right_to_left:
+        text = _TURNED_NUMBER.sub(r"\1. ", text)
     return Line(
         text.strip(),
         inked[0].left,
@@ -309,10 +321,15 @@ def _line(runs: list[Run], page: int, tags: dict[int, Tag], has_blanks: bool, pa
     )
 
 
-def _with_bullet(line: Line, drawing: Drawing) -> Line:
-    for x, y in drawing.dots[:_MOST_BULLETS]:
+def _with_surroundings(line: Line, paths: Paths) -> Line:
+    if line.angle:
+        return line
+    line.walls = paths.walls(line.left, line.right, line.baseline - 0.3 * line.size)
+    top = line.baseline - 0.7 * line.size
+    line.is_under_rule = bool(line.walls) and paths.has_rule(line.left, line.right, top - 0.6 * line.size, top)
+    for x, y in paths.dots[:_MOST_BULLETS]:
         indent = x - line.right if line.is_right_to_left else line.left - x
-        if 0 < indent < 2 * line.size and 0 < line.baseline - y < 0.7 * line.size:
+        if 0 < indent < 2 * line.size and top < y < line.baseline:
             line.text = f"• {line.text}"
             break
     return line
@@ -345,4 +362,4 @@ def page_lines(drawing: Drawing, page: int, tags: dict[int, Tag]) -> list[Line]:
     direction = _direction(text[::7]) if RIGHT_TO_LEFT.search(text) else 0
     cells = list(_with_justified_lines([list(_cells(row, tags, has_blanks)) for row in _rows(runs)], tags))
     lines = (_line(line_runs, page, tags, has_blanks, direction) for line_runs in _with_strays(cells, tags))
-    return [_with_bullet(line, drawing) for line in lines if line and line.text]
+    return [_with_surroundings(line, drawing.paths) for line in lines if line and line.text]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from itertools import pairwise
+from unicodedata import normalize
 
 from bitextkit.formats.documents.pdf.columns import is_below
 from bitextkit.formats.documents.pdf.lines import BULLETS, RAISED, Column, Line, without_marks
@@ -13,10 +14,12 @@ Paragraph = list[Line]
 _ENDS_SENTENCE = re.compile(r"""[.!?:…。！？：။۔؟।॥።។][\s"'”’»“)\]」』）]*$""")
 _BULLET = re.compile(f"[{BULLETS}]")
 _ITEM = re.compile(r"[*·–—-] |\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)] |\[\d+\] ")
-_NOTE = re.compile("[\\d⁴-⁹]{1,3}[A-Z]")
+_NOTE = re.compile(r"(\d{1,3})\W?[^\W\d]")
 _BREAKS_ANYWHERE = re.compile(f"[{HAN}{KANA}{CJK_PUNCTUATION}]")
 _BREAKS_IN_PHRASES = re.compile(f"[{MYANMAR}{THAI_AND_LAO}\u1780-\u17ff]")
 _PROSE_WIDTH = 9  # In ems, of the narrowest column.
+_NARROWEST_LINE = 5
+_TALLEST_CELL = 16  # In lines.
 _MOST_INTERRUPTIONS = 40  # Notes, captions and cells that may stand between two halves of a paragraph.
 
 
@@ -66,13 +69,18 @@ def _reads_on(line: Line, following: Line) -> bool:
     return is_word_cut or (_is_open(line) and following.text[0].islower())
 
 
+def _is_next_note(first: Line, line: Line) -> bool:
+    number, next_number = (_NOTE.match(normalize("NFKC", without_marks(start.text[:12]))) for start in (first, line))
+    return bool(number and next_number and int(next_number[1]) == int(number[1]) + 1)
+
+
 def _starts_item(paragraph: Paragraph, line: Line) -> bool:
     if _BULLET.match(line.text) and line.text[0] != "・":
         return True
     last = paragraph[-1]
     if RAISED.match(line.text):
         return bool(RAISED.match(paragraph[0].text)) or not _is_open(last)
-    if _NOTE.match(line.text) and _NOTE.match(without_marks(paragraph[0].text)):
+    if line.text[0].isdigit() and _is_next_note(paragraph[0], line):
         return True
     if not _ITEM.match(line.text):
         return False
@@ -94,7 +102,7 @@ def _fills_narrower_measure(paragraph: Paragraph, line: Line) -> bool:
         return False
     if len(paragraph) > 1:
         return _is_full(last, line, paragraph[-2].end)
-    return _is_open(line) and abs(line.end - last.end) < 2 * last.size
+    return abs(line.end - last.end) < 2 * last.size
 
 
 def _tagged_paragraph(line: Line) -> int | None:
@@ -129,6 +137,8 @@ class _Builder:
         last = paragraph[-1]
         reads_on = _reads_on(last, line)
         is_alike = _is_same_size(last, line) or (reads_on and abs(last.size - line.size) < 0.15 * line.size)
+        if line.is_under_rule or (not last.shares_walls(line) and not (reads_on and _is_full(last, line))):
+            return False
         if not is_alike or not self._is_near(paragraph, line) or _starts_item(paragraph, line):
             return False
         if line.is_monospaced and all(earlier.is_monospaced for earlier in paragraph[:3]):
@@ -136,7 +146,8 @@ class _Builder:
         column = _column(last)
         is_full = _is_full(last, line)
         if reads_on:
-            return is_full or last.width > 0.55 * max(line.width, column.end - last.start)
+            is_long = last.width > 0.55 * max(line.width, column.end - last.start)
+            return is_full or is_long or last.walls is not None or _fills_narrower_measure(paragraph, line)
         if last.is_bold != line.is_bold and len(paragraph) == 1 and column.end - last.end > 2 * last.size:
             return False
         indent = (line.start - last.start) / line.size
@@ -144,66 +155,75 @@ class _Builder:
         if abs(indent) > 0.7 and not is_centred and not _may_change_indent(paragraph, indent):
             is_flush = column.end - last.end < 0.5 * last.size
             return _is_open(last) and column.height > 3 and (is_flush or (is_full and indent < 0))
-        if is_full:
+        if is_full or (last.walls and _is_open(last) and column.end - column.start < _PROSE_WIDTH * last.size):
             words = last.text + line.text + (after.text if after else "")
-            is_list_of_words = len(paragraph) == 1 and column.height > 5 and " " not in words
+            is_list_of_words = len(paragraph) == 1 and column.height > 5 and not last.walls and " " not in words
             return last.width > 4 * last.size or not is_list_of_words
         if is_centred and abs(indent) > 0.2 and _is_open(last):
             return _is_full(last, line, column.end - (last.start - column.start))
         return _fills_narrower_measure(paragraph, line)
 
+    def _is_next_column(self, last: Line, line: Line) -> bool:
+        """Tell a jump to the next column of a page from one to the next cell of a table."""
+        if line.baseline > last.baseline + last.size or line.start < last.end:
+            return False
+        column = _column(last)
+        if column.is_at_foot and last.baseline - line.baseline > _TALLEST_CELL * self._leading * line.size:
+            return True
+        next_column = _column(line)
+        is_as_wide = abs((next_column.end - next_column.start) - (column.end - column.start)) < 3 * last.size
+        if column.height < 2 or not is_as_wide or not _is_full(last, line) or line.text[0].isupper():
+            return False
+        return _reads_on(last, line) or column.is_at_foot or column.height >= max(4, next_column.height)
+
     def _goes_on_elsewhere(self, paragraph: Paragraph, line: Line) -> bool:
         """Tell whether a line at the head of a column continues a paragraph at the foot of an earlier one."""
         last = paragraph[-1]
-        if last.angle != line.angle or _starts_item(paragraph, line) or (last.is_monospaced and len(paragraph) == 1):
-            return False
-        if last.page == line.page and (line.baseline > last.baseline + last.size or line.start < last.end):
-            return False
         column = _column(last)
-        if last.width < _PROSE_WIDTH * last.size * 0.6 or not (_is_full(last, line) or _reads_on(last, line)):
+        is_full = _is_full(last, line)
+        if _starts_item(paragraph, line) or (last.is_monospaced and len(paragraph) == 1):
             return False
-        is_from_foot_to_head = column.is_at_foot and last.baseline - line.baseline > 16 * self._leading * line.size
-        if last.page == line.page and not is_from_foot_to_head:  # It may be a cell of a table.
-            next_column = _column(line)
-            is_as_wide = abs(next_column.end - next_column.start - column.end + column.start) < 3 * last.size
-            if column.height < 2 or not is_as_wide or not _is_full(last, line) or line.text[0].isupper():
-                return False
-            if not _reads_on(last, line) and not column.is_at_foot and column.height < max(4, next_column.height):
-                return False
+        if last.width < _NARROWEST_LINE * last.size or (
+            last.page == line.page and not self._is_next_column(last, line)
+        ):
+            return False
+        if not last.shares_walls(line) and (line.is_under_rule or (last.walls and column.height < _TALLEST_CELL)):
+            return False
         if _reads_on(last, line):
-            return not line.is_monospaced or _is_full(last, line)
-        if last.is_bold != line.is_bold or line.is_monospaced or (column.height == 1 and last.width < 20 * last.size):
+            return is_full or not line.is_monospaced
+        is_lone_heading = column.height == 1 and last.width < 2 * _PROSE_WIDTH * last.size
+        if not is_full or last.is_bold != line.is_bold or line.is_monospaced or is_lone_heading:
             return False
-        return _is_open(last) or (
-            len(paragraph) > 1
-            and column.end - last.end < 0.3 * last.size
-            and line.start - _column(line).start < 0.5 * line.size
-        )
+        is_flush = column.end - last.end < 0.3 * last.size and line.start - _column(line).start < 0.5 * line.size
+        return _is_open(last) or (len(paragraph) > 1 and is_flush)
 
     def _interrupted(self, line: Line) -> Paragraph | None:
         """Return the paragraph that `line` continues after a jump, looking past text in other sizes."""
         has_passed_its_like = False
+        has_passed_body = False
         following = line
         for paragraph in reversed(self.paragraphs[-_MOST_INTERRUPTIONS:]):
             last = paragraph[-1]
-            is_followed = is_below(last, following) and following.size > 0.97 * last.size
-            is_heading = last.size > 1.05 * self._body_size
-            following = paragraph[0]
-            if line.page - last.page > 2 or (
-                last.size > 1.15 * line.size > 0 and last.page == line.page and line.is_bold
-            ):
+            if line.page - last.page > 2:
                 break
-            if not _is_same_size(last, line) or last.angle != line.angle:
-                continue
-            # Past a caption or a table in the same type, only a sentence that plainly goes on is followed.
-            if not has_passed_its_like or (_reads_on(last, line) and _is_full(last, line) and len(paragraph) > 1):
-                is_cut_off = _is_open(last) and not is_heading and (has_passed_its_like or not is_followed)
-                is_plain = paragraph is self._current or is_cut_off
-                if is_plain and self._goes_on_elsewhere(paragraph, line):
+            if _is_same_size(last, line) and last.angle == line.angle:
+                if has_passed_its_like:
+                    # Past a caption or a cell in the same type, only a sentence that plainly goes on is followed.
+                    is_same_cell = bool(last.walls) and last.shares_walls(line)
+                    is_plain = is_same_cell or (_reads_on(last, line) and len(paragraph) > 1)
+                    is_cut_off = is_plain and _is_open(last) and _is_full(last, line)
+                else:
+                    is_followed = is_below(last, following) and following.size > 0.97 * last.size
+                    is_cut_off = paragraph is self._current or (_is_open(last) and not is_followed)
+                is_earlier_heading = has_passed_body and last.size > 1.05 * self._body_size
+                if is_cut_off and not is_earlier_heading and self._goes_on_elsewhere(paragraph, line):
                     return paragraph
-            if not line.text[0].islower() or line.is_monospaced:
-                break
-            has_passed_its_like = True
+                is_other_cell = bool(last.walls and line.walls) and not last.shares_walls(line)
+                if line.is_monospaced or not (line.text[0].islower() or is_other_cell):
+                    break
+                has_passed_its_like = True
+            has_passed_body |= last.size > 0.95 * self._body_size
+            following = paragraph[0]
         return None
 
     def _continued(self, line: Line, after: Line | None) -> Paragraph | None:

@@ -30,9 +30,8 @@ from bitextkit.text.line_ends import LineJoiner
 CODE = "code"
 
 _UNMAPPED = re.compile(f"[{UNKNOWN}\ue000-\uf8ff\U000f0000-\U0010ffff]")
-# These vowels are drawn before their consonant and typed after it. Zawgyi types them first too, and is converted.
+# These vowels are drawn before their consonant and typed after it.
 _LEADING_VOWELS = "िিেৈਿિେெேைെേൈෙេែៃ"
-_MISPLACED_VOWEL = re.compile(rf"(?<!\S)[{_LEADING_VOWELS}]")
 _LEADER = re.compile(r"(?: ?[.·…_]){3,} ?")
 _PROMPT = re.compile(r"\$ [a-z./][\w./-]+ .*(?:--?[a-z]|/\w)")
 _MOST_ODD = 0.05
@@ -72,15 +71,23 @@ def _read_pages(content: bytes, name: str) -> list[list[Line]]:
         raise
     except Exception as error:  # playa meets a broken object with whatever error its use gives.
         raise damaged from error
-    if not pages or (not any(pages) and (damaged_pages or b"%%EOF" not in content[-1024:])):
+    is_cut_short = b"%%EOF" not in content.rstrip(b"\0 \r\n")[-1024:]
+    if not pages or (not any(pages) and (damaged_pages or is_cut_short)):
         raise damaged
     if damaged_pages:
         warn(f"{name} is damaged on page {listed(damaged_pages)}, so text may be missing there. Get another copy.")
-    elif b"%%EOF" not in content[-1024:]:
+    elif is_cut_short:
         warn(f"{name} seems to be cut short, so text may be missing. Get another copy.")
     if pictures and any(pages):
         warn(f"{name} has no text on page {listed(pictures)}. If those are scans, run OCR on them.")
     return pages
+
+
+def _is_in_drawing_order(text: str) -> bool:
+    # Zawgyi types Myanmar's vowel first too, but it can be converted. It is told by the sign that it has for the asat.
+    vowels = _LEADING_VOWELS + ("\u1031" if text.count("\u103a") > text.count("\u1039") else "")
+    misplaced = sum(text.count(f" {vowel}") for vowel in vowels)
+    return misplaced > max(2, _MOST_ODD * sum(map(text.count, vowels)))
 
 
 def _check_text(pages: list[list[Line]], name: str) -> None:
@@ -89,8 +96,7 @@ def _check_text(pages: list[list[Line]], name: str) -> None:
         raise BitextkitError(f"{name} has no text layer ({counted(len(pages), 'page')}). Run OCR on it first.")
     if len(_UNMAPPED.findall(text)) > _MOST_ODD * len(text):
         raise BitextkitError(f"The text layer of {name} is garbled: its fonts do not name their letters. {_REMEDY}")
-    vowels = sum(map(text.count, _LEADING_VOWELS))
-    if len(_MISPLACED_VOWEL.findall(text)) > max(2, _MOST_ODD * vowels):
+    if _is_in_drawing_order(text):
         raise BitextkitError(
             f"The text layer of {name} is garbled: its letters are in the order of drawing, not of reading. {_REMEDY}"
         )
