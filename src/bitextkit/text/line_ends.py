@@ -11,6 +11,7 @@ from bitextkit.text.scripts import CJK_PUNCTUATION, HAN, HANGUL, KANA, MYANMAR, 
 
 _HYPHENS = "-‐"
 _LETTERS = r"[\w\u0300-\u036f\u0900-\u0963\u0980-\u0dff]+"
+_STOPS = ".,:;!?၊။"
 _WORD = re.compile(f"{_LETTERS}(?:-{_LETTERS})*")
 _CUT_WORD = re.compile(f"({_LETTERS})[{_HYPHENS}]$")
 _FIRST_LETTERS = re.compile(_LETTERS)
@@ -146,6 +147,8 @@ class LineJoiner:
         name = _DOTTED_NAME.match(last_word[-30:].rsplit("/")[-1] + following[:30]) if text[-1] == "." else None
         if name and following[0].islower() and name[1].lower() in self._dotted_names:
             return text
+        if name and following[0].islower() and _IDEOGRAPH.search(text):  # There, no sentence ends in this stop.
+            return text
         if last_word.endswith("/-") and len(last_word) > 2:
             return text[:-1]
         if halves := _halves(text, following):
@@ -166,7 +169,11 @@ class LineJoiner:
         if ideographs := [letter for letter in ends if _IDEOGRAPH.match(letter)]:
             is_spaced = len(ideographs) == 1 and all(map(str.isalnum, ends)) and self._spaces_ideographs
             return text + " " if is_spaced else text
-        if any(map(_IN_PHRASES.match, ends)) and (self._marks_blanks or not self._has_blank(text, following)):
+        if (
+            text[-1] not in _STOPS
+            and any(map(_IN_PHRASES.match, ends))
+            and (self._marks_blanks or not self._has_blank(text, following))
+        ):
             return text
         return text + " "
 

@@ -16,7 +16,7 @@ ITEM_NUMBER = "number of a list item"
 
 _NOTE_START = re.compile(r"\ufdd1([^\ufdd2]{1,4})\ufdd2[.)]? ?|(\d{1,3}|[*†‡§¶]{1,3})(?!\.?\d)[.)]? ?")
 _MARK_AFTER_PUNCTUATION = re.compile(r"(?<=\D[.,;:!?”’\"»。、।۔။]) ?\ufdd1([\d⁰¹²³⁴-⁹, –-]+|[*†‡]+)\ufdd2")
-_CAPITALISED = re.compile("[A-Z][a-z]{2}")
+_CAPITALISED = re.compile("[A-Z][a-zé]{2}")
 _BASE = re.compile(r"(?:\d|\W\w{1,2})$")
 _BULLET = re.compile(rf"^(?:[{BULLETS}] ?|[*·] )+")
 _DASH = re.compile("^[—–-] ")
@@ -50,11 +50,15 @@ def _calls(lines: list[tuple[int, Line]], mark: str) -> list[_Call]:
     return sorted(calls, key=lambda call: bool(_BASE.search(call.line.text[: call.start][-3:])))
 
 
-def _level_calls(lines: list[tuple[int, Line]], mark: str) -> list[_Call]:
+def _level_calls(lines: list[tuple[int, Line]], mark: str, paragraphs: list[Paragraph]) -> list[_Call]:
     """Return the place where `mark` stands in line after punctuation, as scans have it, if there is just one."""
     level = re.compile(rf"(?:(?<=[^\d\s][.:;)。])|(?<=\w{{4}}[a-z])|(?<=\) \.)) ?{re.escape(mark)}(?=[.:]?$| [A-Z])")
     calls = [_Call(number, line, *match.span()) for number, line in lines for match in level.finditer(line.text)]
-    return calls if len(calls) == 1 else []
+    # At the end of a line that goes on, the next word may show that it is a number after all.
+    is_sure = len(calls) == 1 and (
+        calls[0].end < len(calls[0].line.text) or calls[0].line is paragraphs[calls[0].paragraph][-1]
+    )
+    return calls if is_sure else []
 
 
 def with_notes_in_place(
@@ -72,8 +76,10 @@ def with_notes_in_place(
             above = lines_of_pages[first.page][-_MOST_LINES:]
             is_small = first.size < 0.95 * body_size
             larger = [(caller, line) for caller, line in above if first.size < 0.95 * line.size <= 1.05 * body_size]
-            calls = _calls(above if start[1] else larger, mark) or _level_calls(larger if is_small else [], mark)
+            calls = _calls(above if start[1] else larger, mark)
             is_glued = is_small and start[0][-1] not in " .)" and _CAPITALISED.match(first.text, start.end())
+            if is_glued and not calls:
+                calls = _level_calls(larger, mark, paragraphs)
             if calls or is_glued:
                 first.text = first.text[start.end() :]
                 set_aside.append((first.page, SetAside(mark, NOTE_MARK)))
