@@ -2,6 +2,7 @@
 
 import random
 import textwrap
+from collections import Counter
 from contextlib import suppress
 
 import pytest
@@ -106,6 +107,10 @@ def test_cells_and_items_are_apart(read):
         *("Cover the tanks", "Report all leaks", "Close the valve", "Drain the pump", "3. Mai ist ein Feiertag."),
     ]
     assert [text for text, _ in set_aside] == ["1.", "2."]
+
+
+def test_a_blank_at_the_end_of_a_cell_does_not_join_it_to_the_next(read):
+    assert read(show("New pumps ", 50, 100) + show("Old wells ", 125, 100)).paragraphs == ["New pumps", "Old wells"]
 
 
 def test_rules_part_cells_that_would_read_on(read):
@@ -231,6 +236,25 @@ def test_jumbled_commands_give_text_or_a_message(read):
         with suppress(bk.BitextkitError):
             texts.append(read(show("Start.", 50, 50) + " ".join(generator.choices(words, k=200))))
     assert len(texts) > 50
+
+
+def test_every_letter_is_in_a_paragraph_or_set_aside(read):
+    generator = random.Random(0)
+    words = [*WELLS.split(), "1", "2.", "•", "–", "mag-", "....3", "םולש", "ကျောင်း", "の。", "x²", "(a)", "iv", " "]
+    for _ in range(40):
+        shown = []
+        pages = []
+        for _ in range(3):
+            pages.append("")
+            for place in generator.sample(range(60), 25):
+                shown.append(" ".join(generator.choices(words, k=generator.randint(1, 6))))
+                height = 100 + 12 * (place // 3) - generator.choice([0, 0, 3])
+                size = generator.choice([6, 8, 10, 10, 10, 20])
+                pages[-1] += show(shown[-1], 40 + 170 * (place % 3), height, size, generator.choice("FFFBM"))
+        paragraphs, set_aside = read(*pages)
+        text = "".join([*paragraphs, *(entry.text for entry in set_aside)])
+        assert Counter(filter(str.isalpha, text)) == Counter(filter(str.isalpha, "".join(shown)))
+        assert not set(text) & set("\ufdd0\ufdd1\ufdd2")
 
 
 def test_what_is_set_aside_is_never_lost(cli, write, tmp_path):

@@ -136,46 +136,51 @@ class LineJoiner:
         blanks = re.findall(f"[{HAN}{KANA}]( ?)[a-z0-9]", sample)
         return 2 * blanks.count(" ") > len(blanks)
 
+    def _is_within_name(self, text: str, last_word: str, following: str) -> bool:
+        """Tell whether the break is in a web address or in the name of a file."""
+        if _OPEN_ADDRESS.search(last_word) and _ADDRESS_GOES_ON.match(following):
+            return True
+        if text[-1] != "." or not following[0].islower():
+            return False
+        name = _DOTTED_NAME.match(last_word.rsplit("/")[-1] + following[:_LONGEST_WORD])
+        # Among ideographs, no sentence ends in this stop.
+        return bool(name and (name[1].lower() in self._dotted_names or _IDEOGRAPH.search(text)))
+
+    def _hyphen(self, head: str, tail: str, last_word: str, following: str) -> str:
+        """Return what stands for the hyphen that ends `last_word`."""
+        hyphen = last_word[-1]
+        is_word = (head + tail).lower() in self._words
+        if tail in self._conjunctions and not is_word:
+            is_compound = f"{head}-{tail}".lower() in self._words or following.startswith(f"{tail}-")
+            return hyphen if is_compound else f"{hyphen} "
+        has_more_parts = any(sign in last_word[:-1] for sign in "-/")
+        is_part = has_more_parts and not is_word and tail in self._words
+        return hyphen if is_part or self._keeps_hyphen(head, tail) else ""
+
+    def _is_spaced(self, text: str, last_word: str, following: str) -> bool:
+        """Tell whether a line that has no blank at its end was broken at one."""
+        if _JOINING_SIGN.search(last_word) or (len(last_word) > 1 and last_word[-1] in _HYPHENS):
+            return False
+        if self._marks_blanks and last_word == text and text[-1].islower() and following[0].islower():
+            return False  # A word that is wider than its table cell.
+        ends = (text.rstrip("”’")[-1:], following.lstrip("“‘")[:1])
+        if ideographs := [letter for letter in ends if _IDEOGRAPH.match(letter)]:
+            return len(ideographs) == 1 and all(map(str.isalnum, ends)) and self._spaces_ideographs
+        if text[-1] not in _STOPS and any(map(_IN_PHRASES.match, ends)):
+            return not self._marks_blanks and self._has_blank(text, following)
+        return True
+
     def _ended(self, line: str, following: str) -> str:
         """Return the line with what stands between it and the next."""
         text = line.rstrip()
-        if text.endswith("\xad"):
-            return text[:-1]
         last_word = text[-_LONGEST_WORD:].rsplit(" ", 1)[-1]
-        if _OPEN_ADDRESS.search(last_word) and _ADDRESS_GOES_ON.match(following):
-            return text
-        name = _DOTTED_NAME.match(last_word[-30:].rsplit("/")[-1] + following[:30]) if text[-1] == "." else None
-        if name and following[0].islower() and name[1].lower() in self._dotted_names:
-            return text
-        if name and following[0].islower() and _IDEOGRAPH.search(text):  # There, no sentence ends in this stop.
-            return text
-        if last_word.endswith("/-") and len(last_word) > 2:
+        if text.endswith("\xad") or (last_word.endswith("/-") and len(last_word) > 2):
             return text[:-1]
+        if self._is_within_name(text, last_word, following):
+            return text
         if halves := _halves(text, following):
-            head, tail = halves
-            if tail in self._conjunctions and not self._words[(head + tail).lower()]:
-                return (
-                    text if self._words[f"{head}-{tail}".lower()] or "-" in following[: len(tail) + 1] else text + " "
-                )
-            is_compound = any(sign in last_word[:-1] for sign in "-/") and (head.lower() + tail) not in self._words
-            return text if (is_compound and tail in self._words) or self._keeps_hyphen(head, tail) else text[:-1]
-        if line != text:
-            return text + " "
-        if _JOINING_SIGN.search(last_word) or (len(last_word) > 1 and last_word[-1] in _HYPHENS):
-            return text
-        if self._marks_blanks and last_word == text and text[-1].islower() and following[0].islower():
-            return text  # A word that is wider than its table cell.
-        ends = (text.rstrip("”’")[-1:], following.lstrip("“‘")[:1])
-        if ideographs := [letter for letter in ends if _IDEOGRAPH.match(letter)]:
-            is_spaced = len(ideographs) == 1 and all(map(str.isalnum, ends)) and self._spaces_ideographs
-            return text + " " if is_spaced else text
-        if (
-            text[-1] not in _STOPS
-            and any(map(_IN_PHRASES.match, ends))
-            and (self._marks_blanks or not self._has_blank(text, following))
-        ):
-            return text
-        return text + " "
+            return text[:-1] + self._hyphen(*halves, last_word, following)
+        return f"{text} " if line != text or self._is_spaced(text, last_word, following) else text
 
     def join(self, lines: Sequence[str]) -> str:
         """Return the text of a paragraph, none of whose lines is blank."""

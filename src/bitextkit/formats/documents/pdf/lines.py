@@ -4,25 +4,23 @@ import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from operator import attrgetter
 
 from bitextkit.formats.documents.pdf.bidi import RIGHT_TO_LEFT, logical_order
-from bitextkit.formats.documents.pdf.drawing import Drawing
-from bitextkit.formats.documents.pdf.paths import Paths
-from bitextkit.formats.documents.pdf.runs import ARTIFACT, GAP, NARROWEST_BLANK, Run
-from bitextkit.formats.documents.pdf.tags import Tag
+from bitextkit.formats.documents.pdf.cells import runs_by_line
+from bitextkit.formats.documents.pdf.content.drawing import Drawing
+from bitextkit.formats.documents.pdf.content.paths import Paths
+from bitextkit.formats.documents.pdf.content.runs import ARTIFACT, GAP, NARROWEST_BLANK, Run
+from bitextkit.formats.documents.pdf.content.tags import Tag
 from bitextkit.text.scripts import CJK_PUNCTUATION, HAN, KANA, MYANMAR, THAI_AND_LAO
 
 RAISED = re.compile("\ufdd1([^\ufdd2]*)\ufdd2")
 """Small raised text in a line, which may be the mark of a note."""
-BULLETS = "•◦▪▫■□●○‣⁃∙◆◇►▶➢➤✓✔❖・"
+
 
 _MOST_BULLETS = 200  # On a page. More dots are part of a figure.
 _SUPERSCRIPTS = re.compile("[0-3]?[⁰¹²³⁴-⁹]+[0-3]?")  # Some fonts have only the higher digits raised.
-_LABEL = re.compile(rf"[{BULLETS}*·–—-]|\W?(?:\d{{1,3}}|[^\W\d_]|[ivxIVX]{{1,5}})(?:\.\d+)*[.)\]]?")
+
 _GAP_AFTER_NUMBER = re.compile(rf"^(\(?[\d.]+\)?){GAP}")
 _TURNED_NUMBER = re.compile(r"^\.(\d{1,3}) ")  # That of a list item, drawn from left to right with its stop.
 _IDEOGRAPHS = f"{HAN}{KANA}{CJK_PUNCTUATION}"
@@ -97,139 +95,7 @@ class Column:
 
 def without_marks(text: str) -> str:
     """Return a line's text with its raised parts as plain text."""
-    return RAISED.sub(r"\1", text)
-
-
-def _text(run: Run) -> str:
-    return "".join(run.glyphs)
-
-
-def _starts_with_accent(run: Run) -> bool:
-    return unicodedata.category(run.glyphs[0][:1] or " ") == "Mn"
-
-
-def _are_level(first: Run, second: Run) -> bool:
-    smaller, larger = sorted((first.size, second.size))
-    reach = min(0.85 * larger, 1.4 * smaller) if smaller < 0.8 * larger else 0.7 * larger
-    if larger > 1.9 * smaller:  # A large first letter, which is no neighbour of raised text.
-        reach = 0.3 * smaller
-    if first.typeface.is_sloping or second.typeface.is_sloping:
-        reach = 1.2 * larger
-    return first.angle == second.angle and abs(first.baseline - second.baseline) < reach
-
-
-def _rows(runs: list[Run]) -> Iterator[list[Run]]:
-    """Yield the runs that are drawn one after another at one height."""
-    row: list[Run] = []
-    widest = runs[0]
-    for run in runs:
-        if row and not _are_level(widest, run) and not (_are_level(row[-1], run) and _touch(row[-1], run)):
-            yield row
-            row = []
-        if not row or run.right - run.left > widest.right - widest.left:
-            widest = run
-        row.append(run)
-    yield row
-
-
-def _touch(first: Run, second: Run) -> bool:
-    return abs(second.left - first.right) < 0.5 * first.size
-
-
-def _paragraph(run: Run, tags: dict[int, Tag]) -> int | None:
-    tag = None if run.content_id is None else tags.get(run.content_id)
-    return tag.paragraph if tag else None
-
-
-def _cells(row: list[Run], tags: dict[int, Tag], has_blanks: bool) -> Iterator[list[Run]]:
-    """Cut a row where the room between two runs is more than a blank."""
-    row.sort(key=attrgetter("left"))
-    gaps = []
-    right = row[0].right
-    for before, after in pairwise(row):
-        gaps.append((after.left - right) / max(before.size, after.size))
-        right = max(right, after.right)
-    blanks = sorted(gap for gap in gaps if gap > NARROWEST_BLANK)
-    # A justified line may have wide blanks, but then all are wide.
-    is_loose = not has_blanks and len(blanks) >= 2 and not any(GAP in run.glyphs or " " in run.glyphs for run in row)
-    widest_blank = max(0.9, min(2.1 * blanks[0], 2.5)) if is_loose else 0.9
-    cell = [row[0]]
-    for gap, (before, after) in zip(gaps, pairwise(row), strict=True):
-        paragraphs = (_paragraph(before, tags), _paragraph(after, tags))
-        if gap < 0.3 or _starts_with_accent(after):
-            is_cut = False
-        elif None not in paragraphs and gap < 8:
-            is_cut = paragraphs[0] != paragraphs[1]
-        elif _is_label(cell, after) or (after is row[-1] and _is_label_on_right(after, before)):
-            is_cut = gap > 3.5
-        elif " " in (before.glyphs[-1][-1:], after.glyphs[0][:1]):
-            is_cut = gap > 8
-        elif before.typeface.is_monospaced and after.typeface.is_monospaced:
-            is_cut = gap > 1.4  # Two blanks, as typists leave after a sentence.
-        else:
-            is_cut = gap > widest_blank
-        if is_cut:
-            yield cell
-            cell = []
-        cell.append(after)
-    yield cell
-
-
-def _is_label(cell: list[Run], after: Run) -> bool:
-    return len(cell) < 3 and bool(_LABEL.fullmatch("".join(map(_text, cell)).strip())) and _has_letters(after)
-
-
-def _is_label_on_right(label: Run, before: Run) -> bool:
-    return bool(RIGHT_TO_LEFT.search(_text(before)) and _LABEL.fullmatch(_text(label).strip(" .")))
-
-
-def _has_letters(run: Run) -> bool:
-    return any(map(str.isalpha, _text(run)))
-
-
-def _extent(runs: list[Run]) -> tuple[float, float]:
-    inked = [run for run in runs if run.left < run.right] or runs
-    return inked[0].left, max(run.right for run in inked)
-
-
-def _with_justified_lines(rows: list[list[list[Run]]], tags: dict[int, Tag]) -> Iterator[list[Run]]:
-    """Yield the cells of all rows. A row that is just as long as an uncut neighbour was only stretched."""
-    for number, cells in enumerate(rows):
-        if len(cells) > 1:
-            runs = [run for cell in cells for run in cell]
-            uncut = [_extent(row[0]) for row in rows[max(number - 1, 0) : number + 2] if len(row) == 1]
-            widest_gap = max(_extent(after)[0] - _extent(before)[1] for before, after in pairwise(cells))
-            is_flush = any(math.dist(extent, _extent(runs)) < 1 for extent in uncut)
-            if is_flush and widest_gap < 10 * runs[0].size and len({_paragraph(run, tags) for run in runs}) == 1:
-                yield runs
-                continue
-        yield from cells
-
-
-def _with_strays(cells: list[list[Run]], tags: dict[int, Tag]) -> list[list[Run]]:
-    """Put into their lines the pieces that were drawn out of turn, as a browser draws whatever is shifted."""
-    extents = list(map(_extent, cells))
-    by_height = defaultdict(list)
-    for number, cell in enumerate(cells):
-        by_height[round(cell[0].baseline / 8)].append(number)
-    homes = list(range(len(cells)))
-    for number, cell in enumerate(cells):
-        left, right = extents[number]
-        height = round(cell[0].baseline / 8)
-        reach = 0.35 * cell[0].size
-        for other in (other for near in (height - 1, height, height + 1) for other in by_height[near][:200]):
-            if other >= number or left > extents[other][1] + reach or right < extents[other][0] - reach:
-                continue
-            neighbour = cells[other][0]
-            is_same_paragraph = _paragraph(neighbour, tags) == _paragraph(cell[0], tags)
-            if is_same_paragraph and _are_level(neighbour, cell[0]) and 0.5 < neighbour.size / cell[0].size < 2:
-                joined = sorted((homes[other], homes[number]))
-                homes[number] = homes[joined[1]] = joined[0]
-    lines: dict[int, list[Run]] = {}
-    for number, cell in enumerate(cells):
-        homes[number] = homes[homes[number]]
-        lines.setdefault(homes[number], []).extend(cell)
-    return [sorted(runs, key=attrgetter("left")) for runs in lines.values()]
+    return text.replace("\ufdd1", "").replace("\ufdd2", "")
 
 
 def _glyphs(runs: list[Run], main: Run, is_right_to_left: bool) -> list[str]:
@@ -240,8 +106,8 @@ def _glyphs(runs: list[Run], main: Run, is_right_to_left: bool) -> list[str]:
         if previous and run.glyphs == previous.glyphs and run.left - previous.left < 0.3 * (run.right - run.left):
             continue  # Drawn twice, for a bold look or a shadow.
         if run.left - right > NARROWEST_BLANK * main.size:
-            glyphs.append(" " if run.left - right > 0.9 * main.size and not _starts_with_accent(run) else GAP)
-        if run.size < 0.9 * main.size and main.baseline - run.baseline > 0.15 * main.size and _text(run).strip():
+            glyphs.append(" " if run.left - right > 0.9 * main.size and not run.starts_with_accent else GAP)
+        if run.size < 0.9 * main.size and main.baseline - run.baseline > 0.15 * main.size and run.text.strip():
             opening, closing = "\ufdd2\ufdd1" if is_right_to_left else "\ufdd1\ufdd2"
             glyphs += [opening, *run.glyphs, closing]
         else:
@@ -287,7 +153,7 @@ def _is_right_to_left(drawn: str, page_direction: int) -> bool:
 
 
 def _line(runs: list[Run], page: int, tags: dict[int, Tag], has_blanks: bool, page_direction: int) -> Line | None:
-    inked = [run for run in runs if _text(run).strip()]
+    inked = [run for run in runs if run.text.strip()]
     if not inked:
         return None
     widths = defaultdict[float, float](float)
@@ -295,7 +161,7 @@ def _line(runs: list[Run], page: int, tags: dict[int, Tag], has_blanks: bool, pa
         widths[run.size] += run.right - run.left
     size = max(widths, key=lambda size: widths[size] * size**2)
     main = max((run for run in inked if run.size == size), key=lambda run: run.right - run.left)
-    drawn = "".join(map(_text, runs))
+    drawn = "".join(run.text for run in runs)
     has_right_to_left = bool(RIGHT_TO_LEFT.search(drawn))
     is_right_to_left = (has_right_to_left or page_direction > 0) and _is_right_to_left(drawn, page_direction)
     glyphs = _glyphs(runs, main, is_right_to_left)
@@ -311,8 +177,8 @@ def _line(runs: list[Run], page: int, tags: dict[int, Tag], has_blanks: bool, pa
         size,
         main.angle,
         page,
-        is_bold=all(run.typeface.is_bold for run in inked if _has_letters(run)) and main.typeface.is_bold,
-        is_monospaced=all(run.typeface.is_monospaced for run in inked if any(map(str.isalnum, _text(run))))
+        is_bold=all(run.typeface.is_bold for run in inked if run.has_letters) and main.typeface.is_bold,
+        is_monospaced=all(run.typeface.is_monospaced for run in inked if any(map(str.isalnum, run.text)))
         and main.typeface.is_monospaced,
         is_artifact=main.content_id == ARTIFACT,
         is_right_to_left=is_right_to_left,
@@ -357,9 +223,8 @@ def page_lines(drawing: Drawing, page: int, tags: dict[int, Tag]) -> list[Line]:
         return []
     if 2 * sum(map(_stands_under, runs, runs[1:])) > len(runs):
         runs = list(map(_turned, runs))
-    text = "".join(map(_text, runs))
+    text = "".join(run.text for run in runs)
     has_blanks = text.count(" ") > len(text) / 50
     direction = _direction(text[::7]) if RIGHT_TO_LEFT.search(text) else 0
-    cells = list(_with_justified_lines([list(_cells(row, tags, has_blanks)) for row in _rows(runs)], tags))
-    lines = (_line(line_runs, page, tags, has_blanks, direction) for line_runs in _with_strays(cells, tags))
+    lines = (_line(line_runs, page, tags, has_blanks, direction) for line_runs in runs_by_line(runs, tags, has_blanks))
     return [_with_surroundings(line, drawing.paths) for line in lines if line and line.text]

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from bitextkit.formats.documents.pdf.lines import BULLETS, RAISED, Line
+from bitextkit.formats.documents.pdf.cells import BULLETS
+from bitextkit.formats.documents.pdf.lines import RAISED, Line
 from bitextkit.formats.documents.pdf.paragraphs import Paragraph
 from bitextkit.results.document import SetAside
 
@@ -38,12 +39,12 @@ class _Call(NamedTuple):
     end: int
 
 
-def _calls(lines: list[tuple[int, Line]], mark: str) -> list[_Call]:
+def _calls(lines: list[tuple[int, Line]], mark: str, paragraphs: list[Paragraph]) -> list[_Call]:
     """Return the places in some numbered paragraphs' lines where `mark` is raised, the likeliest first."""
     calls = [
         _Call(number, line, *raised.span())
         for number, line in lines
-        for raised in RAISED.finditer(line.text, 1)
+        for raised in RAISED.finditer(line.text, line is paragraphs[number][0])
         if _plain(raised[1]) == mark
     ]
     # An exponent follows a number or a short unit, and the mark of a note hardly ever does.
@@ -76,7 +77,7 @@ def with_notes_in_place(
             above = lines_of_pages[first.page][-_MOST_LINES:]
             is_small = first.size < 0.95 * body_size
             larger = [(caller, line) for caller, line in above if first.size < 0.95 * line.size <= 1.05 * body_size]
-            calls = _calls(above if start[1] else larger, mark)
+            calls = _calls(above if start[1] else larger, mark, paragraphs)
             is_glued = is_small and start[0][-1] not in " .)" and _CAPITALISED.match(first.text, start.end())
             if is_glued and not calls:
                 calls = _level_calls(larger, mark, paragraphs)
@@ -85,7 +86,7 @@ def with_notes_in_place(
                 set_aside.append((first.page, SetAside(mark, NOTE_MARK)))
             if calls:
                 caller, line, mark_start, mark_end = calls[0]
-                line.text = line.text[:mark_start].rstrip() + line.text[mark_end:]
+                line.text = (line.text[:mark_start].rstrip() + line.text[mark_end:]).lstrip()
                 places[number] = (places[caller][0], number)
         for line in paragraph:
             lines_of_pages[line.page].append((number, line))

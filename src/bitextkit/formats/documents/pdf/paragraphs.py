@@ -5,8 +5,9 @@ from collections import Counter
 from itertools import pairwise
 from unicodedata import normalize
 
+from bitextkit.formats.documents.pdf.cells import BULLETS
 from bitextkit.formats.documents.pdf.columns import is_below
-from bitextkit.formats.documents.pdf.lines import BULLETS, RAISED, Column, Line, without_marks
+from bitextkit.formats.documents.pdf.lines import RAISED, Column, Line, without_marks
 from bitextkit.text.scripts import CJK_PUNCTUATION, HAN, KANA, MYANMAR, THAI_AND_LAO
 
 Paragraph = list[Line]

@@ -15,13 +15,13 @@ from playa.exceptions import PDFEncryptionError
 from bitextkit.core.errors import BitextkitError, counted, listed, warn
 from bitextkit.core.paths import PathLike
 from bitextkit.formats.documents.pdf.columns import find_columns, in_reading_order
-from bitextkit.formats.documents.pdf.drawing import read_drawing
-from bitextkit.formats.documents.pdf.fonts import UNKNOWN, Typeface
+from bitextkit.formats.documents.pdf.content.drawing import read_drawing
+from bitextkit.formats.documents.pdf.content.fonts import UNKNOWN, Typeface
+from bitextkit.formats.documents.pdf.content.tags import read_tags
 from bitextkit.formats.documents.pdf.furniture import CONTENTS, find_furniture
 from bitextkit.formats.documents.pdf.lines import Line, page_lines, without_marks
 from bitextkit.formats.documents.pdf.marks import cut_item_marks, with_notes_in_place
 from bitextkit.formats.documents.pdf.paragraphs import Paragraph, at_sentence_ends, find_paragraphs, usual_leading
-from bitextkit.formats.documents.pdf.tags import read_tags
 from bitextkit.formats.inputs import DocumentFile
 from bitextkit.formats.io.reading import label, read_bytes
 from bitextkit.results.document import Document, SetAside
@@ -137,8 +137,8 @@ def _is_prose(text: str) -> bool:
 
 
 def _texts(paragraph: Paragraph) -> list[str]:
-    texts = ((without_marks(line.text), line.ends_in_blank) for line in paragraph if line.text)
-    return [text + " " if ends_in_blank else text for text, ends_in_blank in texts]
+    texts = ((without_marks(line.text).strip(), line.ends_in_blank) for line in paragraph)
+    return [text + " " if ends_in_blank else text for text, ends_in_blank in texts if text]
 
 
 def _furniture_entries(lines: list[Line], furniture: dict[Line, str]) -> Iterator[SetAside]:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from playa.utils import decode_text
 
-from bitextkit.formats.documents.pdf.fonts import Glyphs, Typeface, parse_operand, plain_letters
-from bitextkit.formats.documents.pdf.runs import ARTIFACT, NARROWEST_BLANK
+from bitextkit.formats.documents.pdf.content.fonts import Glyphs, Typeface, parse_operand, plain_letters
+from bitextkit.formats.documents.pdf.content.runs import ARTIFACT, NARROWEST_BLANK
 
 _MOST_TRAINS = 10_000
 
@@ -65,7 +65,7 @@ def _clusters(train: bytes, typeface: Typeface, font_size: float) -> Iterator[tu
     """Yield each string of a train, or all those within an ActualText as one, with its place in ems."""
     place = 0.0
     text = None
-    extents = []
+    extents: list[float] = []
     for actual_text, move, string, section_end in _IN_TRAIN.findall(train):
         place += float(move or 0) / font_size
         glyphs = typeface[string]

@@ -1,8 +1,9 @@
 """Gathering glyphs into runs as they are drawn."""
 
+import unicodedata
 from dataclasses import dataclass
 
-from bitextkit.formats.documents.pdf.fonts import Typeface
+from bitextkit.formats.documents.pdf.content.fonts import Typeface
 
 GAP = "\ufdd0"
 """Stands for room between two glyphs that is wide enough to be a blank."""
@@ -33,6 +34,18 @@ class Run:
     typeface: Typeface
     content_id: int | None
     angle: int
+
+    @property
+    def text(self) -> str:
+        return "".join(self.glyphs)
+
+    @property
+    def has_letters(self) -> bool:
+        return any(map(str.isalpha, self.text))
+
+    @property
+    def starts_with_accent(self) -> bool:
+        return unicodedata.category(self.glyphs[0][:1] or " ") == "Mn"
 
 
 class RunBuilder:

@@ -22,10 +22,10 @@ from playa.pdftypes import (
 )
 from playa.utils import mult_matrix, transform_bbox
 
-from bitextkit.formats.documents.pdf.fonts import Glyphs, Typeface, parse_operand
-from bitextkit.formats.documents.pdf.paths import Paths
-from bitextkit.formats.documents.pdf.runs import GAP, NARROWEST_BLANK, Piece, Run, RunBuilder
-from bitextkit.formats.documents.pdf.syntax import (
+from bitextkit.formats.documents.pdf.content.fonts import Glyphs, Typeface, parse_operand
+from bitextkit.formats.documents.pdf.content.paths import Paths
+from bitextkit.formats.documents.pdf.content.runs import GAP, NARROWEST_BLANK, Piece, Run, RunBuilder
+from bitextkit.formats.documents.pdf.content.syntax import (
     COMMAND,
     NAMES,
     STRING_OR_NUMBER,

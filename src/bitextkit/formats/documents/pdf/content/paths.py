@@ -7,7 +7,7 @@ from itertools import pairwise
 from playa.pdftypes import Matrix, Point, Rect
 from playa.utils import apply_matrix_pt, get_bound
 
-from bitextkit.formats.documents.pdf.syntax import last_numbers
+from bitextkit.formats.documents.pdf.content.syntax import last_numbers
 
 _THICKEST_RULE = 3  # In points, as are all distances here.
 _SHORTEST_RULE = 8

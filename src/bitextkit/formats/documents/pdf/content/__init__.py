@@ -1,0 +1,1 @@
+"""What a PDF holds, as it is written: fonts, drawing commands and tags."""
