@@ -8,6 +8,7 @@ is all that too, so a word's odds are averaged with those of the words that it i
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
+from bitextkit.core.threads import parallel_map
 from bitextkit.lexicon.grouping import GroupCounts, group_means, smoothed
 from bitextkit.lexicon.terms.linked_text import BREAK, USUAL_SPREAD, LinkedText
 
@@ -61,10 +62,8 @@ def _odds_alone(side: LinkedText, partner_lemmas: Ints) -> Floats:
 def function_odds(source: LinkedText, target: LinkedText, source_lemmas: Ints, target_lemmas: Ints) -> list[Floats]:
     """Return for each side's words the log-odds that they are function words."""
     sides = source, target
-    alone = [
-        _odds_alone(source, target_lemmas[target.linked_words]),
-        _odds_alone(target, source_lemmas[source.linked_words]),
-    ]
+    partner_lemmas = target_lemmas[target.linked_words], source_lemmas[source.linked_words]
+    alone = list(parallel_map(lambda side: _odds_alone(sides[side], partner_lemmas[side]), range(2)))
     odds = []
     for side, other, side_odds, other_odds in zip(sides, sides[::-1], alone, alone[::-1], strict=True):
         size = len(side.headwords)

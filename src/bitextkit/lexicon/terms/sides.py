@@ -93,6 +93,8 @@ def analyze(links: Links) -> tuple[AnalyzedSide, AnalyzedSide]:
 
 
 def _side(linked: LinkedText, lemma_of_word: Ints, odds: Floats) -> AnalyzedSide:
-    return AnalyzedSide(
+    side = AnalyzedSide(
         linked.text, linked.headwords, linked.words, linked.linked_tokens, linked.link_scores, lemma_of_word, odds
     )
+    vars(side).update(vars(linked))  # With the properties that are cached already.
+    return side

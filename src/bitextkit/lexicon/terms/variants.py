@@ -4,9 +4,9 @@ Two words are variants if they differ only in their endings, share a translation
 words that differ by the same two endings share one too. So "package" joins "packages", but "use" not "user".
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import combinations, product, starmap
 
 import numpy as np
 
@@ -20,9 +20,10 @@ _LONGEST_ENDING = 3
 _LEAST_LINK_SHARE = 0.2
 _LEAST_CONFIRMED_SHARE = 0.65
 _LEAST_CONFIRMED = 3
-_CASE_GAP = 0.9
+_CASE_GAP = 0.9  # It keeps German nouns from verbs.
 
 Endings = tuple[str, str]
+WordPair = tuple[int, int]
 
 
 def _nearly_equal(first: str, second: str) -> bool:
@@ -36,50 +37,53 @@ def _nearly_equal(first: str, second: str) -> bool:
 def _translations(side: LinkedText, other: LinkedText) -> dict[int, list[str]]:
     pairs = GroupCounts.of(side.linked_words, other.linked_words)
     usual = pairs.counts >= _LEAST_LINK_SHARE * np.bincount(side.linked_words)[pairs.groups]
+    spellings = list(map(without_accents, other.headwords))
     translations = defaultdict(list)
     for word, partner in zip(pairs.groups[usual].tolist(), pairs.values[usual].tolist(), strict=True):
-        translations[word].append(without_accents(other.headwords[partner]))
+        translations[word].append(spellings[partner])
     return translations
 
 
-def _look_alikes(headwords: Sequence[str], words: Sequence[int]) -> Iterator[tuple[int, int, Endings]]:
+def _look_alikes(side: LinkedText, words: Iterable[int]) -> dict[Endings, list[WordPair]]:
+    """Return the pairs of words that have one stem and one usual case, by their two endings."""
     by_stem = defaultdict(list)
     for word in words:
-        spelling = without_accents(headwords[word])
+        spelling = without_accents(side.headwords[word])
         if not spelling[-1].isdigit():
             for stem in range(max(_SHORTEST_STEM, len(spelling) - _LONGEST_ENDING), len(spelling) + 1):
                 by_stem[spelling[:stem]].append((spelling[stem:], word))
+    capitalized = side.capitalized_shares.tolist()
+    look_alikes = defaultdict(list)
     for family in by_stem.values():
-        for (first_ending, first), (second_ending, second) in combinations(sorted(family), 2):
-            if first_ending[:1] != second_ending[:1]:  # Otherwise they meet under a longer stem.
-                yield first, second, (first_ending, second_ending)
+        if len(family) > 1:
+            for (first_ending, first), (second_ending, second) in combinations(sorted(family), 2):
+                is_longest_stem = first_ending[:1] != second_ending[:1]
+                if is_longest_stem and abs(capitalized[first] - capitalized[second]) <= _CASE_GAP:
+                    look_alikes[first_ending, second_ending].append((first, second))
+    return look_alikes
+
+
+def _variants(side: LinkedText, other: LinkedText) -> Iterator[WordPair]:
+    translations = _translations(side, other)
+
+    def share_translation(words: WordPair) -> bool:
+        first, second = words
+        return any(starmap(_nearly_equal, product(translations[first], translations[second])))
+
+    for endings, pairs in _look_alikes(side, translations).items():
+        least = 1 if len("".join(endings)) == 1 else _LEAST_CONFIRMED
+        if len(pairs) >= least:
+            confirmed = list(filter(share_translation, pairs))
+            if len(confirmed) >= max(least, _LEAST_CONFIRMED_SHARE * len(pairs)):
+                yield from confirmed
 
 
 def lemmas(side: LinkedText, other: LinkedText) -> Ints:
     """Return for each word the one that stands for all its variants."""
-    translations = _translations(side, other)
-    capitalized = side.capitalized_shares.tolist()
-    seen: Counter[Endings] = Counter()
-    confirmed = defaultdict(list)
-    for first, second, endings in _look_alikes(side.headwords, list(translations)):
-        if abs(capitalized[first] - capitalized[second]) > _CASE_GAP:  # As German nouns and verbs are.
-            continue
-        seen[endings] += 1
-        if any(_nearly_equal(one, another) for one in translations[first] for another in translations[second]):
-            confirmed[endings].append((first, second))
-
     lemma_of = np.arange(len(side.headwords), dtype=np.int32)
-    variants = [
-        pair
-        for endings, pairs in confirmed.items()
-        if len(pairs) >= _LEAST_CONFIRMED_SHARE * seen[endings]
-        and (len(pairs) >= _LEAST_CONFIRMED or len("".join(endings)) == 1)
-        for pair in pairs
-    ]
-    if variants:
-        firsts, seconds = np.array(variants).T
-        while (lemma_of[firsts] != lemma_of[seconds]).any():
-            lowest = np.minimum(lemma_of[firsts], lemma_of[seconds])
-            np.minimum.at(lemma_of, firsts, lowest)
-            np.minimum.at(lemma_of, seconds, lowest)
+    firsts, seconds = np.array(list(_variants(side, other)), np.int32).reshape(-1, 2).T
+    while (lemma_of[firsts] != lemma_of[seconds]).any():
+        lowest = np.minimum(lemma_of[firsts], lemma_of[seconds])
+        np.minimum.at(lemma_of, firsts, lowest)
+        np.minimum.at(lemma_of, seconds, lowest)
     return lemma_of
