@@ -21,6 +21,7 @@ import review_suites
 import scale_suites
 import sentence_suites
 import splitting_suites
+import term_suites
 import vector_suites
 import word_suites
 from measure import PRINTED, ours
@@ -61,6 +62,9 @@ SUITES = {
     "mining-large": mining_suites.large,
     "pairing": mining_suites.pairing,
     "pairing-large": mining_suites.many_documents,
+    "terms": term_suites.accuracy,
+    "known-terms": term_suites.known_terms,
+    "term-speed": term_suites.speed,
     "lexicon": phrase_suites.lexicon,
     "phrases": phrase_suites.phrases,
     "anymalign": phrase_suites.anymalign,

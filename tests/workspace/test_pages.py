@@ -81,6 +81,11 @@ def test_dropped_folders_become_a_job_that_names_its_model_and_gives_a_tmx(start
     units = tmxfile.parsefile(str(download.value.path())).units
     assert download.value.suggested_filename == "english.tmx"
     assert len(units) == 45 and all(unit.gettarget("en") and unit.gettarget("fil") for unit in units)
+    for name, ending in (("Excel", "xlsx"), ("TBX", "tbx")):
+        with start.expect_download(timeout=60_000) as download:
+            start.get_by_role("button", name=f"Glossary ({name})").click()
+        assert download.value.suggested_filename == f"english glossary.{ending}"
+    assert b"<term>klinika</term>" in download.value.path().read_bytes()
 
     start.get_by_label("Source sentence").fill("The medicine is free.")
     start.get_by_label("Translated sentence").fill("Libre ang gamot.")

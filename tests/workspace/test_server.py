@@ -11,11 +11,13 @@ import socket
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from browsers import eventually
+from translate.storage.tbx import tbxfile
 from translate.storage.tmx import tmxfile
 
 import bitextkit as bk
@@ -250,6 +252,27 @@ def test_an_outside_tool_reads_the_good_pairs_in_the_chosen_languages(client):
     client.post(f"jobs/{job.id}/edit", {"name": "mixed", "source-language": "en", "target-language": "my"})
     memory = tmxfile.parsestring(client.get(f"jobs/{job.id}/tmx").data)
     assert [(unit.gettarget("en"), unit.gettarget("my")) for unit in memory.units] == [pairs[0], pairs[3]]
+
+
+def test_the_glossary_is_of_the_pairs_that_are_good_now(tmp_path):
+    def terms():
+        units = tbxfile.parsestring(client.get(f"jobs/{job.id}/glossary.tbx").data).units
+        return {unit.gettarget("en"): unit.gettarget("fil") for unit in units}
+
+    things = {"typhoon": "bagyo", "hospital": "ospital", "medicine": "gamot", "library": "aklatan"}
+    pairs = [(f"The {a} and the {b}.", f"Ang {things[a]} at ang {things[b]}.") for a, b in permutations(things, 2)]
+    bitext = replace(bk.Bitext.from_lines(*zip(*pairs, strict=True)), source_language="en", target_language="fil")
+    doubtful = [row for row, pair in enumerate(pairs) if "library" in pair[0]]
+    bitext.scores[doubtful] = 0.1
+    client = Client(tmp_path)
+    job = client.service.add_review(bk.review(bitext), "things")
+    assert terms()["typhoon"] == "bagyo" and "library" not in terms()
+    for row in doubtful:
+        client.confirm(job, row)
+    assert terms()["library"] == "aklatan"
+    assert client.get(f"jobs/{job.id}/glossary.xlsx").data.startswith(b"PK")
+    short = client.service.add_review(bk.review(PAIRS[:1]), "short")
+    assert "too little text" in client.get(f"jobs/{short.id}/glossary.xlsx").json["error"]
 
 
 def test_typed_pairs_take_corrections_from_the_store_but_never_a_first_guess(tmp_path):

@@ -58,6 +58,7 @@ class _Routes:
             ("GET", "jobs/<job_id>/", self.job_page),
             ("GET", "jobs/<job_id>/report", self.report),
             ("GET", "jobs/<job_id>/tmx", self.tmx),
+            ("GET", "jobs/<job_id>/glossary.<any(xlsx, tbx):format>", self.glossary),
             ("GET", "jobs/<job_id>/revision", self.revision),
             ("POST", "jobs/<job_id>/rows", self.save_rows),
             ("POST", "jobs/<job_id>/copy", self.save_copy),
@@ -120,12 +121,18 @@ class _Routes:
         path = self._job(job_id).report_path
         return path.read_bytes() if path.exists() else self._flask.abort(404)
 
-    def tmx(self, job_id: str) -> Any:
+    def _download(self, job_id: str, name: str, write: Callable[[Job, Path], None]) -> Any:
         job = self._job(job_id)
         with TemporaryDirectory(dir=job.folder) as folder:
-            path = Path(folder, "corpus.tmx")
-            self._service.export(job, path)
+            path = Path(folder, name)
+            write(job, path)
             return self._flask.send_file(io.BytesIO(path.read_bytes()), "application/octet-stream")
+
+    def tmx(self, job_id: str) -> Any:
+        return self._download(job_id, "corpus.tmx", self._service.export)
+
+    def glossary(self, job_id: str, format: str) -> Any:
+        return self._download(job_id, f"glossary.{format}", self._service.export_glossary)
 
     def revision(self, job_id: str) -> Answer:
         return {"revision": self._job(job_id).revision()}

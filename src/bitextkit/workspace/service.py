@@ -13,13 +13,15 @@ from bitextkit.core.paths import PathLike
 from bitextkit.formats.alignments.review_json import parse_review, review_lines
 from bitextkit.formats.alignments.review_rows import review_to_bitext
 from bitextkit.formats.alignments.review_tokens import with_tokens
+from bitextkit.lexicon.glossary import extract_terms
 from bitextkit.results.review import Review
+from bitextkit.runs.corrections import _shard_with_checked
 from bitextkit.text.languages import language_tag
 from bitextkit.text.zawgyi import in_unicode
 from bitextkit.views.review.page import check_size, html_lines, review
 from bitextkit.views.review.rows import checked_links, learn_from
 from bitextkit.words.memory.memory import AlignmentMemory
-from bitextkit.words.model import WordModel, load_model
+from bitextkit.words.model import WordModel, load_model, train_words
 from bitextkit.workspace.aligning import LEARNT, JobQueue, NamedModel
 from bitextkit.workspace.earlier_work import earlier_job, hash_review, save_hashes
 from bitextkit.workspace.folder import NoSuchJobError, Workspace
@@ -44,6 +46,13 @@ def _parsed(text: str, name: str = "The page's review") -> Review:
 
 def _model_of(job: Job) -> WordModel | None:
     return load_model(job.model_path) if job.model_path.exists() else None
+
+
+def _good_rows(job: Job) -> Review:
+    good = job.review().good
+    if not len(good):
+        raise BitextkitError("No pair in this job is good or confirmed yet. Open it, and confirm some.")
+    return good
 
 
 class ReviewService:
@@ -205,11 +214,20 @@ class ReviewService:
 
     def export(self, job: Job, path: Path) -> None:
         """Write the pairs that are good or mended, in the format that the name says."""
-        good = job.review().good
-        if not len(good):
-            raise BitextkitError("No pair in this job is good or confirmed yet. Open it, and confirm some.")
         with collecting_warnings():
-            review_to_bitext(good).write(path)
+            review_to_bitext(_good_rows(job)).write(path)
+
+    def export_glossary(self, job: Job, path: Path) -> None:
+        """Write the terms of the pairs that are good or mended now."""
+        with collecting_warnings():
+            rows = _good_rows(job)
+            pairs = review_to_bitext(rows)
+            model = _model_of(job) or train_words(pairs)
+            checked = {pair: row for pair, row in enumerate(rows) if row.links_checked}
+            glossary = extract_terms(pairs, _shard_with_checked(lambda: model.align_all(pairs), checked))
+            if not glossary:
+                raise BitextkitError("This job has too little text for a glossary: a term must occur at least twice.")
+            glossary.write(path)
 
     def align_pair(self, source: str, target: str, job_id: str = "") -> Answer:
         """Link a typed pair with a job's model, or else with the base model."""

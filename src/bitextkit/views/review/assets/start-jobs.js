@@ -70,7 +70,9 @@ export class JobList {
     const figures = [counted(job.rows, "row"), `${job.confirmed.toLocaleString("en")} confirmed`];
     const facts = [languages, ...figures, dateFormat.format(job.changed * 1000), `Word model: ${job.model || "none"}`];
     const actions = [
-      this.#button(`Download TMX (${counted(job.good, "pair")})`, () => this.#download(job)),
+      this.#button(`Download TMX (${counted(job.good, "pair")})`, () => this.#download(job, "tmx", ".tmx")),
+      this.#button("Glossary (Excel)", () => this.#download(job, "glossary.xlsx", " glossary.xlsx")),
+      this.#button("Glossary (TBX)", () => this.#download(job, "glossary.tbx", " glossary.tbx")),
       this.#button("Name and languages", () => this.#edit(job)),
       this.#button("Remove", () => confirm(`Remove “${job.name}” from the list?`) && ask(`jobs/${job.id}/remove`, "")),
     ];
@@ -108,12 +110,14 @@ export class JobList {
     return [element("p", { class: "problem" }, job.problem), element("p", { class: "actions" }, remove)];
   }
 
-  async #download(job) {
-    if (!job.languages.every(Boolean)) throw new Error("A TMX names its languages. Choose them under “Name and languages”.");
-    const response = await ask(`jobs/${job.id}/tmx`);
+  async #download(job, address, ending) {
+    if (!job.languages.every(Boolean) && !ending.endsWith(".xlsx")) {
+      throw new Error("TMX and TBX name their languages. Choose them under “Name and languages”.");
+    }
+    const response = await ask(`jobs/${job.id}/${address}`);
     // A file's name may have 255 bytes, and a Myanmar letter takes three.
     const stem = [...job.name.replace(/\.\w{1,5}$/, "")].slice(0, 60).join("");
-    download(`${stem}.tmx`, await response.blob());
+    download(`${stem}${ending}`, await response.blob());
   }
 
   #edit(job) {
