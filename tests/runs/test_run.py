@@ -9,9 +9,8 @@ from made_up import sentence_pairs, sides
 import bitextkit as bk
 from bitextkit.formats.io.reading import read_lines
 
-FILES = (
-    "alignment.json corpus.tmx corpus.tsv leftover.tsv lexicon.tsv links.jsonl report.html run.json words.model".split()
-)
+FILES = """alignment.json corpus.tmx corpus.tsv glossary.tsv leftover.tsv lexicon.tsv links.jsonl report.html run.json
+    words.model""".split()
 
 
 def table(path):

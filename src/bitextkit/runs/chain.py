@@ -16,10 +16,11 @@ from bitextkit.formats.documents.read import passed_over
 from bitextkit.formats.io.writing import check_output, check_output_folder, write_lines
 from bitextkit.lexical.evidence import Evidence
 from bitextkit.lexicon.build import build_lexicon
+from bitextkit.lexicon.glossary import sampled_glossary
 from bitextkit.mining.methods import AutoMining, Margin, MiningMethod, mining_method
 from bitextkit.results.bitext import Bitext, BitextLike
 from bitextkit.results.document import Pairing
-from bitextkit.results.lexicon import Lexicon
+from bitextkit.results.lexicon import Glossary, Lexicon
 from bitextkit.runs.adding.beads import align_additions
 from bitextkit.runs.adding.documents import Combined, combine
 from bitextkit.runs.adding.earlier import EarlierRun, read_earlier
@@ -138,13 +139,13 @@ def _with_earlier_model(settings: Settings, folder: Path) -> Evidence:
     return evidence._replace(model=load_model(folder / "words.model"))
 
 
-def _write_words(draft: Path, corpus: Bitext, evidence: Evidence) -> Lexicon:
+def _write_words(draft: Path, corpus: Bitext, evidence: Evidence) -> tuple[Lexicon, Glossary]:
     if not corpus:
         warn(
             "No pair is probably right, so the corpus is empty and there is no word model. All text is in leftover.tsv."
         )
         write_lines(draft / "links.jsonl", [])
-        return Lexicon([])
+        return Lexicon([]), Glossary()
     learn = evidence.model.learn if evidence.model else train_words
     model = learn(corpus, dictionary=evidence.dictionary, parallel=evidence.parallel).with_encoder(evidence.encoder)
     model.save(draft / "words.model")
@@ -152,7 +153,7 @@ def _write_words(draft: Path, corpus: Bitext, evidence: Evidence) -> Lexicon:
     del model  # The lexicon needs its memory.
     names = corpus.document_names()
     write_lines(draft / "links.jsonl", (line for shard in links.shards() for line in link_lines(shard(), names)))
-    return build_lexicon(corpus, links)
+    return build_lexicon(corpus, links), sampled_glossary(corpus, links)
 
 
 def _leftover_line(leftover: Leftover) -> str:
@@ -168,6 +169,7 @@ def _write_the_rest(draft: Path, done: Run, corrections: Placed | None) -> None:
     done.corpus.write(draft / "corpus.tmx")
     write_lines(draft / "leftover.tsv", map(_leftover_line, done.leftovers))
     done.lexicon.write(draft / "lexicon.tsv")
+    done.glossary.write(draft / "glossary.tsv")
     write_lines(draft / "report.html", report_lines(done))
 
 
@@ -217,10 +219,10 @@ def run_documents(read: Callable[[], Given], folder: Path, settings: Settings) -
                 pairing, aligned, threshold, keep_all=keep_all, mined=settings.comparable, settled=settled,
                 as_written=as_written,
             )  # fmt: skip
-            lexicon = _write_words(draft, corpus, settings.evidence)
+            lexicon, glossary = _write_words(draft, corpus, settings.evidence)
             done = Run(
                 pairing, aligned, corpus, leftovers, lexicon, unreadable, given.passed_over, threshold, folder,
-                [*given.warnings, *warnings],
+                [*given.warnings, *warnings], glossary,
             )  # fmt: skip
             _write_the_rest(draft, done, corrections)
             write_manifest(

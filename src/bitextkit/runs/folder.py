@@ -33,11 +33,13 @@ FILES = {
     "leftover.tsv": "All other text: source, target, score, reason, source document, target document.",
     "alignment.json": "Every bead in its place, with any corrections, for bitextkit review.",
     "links.jsonl": "Tokens, offsets and word links, a line for each line of corpus.tsv.",
+    "glossary.tsv": "Terms: source, target, score, count, inconsistent translations, variants, example.",
     "lexicon.tsv": "Word pairs: source, target, the share each way, count.",
     "words.model": "The word model, for bitextkit words --model.",
     "report.html": "What was read, aligned and left over.",
     MANIFEST: "The folder's format, and a checksum of each file.",
 }
+_NOT_IN_VERSION_1 = (UNPLACED, "glossary.tsv")
 _FINISHED = ".bitextkit-finished"
 """Holds a run's files from when all are whole until all are in their places."""
 _COPYING_SECONDS = 2  # The files of a folder that was copied are not quite of one age.
@@ -102,7 +104,7 @@ def _is_as_written(path: Path, manifest: dict[str, Any]) -> bool:
         return manifest["sha256"].get(path.name) == _checksum(path)
     # Version 1 has no checksums, but its manifest was written last.
     written = path.with_name(MANIFEST).stat().st_mtime
-    return path.name != UNPLACED and path.stat().st_mtime <= written + _COPYING_SECONDS
+    return path.name not in _NOT_IN_VERSION_1 and path.stat().st_mtime <= written + _COPYING_SECONDS
 
 
 def check_replaceable(folder: Path, but: Collection[str] = ()) -> None:

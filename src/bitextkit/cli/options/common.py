@@ -18,7 +18,7 @@ BITEXTS = registry.input_help("Bitext")
 BITEXT_OUTPUTS = registry.output_help("Bitext", without=("beads", "ladder", "bucc", "bucc-scores")).replace(
     " or ", ", "
 )
-_SHARDED = ("run", "sentences", "mine", "words", "lexicon", "phrases", "score", "merge")
+_SHARDED = ("run", "sentences", "mine", "words", "terms", "lexicon", "phrases", "score", "merge")
 
 
 def add_command(

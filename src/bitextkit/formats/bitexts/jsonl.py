@@ -17,6 +17,7 @@ from bitextkit.results.links import Links
 from bitextkit.results.tokens import TokenizedText, find_spans
 
 _MOST_KEYS = 500
+_NESTED = (list, dict)
 _KEPT_BESIDE_TEXTS = ("score", *DOCUMENT_KEYS, *SHARED_DOCUMENT_KEYS)
 
 
@@ -29,15 +30,16 @@ def json_line(**fields: object) -> str:
 def _cell(value: Any) -> str | None:
     """A list of strings is a text in tokens or sentences. Other lists and objects are no cells."""
     if isinstance(value, list):
-        return " ".join(value) if value and all(isinstance(item, str) for item in value) else None
+        is_text = value and isinstance(value[0], str) and all(isinstance(item, str) for item in value)
+        return " ".join(value) if is_text else None
     return None if isinstance(value, dict) else "" if value is None else str(value)
 
 
-def unwrapped(record: Mapping[Any, Any]) -> dict[str, Any]:
+def unwrapped(record: dict[str, Any]) -> dict[str, Any]:
     """Hugging Face keeps the texts in {"translation": {...}}."""
     if isinstance(record.get("translation"), dict):
-        record = record["translation"] | {key: record[key] for key in _KEPT_BESIDE_TEXTS if key in record}
-    return {str(key): value for key, value in record.items()}
+        return record["translation"] | {key: record[key] for key in _KEPT_BESIDE_TEXTS if key in record}
+    return record
 
 
 def _records(lines: list[str], name: str, lines_before: int) -> Iterator[dict[str, Any]]:
@@ -57,7 +59,7 @@ class _Columns:
         self._file = file
         self.keys: list[str] = []
         self._numbers: dict[str, int | None] = {}
-        plain = dict.fromkeys(key for record in records for key, value in record.items() if _is_plain(value))
+        plain = {key: None for record in records for key, value in record.items() if not isinstance(value, _NESTED)}
         lists = dict.fromkeys(
             key for record in records for key, value in record.items() if key not in plain and _cell(value) is not None
         )
@@ -86,10 +88,6 @@ class _Columns:
             if (number := self._numbers[key]) is not None and not cells[number]:
                 cells[number] = value if isinstance(value, str) else _cell(value) or ""
         return cells
-
-
-def _is_plain(value: Any) -> bool:
-    return not isinstance(value, list | dict)
 
 
 def pairs_of_records(blocks: Iterable[list[dict[str, Any]]], file: BitextFile) -> Iterator[Bitext]:
@@ -124,7 +122,7 @@ def bitext_of_records(records: Sequence[object], file: BitextFile) -> Bitext:
     for number, record in enumerate(records):
         if not isinstance(record, Mapping):
             raise BitextkitError(f"Item {number} is not a dict. Give a path, or a table whose rows are all dicts.")
-        block.append(unwrapped(record))
+        block.append(unwrapped({str(key): value for key, value in record.items()}))
     return next(pairs_of_records([block], file))
 
 

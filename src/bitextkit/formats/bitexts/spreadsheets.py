@@ -1,7 +1,6 @@
 """CSV and XLSX. What we write stays text when a spreadsheet opens it."""
 
 import csv
-import datetime
 import io
 import re
 from collections import Counter
@@ -13,14 +12,11 @@ from bitextkit.formats.bitexts.columns import Table
 from bitextkit.formats.headings import find_header
 from bitextkit.formats.inputs import BitextFile
 from bitextkit.formats.io.reading import read_text
+from bitextkit.formats.tables.sheets import FORMULA, table_as_csv, table_as_xlsx
 from bitextkit.results.bitext import Bitext
 
-_HEADER = ("source", "target", "score")
-# An apostrophe keeps a spreadsheet from running a cell. Text that has one there gets another, so that it reads back.
-_FORMULA = re.compile(r"(?='*(?:\s*[=+\-@]|[\t\r]))")
+_COLUMNS = {"source": 70, "target": 70, "score": 0}
 _DECLARED = re.compile(r'"?sep=([^\r\n"])"?\r?\n')
-_MOST_ROWS = 1_048_575
-_LONGEST_CELL = 32_767
 
 
 def _separator(text: str) -> str:
@@ -50,7 +46,7 @@ def read_csv(file: BitextFile) -> Iterator[Bitext]:
     line = 0
     try:
         for row in reader:
-            rows.append([cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in row])
+            rows.append([cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell for cell in row])
             line = reader.line_num
     except csv.Error:
         raise BitextkitError(
@@ -61,12 +57,7 @@ def read_csv(file: BitextFile) -> Iterator[Bitext]:
 
 
 def csv_lines(bitext: Bitext) -> Iterator[str]:
-    def cell(text: str) -> str:
-        return '"' + "'" * bool(_FORMULA.match(text)) + text.replace('"', '""') + '"'
-
-    yield f"\ufeff{','.join(_HEADER)}\r"  # Excel needs the mark to see UTF-8.
-    for source, target, score in bitext.scored_texts():
-        yield f"{cell(source)},{cell(target)},{score:.4f}\r"
+    return table_as_csv(_COLUMNS, bitext.scored_texts())
 
 
 def read_xlsx(file: BitextFile) -> Iterator[Bitext]:
@@ -97,27 +88,4 @@ def read_xlsx(file: BitextFile) -> Iterator[Bitext]:
 
 
 def xlsx_bytes(bitext: Bitext) -> Iterator[memoryview]:
-    from xlsxwriter import Workbook
-
-    if len(bitext) > _MOST_ROWS:
-        raise BitextkitError(f"A sheet holds {_MOST_ROWS:,} pairs, and there are {len(bitext):,}. Write CSV or TSV.")
-    packed = io.BytesIO()
-    book = Workbook(packed, {"in_memory": True})
-    book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # So that equal text gives equal bytes.
-    sheet = book.add_worksheet()
-    sheet.set_column(0, 1, 70, book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"}))
-    sheet.write_row(0, 0, _HEADER, book.add_format({"bold": True}))
-    sheet.freeze_panes(1, 0)
-    for row, (*texts, score) in enumerate(bitext.scored_texts(), 1):
-        for column, text in enumerate(map(str, texts)):
-            if len(text) > _LONGEST_CELL:
-                raise BitextkitError(
-                    f"Pair {row} is longer than a cell's {_LONGEST_CELL:,} characters. Write CSV or TSV."
-                )
-            if text.startswith("<r>") and text.endswith("</r>"):  # The library would take this for its own markup.
-                sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:])
-            elif text:
-                sheet.write_string(row, column, text)
-        sheet.write_number(row, 2, round(score, 4))
-    book.close()
-    yield packed.getbuffer()
+    return table_as_xlsx(_COLUMNS, bitext.scored_texts(), len(bitext), "pair")
