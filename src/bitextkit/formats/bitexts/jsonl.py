@@ -1,7 +1,7 @@
 """JSON Lines: one object for each sentence, bead or pair."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import orjson
@@ -59,12 +59,20 @@ class _Columns:
         self._file = file
         self.keys: list[str] = []
         self._numbers: dict[str, int | None] = {}
-        plain = {key: None for record in records for key, value in record.items() if not isinstance(value, _NESTED)}
-        lists = dict.fromkeys(
-            key for record in records for key, value in record.items() if key not in plain and _cell(value) is not None
-        )
+        # Nearly all lines have the same keys with the same kinds of value.
+        shapes = {(*record, *map(type, record.values())): record for record in records}
+        plain = {
+            key: None for record in shapes.values() for key, value in record.items() if not isinstance(value, _NESTED)
+        }
+        nested = {key: None for record in shapes.values() for key in record if key not in plain}
         # Beside two texts, lists are their tokens or tags.
-        for key in islice([*plain, *(key for key in lists if len(plain) < 2 or self._meaning(key))], _MOST_KEYS):
+        lists = (
+            key
+            for key in nested
+            if (len(plain) < 2 or self._meaning(key))
+            and any(key in record and _cell(record[key]) is not None for record in records)
+        )
+        for key in islice(chain(plain, lists), _MOST_KEYS):
             twin = self._twin(key)
             if twin is None or any(key in record and self.keys[twin] in record for record in records):
                 twin = len(self.keys)
