@@ -191,7 +191,8 @@ def test_translate_toolkit_reads_the_termbase(tmp_path, glossary):
     glossary.write(tmp_path / "a.tbx")
     units = tbxfile.parsefile(str(tmp_path / "a.tbx")).units
     assert [(unit.source, unit.target) for unit in units] == [(term.source, term.target) for term in glossary]
-    AWKWARD.write(tmp_path / "b.tbx")
+    with pytest.warns(bk.BitextkitWarning, match="control characters"):
+        AWKWARD.write(tmp_path / "b.tbx")
     source, target = etree.parse(tmp_path / "b.tbx").iter("langSet")
     assert [list(side.attrib.values()) for side in (source, target)] == [["en"], ["my"]]
     assert source.findtext("tig/term") == "R&D <unit>"
@@ -251,3 +252,20 @@ def test_a_run_samples_a_large_corpus(monkeypatch):
     bitext = bk.Bitext.from_lines(*zip(*MANUAL, strict=True))
     glossary = sampled_glossary(bitext, bk.train_words(bitext).align_all(bitext))
     assert 0.3 < entry(glossary, "pump").occurrences / occurrences("pump") < 0.6
+
+
+SENTENCES = st.lists(st.sampled_from("pump Pumps valve of the 7 , 软件 包 ရေ စက် UE x\u200by".split()), max_size=8)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@given(st.lists(st.tuples(SENTENCES, SENTENCES), min_size=1, max_size=6), st.integers(1, 3), st.randoms())
+def test_any_links_give_terms_that_stand_in_their_examples(pairs, copies, rng):
+    source, target = (
+        bk.tokenize_all([" ".join(pair[side]) for pair in pairs] * copies, tokenized=True) for side in (0, 1)
+    )
+    rows = [[(i, rng.randrange(len(two)), 0.9) for i in range(len(one)) if two] for one, two in pairs] * copies
+    links = bk.Links.from_rows(source, target, rows)
+    for term in bk.extract_terms(list(zip(source.sentences, target.sentences, strict=True)), links):
+        usual = term.translations[0]
+        assert 0 < term.score <= 1 and sum(way.occurrences for way in term.translations) <= term.occurrences
+        assert usual.target.lower() in usual.target_example.lower()

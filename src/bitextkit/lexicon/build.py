@@ -8,7 +8,7 @@ from bitextkit.core.errors import BitextkitError, check_choice
 from bitextkit.core.threads import use_threads
 from bitextkit.lexicon.copies import goes_last
 from bitextkit.lexicon.entries import EntryColumns, SentenceSets, as_entries, confidence, example_costs, shares
-from bitextkit.lexicon.glossary import find_terms
+from bitextkit.lexicon.glossary import LEAST_PHRASE_COUNT, find_terms
 from bitextkit.lexicon.headwords import headwords, without_punctuation
 from bitextkit.lexicon.linked_words import headword_entries, verbatim_entries
 from bitextkit.phrases.cooccurrence import cooccurrences
@@ -22,7 +22,6 @@ from bitextkit.words.methods import ASSOCIATIONS, WORD_METHODS, Anymalign, WordM
 from bitextkit.words.model import links_for
 from bitextkit.words.tokenized_corpus import tokenize_bitext
 
-_LEAST_TERM_COUNT = 3
 _LEADING = 0.8  # A term with this share of the best single word's count goes before it.
 
 
@@ -64,8 +63,8 @@ def _without_links(bitext: Bitext, method: str | Anymalign) -> Lexicon:
 
 def _term_entries(term: Term) -> Iterator[Entry]:
     for target, count, target_count, *examples in term.translations:
-        if count >= _LEAST_TERM_COUNT:
-            sureness = float(confidence(np.float64(count), np.float64(term.occurrences), np.float64(target_count)))
+        if count >= LEAST_PHRASE_COUNT:
+            sureness = float(confidence(*np.array([count, term.occurrences, target_count])))
             forward, backward = count / term.occurrences, count / target_count
             yield Entry(term.source.lower(), target.lower(), forward, backward, count, sureness, *examples)
 

@@ -16,6 +16,7 @@ from bitextkit.results.tokens import TokenizedText
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.words.model import links_for, train_words
 
+LEAST_PHRASE_COUNT = 3
 _LEAST_SCORE = 0.1
 _LISTED = 1000
 _SAMPLE_PAIRS = 50_000
@@ -30,7 +31,7 @@ def check_limit(limit: int | None) -> None:
 def find_terms(
     links: Links, limit: int | None = None, general: TokenizedText | None = None, *, phrases_only: bool = False
 ) -> list[Term]:
-    """Return the best terms, in order. A phrase has several tokens on at least one side."""
+    """Return the best terms, in order. A phrase has several tokens on a side, and occurs three times."""
     sides = analyze(links)
     if not all(side.is_content.any() for side in sides):
         return []
@@ -40,7 +41,7 @@ def find_terms(
     scores = score_candidates(candidates, sides, general)
     is_wanted = scores >= _LEAST_SCORE
     if phrases_only:
-        is_wanted &= candidates.is_phrase()
+        is_wanted &= candidates.is_phrase() & (candidates.counts >= LEAST_PHRASE_COUNT)
     wanted = np.flatnonzero(is_wanted)
     chosen = wanted[np.argsort(-scores[wanted], kind="stable")[:limit]]
     if not len(chosen):

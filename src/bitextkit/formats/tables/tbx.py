@@ -1,10 +1,12 @@
 """A glossary as a termbase: TBX-Basic, in the 2008 edition of ISO 30042, whose root is <martif>."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.version import __version__
 from bitextkit.formats.io import xml
+from bitextkit.results.bitext import Bitext
 from bitextkit.results.lexicon import Glossary, Term
 
 
@@ -39,10 +41,19 @@ def _entry_lines(number: int, term: Term, languages: tuple[str, str]) -> Iterato
     yield "      </termEntry>"
 
 
+def _examples(glossary: Glossary) -> Bitext:
+    translations = [translation for term in glossary for translation in term.translations]
+    sources = [translation.source_example for translation in translations]
+    targets = [translation.target_example for translation in translations]
+    examples = Bitext.from_lines(sources, targets)
+    return replace(examples, source_language=glossary.source_language, target_language=glossary.target_language)
+
+
 def tbx_lines(glossary: Glossary) -> Iterator[str]:
     if not glossary:
         raise BitextkitError("No terms were found, and a TBX file must hold one. Give more text, or write TSV.")
-    languages = xml.languages(glossary)  # type: ignore[arg-type]
+    examples = _examples(glossary)
+    languages = xml.languages(examples)
     yield xml.DECLARATION
     yield f'<martif type="TBX-Basic" xml:lang="{languages[0]}">'
     yield "  <martifHeader>"
@@ -56,3 +67,4 @@ def tbx_lines(glossary: Glossary) -> Iterator[str]:
     yield "    </body>"
     yield "  </text>"
     yield "</martif>"
+    xml.warn_of_controls(examples)

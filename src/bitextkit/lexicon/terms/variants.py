@@ -5,15 +5,17 @@ words that differ by the same two endings share one too. So "package" joins "pac
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import combinations, product, starmap
+from collections.abc import Iterable, Sequence
+from itertools import product, starmap
+from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Ints
+from bitextkit.core.arrays import Ints, ranges
 from bitextkit.lexicon.grouping import GroupCounts
 from bitextkit.lexicon.terms.linked_text import LinkedText
 from bitextkit.text.normalize import without_accents
+from bitextkit.text.vocabulary import number
 
 _SHORTEST_STEM = 3
 _LONGEST_ENDING = 3
@@ -21,9 +23,6 @@ _LEAST_LINK_SHARE = 0.2
 _LEAST_CONFIRMED_SHARE = 0.65
 _LEAST_CONFIRMED = 3
 _CASE_GAP = 0.9  # It keeps German nouns from verbs.
-
-Endings = tuple[str, str]
-WordPair = tuple[int, int]
 
 
 def _nearly_equal(first: str, second: str) -> bool:
@@ -44,44 +43,73 @@ def _translations(side: LinkedText, other: LinkedText) -> dict[int, list[str]]:
     return translations
 
 
-def _look_alikes(side: LinkedText, words: Iterable[int]) -> dict[Endings, list[WordPair]]:
-    """Return the pairs of words that have one stem and one usual case, by their two endings."""
-    by_stem = defaultdict(list)
-    for word in words:
-        spelling = without_accents(side.headwords[word])
-        if not spelling[-1].isdigit():
-            for stem in range(max(_SHORTEST_STEM, len(spelling) - _LONGEST_ENDING), len(spelling) + 1):
-                by_stem[spelling[:stem]].append((spelling[stem:], word))
-    capitalized = side.capitalized_shares.tolist()
-    look_alikes = defaultdict(list)
-    for family in by_stem.values():
-        if len(family) > 1:
-            for (first_ending, first), (second_ending, second) in combinations(sorted(family), 2):
-                is_longest_stem = first_ending[:1] != second_ending[:1]
-                if is_longest_stem and abs(capitalized[first] - capitalized[second]) <= _CASE_GAP:
-                    look_alikes[first_ending, second_ending].append((first, second))
-    return look_alikes
+class _Cuts(NamedTuple):
+    """Words cut into a stem and an ending, in every way. Each column has numbers, sorted by stem and ending."""
+
+    words: Ints
+    stems: Ints
+    endings: Ints
+    ending_lengths: Ints
+    next_letters: Ints
+
+    @classmethod
+    def of(cls, headwords: Sequence[str], words: Iterable[int]) -> "_Cuts":
+        spellings = {word: without_accents(headwords[word]) for word in words if not headwords[word][-1].isdigit()}
+        cut_words: list[int] = []
+        stems: list[str] = []
+        endings: list[str] = []
+        for length in range(_LONGEST_ENDING + 1):
+            spellings = {word: text for word, text in spellings.items() if len(text) - length >= _SHORTEST_STEM}
+            cut_words += spellings
+            stems += [text[: len(text) - length] for text in spellings.values()]
+            endings += [text[len(text) - length :] for text in spellings.values()]
+        distinct: dict[str, int] = {}
+        ending_numbers = number(endings, distinct)
+        lengths = np.array(list(map(len, distinct)), np.int32)[ending_numbers]
+        next_letters = number((ending[:1] for ending in distinct), {})[ending_numbers]
+        cuts = cls(np.array(cut_words, np.int32), number(stems, {}), ending_numbers, lengths, next_letters)
+        order = np.lexsort((cuts.endings, cuts.stems))
+        return cls(*(column[order] for column in cuts))
+
+    def look_alikes(self) -> tuple[Ints, Ints]:
+        """Return the pairs of rows whose stem is the longest that their two words share."""
+        rows = np.arange(len(self.stems))
+        later_with_stem = self.stems.searchsorted(self.stems, "right") - rows - 1
+        firsts = rows.repeat(later_with_stem)
+        seconds = ranges(rows + 1, later_with_stem)
+        parts_here = self.next_letters[firsts] != self.next_letters[seconds]
+        return firsts[parts_here], seconds[parts_here]
 
 
-def _variants(side: LinkedText, other: LinkedText) -> Iterator[WordPair]:
+def _variants(side: LinkedText, other: LinkedText) -> tuple[Ints, Ints]:
     translations = _translations(side, other)
+    cuts = _Cuts.of(side.headwords, translations)
+    firsts, seconds = cuts.look_alikes()
+    capitalized = side.capitalized_shares[cuts.words]
+    has_one_case = np.abs(capitalized[firsts] - capitalized[seconds]) <= _CASE_GAP
+    firsts = firsts[has_one_case]
+    seconds = seconds[has_one_case]
 
-    def share_translation(words: WordPair) -> bool:
-        first, second = words
-        return any(starmap(_nearly_equal, product(translations[first], translations[second])))
-
-    for endings, pairs in _look_alikes(side, translations).items():
-        least = 1 if len("".join(endings)) == 1 else _LEAST_CONFIRMED
-        if len(pairs) >= least:
-            confirmed = list(filter(share_translation, pairs))
-            if len(confirmed) >= max(least, _LEAST_CONFIRMED_SHARE * len(pairs)):
-                yield from confirmed
+    ending_pairs = GroupCounts.of(cuts.endings[firsts], cuts.endings[seconds])
+    seen = ending_pairs.counts[ending_pairs.row_of_item]
+    least = np.where(cuts.ending_lengths[firsts] + cuts.ending_lengths[seconds] == 1, 1, _LEAST_CONFIRMED)
+    first_words = cuts.words[firsts]
+    second_words = cuts.words[seconds]
+    asked = np.flatnonzero(seen >= least)
+    is_confirmed = np.zeros(len(firsts), bool)
+    is_confirmed[asked] = [
+        any(starmap(_nearly_equal, product(translations[first], translations[second])))
+        for first, second in zip(first_words[asked].tolist(), second_words[asked].tolist(), strict=True)
+    ]
+    confirmed = np.bincount(ending_pairs.row_of_item, is_confirmed)[ending_pairs.row_of_item]
+    is_variant = is_confirmed & (confirmed >= np.maximum(least, _LEAST_CONFIRMED_SHARE * seen))
+    return first_words[is_variant], second_words[is_variant]
 
 
 def lemmas(side: LinkedText, other: LinkedText) -> Ints:
     """Return for each word the one that stands for all its variants."""
     lemma_of = np.arange(len(side.headwords), dtype=np.int32)
-    firsts, seconds = np.array(list(_variants(side, other)), np.int32).reshape(-1, 2).T
+    firsts, seconds = _variants(side, other)
     while (lemma_of[firsts] != lemma_of[seconds]).any():
         lowest = np.minimum(lemma_of[firsts], lemma_of[seconds])
         np.minimum.at(lemma_of, firsts, lowest)
