@@ -10,6 +10,7 @@ import pytest
 from made_up import sentence_pairs
 
 import bitextkit as bk
+from bitextkit.results.scored_pairs import REASONS
 from bitextkit.runs.adding import beads
 
 pytestmark = pytest.mark.filterwarnings("ignore::bitextkit.BitextkitWarning")
@@ -71,6 +72,18 @@ def test_the_same_documents_change_nothing_and_are_not_aligned(month, monkeypatc
     monkeypatch.setattr("bitextkit.runs.chain.align_sentences", None)
     bk.run(*folders, add=True)
     assert {name for name, data in contents().items() if data != before[name]} <= {"run.json", "report.html"}
+
+
+def test_what_was_cleaned_away_stays_out(month, monkeypatch):
+    def reject_the_first(aligned, reasons, *_):
+        reasons[0] = REASONS.index("not a translation")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("bitextkit.filtering.clean._judge_doubted", reject_the_first)
+        bk.run(*month("jan", a=FIRST))
+    folders = month("feb", b=SECOND)
+    assert by_name(bk.run(*folders, add=True))["a.txt"] == FIRST[1:]
+    assert by_name(bk.run(*folders, add=True, keep_all=True))["a.txt"] == FIRST
 
 
 @pytest.mark.parametrize(("folder", "changed"), [("feb", FIRST[:30] + THIRD[:20]), ("jan", THIRD)])

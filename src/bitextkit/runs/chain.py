@@ -214,11 +214,10 @@ def run_documents(read: Callable[[], Given], folder: Path, settings: Settings) -
                 aligned = align_additions(earlier, combined, corrections, align)
             else:
                 aligned = _pair_sentences(settings, threshold, settings.evidence, pairing, corrections)
-            settled, as_written = earlier.settled(aligned) if earlier else (None, None)
+            decisions = earlier.decisions(aligned)._asdict() if earlier else {}
             corpus, leftovers = select(
-                pairing, aligned, threshold, keep_all=keep_all, mined=settings.comparable, settled=settled,
-                as_written=as_written,
-            )  # fmt: skip
+                pairing, aligned, threshold, keep_all=keep_all, mined=settings.comparable, **decisions
+            )
             lexicon, glossary = _write_words(draft, corpus, settings.evidence)
             done = Run(
                 pairing, aligned, corpus, leftovers, lexicon, unreadable, given.passed_over, threshold, folder,

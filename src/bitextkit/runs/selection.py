@@ -76,11 +76,12 @@ def select(
     mined: bool = False,
     settled: Bools | None = None,
     as_written: Bools | None = None,
+    earlier_junk: Ints | None = None,
 ) -> tuple[Bitext, Sequence[Leftover]]:
     """Return the clean pairs that are probably right or that a person made, and all other text.
 
     With `keep_all` nothing is cleaned away. The `settled` beads were in an earlier corpus, and stay unless deleted.
-    Those that are `as_written` keep their bullets.
+    Those that are `as_written` keep their bullets. `earlier_junk` has the reasons that an earlier run found.
     """
     reasons = np.empty(len(aligned), np.int8)
     protected = np.zeros(len(aligned), bool)
@@ -97,6 +98,8 @@ def select(
     if keep_all or not aligned:
         corpus = aligned.select(reasons == KEPT)
     else:
+        if earlier_junk is not None:
+            reasons = np.where((reasons == KEPT) & ~protected, earlier_junk, reasons)
         guessed = np.less(pairing.scores, 1) if len(pairing.scores) else np.zeros(len(pairing), bool)
         reasons = junk_reasons(aligned, reasons, protected, threshold, None if mined else guessed)
         corpus = without_markers(aligned.select(reasons == KEPT), verbatim[reasons == KEPT])

@@ -4,22 +4,27 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools
+from bitextkit.core.arrays import Bools, Ints
 from bitextkit.formats.alignments.review_rows import document_of, side_text
 from bitextkit.formats.bitexts.tsv import one_line
 from bitextkit.formats.io.reading import read_lines
 from bitextkit.results.bitext import Bead, Bitext
 from bitextkit.results.document import Document, DocumentPair, Pairing, SetAside
 from bitextkit.results.review import CorrectedBitext, Review, Row, Sentence
+from bitextkit.results.scored_pairs import DELETED_IN_REVIEW, KEPT, LOW_SCORE, REASONS, REPEATED
 from bitextkit.runs.folder import read_manifest, read_run
 from bitextkit.runs.selection import NO_PARTNER
 
 _Key = tuple[str, ...]
 """A pair's source, target, source document and target document, as leftover.tsv has them."""
+# The other reasons can lapse: a repeat's twin may go, a threshold fall, and a correction be taken back.
+_LASTING_REASONS = {
+    reason: number for number, reason in enumerate(REASONS) if number not in (REPEATED, LOW_SCORE, DELETED_IN_REVIEW)
+}
 
 
 def _key_of(bead: Bead) -> _Key:
@@ -71,6 +76,14 @@ def _table(path: Path) -> list[list[str]]:
     return [line.split("\t") for line in read_lines(path, "utf-8")] if path.exists() else []
 
 
+class Decisions(NamedTuple):
+    """For each bead. The fields are named as the arguments of `select` are."""
+
+    settled: Bools
+    as_written: Bools
+    earlier_junk: Ints
+
+
 @dataclass(frozen=True)
 class EarlierRun:
     manifest: dict[str, Any]
@@ -79,23 +92,27 @@ class EarlierRun:
     in_corpus: Counter[_Key]
     corpus_texts: set[_Key]
     """The pairs as corpus.tsv has them, which may be without their bullets."""
+    junk: dict[_Key, int]
+    """The pairs that were cleaned away, with their reasons' positions in `REASONS`."""
 
     @property
     def origins(self) -> list[str]:
         """For each document pair, what `origin_of` gave. Version 1 has none."""
         return self.manifest.get("origins") or [""] * len(self.pairing)
 
-    def settled(self, aligned: Bitext) -> tuple[Bools, Bools]:
-        """Return which of these beads were in the corpus, and which of them stood there just as they are."""
+    def decisions(self, aligned: Bitext) -> Decisions:
+        """Return what the run made of those of these beads that it had."""
         unclaimed = self.in_corpus.copy()
-        settled = np.zeros(len(aligned), bool)
-        verbatim = np.zeros(len(aligned), bool)
+        size = len(aligned)
+        decisions = Decisions(np.zeros(size, bool), np.zeros(size, bool), np.full(size, KEPT, np.int8))
         for number, key in enumerate(map(_key_of, aligned)):
             if unclaimed[key] > 0:
                 unclaimed[key] -= 1
-                settled[number] = True
-                verbatim[number] = key[:2] in self.corpus_texts
-        return settled, verbatim
+                decisions.settled[number] = True
+                decisions.as_written[number] = key[:2] in self.corpus_texts
+            else:
+                decisions.earlier_junk[number] = self.junk.get(key, KEPT)
+        return decisions
 
 
 class _Leftovers:
@@ -144,4 +161,9 @@ def read_earlier(folder: Path) -> EarlierRun:
     in_corpus = leftovers.other_beads
     if not (folder / "leftover.tsv").exists():
         in_corpus = Counter(key for key in in_corpus if key[:2] in corpus_texts)
-    return EarlierRun(manifest, pairing, aligned, in_corpus, corpus_texts)
+    junk = {
+        (source, target, *names): _LASTING_REASONS[reason]
+        for source, target, _, reason, *names in leftover_rows
+        if reason in _LASTING_REASONS
+    }
+    return EarlierRun(manifest, pairing, aligned, in_corpus, corpus_texts, junk)
