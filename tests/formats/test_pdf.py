@@ -181,6 +181,16 @@ def test_a_large_first_letter_stays_in_its_word(read):
     assert read(page).paragraphs == [WELLS]
 
 
+def test_a_line_that_sticks_out_does_not_end_the_next(read):
+    lines = [
+        "みずをいれてから、べんをしめてください。みずのないままうごかすと、すぐにこわれます。よびの",
+        "ぶひんは spare-parts-catalogue.example.org/pumps/seals/list-of-parts.html",
+        "のいちらんからちゅうもんできますので、ひつようであればはやめに、おみせまで",
+        "てはいしてください。",
+    ]
+    assert len(read(column(lines)).paragraphs) == 1
+
+
 def test_vertical_writing(read):
     text = "これはたてにかかれたながいぶんしょうでつぎのぎょうへとつづいていきます。"
     page = "".join(show(letter, 500 - 17 * (place // 14), 100 + 10 * (place % 14)) for place, letter in enumerate(text))

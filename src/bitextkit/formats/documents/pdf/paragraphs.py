@@ -13,6 +13,7 @@ from bitextkit.text.scripts import CJK_PUNCTUATION, HAN, KANA, MYANMAR, THAI_AND
 Paragraph = list[Line]
 
 _ENDS_SENTENCE = re.compile(r"""[.!?:…。！？：။۔؟।॥።។][\s"'”’»“)\]」』）]*$""")
+_STOP_WITHIN = re.compile(r"[。！？။۔؟।]|[a-z]{2}[.!?] [A-Z]")
 _BULLET = re.compile(f"[{BULLETS}]")
 _ITEM = re.compile(r"[*·–—-] |\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)] |\[\d+\] ")
 _NOTE = re.compile(r"(\d{1,3})\W?[^\W\d]")
@@ -101,9 +102,10 @@ def _fills_narrower_measure(paragraph: Paragraph, line: Line) -> bool:
     last = paragraph[-1]
     if not _is_open(last) or last.width < 2 * _PROSE_WIDTH * last.size:
         return False
-    if len(paragraph) > 1:
-        return _is_full(last, line, paragraph[-2].end)
-    return abs(line.end - last.end) < 2 * last.size
+    # Beside a line that sticks out, any margin is in doubt. But running text does not stop in mid-sentence.
+    if last.width > 0.6 * line.width and any(_STOP_WITHIN.search(earlier.text) for earlier in paragraph[-3:]):
+        return True
+    return _is_full(last, line, paragraph[-2].end) if len(paragraph) > 1 else abs(line.end - last.end) < 2 * last.size
 
 
 def _tagged_paragraph(line: Line) -> int | None:
@@ -160,8 +162,9 @@ class _Builder:
             words = last.text + line.text + (after.text if after else "")
             is_list_of_words = len(paragraph) == 1 and column.height > 5 and not last.walls and " " not in words
             return last.width > 4 * last.size or not is_list_of_words
-        if is_centred and abs(indent) > 0.2 and _is_open(last):
-            return _is_full(last, line, column.end - (last.start - column.start))
+        centred_margin = column.end - (last.start - column.start)
+        if is_centred and abs(indent) > 0.2 and _is_open(last) and _is_full(last, line, centred_margin):
+            return True
         return _fills_narrower_measure(paragraph, line)
 
     def _is_next_column(self, last: Line, line: Line) -> bool:
