@@ -77,7 +77,7 @@ def gather_corrections(fixed: Fixed | None, folder: Path, pairs: Sequence[Docume
     return Placed(rows, names_of(pairs), sittings=sittings, unplaced=unplaced)
 
 
-def _shard_with_checked(shard: Lazy[Links], checked: Mapping[int, Row]) -> Links:
+def shard_with_checked(shard: Lazy[Links], checked: Mapping[int, Row]) -> Links:
     links = shard()
     if not checked:
         return links
@@ -102,5 +102,5 @@ def with_checked_links(links: Links, corpus: Bitext) -> Links:
         first = sum(sizes)
         sizes.append(len(shard()))
         rows = {pair - first: row for pair, row in checked.items() if 0 <= pair - first < sizes[-1]}
-        shards.append(partial(_shard_with_checked, shard, rows))
+        shards.append(partial(shard_with_checked, shard, rows))
     return Links.of_shards(shards, sizes)

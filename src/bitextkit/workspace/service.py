@@ -15,7 +15,7 @@ from bitextkit.formats.alignments.review_rows import review_to_bitext
 from bitextkit.formats.alignments.review_tokens import with_tokens
 from bitextkit.lexicon.glossary import extract_terms
 from bitextkit.results.review import Review
-from bitextkit.runs.corrections import _shard_with_checked
+from bitextkit.runs.corrections import shard_with_checked
 from bitextkit.text.languages import language_tag
 from bitextkit.text.zawgyi import in_unicode
 from bitextkit.views.review.page import check_size, html_lines, review
@@ -224,7 +224,7 @@ class ReviewService:
             pairs = review_to_bitext(rows)
             model = _model_of(job) or train_words(pairs)
             checked = {pair: row for pair, row in enumerate(rows) if row.links_checked}
-            glossary = extract_terms(pairs, _shard_with_checked(lambda: model.align_all(pairs), checked))
+            glossary = extract_terms(pairs, shard_with_checked(lambda: model.align_all(pairs), checked))
             if not glossary:
                 raise BitextkitError("This job has too little text for a glossary: a term must occur at least twice.")
             glossary.write(path)

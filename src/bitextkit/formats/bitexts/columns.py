@@ -31,7 +31,8 @@ def _number_in(cell: str) -> float | None:
 
 
 def is_numeric(cells: Cells) -> bool:
-    return all(_NUMBER.fullmatch(cell.strip().replace(",", ".")) for cell in cells if cell.strip())
+    distinct = set(cells)  # Scores repeat.
+    return all(_number_in(cell) is not None for cell in distinct if cell.strip())
 
 
 def holds_parts_of_speech(cells: Cells) -> bool:
@@ -217,15 +218,16 @@ class Table:
 
     def _scores(self, cells: Cells, lines: Sequence[int]) -> list[float]:
         """A pair without a score has 1."""
-        scores = []
-        for line, cell in zip(lines, cells, strict=True):
+        scores = {}
+        for cell in dict.fromkeys(cells):
             score = _number_in(cell) if cell.strip() else 1.0
             if score is None:
                 raise BitextkitError(
-                    f'{self._file.label}, line {line}: the score "{cell[:20]}" is not a number. Write one, or nothing.'
+                    f'{self._file.label}, line {lines[cells.index(cell)]}: the score "{cell[:20]}" is not a number. '
+                    "Write one, or nothing."
                 )
-            scores.append(score)
-        return scores
+            scores[cell] = score
+        return list(map(scores.__getitem__, cells))
 
     def read(self, rows: list[list[str]], header: Cells | None = None) -> Bitext:
         """Without a `header`, look for one."""
