@@ -55,7 +55,7 @@ JOBS = [
     ("split a --bpe 1000", 'bk.preprocess(bk.read_document("a").sentences, bpe=1000)'),
     *((f"pair A B --by {way}", f'bk.read_pairs("A", "B", by={way!r})') for way in ("names", "content", "structure")),
     _sentences("", ""),
-    _sentences("--reordered", "reordered=True"),
+    _sentences("--no-reordered", "reordered=False"),
     _sentences("--fixed fixed", 'fixed=bk.read_beads("fixed")'),
     *_by_method(_sentences, "gale-church moore hunalign gargantua bleualign"),
     _mine("", ""),

@@ -1,10 +1,15 @@
 """Sentence alignment: accuracy, speed and memory beside galechurch, Bleualign and hunalign."""
 
 import random
+import re
 import shutil
 import warnings
+from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 
 from measure import cost_cells, measure, ours, peer, table, write_lines
+from splitting_suites import ENDS_IN_MARK, LINES_IN_PARAGRAPH, NTREX, UNSEEN_NTREX
 from word_suites import reliability
 
 import bitextkit as bk
@@ -17,6 +22,8 @@ CLASSICS = ["gale-church", "moore", "hunalign", "gargantua", "bleualign"]
 CORPORA = ["bible-tgl-ceb", "bible-eng-mya", "umc005-urd-eng"]
 GLOBS = ("--presplit", "--source-glob", "*.src", "--target-glob", "*.tgt")
 TRANSLATION = ("--translation", "*.src-mt")
+ENGLISH_END = re.compile(r"[.?!][\"”’']?$")
+FINAL_STOP = re.compile(r"[?!。？！။।]+(?=[\s\"”’»」)]*$)")
 
 
 def _fresh(options, name="beads"):
@@ -71,7 +78,7 @@ def evidence(options):
             ("subtitles-en-de", ("--times", "*.src-time", "*.tgt-time"), "f1"),
             ("textberg-de-fr", TRANSLATION, "f1"),
             ("textberg-de-fr", ("--method", "bleualign", *TRANSLATION), "f1"),
-            ("textberg-de-fr", ("--reordered",), "f1"),
+            ("textberg-de-fr", ("--no-reordered",), "f1"),
             ("mac-zh-en", TRANSLATION, "f1"),
             ("news-si-en", (), "recall"),
             ("news-ta-en", (), "recall"),
@@ -131,16 +138,16 @@ def _disturbed(pairs, rng):
 
 
 def _scenarios(size=3000):
-    """Line numbers for the source and the target, and whether blocks may move."""
+    """Line numbers for the source and the target."""
     text = list(range(4500, 4500 + size))
     other = list(range(8000, 8000 + size))
     moved = [line for block in (0, 3, 1, 4, 2) for line in text[block * size // 5 : (block + 1) * size // 5]]
     return {
-        "A preface on one side": (other[: size // 5] + text, text, False),
-        "A fifth left out": (text, text[: size // 2] + text[size * 7 // 10 :], False),
-        "Only the last tenth": (text, text[-size // 10 :], False),
-        "Moved fifths, `--reordered`": (text, moved, True),
-        "Unrelated": (text, other, False),
+        "A preface on one side": (other[: size // 5] + text, text),
+        "A fifth left out": (text, text[: size // 2] + text[size * 7 // 10 :]),
+        "Only the last tenth": (text, text[-size // 10 :]),
+        "Moved fifths": (text, moved),
+        "Unrelated": (text, other),
     }
 
 
@@ -152,11 +159,9 @@ def low_resource(options):
         scores = bk.evaluate_sentences(bk.align_sentences(*sides), gold)["strict"]
         return f"{scores['recall']:.3f}, {scores['precision']:.3f}"
 
-    def scenario(sides, source, target, reordered):
+    def scenario(sides, source, target):
         with warnings.catch_warnings(action="ignore", category=bk.BitextkitWarning):
-            kept = bk.align_sentences(
-                [sides[0][n] for n in source], [sides[1][n] for n in target], reordered=reordered
-            ).above(0.5)
+            kept = bk.align_sentences([sides[0][n] for n in source], [sides[1][n] for n in target]).above(0.5)
         right = sum(
             [source[n] for n in bead.source_indices] == [target[n] for n in bead.target_indices] for bead in kept
         )
@@ -166,6 +171,62 @@ def low_resource(options):
     rows = [["Whole, with seeded merges and deletions", *(disturbed(*sides) for sides in corpora)]]
     rows += [[name, *(scenario(sides, *lines) for sides in corpora)] for name, lines in _scenarios().items()]
     table("Sentences: recall and precision in low-resource text", ["Documents", *CORPORA], rows)
+
+
+def _news_paragraphs(rows):
+    """Join up to six pairs of lines. One without a final mark ends its paragraph, as a headline does."""
+    paragraphs = [[]]
+    for english, other, other_is_marked in rows:
+        if not ENDS_IN_MARK.search(english):
+            paragraphs += [[(english, other)], []]
+            continue
+        paragraphs[-1].append((english, other))
+        if len(paragraphs[-1]) == LINES_IN_PARAGRAPH or not other_is_marked:
+            paragraphs.append([])
+    return list(filter(None, paragraphs))
+
+
+def _news(options, path, unmarked):
+    """Return NTREX's articles as paragraphs of pairs of lines."""
+    files = "retrieval/ntrex.docids", NTREX["en"], path
+    names, english, other = ([" ".join(line.split()) for line in read_lines(options.data / file)] for file in files)
+    marked = [unmarked or bool(ENDS_IN_MARK.search(line)) for line in other]
+    if unmarked:
+        other = [FINAL_STOP.sub("", line) for line in other]
+    rows = zip(names, english, other, marked, strict=True)
+    return [_news_paragraphs(row[1:] for row in article) for _, article in groupby(rows, itemgetter(0))]
+
+
+def _bare(pair):
+    return tuple("".join(text.replace("\u200b", "").split()) for text in pair)
+
+
+def _exact_share(articles, texts, resplit):
+    """Count, in every other article, the pairs whose English is one whole sentence."""
+    documents = [[replace(bk.split_sentences(text), from_running_text=resplit) for text in pair] for pair in texts]
+    with warnings.catch_warnings(action="ignore", category=bk.BitextkitWarning):
+        kept = {_bare(bead[:2]) for bead in bk.align_sentences(documents).above(0.5)}
+    pairs = (pair for paragraphs in articles[1::2] for paragraph in paragraphs for pair in paragraph)
+    wanted = [pair for pair in pairs if ENGLISH_END.search(pair[0]) and len(bk.split_sentences(pair[0])) == 1]
+    return f"{sum(_bare(pair) in kept for pair in wanted) / len(wanted):.3f}"
+
+
+def running_text(options):
+    languages = [(code, path, False) for code, path in (NTREX | UNSEEN_NTREX).items() if code != "en"]
+    languages += [("th", "retrieval/ntrex-tha-eng.src", True)]
+    languages += [(f"{code}, stops removed", NTREX[code], True) for code in ("zh", "my", "hi")]
+
+    def rows():
+        for name, path, unmarked in languages:
+            articles = _news(options, path, unmarked)
+            blanks = " ", "" if name == "zh" else " "
+            texts = [
+                ["\n\n".join(blanks[side].join(pair[side] for pair in pairs) for pairs in article) for side in (0, 1)]
+                for article in articles
+            ]
+            yield name, _exact_share(articles, texts, resplit=True), _exact_share(articles, texts, resplit=False)
+
+    table("Sentences: exact pairs from running text", ["Language", "Default", "With the rules' sentences"], rows())
 
 
 def _joined(options, sides, name):

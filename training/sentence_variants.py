@@ -153,6 +153,27 @@ def with_labels(blocks, rng):
     return out
 
 
+def with_headings(blocks, rng, rate):
+    """Give one side headings, made of a few words of the sentence that follows. Some are on the other side too."""
+    side = rng.randrange(2)
+    out = []
+    for number, block in enumerate(blocks):
+        if block.source and block.target and (number == 0 or rng.random() < rate):
+            share = rng.uniform(0.1, 0.5)
+            headings = [[_heading(lines[0], share)] for lines in block[:2]]
+            if rng.random() < 0.85:
+                headings[1 - side] = []
+            out.append(Block(*headings))
+        out.append(block)
+    return out
+
+
+def _heading(line, share):
+    words = re.findall(r"\w+" if " " in line.text else r"\w", line.text) or ["A"]
+    kept = words[: 1 + int(share * len(words))][:8]
+    return line._replace(text=(" " if " " in line.text else "").join(kept).title())
+
+
 def retimed(blocks, rng, error):
     """Give the target another subtitler's times: each cue is off by about `error` seconds."""
     times = sorted({moment for block in blocks for line in block.target for moment in line.time})
@@ -259,3 +280,6 @@ def variants(folder, seed, encoder=None):
     # Much text of few words is where a wrong alignment can best teach itself a lexicon.
     if all(" " in line.text for line in plain[0].source + plain[0].target):
         yield corpus([without_cognates(without_punctuation(scrambled(plain, rng, 700)))])
+    yield corpus([with_headings(blocks, rng, 0.05) for blocks in excerpts(documents, rng, 8)])
+    for number, blocks in enumerate(excerpts(documents, rng, 6)):
+        yield corpus([with_headings(blocks, rng, 0.03)], rng if number % 2 else None)

@@ -37,7 +37,7 @@ from bitextkit.vectors.encoder import Encoder
 SETS = ["textberg-de-fr", "mac-zh-en", "transread-en-fr", "hunglish-hu-en", "subtitles-en-de", "subtitles-en-es"]
 # Chosen by leaving each set out in turn: a lighter penalty fits the dev sets better, and other languages worse.
 PENALTY = 120.0
-LIGHTER_PENALTIES = {r"shape: \d|gap: continues": 3.0, r"time|silen|cue|paragraph|label": 20.0}
+LIGHTER_PENALTIES = {r"shape: \d|gap: continues|heading": 3.0, r"time|silen|cue|paragraph|label": 20.0}
 WITH_VECTORS = ", with vectors"
 
 
@@ -119,8 +119,8 @@ def penalty_of(name):
     return next((penalty for kind, penalty in LIGHTER_PENALTIES.items() if re.search(kind, name)), PENALTY)
 
 
-def fit_field(results, start):
-    """Return the bead weights for these pairs of a corpus and a pass over it."""
+def fit_field(results, start, only=""):
+    """Return the bead weights for these pairs of a corpus and a pass over it. Those that match `only` may change."""
     names = sorted({name for corpus, last in results for name in Scorer(corpus.sides, last.statistics, {}).weights})
     start = {name: start.get(name, 0.0) for name in names}
     lattices = [TrainingLattice(corpus, last, start) for corpus, last in results]
@@ -138,7 +138,9 @@ def fit_field(results, start):
         return value, gradient * scale
 
     scaled_start = np.array(list(start.values())) / scale
-    optimum = minimize(loss, scaled_start, jac=True, method="L-BFGS-B", options={"maxiter": 50, "maxcor": 40})
+    bounds = [(None, None) if re.search(only, name) else (at, at) for name, at in zip(names, scaled_start, strict=True)]
+    options = {"maxiter": 50, "maxcor": 40}
+    optimum = minimize(loss, scaled_start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return dict(zip(names, (optimum.x * scale).round(4).tolist(), strict=True))
 
 
@@ -196,7 +198,7 @@ def align(corpora, weights):
     return {"first": first, "later": later}
 
 
-def train(corpora, weights, turns):
+def train(corpora, weights, turns, only=""):
     """Return the tables of weights that these corpora can fit: those for vectors if they have any, else the others."""
     fitted = {}
     for turn in range(turns + 1):
@@ -204,8 +206,9 @@ def train(corpora, weights, turns):
             print(f"turn {turn}, {stage} pass: F1 of two-sided beads {f1(results):.4f}", flush=True)
             if turn < turns:
                 start = (weights | fitted).get(stage, weights["later"])
-                fitted[stage] = fit_field(results, start)
-            fitted[re.sub(r"^\w+", r"\g<0> confidence", stage)] = fit_confidence(results)
+                fitted[stage] = fit_field(results, start, only)
+            if not only:
+                fitted[re.sub(r"^\w+", r"\g<0> confidence", stage)] = fit_confidence(results)
     return fitted
 
 
@@ -230,6 +233,7 @@ def main():
     parser.add_argument("--encoder", help="fit the weights for use with vectors, on this encoder's")
     parser.add_argument("--weights", type=Path, default=WEIGHTS_FILE, help="the file to start from and to write")
     parser.add_argument("--cold", action="store_true", help="do not start from the weights that are to be fitted")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="fit just the bead features whose names match")
     arguments = parser.parse_args()
 
     weights = read_weights(arguments.weights) if arguments.weights.exists() else {}
@@ -247,11 +251,12 @@ def main():
         "encoder": arguments.encoder,
         "cold start": cold,
         "turns": arguments.turns,
+        "only": arguments.only or None,
     }
     encoder = Encoder(arguments.encoder) if arguments.encoder else None
     folders = [arguments.data / name / "dev" for name in arguments.sets]
     corpora = [corpus for folder in folders for corpus in variants(folder, seed=0, encoder=encoder) if corpus]
-    write_weights(arguments.weights, train(corpora, weights, arguments.turns), provenance)
+    write_weights(arguments.weights, train(corpora, weights, arguments.turns, arguments.only), provenance)
 
 
 if __name__ == "__main__":

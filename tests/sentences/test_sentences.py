@@ -40,7 +40,7 @@ LINES = st.lists(
 @settings(max_examples=80)
 @given(st.lists(st.tuples(LINES, LINES), max_size=3))
 @pytest.mark.parametrize(
-    "options", [*({"method": method} for method in METHODS), {"reordered": True}], ids=[*METHODS, "reordered"]
+    "options", [*({"method": method, "reordered": False} for method in METHODS), {}], ids=[*METHODS, "reordered"]
 )
 def test_every_sentence_is_in_exactly_one_bead(options, documents):
     bitext = bk.align_sentences(documents, **options)
@@ -48,8 +48,8 @@ def test_every_sentence_is_in_exactly_one_bead(options, documents):
     for pair, part in zip(documents, bitext.by_document(), strict=True):
         for side, lines in enumerate(pair):
             found = [number for bead in numbers(part) for number in bead[side]]
-            assert (sorted(found) if "reordered" in options else found) == list(range(len(lines)))
-            if "reordered" not in options:
+            assert (found if options else sorted(found)) == list(range(len(lines)))
+            if options:
                 assert "".join("".join(bead[side] for bead in part).split()) == "".join("".join(lines).split())
 
 
@@ -110,9 +110,9 @@ def test_moved_blocks():
         *TARGET[1410:],
         *TARGET[1400:1410],
     ]
-    with pytest.warns(bk.BitextkitWarning, match="--reordered"):
-        bk.align_sentences(SOURCE, target)
-    bitext = bk.align_sentences(SOURCE, target, reordered=True)
+    with pytest.warns(bk.BitextkitWarning, match="another order"):
+        bk.align_sentences(SOURCE, target, reordered=False)
+    bitext = bk.align_sentences(SOURCE, target)
     assert_finds(bitext, PAIRS, 0.995)
     assert sorted(number for _, bead in numbers(bitext) for number in bead) == list(range(len(target)))
 

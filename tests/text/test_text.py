@@ -67,11 +67,6 @@ def test_headings_and_list_items_stay_apart():
     assert list(bk.split_sentences("\n".join(lines))) == lines
 
 
-def test_thai_gets_a_warning():
-    with pytest.warns(bk.BitextkitWarning, match="--presplit"):
-        bk.split_sentences("ทุกคนมีสิทธิในการมีชีวิต " * 40)
-
-
 @given(TEXT)
 def test_sentences_keep_all_text(text):
     document = bk.split_sentences(text)

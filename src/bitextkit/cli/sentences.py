@@ -57,7 +57,9 @@ def _sentences(arguments: Namespace) -> None:
     fixed = read_fixed(arguments)
     pairing = bk.read_pairs(arguments.source, arguments.target, **input_options(arguments), **evidence)
     report_set_aside([*chain.from_iterable(pairing), *pairing.unpaired])
-    bitext = bk.align_sentences(pairing, method=method, reordered=arguments.reordered, fixed=fixed, **evidence)
+    # A ladder cannot say that beads cross.
+    reordered = False if format == "ladder" and arguments.reordered is None else arguments.reordered
+    bitext = bk.align_sentences(pairing, method=method, reordered=reordered, fixed=fixed, **evidence)
     if to_folder:
         write_by_document(bitext, output, format, pairing.paths)
     else:

@@ -29,11 +29,14 @@ def register(commands: Commands) -> None:
 
 
 def _split(arguments: Namespace) -> None:
+    from bitextkit.text.sentences import warn_of_whole_paragraphs
+
     format = checked_format(arguments, bk.Document)
     document = bk.read_document(
         arguments.file, presplit=arguments.presplit, language=arguments.source_lang, encoding=arguments.encoding
     )
     report_set_aside([document])
+    warn_of_whole_paragraphs([document])
     if steps := given(arguments, PREPROCESSING):
         bk.preprocess(document.sentences, **steps).write(arguments.output, format)
     else:

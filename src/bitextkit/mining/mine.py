@@ -22,7 +22,7 @@ from bitextkit.results.document import Document, DocumentPair
 from bitextkit.results.places import new_places
 from bitextkit.sentences.inputs.arguments import as_pairs, check_evidence, given_vectors
 from bitextkit.text.dictionary import Dictionary
-from bitextkit.text.sentences import DocumentLike, join_sentences
+from bitextkit.text.sentences import DocumentLike, join_sentences, warn_of_whole_paragraphs
 from bitextkit.vectors.neighbours import unit
 from bitextkit.vectors.protocol import EncoderLike
 from bitextkit.words.model import WordModel
@@ -133,6 +133,7 @@ def mine(
         check_probability(threshold, "threshold")
     elif not uses_vectors:
         raise BitextkitError("The method margin needs an encoder (--encoder labse) or vectors (--vectors SRC TGT).")
+    warn_of_whole_paragraphs([*sources, *targets])
     with use_threads(threads):
         evidence = facing(Evidence.of(dictionary, parallel, model, encoder), sources, targets)
         mined = mine_in_shards(partial(_mine_shard, method, evidence, threshold), pairs, uses_vectors)

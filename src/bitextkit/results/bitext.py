@@ -12,7 +12,7 @@ import numpy as np
 from bitextkit.core.arrays import Bools, Floats, Ints, offsets_of, ranges
 from bitextkit.core.errors import BitextkitError
 from bitextkit.results.base import Selectable
-from bitextkit.results.beads import Beads, NumberedBead
+from bitextkit.results.beads import Beads, NumberedBead, as_first_split
 from bitextkit.results.document import DocumentPair
 from bitextkit.results.places import documents_of, new_places, sizes_of, starts_of
 from bitextkit.sharding.paged import Paged, Pager, in_pages, items_at, mapped, paged, rows_of, section, take
@@ -205,15 +205,20 @@ class Bitext(Selectable[Bead]):
             joined, source_language=source_language, target_language=target_language, tokenized=self.tokenized
         )
 
-    def beads(self) -> Beads:
-        """Return the beads as sentence numbers alone."""
-        if documents_of(self.places).any():
-            raise BitextkitError("Sentence numbers describe one document pair. Use by_document, or write to a folder.")
+    def _numbered_beads(self) -> list[NumberedBead]:
         blank = [""] * len(self)
         beads = map(_bead, blank, blank, self.scores.tolist(), self.places.tolist())
-        return Beads(
-            [NumberedBead(tuple(bead.source_indices), tuple(bead.target_indices), bead.score) for bead in beads]
-        )
+        return [NumberedBead(tuple(bead.source_indices), tuple(bead.target_indices), bead.score) for bead in beads]
+
+    def beads(self) -> Beads:
+        """Return the beads as numbers alone, of the sentences that the aligner was given.
+
+        Beads that hold pieces of one such sentence become one.
+        """
+        if documents_of(self.places).any():
+            raise BitextkitError("Sentence numbers describe one document pair. Use by_document, or write to a folder.")
+        beads = self._numbered_beads()
+        return as_first_split(beads, self.documents[0]) if self.documents else Beads(beads)
 
     def by_document(self) -> list[Bitext]:
         """Return one bitext for each document pair, with its beads in the order that they have here."""

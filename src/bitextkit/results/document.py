@@ -14,7 +14,7 @@ from bitextkit.core.errors import BitextkitError, counted
 from bitextkit.results.base import Result
 from bitextkit.sharding.paged import Paged, Pager, section
 
-_COLUMNS = ("sentences", "spans", "times", "labels", "translation")
+_COLUMNS = ("sentences", "spans", "times", "labels", "translation", "as_written", "origins")
 
 
 class SetAside(NamedTuple):
@@ -50,6 +50,12 @@ class Document(Result[str]):
     date: datetime.date | None = None
     set_aside: Sequence[SetAside] = ()
     """What the reader kept out of the sentences, in the order of the file."""
+    from_running_text: bool = field(default=False, compare=False)
+    """Whether rules found the sentences, so that an aligner may know better."""
+    as_written: Sequence[str] = field(default=(), compare=False)
+    """The text at a sentence's span, where joining its lines has moved its characters; otherwise ""."""
+    origins: Sequence[tuple[int, int]] = field(default=(), compare=False)
+    """If an aligner has split the text anew: for each sentence, the start and stop of those it had been part of."""
 
     noun = "sentence"
 
@@ -77,6 +83,11 @@ class Document(Result[str]):
 
     def _item(self, index: int) -> str:
         return self.sentences[index]
+
+    @property
+    def may_be_resplit(self) -> bool:
+        """A translation or a vector is of a whole sentence, so those that have one stay as they are."""
+        return self.from_running_text and not self.translation and self.vectors is None
 
     def loaded(self) -> "Document":
         """Return it with its text in memory, for quick access in any order."""

@@ -6,13 +6,13 @@ from that: `state`, `mended`, `links_checked`, `recheck`, and each sentence's `o
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.results.base import Result
-from bitextkit.results.beads import Beads, NumberedBead
+from bitextkit.results.beads import Beads, NumberedBead, with_whole_sentences
 from bitextkit.results.bitext import Bead, Bitext
 
 CONFIRMED = "confirmed"
@@ -133,40 +133,6 @@ class Row(NamedTuple):
         return NumberedBead(self.numbers(0), self.numbers(1), self.probability)
 
 
-def groups_that_share(keys_of_items: Iterable[Iterable[Hashable]]) -> list[list[int]]:
-    """Return the items' positions, in groups that are joined by shared keys. Groups and positions are in order."""
-    leaders: list[int] = []
-    first_holders: dict[Hashable, int] = {}
-
-    def leader_of(item: int) -> int:
-        while leaders[item] != item:
-            leaders[item] = leaders[leaders[item]]
-            item = leaders[item]
-        return item
-
-    for item, keys in enumerate(keys_of_items):
-        leaders.append(item)
-        for key in keys:
-            leaders[leader_of(item)] = leader_of(first_holders.setdefault(key, item))
-    groups: dict[int, list[int]] = {}
-    for item in range(len(leaders)):
-        groups.setdefault(leader_of(item), []).append(item)
-    return list(groups.values())
-
-
-def _with_whole_sentences(beads: Sequence[NumberedBead]) -> Beads:
-    """Join the beads that hold pieces of one sentence. They score as the least sure pair among them."""
-    keys = ([(side, number) for side in (0, 1) for number in bead.numbers(side)] for bead in beads)
-    joined = []
-    for group in groups_that_share(keys):
-        parts = [beads[position] for position in group]
-        source, target = (tuple(sorted({n for part in parts for n in part.numbers(side)})) for side in (0, 1))
-        pairs = [part for part in parts if part.source and part.target]
-        if source or target:
-            joined.append(NumberedBead(source, target, min(part.score or 0.0 for part in pairs or parts)))
-    return Beads(joined)
-
-
 @dataclass(frozen=True, repr=False)
 class Review(Result[Row]):
     """The rows of a review page."""
@@ -218,7 +184,7 @@ class Review(Result[Row]):
                 "Sentence numbers describe one document pair, and this review has several. Export each one's beads "
                 "from the page."
             )
-        return _with_whole_sentences([row.bead() for row in rows])
+        return with_whole_sentences([row.bead() for row in rows])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -233,13 +199,13 @@ class CorrectedBitext(Bitext):
         name = self.documents[bead.document].source.name
         return name, bead.source_indices, bead.target_indices, bead.source, bead.target
 
-    def beads(self) -> Beads:
-        beads = list(super().beads())
+    def _numbered_beads(self) -> list[NumberedBead]:
+        beads = super()._numbered_beads()
         for position, bead in enumerate(self):
             row = correction_of(self, bead)
             if row and row.kept:
                 beads[position] = row.bead()
-        return _with_whole_sentences(beads)
+        return list(with_whole_sentences(beads))
 
 
 def correction_of(bitext: Bitext, bead: Bead) -> Row | None:

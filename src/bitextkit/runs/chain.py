@@ -203,8 +203,8 @@ def run_documents(read: Callable[[], Given], folder: Path, settings: Settings) -
         for message in unreadable:
             warn(message)
         combined = _all_documents(given.pairing, earlier, folder)
-        pairing = combined.pairing
-        corrections = gather_corrections(settings.fixed, folder, pairing.pairs)
+        pairing, corrections = gather_corrections(settings.fixed, folder, combined.pairing)
+        combined = combined._replace(pairing=pairing)
         job = None
         if sum(len(side) for pair in pairing for side in pair) >= _WORTH_RESUMING:
             job = fingerprint([pairing.pairs, corrections, repr(stored), replace(settings, fixed=None)])

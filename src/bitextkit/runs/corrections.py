@@ -10,12 +10,13 @@ from bitextkit.core.errors import counted, warn
 from bitextkit.formats.alignments.review_json import read_review
 from bitextkit.formats.alignments.review_rows import names_of
 from bitextkit.formats.alignments.review_tokens import links_in
+from bitextkit.results.beads import groups_that_share
 from bitextkit.results.bitext import Bitext
-from bitextkit.results.document import DocumentPair
+from bitextkit.results.document import DocumentPair, Pairing
 from bitextkit.results.links import Links
-from bitextkit.results.review import CorrectedBitext, Review, Row, correction_of, groups_that_share
+from bitextkit.results.review import CorrectedBitext, Review, Row, correction_of
 from bitextkit.runs.folder import UNPLACED, holds_corrections, read_run
-from bitextkit.sentences.corrections import Fixed, Placed, describe_unplaced, lines_of, place, place_given
+from bitextkit.sentences.corrections import Fixed, Placed, cut_to_fit, describe_unplaced, lines_of, place, place_given
 from bitextkit.sharding.spill import Lazy
 
 
@@ -51,16 +52,28 @@ def _joined(reviews: Sequence[Review]) -> Review:
     return Review(rows, [documents[document] for document in used])
 
 
-def gather_corrections(fixed: Fixed | None, folder: Path, pairs: Sequence[DocumentPair]) -> Placed | None:
-    """Return the `fixed` rows, and those of the folder's last run that they do not overrule."""
+def gather_corrections(fixed: Fixed | None, folder: Path, pairing: Pairing) -> tuple[Pairing, Placed | None]:
+    """Return the `fixed` rows, and those of the folder's last run that they do not overrule.
+
+    Before them come the documents, cut to fit, whose sentences they count.
+    """
+    earlier = [_not_continued(read_run(folder), fixed)] if holds_corrections(folder) else []
+    if (folder / UNPLACED).exists():
+        earlier.append(read_review(folder / UNPLACED, encoding="utf-8"))
+    pairs = pairing.pairs
+    for review in earlier if fixed is None else [fixed, *earlier]:
+        pairs = cut_to_fit(review, pairs)
+    return replace(pairing, pairs=pairs), _place_all(fixed, earlier, folder, pairs)
+
+
+def _place_all(
+    fixed: Fixed | None, earlier: Sequence[Review], folder: Path, pairs: Sequence[DocumentPair]
+) -> Placed | None:
     rounds = []
     if fixed is not None:
         given = place_given(fixed, pairs)
         # A review that no page saved is named by its rows.
         rounds.append(replace(given, sittings=given.sittings or [sha256(repr(given.rows).encode()).hexdigest()[:16]]))
-    earlier = [_not_continued(read_run(folder), fixed)] if holds_corrections(folder) else []
-    if (folder / UNPLACED).exists():
-        earlier.append(read_review(folder / UNPLACED, encoding="utf-8"))
     rounds += [place(review, pairs) for review in earlier]
     if not rounds:
         return None

@@ -12,26 +12,30 @@ from bitextkit.core.errors import BitextkitError, collecting_warnings, listed, w
 from bitextkit.core.progress import track
 from bitextkit.core.threads import use_threads
 from bitextkit.lexical.evidence import Evidence
-from bitextkit.lexical.prior import LexicalPrior
 from bitextkit.results.bitext import Bitext, BitextLike
 from bitextkit.results.document import DocumentPair
 from bitextkit.results.places import documents_of
-from bitextkit.sentences.auto.engine import MOST_PASSES, Pass, align_part, passes, shipped_weights
+from bitextkit.sentences.auto.calibration import vouched_for_by_words
+from bitextkit.sentences.auto.engine import MOST_PASSES, align_part, passes, shipped_weights
 from bitextkit.sentences.auto.excerpt import best_window
-from bitextkit.sentences.auto.reorder import count_crossing, further_blocks, rearranged
+from bitextkit.sentences.auto.reorder import PartAligner, count_crossing, further_blocks, rearranged, with_parts_swapped
+from bitextkit.sentences.auto.result import Pass, Revision
 from bitextkit.sentences.bead_lines import place_beads
+from bitextkit.sentences.boundaries.choice import Resplitter
+from bitextkit.sentences.boundaries.edits import NO_EDITS, edited
 from bitextkit.sentences.classic.engine import align_classic
 from bitextkit.sentences.constraints import Fixed, align_around
 from bitextkit.sentences.inputs.arguments import as_pairs, check_evidence
 from bitextkit.sentences.inputs.embeddings import sentence_vectors
 from bitextkit.sentences.inputs.layout import Layout, sentence_count
 from bitextkit.sentences.inputs.prior import glosses_or_models, sentence_prior
-from bitextkit.sentences.inputs.side import SOURCE, TARGET, Sides
+from bitextkit.sentences.inputs.side import SOURCE, TARGET
 from bitextkit.sentences.lattice.path import Spans
 from bitextkit.sentences.methods import AutoSentences, Moore, SentenceMethod, Vecalign, sentence_method
+from bitextkit.sentences.parts import Aligned, Aligner
 from bitextkit.sentences.shards import align_in_shards
 from bitextkit.text.dictionary import Dictionary
-from bitextkit.text.sentences import DocumentLike, join_sentences
+from bitextkit.text.sentences import DocumentLike, join_sentences, warn_of_whole_paragraphs
 from bitextkit.vectors.protocol import EncoderLike
 from bitextkit.words.model import WordModel, train_words
 
@@ -56,28 +60,54 @@ def _warn_of_unrelated(bitext: Bitext) -> None:
         )
 
 
-def _with_moved(sides: Sides, last: Pass, reordered: bool) -> Spans:
+def _with_moved(last: Pass, align: PartAligner, reordered: bool) -> Spans:
     """Return the two-sided beads of a pass, and either add the moved blocks or warn of them."""
-    rounds = further_blocks(sides, last, partial(align_part, sides, last, shipped_weights()))
+    rounds = further_blocks(last, align)
     first_round = next(rounds, None)
     if first_round is None:
         return last.paired
     if reordered:
-        return rearranged(sides, last.paired, reduce(Spans.plus, rounds, first_round))
+        return rearranged(last, reduce(Spans.plus, rounds, first_round))
     moved = count_crossing(last, first_round)
     if moved >= _FEWEST_MOVED:
         warn(
-            f"At least {moved:,} pairs seem to stand in another order in the translation. Use --reordered to find them."
+            f"At least {moved:,} pairs seem to stand in another order in the translation. They are left out, since "
+            "the beads were to keep the order of both documents."
         )
     return last.paired
 
 
-def _align_auto(sides: Sides, prior: LexicalPrior, reordered: bool) -> Spans:
-    """Return the two-sided beads."""
+def _align_auto(
+    layout: Layout, dictionary: Dictionary, models: Sequence[WordModel], vectors: tuple[Floats, Floats] | None,
+    reordered: bool,
+) -> tuple[Spans, Ints]:  # fmt: skip
+    """Return all the beads, and the edits that give the sentences which they count. With `vectors` there are none."""
+    glosses, translation_models = glosses_or_models(layout.sentences(SOURCE), layout.translations())
+    resplitter = Resplitter(layout, glosses) if vectors is None else None
+    sides = resplitter.sides() if resplitter else layout.sides(glosses, vectors)
+    prior = sentence_prior(sides, dictionary, [*models, *translation_models], glosses)
     align = partial(passes, given=prior, weights=shipped_weights())
-    last = deque(track(align(sides), "Aligning sentences", MOST_PASSES), maxlen=1).pop()
-    window = best_window(sides, last, align)
-    return _with_moved(window.sides, window.last, reordered).shifted(window.origin)
+    all_passes = align(sides, revise=resplitter.revise if resplitter else Revision.none)
+    last = deque(track(all_passes, "Aligning sentences", MOST_PASSES), maxlen=1).pop()
+    window = best_window(last.sides, last, align)
+
+    def checked(result: Pass) -> Pass:
+        cuts_freely = resplitter is not None and resplitter.cuts_freely
+        return vouched_for_by_words(result, min(map(len, window.sides))) if cuts_freely else result
+
+    def align_rest(source_rows: Ints, target_rows: Ints) -> Pass:
+        return checked(align_part(window.last, shipped_weights(), source_rows, target_rows))
+
+    best = checked(window.last)
+    swapped = with_parts_swapped(best, align) if reordered else None
+    beads = (swapped or _with_moved(best, align_rest, reordered)).shifted(window.origin)
+    if resplitter is None:
+        return beads.completed(last.sides), NO_EDITS
+    return resplitter.with_certainty(beads).completed(last.sides), resplitter.edits()
+
+
+def _after(edits: Ints, layout: Layout) -> Layout:
+    return Layout(edited(layout.pairs, edits)) if len(edits) else layout
 
 
 def _all_unpaired(sizes: Ints) -> Spans:
@@ -89,33 +119,44 @@ def _all_unpaired(sizes: Ints) -> Spans:
 def _align_shard(
     method: SentenceMethod, dictionary: Dictionary, models: Sequence[WordModel], encoder: EncoderLike | None,
     reordered: bool, pairs: Sequence[DocumentPair],
-) -> tuple[Ints, Floats]:  # fmt: skip
+) -> Aligned:  # fmt: skip
     layout = Layout(pairs)
     sizes = layout.corners[-1]
+    edits = NO_EDITS
     if not sizes.all():
-        return place_beads(layout, _all_unpaired(sizes))
-    translation = layout.translations()
-    vectors = sentence_vectors(layout, encoder)
-    if isinstance(method, AutoSentences):
-        glosses, translation_models = glosses_or_models(layout.sentences(SOURCE), translation)
-        sides = layout.sides(glosses, vectors)
-        prior = sentence_prior(sides, dictionary, [*models, *translation_models], glosses)
-        beads = _align_auto(sides, prior, reordered)
+        beads = _all_unpaired(sizes)
+    elif not isinstance(method, AutoSentences):
+        sides = layout.sides(vectors=sentence_vectors(layout, encoder))
+        paired = align_classic(method, sides, sentence_prior(sides, dictionary, models).pairs, layout.translations())
+        beads = paired.completed(sides, in_runs=isinstance(method, Moore))
+    elif encoder is not None and any(document.may_be_resplit for pair in pairs for document in pair):
+        # An encoder reads whole sentences, so they are settled first.
+        with collecting_warnings():
+            _, edits = _align_auto(layout, dictionary, models, None, reordered)
+        layout = _after(edits, layout)
+        beads, _ = _align_auto(layout, dictionary, models, sentence_vectors(layout, encoder), reordered)
     else:
-        sides = layout.sides(vectors=vectors)
-        beads = align_classic(method, sides, sentence_prior(sides, dictionary, models).pairs, translation)
-    return place_beads(layout, beads.completed(sides, in_runs=isinstance(method, Moore)))
+        beads, edits = _align_auto(layout, dictionary, models, sentence_vectors(layout, encoder), reordered)
+        layout = _after(edits, layout)
+    return Aligned(*place_beads(layout, beads), edits)
 
 
-def align_pairs(
-    method: SentenceMethod, pairs: Sequence[DocumentPair], *, dictionary: Dictionary = (),
-    models: Sequence[WordModel] = (), encoder: EncoderLike | None = None, reordered: bool = False,
-) -> Bitext:  # fmt: skip
-    """Align documents whose arguments are already checked."""
+def _aligner(
+    method: SentenceMethod, dictionary: Dictionary, models: Sequence[WordModel], encoder: EncoderLike | None,
+    reordered: bool,
+) -> Aligner:  # fmt: skip
     align = partial(_align_shard, method, dictionary, models, encoder, reordered)
     probe = partial(_align_shard, AutoSentences(), dictionary, models, None, False)
-    places, scores = align_in_shards(pairs, align, probe)
-    return Bitext.of_documents(pairs, places, scores, join_sentences)
+    return partial(align_in_shards, align=align, probe=probe)
+
+
+def _as_bitext(pairs: Sequence[DocumentPair], aligned: Aligned) -> Bitext:
+    return Bitext.of_documents(edited(pairs, aligned.edits), aligned.places, aligned.scores, join_sentences)
+
+
+def align_pairs(method: SentenceMethod, pairs: Sequence[DocumentPair], *, models: Sequence[WordModel] = ()) -> Bitext:
+    """Align documents whose arguments are already checked, and keep their order."""
+    return _as_bitext(pairs, _aligner(method, (), models, None, reordered=False)(pairs))
 
 
 def _with_translation(pairs: list[DocumentPair], translation: Sequence[str]) -> list[DocumentPair]:
@@ -169,7 +210,7 @@ def align_sentences(
     model: WordModel | None = None,
     translation: Sequence[str] = (),
     encoder: EncoderLike | None = None,
-    reordered: bool = False,
+    reordered: bool | None = None,
     fixed: Fixed | None = None,
     threads: int | None = None,
 ) -> Bitext:
@@ -178,24 +219,21 @@ def align_sentences(
     A document may be a list of sentences, or one string of running text. Every sentence ends up in
     exactly one bead. A `dictionary`, more `parallel` text, a word `model`, a machine `translation`
     of the source's sentences, and an `encoder` or the documents' own vectors each add evidence.
-    With `reordered`, blocks may have moved. The `fixed` beads are kept: those that a review has confirmed, or
-    all of a `Beads` or `Bitext`.
+    The default method finds moved blocks, unless `reordered` is False. In running text it also lets the translation
+    decide where sentences end, so a bead's indices count those of the result's `documents`.
+    The `fixed` beads are kept: those that a review has confirmed, or all of a `Beads` or `Bitext`.
     """
     method = sentence_method(method)
     pairs = _with_translation(as_pairs(source, target), translation)
-    _check_method(method, pairs, encoder is not None, reordered)  # Before an encoder is loaded in vain.
+    _check_method(method, pairs, encoder is not None, bool(reordered))  # Before an encoder is loaded in vain.
     evidence = Evidence.of(dictionary, parallel, model, encoder)
     check_evidence(method, dictionary=evidence.dictionary, parallel=evidence.parallel, model=evidence.model)
     with use_threads(threads):
-        align = partial(
-            align_pairs,
-            method,
-            dictionary=evidence.dictionary,
-            models=_word_models(evidence, pairs),
-            encoder=evidence.encoder,
-            reordered=reordered,
-        )
-        bitext = align(pairs) if fixed is None else align_around(fixed, pairs, align)
+        models = _word_models(evidence, pairs)
+        align = _aligner(method, evidence.dictionary, models, evidence.encoder, reordered is not False)
+        bitext = _as_bitext(pairs, align(pairs)) if fixed is None else align_around(fixed, pairs, align)
     if isinstance(method, AutoSentences):
         _warn_of_unrelated(bitext)
+    else:
+        warn_of_whole_paragraphs(document for pair in pairs for document in pair)
     return bitext

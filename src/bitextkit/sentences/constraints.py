@@ -1,24 +1,25 @@
 """Keeping the rows that a person has decided, and aligning what lies between them."""
 
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Ints, offsets_of
+from bitextkit.core.arrays import Ints, offsets_of
 from bitextkit.core.errors import warn
 from bitextkit.formats.alignments.review_rows import side_text
+from bitextkit.results.beads import groups_that_share
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.document import DocumentPair
 from bitextkit.results.places import documents_of, sizes_of, spans_of, starts_of, stops_of
-from bitextkit.results.review import GOOD_SCORE, CorrectedBitext, Row, groups_that_share
-from bitextkit.sentences.corrections import Fixed as Fixed, Placed, describe_unplaced, lines_of, place_given
+from bitextkit.results.review import GOOD_SCORE, CorrectedBitext, Row, Sentence
+from bitextkit.sentences.boundaries.edits import by_document, edited, new_numbers
+from bitextkit.sentences.corrections import Fixed as Fixed, Placed, cut_to_fit, describe_unplaced, lines_of, place_given
 from bitextkit.sentences.inputs.layout import MARKERS
-from bitextkit.sentences.parts import cut_parts, in_whole
+from bitextkit.sentences.parts import Aligned, Aligner, aligned_in_whole, cut_parts
 from bitextkit.sharding.paged import paged
 from bitextkit.text.sentences import join_sentences
 
@@ -75,8 +76,8 @@ class _Divided(NamedTuple):
     """As it is aligned."""
     parts: list[tuple[int, int, int, int, int]]
     """Places."""
-    taken: list[Bools]
-    """Which of each side's lines are in decided rows."""
+    anchored: list[bool]
+    """Which of the parts are anchors."""
 
 
 def _divide(number: int, pair: DocumentPair, blocks: Sequence[_Block]) -> _Divided:
@@ -87,7 +88,6 @@ def _divide(number: int, pair: DocumentPair, blocks: Sequence[_Block]) -> _Divid
     """
     chain = _longest_chain(blocks)
     documents = []
-    taken = []
     for side, document in enumerate(pair):
         decided = {line for block in blocks for row in block.rows for line in row.numbers(side)}
         hidden = decided.difference(*(anchor.target if side else anchor.source for anchor in chain))
@@ -95,8 +95,6 @@ def _divide(number: int, pair: DocumentPair, blocks: Sequence[_Block]) -> _Divid
             lines = [MARKERS[side] if line in hidden else text for line, text in enumerate(document.sentences)]
             document = replace(document, sentences=lines)
         documents.append(document)
-        taken.append(np.zeros(len(document), bool))
-        taken[side][list(decided)] = True
     corners = [(0, 0)]
     for anchor in chain:
         corners += [(anchor.source.start, anchor.target.start), (anchor.source.stop, anchor.target.stop)]
@@ -106,21 +104,53 @@ def _divide(number: int, pair: DocumentPair, blocks: Sequence[_Block]) -> _Divid
         for (source_start, target_start), (source_stop, target_stop) in pairwise(corners)
         if source_start < source_stop or target_start < target_stop
     ]
-    return _Divided(DocumentPair(*documents), parts, taken)
+    anchor_starts = set(corners[1:-1:2])
+    anchored = [(source_start, target_start) in anchor_starts for _, source_start, _, target_start, _ in parts]
+    return _Divided(DocumentPair(*documents), parts, anchored)
 
 
-def _free_beads(divided: Sequence[_Divided], align: Callable[[list[DocumentPair]], Bitext]) -> tuple[Ints, list[float]]:
-    """Align the parts, and return the places and scores of what is in no decided row. An empty side has 0, 0."""
+def _align_parts(divided: Sequence[_Divided], align: Aligner) -> Aligned:
     parts = np.array([part for pair in divided for part in pair.parts], np.int32).reshape(-1, 5)
-    aligned = align(cut_parts([pair.pair for pair in divided], parts))
-    places = in_whole(aligned.places, parts)
+    documents = cut_parts([pair.pair for pair in divided], parts)
+    for number in np.flatnonzero([anchored for pair in divided for anchored in pair.anchored]):
+        documents[number] = DocumentPair(*(replace(side, from_running_text=False) for side in documents[number]))
+    return aligned_in_whole(align(documents), parts)
+
+
+def _renumbered(rows: Sequence[Row], edits: Ints, pairs: Sequence[DocumentPair]) -> list[Row]:
+    """Give the decided rows the numbers that their sentences have once those between them are split anew."""
+    numbers = {
+        (document, side): new_numbers(rows, np.arange(len(pairs[document][side])))
+        for (document, side), rows in by_document(edits).items()
+    }
+
+    def sentences(row: Row, side: int) -> Sequence[Sentence]:
+        new = numbers.get((row.document, side))
+        if new is None:
+            return row.sides[side]
+        return [old if old.number is None else old._replace(number=int(new[old.number])) for old in row.sides[side]]
+
+    return [row._replace(source=sentences(row, 0), target=sentences(row, 1)) for row in rows]
+
+
+def _free_beads(aligned: Aligned, rows: Sequence[Row], pairs: Sequence[DocumentPair]) -> tuple[Ints, list[float]]:
+    """Return the places and scores of what is in no decided row. An empty side has 0, 0."""
+    places = aligned.places
     for side in (0, 1):
-        offsets = offsets_of([len(pair.taken[side]) for pair in divided])
-        taken = np.concatenate([*(pair.taken[side] for pair in divided), [True]])
+        offsets = offsets_of([len(pair[side]) for pair in pairs])
+        taken = np.zeros(offsets[-1] + 1, bool)
+        taken[[offsets[row.document] + line for row in rows for line in row.numbers(side)]] = True
         first_lines = offsets[documents_of(places)] + starts_of(places, side)
         spans_of(places, side)[taken[first_lines] | (sizes_of(places, side) == 0)] = 0
     free = (sizes_of(places, 0) > 0) | (sizes_of(places, 1) > 0)
     return places[free], aligned.scores[free].tolist()
+
+
+def _blocks_by_document(rows: Iterable[Row], pair_count: int) -> list[list[_Block]]:
+    rows_of_pairs: list[list[Row]] = [[] for _ in range(pair_count)]
+    for row in rows:
+        rows_of_pairs[row.document].append(row)
+    return list(map(_blocks, rows_of_pairs))
 
 
 def _put_in_order(places: Ints) -> Ints:
@@ -190,16 +220,21 @@ def _as_bitext(entries: Sequence[_Entry], pairs: Sequence[DocumentPair], sitting
     return replace(bitext, corrections=corrections)
 
 
-def align_around(fixed: Fixed, pairs: Sequence[DocumentPair], align: Callable[[list[DocumentPair]], Bitext]) -> Bitext:
+def align_around(fixed: Fixed, pairs: Sequence[DocumentPair], align: Aligner) -> Bitext:
     """Return the `fixed` rows as a person left them, and what `align` makes of the sentences between them."""
-    placed = fixed if isinstance(fixed, Placed) else place_given(fixed, pairs)
-    if placed is not fixed and placed.unplaced:
-        warn(describe_unplaced(placed.unplaced))
-    rows_of_pairs = defaultdict[int, list[Row]](list)
-    for row in placed:
-        rows_of_pairs[row.document].append(row)
-    blocks = [_blocks(rows_of_pairs[number]) for number in range(len(pairs))]
-    places, scores = _free_beads([_divide(number, pair, blocks[number]) for number, pair in enumerate(pairs)], align)
+    if isinstance(fixed, Placed):
+        placed = fixed
+    else:
+        pairs = cut_to_fit(fixed, pairs)
+        placed = place_given(fixed, pairs)
+        if placed.unplaced:
+            warn(describe_unplaced(placed.unplaced))
+    blocks = _blocks_by_document(placed.rows, len(pairs))
+    aligned = _align_parts([_divide(number, pair, blocks[number]) for number, pair in enumerate(pairs)], align)
+    rows = _renumbered(placed.rows, aligned.edits, pairs)
+    pairs = edited(pairs, aligned.edits)
+    blocks = _blocks_by_document(rows, len(pairs))
+    places, scores = _free_beads(aligned, rows, pairs)
     bounds = documents_of(places).searchsorted(np.arange(len(pairs) + 1)).tolist()
     entries: list[_Entry] = []
     for number, (start, stop) in enumerate(pairwise(bounds)):

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
+
 from bitextkit.core.errors import BitextkitError, counted, listed, warn
 from bitextkit.formats.alignments.review_rows import (
     beads_to_review,
@@ -15,14 +17,15 @@ from bitextkit.formats.alignments.review_rows import (
     sentence_of,
     side_text,
 )
-from bitextkit.results.beads import Beads
+from bitextkit.results.beads import Beads, NumberedBead
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.document import Document, DocumentPair
 from bitextkit.results.review import CONFIRMED, Review, Row, Sentence
-from bitextkit.sentences.bead_text import Finder
+from bitextkit.sentences.boundaries.edits import DOCUMENT, NO_EDITS, edited
+from bitextkit.sentences.boundaries.fitting import cuts_to_fit
+from bitextkit.sentences.finder import MOST_MISSED, Finder
 
 Fixed = Review | Beads | Bitext
-_MOST_MISSED = 200  # Each miss searches all the text.
 _SAME_DOCUMENT = 0.5  # The share of a review's sentences that a document must still have.
 
 
@@ -48,6 +51,21 @@ class _Located(NamedTuple):
     """What takes the place of a review's sentence."""
 
 
+def _as_now_split(beads: Beads, pair: DocumentPair) -> Beads:
+    """Beads count the sentences that the documents had before any were cut to fit."""
+    pieces = [defaultdict[int, list[int]](list) for _ in pair]
+    for side, document in enumerate(pair):
+        for number, (origin, _) in enumerate(document.origins):
+            pieces[side][origin].append(number)
+
+    def numbers(bead: NumberedBead, side: int) -> tuple[int, ...]:
+        if not pieces[side]:
+            return bead.numbers(side)
+        return tuple(piece for origin in bead.numbers(side) for piece in pieces[side][origin])
+
+    return Beads([NumberedBead(numbers(bead, 0), numbers(bead, 1), bead.score) for bead in beads])
+
+
 def _as_review(fixed: Fixed, pairs: Sequence[DocumentPair]) -> Review:
     """All of a bitext's pairs count as confirmed, and all beads."""
     if isinstance(fixed, Review):
@@ -57,6 +75,7 @@ def _as_review(fixed: Fixed, pairs: Sequence[DocumentPair]) -> Review:
         return replace(review, rows=[row._replace(state=row.state or CONFIRMED) for row in review])
     if len(pairs) != 1:
         raise BitextkitError("Beads describe one document pair. For folders, fix them with a review file.")
+    fixed = _as_now_split(fixed, pairs[0])
     review = beads_to_review(fixed, pairs[0])
     for side in (0, 1):
         for number, uses in Counter(number for bead in fixed for number in bead.numbers(side)).most_common(1):
@@ -162,7 +181,7 @@ def _locate_side(
             spots = spots[filled[0] : filled[-1] + 1] if filled else []
         text = "".join(sentences[spot].in_document for spot in spots)
         decided = any(rows[spot.row].decided for spot in spots)
-        if not text.strip() or (missed >= _MOST_MISSED and not decided):
+        if not text.strip() or (missed >= MOST_MISSED and not decided):
             continue
         # The other rows are looked up too, since they tell repeated sentences apart.
         lines = finder.find(text, anywhere=decided)
@@ -226,14 +245,40 @@ def _claimed_lines(row: Row) -> set[tuple[int, int, int | None]]:
     return {(row.document, side, line.number) for side, sentences in sides for line in sentences if line.in_document}
 
 
-def place(fixed: Fixed, pairs: Sequence[DocumentPair]) -> Placed:
-    """Find the rows that hold a person's work."""
-    review = _as_review(fixed, pairs)
+def _rows_of_corrected_documents(review: Review) -> dict[int, list[Row]]:
     corrected = {row.document for row in review.rows if row.decided}
     rows_of_documents = defaultdict[int, list[Row]](list)
     for row in review.rows:
         if row.document in corrected:
             rows_of_documents[row.document].append(row)
+    return rows_of_documents
+
+
+def cut_to_fit(fixed: Fixed, pairs: Sequence[DocumentPair]) -> Sequence[DocumentPair]:
+    """Return the documents, cut where the decided rows hold only a part of a sentence, as the aligner had cut it."""
+    if isinstance(fixed, Beads) or not any(document.may_be_resplit for pair in pairs for document in pair):
+        return pairs
+    review = _as_review(fixed, pairs)
+    rows_of_documents = _rows_of_corrected_documents(review)
+    edits = [NO_EDITS]
+    for document, numbers in _where_to_look(review, rows_of_documents, pairs).items():
+        rows = rows_of_documents[document]
+        for side in (0, 1):
+            passages = _passages(rows, side)
+            texts = [
+                "".join(rows[row].sides[side][position].in_document for row, position in spots) for spots in passages
+            ]
+            decided = [any(rows[spot.row].decided for spot in spots) for spots in passages]
+            cuts = cuts_to_fit([pairs[number] for number in numbers], side, texts, decided).copy()
+            cuts[:, DOCUMENT] = np.array(numbers, np.int64)[cuts[:, DOCUMENT]]
+            edits.append(cuts)
+    return edited(pairs, np.unique(np.concatenate(edits), axis=0))
+
+
+def place(fixed: Fixed, pairs: Sequence[DocumentPair]) -> Placed:
+    """Find the rows that hold a person's work, in documents that are `cut_to_fit` them."""
+    review = _as_review(fixed, pairs)
+    rows_of_documents = _rows_of_corrected_documents(review)
     candidates = _where_to_look(review, rows_of_documents, pairs)
     placed = []
     unplaced = []

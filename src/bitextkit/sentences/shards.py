@@ -1,23 +1,21 @@
 """Aligning many documents, or very long ones, a shard at a time. Each shard learns from its own text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, offsets_of
+from bitextkit.core.arrays import Ints, offsets_of
 from bitextkit.core.errors import collecting_warnings, warn
 from bitextkit.core.progress import show_progress
 from bitextkit.results.document import DocumentPair
-from bitextkit.results.places import starts_of
+from bitextkit.results.places import documents_of, starts_of
+from bitextkit.sentences.boundaries.edits import DOCUMENT, SIDE, old_numbers
 from bitextkit.sentences.inputs.side import SOURCE, TARGET
-from bitextkit.sentences.parts import cut_parts, in_whole
+from bitextkit.sentences.parts import Aligned, Aligner, aligned_in_whole, cut_parts
 from bitextkit.sharding.map import cut_evenly, map_shards
 from bitextkit.sharding.paged import byte_sizes
-
-Aligner = Callable[[Sequence[DocumentPair]], tuple[Ints, Floats]]
-"""Gives the places and scores of some document pairs' beads."""
 
 SHARD_BYTES = 24_000_000
 PROBE = 1_000  # Sentences.
@@ -26,16 +24,20 @@ _SURE = 0.9
 _SURE_RUN = 9  # Beads.
 
 
-def _sure_point(places: Ints, scores: Floats) -> Ints | None:
+def _sure_point(aligned: Aligned, probe: DocumentPair) -> Ints | None:
     """Return the middle of a run of sure beads, if much of the probe was found."""
+    places, scores, edits = aligned
     if (scores >= _SURE).sum() < max(PROBE // 5, _SURE_RUN):
         return None
     weakest = np.lib.stride_tricks.sliding_window_view(scores, _SURE_RUN).min(axis=1)
-    runs = np.flatnonzero(weakest >= _SURE)
-    if not len(runs):
-        return None
-    bead = runs[len(runs) // 2] + _SURE_RUN // 2
-    return np.array([starts_of(places, side)[bead] for side in (SOURCE, TARGET)])
+    beads = np.flatnonzero(weakest >= _SURE) + _SURE_RUN // 2
+    lines = [
+        old_numbers(edits[edits[:, SIDE] == side], len(probe[side]), starts_of(places, side)[beads])
+        for side in (SOURCE, TARGET)
+    ]
+    points = np.column_stack(lines)
+    points = points[(points >= 0).all(axis=1)]
+    return points[len(points) // 2] if len(points) else None
 
 
 def _find_cut(align: Aligner, pair: DocumentPair, last_cut: Ints, source: int, most_reach: int) -> Ints | None:
@@ -50,7 +52,7 @@ def _find_cut(align: Aligner, pair: DocumentPair, last_cut: Ints, source: int, m
         start = np.maximum(middle - reach, last_cut)
         stop = np.minimum(middle + reach, sizes)
         probe = DocumentPair(*(pair[side].part(int(start[side]), int(stop[side])) for side in (SOURCE, TARGET)))
-        point = _sure_point(*align([probe]))
+        point = _sure_point(align([probe]), probe)
         if point is not None:
             return point + start
         if target_reach >= most_reach:
@@ -99,15 +101,13 @@ def _parts(pairs: Sequence[DocumentPair], probe: Aligner) -> tuple[Ints, Ints]:
     return np.array(parts, np.int64).reshape(-1, 5), np.array(sizes, np.int64)
 
 
-def align_in_shards(pairs: Sequence[DocumentPair], align: Aligner, probe: Aligner) -> tuple[Ints, Floats]:
+def align_in_shards(pairs: Sequence[DocumentPair], align: Aligner, probe: Aligner) -> Aligned:
     """`probe` finds the places at which a long pair is cut."""
     parts, sizes = _parts(pairs, probe)
     shards = [parts[start:stop] for start, stop in cut_evenly(sizes, SHARD_BYTES)]
     loaders = map_shards(align, [cut_parts(pairs, shard) for shard in shards], "Aligning sentences")
-    places = []
-    scores = []
-    for shard, load in zip(shards, loaders, strict=True):
-        shard_places, shard_scores = load()
-        places.append(in_whole(shard_places, shard))
-        scores.append(shard_scores)
-    return np.concatenate(places), np.concatenate(scores)
+    by_shard = [load() for load in loaders]
+    for aligned, first_part in zip(by_shard, offsets_of(list(map(len, shards))).tolist(), strict=False):
+        documents_of(aligned.places)[:] += first_part
+        aligned.edits[:, DOCUMENT] += first_part
+    return aligned_in_whole(Aligned(*map(np.concatenate, zip(*by_shard, strict=True))), parts)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from bitextkit.core.errors import BitextkitError, warn
+from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.results.document import Document
 from bitextkit.text.languages import base_language, language_tag
 from bitextkit.text.paragraphs import find_paragraphs, unwrap, whole_words_of
@@ -37,12 +37,27 @@ def split_sentences(text: str, *, language: str | None = None, name: str = "", p
             start = end
     whole_words = whole_words_of(text)
     sentences = [unwrap(text[start:end], whole_words) for start, end in spans]
-    if any(len(sentence) > 500 and _NO_SENTENCE_MARKS.match(sentence) for sentence in sentences):
+    as_written = [
+        text[start:end] if end - start != len(sentence) else ""
+        for sentence, (start, end) in zip(sentences, spans, strict=True)
+    ]
+    document = Document(sentences, name, path, language, paragraph_starts, spans, from_running_text=True)
+    return replace(document, as_written=as_written) if any(as_written) else document
+
+
+def warn_of_whole_paragraphs(documents: Iterable[Document]) -> None:
+    """For those who have no translation to find the sentences by."""
+    names = [
+        document.path or "the text"
+        for document in documents
+        if document.from_running_text and any(len(text) > 500 and _NO_SENTENCE_MARKS.match(text) for text in document)
+    ]
+    if names:
         warn(
-            f"{path or 'The text'} is in a script that does not mark the end of a sentence, so its paragraphs "
-            "stay whole. For finer pairs, put a sentence on each line and use --presplit."
+            f"The script of {listed(names, 3)} does not mark the end of a sentence, so paragraphs stay whole. The "
+            'default method of "bitextkit sentences" cuts them by a translation. Or put a sentence on each line and '
+            "use --presplit."
         )
-    return Document(sentences, name, path, language, paragraph_starts, spans)
 
 
 def as_document(given: DocumentLike, name: str = "") -> Document:

@@ -138,7 +138,6 @@ class JobQueue:
                 source_language=source_language,
                 target_language=target_language,
                 presplit=record.presplit,
-                reordered=record.reordered,
                 fixed=self._workspace.job(record.earlier).review() if record.carry_over else None,
                 model=self._base.model if self._base else None,
             )

@@ -44,7 +44,6 @@ class JobRecord:
     languages: Languages = (None, None)
     state: str = ALIGNING
     presplit: bool = False
-    reordered: bool = False
     long_names: dict[str, str] = field(default_factory=dict)
     """For each file or folder whose name was shortened to fit on disk, the whole name."""
     attempts: int = 0
@@ -119,6 +118,7 @@ class Job:
             fields = orjson.loads(self.record_path.read_bytes())
             check_version(name, fields.pop("version"), _VERSION)
             del fields["format"]
+            fields.pop("reordered", None)  # Some jobs have it. Moved blocks are always looked for.
             return JobRecord(**fields | {"languages": tuple(fields["languages"])})
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             raise BitextkitError(f"{name} has a damaged job.json. Its rows are in {self.review_path}.") from None

@@ -9,7 +9,6 @@ from bitextkit.workspace.uploads import SIDE_NAMES, with_whole_names
 
 _REMEDIES = {
     r"use --presplit": "tick “Each line is a sentence”",
-    r"Use --reordered to find them": "To find them, add the files again and tick “The translation is in another order”",
     r"If that is wrong, use --encoding": "If its letters look wrong, save it as UTF-8 and add it again",
     r"Take it apart with [^.]*": "Add one document for each language",
     r"Review a part: [^.]*": "Make several smaller jobs",

@@ -99,7 +99,6 @@ class _Routes:
             *self._languages(),
             name=form.get("name", ""),
             presplit="presplit" in form,
-            reordered="reordered" in form,
         )
         return {"id": job.id}
 

@@ -112,13 +112,12 @@ class ReviewService:
         *,
         name: str = "",
         presplit: bool = False,
-        reordered: bool = False,
     ) -> Job:
         languages = _checked_languages(source_language, target_language)
         with self.workspace.new_job() as job:
             long_names = store_uploads(sides, job.documents_folder)
             name = name.strip() or name_for(sides[0])
-            job.write_record(JobRecord(name, languages, presplit=presplit, reordered=reordered, long_names=long_names))
+            job.write_record(JobRecord(name, languages, presplit=presplit, long_names=long_names))
         self._queue.add(job)
         return job
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterable
 from typing import Any
 
@@ -28,7 +28,9 @@ def add_sentence_options(parser: ArgumentParser, more_methods: Iterable[str] = (
         metavar="NAME",
         help=f"{', '.join(SENTENCE_METHODS)} (default: auto)",
     )
-    parser.add_argument("--reordered", action="store_true", help="allow moved blocks")
+    parser.add_argument(
+        "--reordered", action=BooleanOptionalAction, help="find moved blocks (default: yes, but not for a ladder)"
+    )
     parser.add_argument(
         "--fixed",
         type=InputPath,

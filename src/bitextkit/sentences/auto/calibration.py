@@ -13,6 +13,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.sentences.auto.embedding_features import EncoderReliability, bead_cosines
+from bitextkit.sentences.auto.result import Pass
 from bitextkit.sentences.inputs.side import SOURCE, Sides
 from bitextkit.sentences.lattice.path import Path
 
@@ -23,6 +24,9 @@ _STRETCH = 60
 _USUAL_POSTERIOR = 0.8
 _USUAL_WORDS = 0.2
 _USUAL_COSINE = 0.45
+_CLEAR_WORDS = 0.7
+_QUIET_RANGE = 0.3
+_SHORT_TEXT = 40  # Sentences.
 
 
 class _Windows(NamedTuple):
@@ -74,6 +78,21 @@ def confidence_features(sides: Sides, path: Path, encoder: EncoderReliability) -
     features["long doubt"] = doubt
     features["long doubt, words quiet"] = doubt * (stretch.mean(words, _USUAL_WORDS) < 0.25)
     return features
+
+
+def vouched_for_by_words(result: Pass, text_size: int) -> Pass:
+    """Lower the confidence where the words nearby say little, for sentences that were cut to have matching lengths.
+
+    A short text is spared, as it gives too little to learn words from.
+    """
+    path = result.path
+    words = path.word_support[path.two_sided]
+    everything = _Windows(np.zeros(len(words), np.int64), np.full(len(words), len(words)))
+    quiet = np.clip((_CLEAR_WORDS - everything.within(_NEARBY).mean(words, _CLEAR_WORDS)) / _QUIET_RANGE, 0, 1)
+    expectation = np.clip(np.log(text_size / _SHORT_TEXT) / 1.5, 0, 1)
+    lowered = result.confidence.copy()
+    lowered[path.two_sided] *= 1 - expectation * quiet
+    return result._replace(confidence=lowered)
 
 
 def bead_confidence(sides: Sides, path: Path, encoder: EncoderReliability, weights: Mapping[str, float]) -> Floats:

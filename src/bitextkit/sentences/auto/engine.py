@@ -14,19 +14,19 @@ from __future__ import annotations
 
 import json
 import pathlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
-from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints
+from bitextkit.core.arrays import Ints
 from bitextkit.lexical.cognates import find_cognates
 from bitextkit.lexical.model import LexicalModel
 from bitextkit.lexical.prior import LexicalPrior
 from bitextkit.sentences.auto.calibration import bead_confidence
 from bitextkit.sentences.auto.embedding_features import DotProducts
 from bitextkit.sentences.auto.features import Scorer, Weights
+from bitextkit.sentences.auto.result import Pass, Revision
 from bitextkit.sentences.auto.score_kernel import evidence_along
 from bitextkit.sentences.auto.text_statistics import TextStatistics
 from bitextkit.sentences.auto.word_features import WordFeatures, learn_links, vocabularies_of
@@ -37,7 +37,7 @@ from bitextkit.sentences.lattice.band import Band
 from bitextkit.sentences.lattice.banded_search import align_once
 from bitextkit.sentences.lattice.candidate_anchors import Anchors, candidate_anchors
 from bitextkit.sentences.lattice.dynamic_programming import forward_backward, viterbi
-from bitextkit.sentences.lattice.path import Path, Spans
+from bitextkit.sentences.lattice.path import Path
 from bitextkit.words.counts import WordPairs
 
 WEIGHTS_FILE = pathlib.Path(__file__).with_name("weights.json")
@@ -65,20 +65,6 @@ def shipped_weights() -> AllWeights:
     return read_weights(WEIGHTS_FILE)
 
 
-class Pass(NamedTuple):
-    """What one pass knew, and what it found."""
-
-    lexicon: LexicalModel
-    statistics: TextStatistics
-    path: Path
-    confidence: Floats
-
-    @property
-    def paired(self) -> Spans:
-        """The two-sided beads, scored by their confidence."""
-        return self.path.spans(self.confidence).take(self.path.two_sided)
-
-
 def _decode(sides: Sides, lexicon: LexicalModel, scorer: Scorer, with_vectors: bool, band: Band) -> Path:
     """Return the band's path of minimum Bayes risk."""
     words = WordFeatures.of(band, sides, lexicon)
@@ -97,11 +83,8 @@ def _blend(weights: AllWeights, name: str, trust: float) -> Weights:
     plain = weights[name]
     if not trust:
         return plain
-    with_vectors = weights.get(f"{name}, with vectors", plain)
-    return {
-        feature: trust * with_vectors.get(feature, 0) + (1 - trust) * plain.get(feature, 0)
-        for feature in {**plain, **with_vectors}
-    }
+    with_vectors = {**plain, **weights.get(f"{name}, with vectors", {})}
+    return {feature: trust * with_vectors[feature] + (1 - trust) * plain.get(feature, 0) for feature in with_vectors}
 
 
 def _run_pass(
@@ -111,12 +94,7 @@ def _run_pass(
     scorer = Scorer(sides, statistics, _blend(weights, stage, trust))
     path = align_once(partial(_decode, sides, lexicon, scorer, trust > 0), chain, blind=stage == "first")
     confidence = bead_confidence(sides, path, statistics.encoder, _blend(weights, f"{stage} confidence", trust))
-    return Pass(lexicon, statistics, path, confidence)
-
-
-def _merit(attempt: Pass) -> float:
-    """The words are the fairer judge, as they know nothing of lengths; where they are silent, confidence decides."""
-    return float(attempt.path.evidence.sum() + attempt.confidence @ attempt.path.sizes.sum(axis=1) / 2)
+    return Pass(sides, lexicon, statistics, path, confidence)
 
 
 def _first_pass(sides: Sides, prior: LexicalPrior, weights: AllWeights) -> Pass:
@@ -126,7 +104,7 @@ def _first_pass(sides: Sides, prior: LexicalPrior, weights: AllWeights) -> Pass:
         _run_pass(sides, lexicon, TextStatistics.guess(sides, ratio), chain, weights, "first")
         for ratio, chain in first_chains(sides, lexicon.sure)
     ]
-    return max(attempts, key=_merit)
+    return max(attempts, key=lambda attempt: attempt.merit)
 
 
 def _changed_share(before: Path, after: Path) -> float:
@@ -134,26 +112,33 @@ def _changed_share(before: Path, after: Path) -> float:
     return 1 - float(np.isin(after.points @ strides, before.points @ strides).mean())
 
 
-def passes(sides: Sides, given: LexicalPrior, weights: AllWeights) -> Iterator[Pass]:
-    """Yield better and better alignments, until little changes. Neither side may be empty."""
+def passes(
+    sides: Sides, given: LexicalPrior, weights: AllWeights, revise: Callable[[Pass], Revision] = Revision.none
+) -> Iterator[Pass]:
+    """Yield better and better alignments, until little changes. Neither side may be empty.
+
+    Between two passes, `revise` may cut the same terms into other sentences.
+    """
     prior = given._replace(pairs=WordPairs.merged(find_cognates(sides), given.pairs))
     last = _first_pass(sides, prior, weights)
     yield last
     vocabularies = vocabularies_of(sides)
     settled = _SETTLED_IF_LONG if len(sides[SOURCE]) > _LONG else _SETTLED
     for _ in range(MOST_PASSES - 1):
-        path = last.path
-        lexicon = LexicalModel.of(sides, prior, learn_links(sides, vocabularies, given.sure(), path, last.confidence))
-        statistics = last.statistics.learn(sides, path, last.confidence)
-        chain = chain_after(sides, lexicon.sure, path, last.confidence)
+        sides, path, confidence, changes = revise(last)
+        lexicon = LexicalModel.of(sides, prior, learn_links(sides, vocabularies, given.sure(), path, confidence))
+        statistics = last.statistics.learn(sides, path, confidence)
+        chain = chain_after(sides, lexicon.sure, path, confidence)
         last = _run_pass(sides, lexicon, statistics, chain, weights, "later")
         yield last
-        if _changed_share(path, last.path) < settled or last.confidence.max() < _HOPELESS:
+        changed = _changed_share(path, last.path) + changes / len(path.points)
+        if changed < settled or last.confidence.max() < _HOPELESS:
             return
 
 
-def align_part(sides: Sides, last: Pass, weights: AllWeights, source_rows: Ints, target_rows: Ints) -> Pass:
+def align_part(last: Pass, weights: AllWeights, source_rows: Ints, target_rows: Ints) -> Pass:
     """Align some of the sentences alone, with what the last pass knew."""
+    sides = last.sides
     part = sides[SOURCE].take(source_rows), sides[TARGET].take(target_rows)
     lexicon = last.lexicon.take(sides, source_rows, target_rows)
     # The times of a moved block do not follow those around it.

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Ints
-from bitextkit.sentences.auto.engine import Pass
+from bitextkit.sentences.auto.result import Pass
 from bitextkit.sentences.inputs.side import SOURCE, TARGET, Sides
 from bitextkit.sentences.lattice.anchors import supported_chain
 from bitextkit.sentences.lattice.length_anchors import length_anchors

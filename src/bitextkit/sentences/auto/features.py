@@ -22,7 +22,7 @@ from functools import reduce
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats
+from bitextkit.core.arrays import Bools, Floats
 from bitextkit.sentences.auto.embedding_features import EMBEDDING_FEATURES, DotProducts
 from bitextkit.sentences.auto.score_kernel import (
     LABEL_FEATURES,
@@ -58,6 +58,7 @@ Features = dict[str, Floats]
 
 GAP_CONTINUES = "gap: continues"
 _UNEVEN = 1.5  # Where one side has more sentences by this factor, a part of it is probably untranslated.
+_MOST_HEADINGS = 0.4  # With more sentences unmarked, a missing mark says nothing.
 # Seconds. Differences in time are counted in units of the usual error.
 _SHARPNESS = 0.25
 _LEAST_ERROR = 0.15
@@ -135,6 +136,31 @@ def _gap_features(side: Side, times: Floats, log_lengths: Floats, other_is_silen
     }
 
 
+def _headings(side: Side) -> Bools:
+    """Return which sentences are short, have no final mark, and neither continue another nor run on into the next."""
+    unmarked = side.endings // 2 == OPEN
+    if unmarked.mean() > _MOST_HEADINGS:
+        return np.zeros(len(side), bool)
+    lower_case = side.openings == LOWER_CASE
+    short = side.lengths < side.lengths.mean()
+    return np.asarray(unmarked & short & ~lower_case & ~np.append(lower_case[1:], False))
+
+
+def _heading_features(side: Side, other: Side) -> Features:
+    """Return a value for each sentence, as a gap."""
+    headings = _headings(side)
+    section_count = len(side.section_offsets) - 1
+    counts = np.bincount(side.sections, headings, section_count)
+    other_counts = np.bincount(other.sections, _headings(other), section_count)
+    lacking = np.maximum(counts - other_counts, 0) / (counts + 0.5)
+    lacking_here = headings * lacking[side.sections]
+    is_paragraph = side.paragraph_ends & (np.roll(side.paragraph_ends, 1) | side.barred[:-1])
+    return {
+        "gap: heading on one side": lacking_here,
+        "gap: heading on one side, a paragraph": lacking_here * is_paragraph,
+    }
+
+
 def _end_features(statistics: TextStatistics) -> Features:
     """Return values by the source's class of `closings` and the target's."""
     ends_paragraph, ending = np.divmod(np.arange(CLOSINGS), ENDINGS)
@@ -202,6 +228,7 @@ def _side_tables(sides: Sides, which: int, statistics: TextStatistics, weights: 
     scores = _run_scores(side, inside, log_lengths, running_lengths, weights)
     other_is_silent = unanswered(times, side.sections, other_times, other.sections)
     scores[1:, UNPAIRED] = _weighed(_gap_features(side, times, log_lengths, other_is_silent), weights)
+    scores[1:, UNPAIRED] += _weighed(_heading_features(side, other), weights)
     size_ratios = (np.diff(side.section_offsets) + 5) / (np.diff(other.section_offsets) + 5)
     surplus = np.log(size_ratios / _UNEVEN).clip(0, 1)
     scores[1:, UNPAIRED] += weights["gap: on the far longer side"] * surplus[side.sections]

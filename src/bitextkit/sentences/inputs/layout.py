@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Floats
+from bitextkit.core.arrays import Bools, Floats, Ints
 from bitextkit.results.document import Document, DocumentPair
 from bitextkit.sentences.inputs.labels_and_times import after_captions, label_in, shared_labels
 from bitextkit.sentences.inputs.side import SOURCE, TARGET, Side, Sides, Structure
@@ -63,13 +63,17 @@ class StrippedDocument(NamedTuple):
             times = np.full((len(sentences), 2), np.nan)
         return cls(line_numbers, sentences, paragraph_ends, _labels(document, line_numbers, sentences), times, markers)
 
+    def continued(self) -> Bools:
+        """Return which sentences the next one follows in the same paragraph."""
+        return ~self.paragraph_ends & (np.arange(len(self.sentences), 0, -1) > 1)
 
-def _paragraphs_compare(source: StrippedDocument, target: StrippedDocument) -> bool:
+
+def _paragraphs_compare(both: Sequence[StrippedDocument], unmarked: Sequence[bool]) -> bool:
     """Paragraphs say nothing if one side has far more, or has one for every sentence."""
     counts = []
-    for document in (source, target):
+    for document, is_unmarked in zip(both, unmarked, strict=True):
         counts.append(int(document.paragraph_ends[:-1].sum()))
-        if counts[-1] >= 0.97 * (len(document.sentences) - 1):
+        if counts[-1] >= 0.97 * (len(document.sentences) - 1) and not is_unmarked:
             return False
     return max(counts) <= 2 * min(counts)
 
@@ -95,16 +99,20 @@ class Layout:
 
     def sides(self, glosses: Sequence[str] = (), vectors: tuple[Floats, Floats] | None = None) -> Sides:
         """`glosses` translate the source's sentences."""
-        structures = [self._structure(side) for side in (SOURCE, TARGET)]
-        label_texts = [[label for both in self.documents for label in both[side].labels] for side in (SOURCE, TARGET)]
-        labels = shared_labels(label_texts, [structure.section_offsets for structure in structures])
+        structures, labels = self.structures()
         source = Side.of(self.sentences(SOURCE), structures[SOURCE], labels[SOURCE], glosses)
         target = Side.of(self.sentences(TARGET), structures[TARGET], labels[TARGET])
         if vectors:
             return replace(source, vectors=vectors[SOURCE]), replace(target, vectors=vectors[TARGET])
         return source, target
 
-    def _structure(self, side: int) -> Structure:
+    def structures(self, unmarked: Sequence[bool] = (False, False)) -> tuple[list[Structure], list[Ints]]:
+        """Return each side's structure and labels. The sentences of an `unmarked` side are still to be found."""
+        structures = [self._structure(side, unmarked) for side in (SOURCE, TARGET)]
+        label_texts = [[label for both in self.documents for label in both[side].labels] for side in (SOURCE, TARGET)]
+        return structures, shared_labels(label_texts, [structure.section_offsets for structure in structures])
+
+    def _structure(self, side: int, unmarked: Sequence[bool]) -> Structure:
         section_offsets = [0]
         barriers = []
         paragraph_ends = []
@@ -115,7 +123,7 @@ class Layout:
             section_offsets.append(start + len(document.sentences))
             for positions in (*document.markers.values(), after_captions(document.sentences, document.times)):
                 barriers += [start + position for position in positions]
-            paragraph_ends.append(document.paragraph_ends & _paragraphs_compare(*both))
+            paragraph_ends.append(document.paragraph_ends & _paragraphs_compare(both, unmarked))
         times = np.concatenate([both[side].times for both in self.documents])
         return Structure(np.array(section_offsets), np.array(barriers, np.int64), np.concatenate(paragraph_ends), times)
 

@@ -27,7 +27,7 @@ _HAN = re.compile(f"[{HAN}]{{2,}}")
 _PARTS = re.compile(r"\d+|[^\d\-'.:,_]+")
 _IN_NUMBER = re.compile(r"(?<=\d)[.,](?=\d)")
 _EDGE_TERMS = 8
-_QUOTES = "\"'“”‘’«»‹›„「」『』"
+QUOTES = "\"'“”‘’«»‹›„「」『』"
 _BRACKETS = ")]） "
 # How a sentence ends. The mark's class is doubled, and 1 is added if a quotation mark follows it.
 FULL_STOP, QUESTION, EXCLAMATION, ELLIPSIS, COLON, PAUSE, OPEN = range(7)
@@ -44,7 +44,7 @@ OPENINGS = 6
 
 def ending(sentence: str) -> int:
     """Return the class of a sentence's end, a number below `ENDINGS`."""
-    bare = sentence.rstrip(_QUOTES + _BRACKETS)
+    bare = sentence.rstrip(QUOTES + _BRACKETS)
     mark = ELLIPSIS if bare.endswith("..") else _MARKS.get(bare[-1:], OPEN)
     quoted = bool(sentence[len(bare) :].strip(_BRACKETS))
     return 2 * mark + quoted
@@ -56,7 +56,7 @@ def _opening(sentence: str) -> int:
         return DIGIT
     if first.isalnum():
         return LOWER_CASE if first.islower() else LETTER
-    if first in _QUOTES:
+    if first in QUOTES:
         return QUOTE
     return DASH if first in "-–—" else SYMBOL
 
@@ -138,9 +138,9 @@ class Side(TermBags):
         )
 
     def take(self, rows: Ints) -> Side:
-        """Return some of the sentences, in order. No bead may span a place where others were left out."""
+        """Return some sentences, in order if there are several sections. No bead may span a jump between them."""
         columns = ("lengths", "endings", "openings", "paragraph_ends", "labels", "times", "vectors")
-        after_omission = np.diff(rows, prepend=-2) > 1
+        after_omission = np.diff(rows, prepend=-2) != 1
         return replace(
             self,
             text=self.text.take(rows),

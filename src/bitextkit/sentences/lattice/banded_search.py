@@ -34,7 +34,7 @@ def _with_waypoints(chain: Anchors) -> Anchors:
     return Anchors(points, weights)
 
 
-def _cut_chain(chain: Anchors) -> list[Ints]:
+def cut_chain(chain: Anchors) -> list[Ints]:
     """Cut at the surest points, since the path is forced through the cuts."""
     points, weights = _with_waypoints(chain)
     progress = points.sum(axis=1)
@@ -75,4 +75,4 @@ def align_once(search: Callable[[Band], Path], chain: Anchors, margin: int = 2, 
 
     A `blind` chain had no lexicon to go by, so the band also widens where little is found.
     """
-    return Path.join(list(parallel_map(partial(_search_piece, search, margin, blind), _cut_chain(chain))))
+    return Path.join(list(parallel_map(partial(_search_piece, search, margin, blind), cut_chain(chain))))

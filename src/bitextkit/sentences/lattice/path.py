@@ -55,6 +55,10 @@ class Spans(NamedTuple):
     stops: Ints
     scores: Floats
 
+    @property
+    def two_sided(self) -> Bools:
+        return np.asarray((self.stops > self.starts).all(axis=1))
+
     def take(self, rows: Ints | Bools | slice) -> Spans:
         return Spans(self.starts[rows], self.stops[rows], self.scores[rows])
 
@@ -63,6 +67,14 @@ class Spans(NamedTuple):
 
     def shifted(self, by: Ints) -> Spans:
         return Spans(self.starts + by, self.stops + by, self.scores)
+
+    def in_whole(self, source_rows: Ints, target_rows: Ints) -> Spans:
+        """Number the two-sided beads of some sentences as the whole sides do."""
+
+        def renumbered(pairs: Ints) -> Ints:
+            return np.stack([source_rows[pairs[:, SOURCE]], target_rows[pairs[:, TARGET]]], axis=1)
+
+        return Spans(renumbered(self.starts), renumbered(self.stops - 1) + 1, self.scores)
 
     def covered(self, side: int, sentence_count: int) -> Bools:
         """Return which of a side's sentences are in a bead."""

@@ -11,9 +11,10 @@ from itertools import groupby
 from statistics import fmean
 
 from bitextkit.formats.alignments.review_rows import document_of
+from bitextkit.results.beads import groups_that_share
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.document import DocumentPair
-from bitextkit.results.review import GOOD_SCORE, Review, Row, Sentence, groups_that_share
+from bitextkit.results.review import GOOD_SCORE, Review, Row, Sentence
 from bitextkit.sentences.align import align_pairs
 from bitextkit.sentences.methods import AutoSentences
 from bitextkit.words.model import WordModel

@@ -1,0 +1,1 @@
+"""Letting the translation decide where the sentences of running text end."""

@@ -1,0 +1,43 @@
+"""Moved blocks in short texts, and headings that only one side has. The texts are model-written."""
+
+import pytest
+
+import bitextkit as bk
+
+ENGLISH = [
+    "The clinic in Tacloban opens at 8 on Monday.",
+    "Doctor Reyes will see children under 12 first, before any of the adults who are waiting outside.",
+    "Bring your PhilHealth card.",
+    "The road to Ormoc stays closed until 15 March because the typhoon damaged two of its bridges.",
+    "Buses leave from Palo every 30 minutes.",
+    "Call Maria Santos on 0917 if you need help with the forms.",
+]
+FILIPINO = [
+    "Magbubukas ang klinika sa Tacloban nang alas-8 sa Lunes.",
+    "Uunahin ni Doktor Reyes ang mga batang wala pang 12, bago ang sinuman sa mga matatandang naghihintay sa labas.",
+    "Dalhin ang inyong PhilHealth card.",
+    "Sarado ang daan patungong Ormoc hanggang 15 Marso dahil nasira ng bagyo ang dalawa sa mga tulay nito.",
+    "Umaalis ang mga bus mula Palo tuwing 30 minuto.",
+    "Tawagan si Maria Santos sa 0917 kung kailangan ninyo ng tulong sa mga papeles.",
+]
+PAIRS = list(zip(ENGLISH, FILIPINO, strict=True))
+
+
+def kept(bitext):
+    return [bead[:2] for bead in bitext.above(0.5)]
+
+
+@pytest.mark.parametrize("cut", [2, 3, 4])
+def test_six_sentences_with_their_parts_swapped(cut):
+    assert kept(bk.align_sentences(ENGLISH, FILIPINO[cut:] + FILIPINO[:cut])) == PAIRS
+
+
+@pytest.mark.parametrize("options", [("--no-reordered", "--to", "beads"), ("--to", "ladder")])
+def test_beads_keep_their_order_on_request_and_in_a_ladder(options, cli, write, tmp_path):
+    files = write("en.txt", " ".join(ENGLISH)), write("fil.txt", " ".join(FILIPINO[3:] + FILIPINO[:3]))
+    cli("sentences", *files, *options, "-o", "out")
+    assert [number for bead in bk.read_beads(tmp_path / "out") for number in bead.target] == list(range(6))
+
+
+def test_headings_on_both_sides_are_a_pair():
+    assert kept(bk.align_sentences(["Notice", *ENGLISH], ["Paunawa", *FILIPINO])) == [("Notice", "Paunawa"), *PAIRS]
