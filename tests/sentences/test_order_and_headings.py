@@ -39,5 +39,13 @@ def test_beads_keep_their_order_on_request_and_in_a_ladder(options, cli, write, 
     assert [number for bead in bk.read_beads(tmp_path / "out") for number in bead.target] == list(range(6))
 
 
+@pytest.mark.parametrize("place", [0, 3])
+@pytest.mark.parametrize("heading", ["Notice", "Travel after the typhoon"])
+@pytest.mark.parametrize("join", [list, "\n\n".join], ids=["lines", "running text"])
+def test_a_heading_on_one_side_stands_alone(place, heading, join):
+    bitext = bk.align_sentences(join([*ENGLISH[:place], heading, *ENGLISH[place:]]), join(FILIPINO))
+    assert kept(bitext) == PAIRS
+
+
 def test_headings_on_both_sides_are_a_pair():
     assert kept(bk.align_sentences(["Notice", *ENGLISH], ["Paunawa", *FILIPINO])) == [("Notice", "Paunawa"), *PAIRS]

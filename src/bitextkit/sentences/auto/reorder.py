@@ -117,7 +117,8 @@ def rearranged(last: Pass, further: Spans) -> Spans:
     """
     paired = last.paired
     probable = paired.take(paired.scores >= _PROBABLE)
-    further = further.take(_crosses(probable, further) | ~_overlaps(last.sides, further, probable))
+    untouched = probable.take(~_overlaps(last.sides, probable, further))
+    further = further.take(_crosses(untouched, further) | ~_overlaps(last.sides, further, probable))
     return paired.take(~_overlaps(last.sides, paired, further)).plus(further)
 
 
