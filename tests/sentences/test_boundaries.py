@@ -12,6 +12,7 @@ from made_up import Oracle, sentence_pairs, sides
 
 import bitextkit as bk
 from bitextkit.sentences.boundaries import search
+from bitextkit.sentences.boundaries.candidates import Spacing, spacing_of
 from bitextkit.sentences.lattice.band import Band
 
 pytestmark = pytest.mark.filterwarnings("ignore::bitextkit.BitextkitWarning")
@@ -76,6 +77,11 @@ def test_an_encoder_reads_the_new_sentences():
 def test_cuts_do_not_make_unrelated_text_look_related():
     strangers = sides(unmarked(sentence_pairs(300, seed=1)))[1]
     assert len(texts(bk.align_sentences(running(sides(PAIRS)[0][:300]), running(strangers)))) <= 15
+
+
+def test_an_excerpt_is_not_taken_for_unmarked_text():
+    english = ["The committee postponed its decision until the following spring."] * 10
+    assert spacing_of(english, ["委员会把决定推迟到明年春天。"] * 50) is Spacing.MARKS
 
 
 def test_given_sentences_are_never_cut():

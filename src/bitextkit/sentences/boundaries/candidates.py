@@ -67,6 +67,14 @@ def mostly_unmarked(sentences: Sequence[str]) -> bool:
     return 2 * sum(map(len, _unmarked(sentences))) > sum(map(len, sentences))
 
 
+def _much_longer(sentences: Sequence[str], translation: Sequence[str]) -> bool:
+    """Compare both characters and bytes, since scripts differ in how much either says."""
+    texts = ["".join(text) for text in (sentences, translation)]
+    by_characters = len(texts[0]) / len(texts[1])
+    by_bytes = len(texts[0].encode(errors="replace")) / len(texts[1].encode(errors="replace"))
+    return min(by_characters, by_bytes) * len(translation) / len(sentences) > _MUCH_LONGER
+
+
 def spacing_of(sentences: Sequence[str], translation: Sequence[str]) -> Spacing:
     """A text may leave the ends of its sentences unmarked, as Thai does, while its translation marks them."""
     if not 0 < len(sentences) < len(translation):
@@ -75,8 +83,7 @@ def spacing_of(sentences: Sequence[str], translation: Sequence[str]) -> Spacing:
     if marked >= _FEW_MARKS * marked_in_translation:
         return Spacing.MARKS
     # An excerpt has few marks too, but its sentences have them, and are no longer than usual.
-    mean_length, mean_in_translation = (sum(map(len, text)) / len(text) for text in (sentences, translation))
-    if mean_length <= _MUCH_LONGER * mean_in_translation and not mostly_unmarked(sentences):
+    if not mostly_unmarked(sentences) and not _much_longer(sentences, translation):
         return Spacing.MARKS
     phrases = sum(sentence.count(" ") + 1 for sentence in sentences)
     return Spacing.BLANKS if phrases >= _FEW_BLANKS * len(translation) else Spacing.WORDS

@@ -87,7 +87,7 @@ def _joined(first: _Sentence, second: _Sentence) -> _Sentence:
 def _rows(document: Document) -> Iterator[_Sentence]:
     nothing = [None] * len(document)
     origins = document.origins or list(pairwise(range(len(document) + 1)))
-    as_written = document.as_written or [""] * len(document)
+    as_written = (document.spans and document.as_written) or [""] * len(document)
     times = map(tuple, document.times) if len(document.times) else nothing
     columns = document.spans or nothing, as_written, times, document.labels or nothing
     return map(_Sentence, document.sentences, *columns, origins)
