@@ -9,7 +9,9 @@ from itertools import chain
 import numpy as np
 
 from bitextkit.core.paths import PathLike
+from bitextkit.formats.documents.line_breaks import cut_at_line_breaks
 from bitextkit.formats.io.reading import label, read_blocks, read_paged_lines, read_text, read_text_blocks
+from bitextkit.results.annotations.inline_codes import Formatted
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.document import Document
 from bitextkit.text.paragraphs import unwrap
@@ -59,6 +61,15 @@ class DocumentFile:
         sizes = np.diff([*document.paragraph_starts, len(document)]).tolist()
         sentence_labels = [name for name, size in zip(labels, sizes, strict=False) for _ in range(size)]
         return replace(document, spans=(), labels=sentence_labels)
+
+    def of_formatted(self, paragraphs: Sequence[Formatted], from_text: bool = False) -> Document:
+        """Like `of_paragraphs`, for those with inline codes and line breaks. `from_text`: Zawgyi is seen to already."""
+        lines = list(cut_at_line_breaks((paragraph.text for paragraph in paragraphs), self.presplit))
+        converted = lines if from_text else self.in_unicode(lines)
+        if converted != lines:
+            as_read = Document(lines).with_formatting(paragraphs)
+            paragraphs = [as_read.formatted(number).fitted_to(line) for number, line in enumerate(converted)]
+        return self.of_paragraphs(converted).with_formatting(paragraphs)
 
 
 def read_plain_text(file: DocumentFile) -> Document:

@@ -11,6 +11,8 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, offsets_of, ranges
 from bitextkit.core.errors import BitextkitError
+from bitextkit.results.annotations.details import NO_DETAILS, Details, typed_properties
+from bitextkit.results.annotations.inline_codes import Formatted, joined
 from bitextkit.results.base import Selectable
 from bitextkit.results.beads import Beads, NumberedBead, as_first_split
 from bitextkit.results.document import DocumentPair
@@ -19,6 +21,10 @@ from bitextkit.sharding.paged import Paged, Pager, in_pages, items_at, mapped, p
 
 DOCUMENT_KEYS = ("source_document", "target_document")
 """What the names of a pair's documents are called, in `Bitext.metadata` and in tables."""
+CODE_KEYS = ("source_codes", "target_codes")
+DETAIL_KEYS = ("details", "source_details", "target_details")
+SCORED_KEY = "scored"
+"""Marks a score of 1 or 0 that was given, and does not just stand in for none."""
 
 
 class Bead(NamedTuple):
@@ -78,7 +84,8 @@ class Bitext(Selectable[Bead]):
     metadata: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """What a file said about its pairs: by name, a column with a text for each pair, empty where it said nothing.
 
-    A name that starts with "source_" or "target_" belongs to that side. `DOCUMENT_KEYS` are among the names.
+    A name that starts with "source_" or "target_" belongs to that side. `document_names`, `formatted`, `details` and
+    `given_scores` read the columns that bitextkit keeps here.
     """
 
     noun = "bead"
@@ -157,7 +164,59 @@ class Bitext(Selectable[Bead]):
         if not self.documents:
             return self.metadata
         columns = {key: paged(names[side] for names in self.document_names()) for side, key in enumerate(DOCUMENT_KEYS)}
+        if self._has_formatted_sentences():
+            columns |= {key: paged(map(Formatted.stored, self.formatted(side))) for side, key in enumerate(CODE_KEYS)}
+        if any(any(pair.source.details) for pair in self.documents):
+            columns[DETAIL_KEYS[0]] = paged(map(Details.stored, self.details()))
+        columns[SCORED_KEY] = paged(repeat("yes", len(self)))
         return {**self.metadata, **columns}
+
+    def _has_formatted_sentences(self) -> bool:
+        return any(document.inline_codes for pair in self.documents for document in pair)
+
+    def _formatted_sentences(self, side: int) -> Iterator[Sequence[Formatted]]:
+        runs = runs_of_sentences(self.documents, self.places, side)
+        numbers, starts = rows_of(documents_of(self.places)), rows_of(starts_of(self.places, side))
+        for number, start, texts in zip(numbers, starts, runs, strict=True):
+            document = self.documents[number][side]
+            yield [document.formatted(line, text) for line, text in enumerate(texts, start)]
+
+    def formatted(self, side: int) -> Iterator[Formatted]:
+        """Yield each source (0) or target (1) with its formatting, links and placeholders."""
+        texts = self.targets if side else self.sources
+        if CODE_KEYS[side] not in self.metadata:
+            if self._has_formatted_sentences():
+                return map(joined, self._formatted_sentences(side), texts)
+            return map(Formatted, texts)
+        pairs = zip(self.metadata[CODE_KEYS[side]], texts, strict=True)
+        return (Formatted.from_stored(stored).fitted_to(text) if stored else Formatted(text) for stored, text in pairs)
+
+    def details(self, side: int | None = None) -> Iterator[Details]:
+        """Yield each pair's id, dates, authors, properties and notes; or those of its source (0) or target (1)."""
+        key = DETAIL_KEYS[0 if side is None else 1 + side]
+        if key in self.metadata:
+            return map(Details.from_stored, self.metadata[key])
+        if side is None and self.documents:
+            return (self.documents[number].source.details for number in rows_of(documents_of(self.places)))
+        return repeat(NO_DETAILS, len(self))
+
+    def with_properties(self, properties: Mapping[str, str]) -> Bitext:
+        """Return it with properties such as {"client": "Acme"} on every pair, for TMX and XLIFF."""
+        typed = typed_properties(properties)
+        if not typed:
+            return self
+        column = paged(details.with_properties(typed).stored() for details in self.details())
+        return replace(self, metadata={**self.metadata, DETAIL_KEYS[0]: column})
+
+    def given_scores(self) -> Iterator[float | None]:
+        """Yield each score, or None where no aligner, person or file gave one."""
+        marks: Iterable[object] = self.metadata.get(SCORED_KEY) or repeat(bool(self.documents), len(self))
+        for (source, target, score), is_given in zip(self.scored_texts(), marks, strict=True):
+            two_sided = bool(source.strip() and target.strip())
+            if score == 1:
+                yield score if is_given and two_sided else None
+            else:
+                yield score if is_given or score or two_sided else None
 
     def scored_texts(self) -> Iterator[tuple[str, str, float]]:
         """Yield each pair's source, target and score, which is quicker than making beads."""
@@ -194,15 +253,15 @@ class Bitext(Selectable[Bead]):
         target_language = _common_language(self.target_language, more.target_language)
         if self.tokenized != more.tokenized:
             raise BitextkitError("One of the bitexts is tokenised and the other is not. Read both in the same way.")
-        joined = Bitext.from_parts([self, more])
+        whole = Bitext.from_parts([self, more])
         if self.documents and more.documents:
             same_documents = more.documents is self.documents
             later_places = more.places.copy()
             documents_of(later_places)[:] += 0 if same_documents else len(self.documents)
             documents = self.documents if same_documents else [*self.documents, *more.documents]
-            joined = replace(joined, places=np.vstack([self.places, later_places]), documents=documents)
+            whole = replace(whole, places=np.vstack([self.places, later_places]), documents=documents)
         return replace(
-            joined, source_language=source_language, target_language=target_language, tokenized=self.tokenized
+            whole, source_language=source_language, target_language=target_language, tokenized=self.tokenized
         )
 
     def _numbered_beads(self) -> list[NumberedBead]:

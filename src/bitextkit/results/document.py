@@ -2,8 +2,9 @@
 
 import datetime
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,6 +12,9 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats
 from bitextkit.core.errors import BitextkitError, counted
+from bitextkit.results.annotations.details import NO_DETAILS, Details, typed_properties
+from bitextkit.results.annotations.document_codes import codes_by_sentence, document_codes, visible_length
+from bitextkit.results.annotations.inline_codes import Formatted, InlineCode
 from bitextkit.results.base import Result
 from bitextkit.sharding.paged import Paged, Pager, section
 
@@ -56,6 +60,12 @@ class Document(Result[str]):
     """The text at a sentence's span, where joining its lines has moved its characters; otherwise ""."""
     origins: Sequence[tuple[int, int]] = field(default=(), compare=False)
     """If an aligner has split the text anew: for each sentence, the start and stop of those it had been part of."""
+    inline_codes: Sequence[InlineCode] = field(default=(), compare=False)
+    """The whole text's formatting, links and placeholders. `formatted` gives a sentence's."""
+    formatted_length: int = field(default=0, compare=False)
+    """How many characters besides blanks the text has that the codes are for."""
+    details: Details = field(default=NO_DETAILS, compare=False)
+    """What a translation memory is to say about each of its units."""
 
     noun = "sentence"
 
@@ -89,6 +99,25 @@ class Document(Result[str]):
         """A translation or a vector is of a whole sentence, so those that have one stay as they are."""
         return self.from_running_text and not self.translation and self.vectors is None
 
+    def with_formatting(self, pieces: Sequence[Formatted]) -> "Document":
+        """Return it with the codes of these `pieces`, which are its text cut up in any way."""
+        if not any(piece.codes for piece in pieces):
+            return self
+        length = sum(visible_length(piece.text) for piece in pieces)
+        return replace(self, inline_codes=document_codes(pieces), formatted_length=length)
+
+    @cached_property
+    def _codes_by_sentence(self) -> Mapping[int, Sequence[InlineCode]]:
+        sentences = list(self.sentences)
+        if sum(map(visible_length, sentences)) != self.formatted_length:  # Other sentences were put in their place.
+            return {}
+        return codes_by_sentence(list(self.inline_codes), sentences)
+
+    def formatted(self, number: int, text: str | None = None) -> Formatted:
+        """Return a sentence with its inline codes. Giving its `text` saves looking that up."""
+        codes = self._codes_by_sentence.get(number, ()) if self.inline_codes else ()
+        return Formatted(self.sentences[number] if text is None else text, codes)
+
     def loaded(self) -> "Document":
         """Return it with its text in memory, for quick access in any order."""
         on_disk = [name for name in _COLUMNS if isinstance(getattr(self, name), Paged)]
@@ -96,7 +125,7 @@ class Document(Result[str]):
         return replace(self, **columns) if columns else self
 
     def part(self, start: int, stop: int) -> "Document":
-        """Return some neighbouring sentences as a document. What was set aside stays with the first part."""
+        """Return some neighbouring sentences to align, without codes. What was set aside stays with the first part."""
         if (start, stop) == (0, len(self)):
             return self
         columns: dict[str, Any] = {name: section(getattr(self, name), start, stop) for name in _COLUMNS}
@@ -109,12 +138,13 @@ class Document(Result[str]):
             paragraph_starts=[number - start for number in starts],
             vectors=None if self.vectors is None else self.vectors[start:stop],
             set_aside=() if start else self.set_aside,
+            inline_codes=(),
         )
 
 
 def paged_documents(documents: Iterable[Document]) -> list[Document]:
     """Return the documents with their text in shared pages, which can wait on disk. A few stay as they are."""
-    pagers = {name: Pager[Any]() for name in (*_COLUMNS, "markup", "set_aside")}
+    pagers = {name: Pager[Any]() for name in (*_COLUMNS, "markup", "set_aside", "inline_codes")}
     bare = []
     sizes = []
     for document in documents:
@@ -163,6 +193,16 @@ class Pairing(Result[DocumentPair]):
     def paths(self) -> list[str]:
         """The files that all the documents were read from."""
         return [document.path for documents in (*self.pairs, self.unpaired) for document in documents]
+
+    def with_properties(self, properties: Mapping[str, str]) -> "Pairing":
+        """Return it with properties such as {"client": "Acme"} for all that is aligned from its documents."""
+        typed = typed_properties(properties)
+
+        def marked(documents: Iterable[Document]) -> list[Document]:
+            return [replace(document, details=document.details.with_properties(typed)) for document in documents]
+
+        pairs = [DocumentPair(*marked(pair)) for pair in self.pairs]
+        return Pairing(pairs, marked(self.unpaired_source), marked(self.unpaired_target), self.scores)
 
     def __len__(self) -> int:
         return len(self.pairs)

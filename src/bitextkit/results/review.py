@@ -11,6 +11,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from bitextkit.core.errors import BitextkitError
+from bitextkit.results.annotations.details import NO_DETAILS, Details, combined
+from bitextkit.results.annotations.inline_codes import Formatted
 from bitextkit.results.base import Result
 from bitextkit.results.beads import Beads, NumberedBead, with_whole_sentences
 from bitextkit.results.bitext import Bead, Bitext
@@ -41,6 +43,16 @@ class Sentence(NamedTuple):
     translation: str = ""
     traces: Mapping[str, Any] | None = None
     """The page's own notes, by which it puts parted rows and links together again."""
+    formatting: Formatted | None = None
+    """Its inline codes, with the text that they were set in."""
+    unit: Details = NO_DETAILS
+    """The details of the unit that it came from."""
+    variant: Details = NO_DETAILS
+    """Those of that unit's text in this language."""
+
+    @property
+    def formatted(self) -> Formatted:
+        return self.formatting.fitted_to(self.text) if self.formatting else Formatted(self.text)
 
     @property
     def in_document(self) -> str:
@@ -129,6 +141,12 @@ class Row(NamedTuple):
     def words(self, side: int) -> list[str]:
         return [token for sentence in self.sides[side] for token in sentence.tokens or ()]
 
+    def details(self, side: int | None = None) -> Details:
+        """Return the unit's details, or those of one side."""
+        if side is None:
+            return combined(sentence.unit for sentence in (*self.source, *self.target))
+        return combined(sentence.variant for sentence in self.sides[side])
+
     def bead(self) -> NumberedBead:
         return NumberedBead(self.numbers(0), self.numbers(1), self.probability)
 
@@ -198,6 +216,16 @@ class CorrectedBitext(Bitext):
     def key_of(self, bead: Bead) -> Hashable:
         name = self.documents[bead.document].source.name
         return name, bead.source_indices, bead.target_indices, bead.source, bead.target
+
+    def _formatted_sentences(self, side: int) -> Iterator[Sequence[Formatted]]:
+        for bead, sentences in zip(self, super()._formatted_sentences(side), strict=True):
+            row = correction_of(self, bead)
+            yield [sentence.formatted for sentence in row.sides[side]] if row else sentences
+
+    def _has_formatted_sentences(self) -> bool:
+        sentences = (sentence for row in self.corrections.values() for side in row.sides for sentence in side)
+        corrected = bool(self.documents) and any(sentence.formatting for sentence in sentences)
+        return corrected or super()._has_formatted_sentences()
 
     def _numbered_beads(self) -> list[NumberedBead]:
         beads = super()._numbered_beads()

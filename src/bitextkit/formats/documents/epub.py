@@ -35,8 +35,8 @@ def read_epub(file: DocumentFile) -> Document:
         if chapter in locked:
             raise BitextkitError(f"{package.name} is copy-protected, so its text cannot be read. Use an open copy.")
         text = "".join(decoded([package.read(chapter)], f"{package.name} ({chapter})", None))
-        paragraphs += read_page(text, file.presplit, with_title=False).paragraphs
-    return file.of_paragraphs(file.in_unicode(paragraphs))
+        paragraphs += read_page(text, with_title=False).paragraphs
+    return file.of_formatted(paragraphs)
 
 
 def _is_markup(item: dict[str, str]) -> bool:

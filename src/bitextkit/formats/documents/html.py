@@ -5,13 +5,15 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from html import escape
 from typing import NamedTuple
 
 from lxml import etree
 
+from bitextkit.formats.documents.formatting import LINK, MOST_NESTED, ParagraphBuilder, Span, Spans
 from bitextkit.formats.documents.html_visibility import Visibility
-from bitextkit.formats.documents.line_breaks import LINE_BREAK, cut_at_line_breaks
 from bitextkit.formats.inputs import DocumentFile, read_plain_text
+from bitextkit.results.annotations.inline_codes import Formatted
 from bitextkit.results.document import Document
 
 _BLOCKS = frozenset(
@@ -19,17 +21,33 @@ _BLOCKS = frozenset(
     footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table td textarea th
     title tr ul""".split()
 )
+_SPAN_KINDS = {
+    "a": LINK, "b": "bold", "strong": "bold", "i": "italic", "em": "italic", "u": "ulined", "s": "strike",
+    "strike": "strike", "del": "strike", "font": "font",
+    **{tag: f"x-{tag}" for tag in "abbr bdi bdo big cite code dfn ins kbd mark q samp small span sub sup tt var".split()},
+}  # fmt: skip
+_PLACEHOLDER_KINDS = {"img": "image", "input": "x-input"}
+_LONGEST_ATTRIBUTE = 2000  # A longer one is a whole picture.
 _NOTE_MARK = re.compile(r"[\[(]?(\d{1,4}|[a-z]|[*†‡]+)?[\])]?")
 _DATE_NAME = re.compile(r"published|\b(pub)?date\b(?!\.modified)", re.IGNORECASE)
 # XHTML may write these empty, and to an HTML parser all that follows would be their content.
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe|template)\b[^<>]*/>", re.IGNORECASE)
 
 
+def _start_tag(tag: str, attributes: dict[str, str], ending: str = ">") -> str:
+    written = (f' {name}="{escape(value)}"' for name, value in attributes.items() if len(value) <= _LONGEST_ATTRIBUTE)
+    return f"<{tag}{''.join(written)}{ending}"
+
+
 class _Collector:
     """A parser target. It builds no tree, so no depth of unclosed tags loses text."""
 
     def __init__(self, with_title: bool) -> None:
-        self.blocks: list[list[str]] = [[]]
+        self.blocks: list[Formatted] = []
+        self._block = ParagraphBuilder()
+        self._spans: Spans = ()
+        self._outer_spans: list[Spans] = []
+        """For each open element that may be a span, those around it."""
         self.markup: list[tuple[str, int]] = []
         self.dates: list[str] = []
         self._with_title = with_title
@@ -47,25 +65,38 @@ class _Collector:
         return self._visibility.hides(tag, attributes)
 
     def _end_block(self, tag: str) -> None:
-        if tag in _BLOCKS and self.blocks[-1]:
-            self.blocks.append([])
+        if tag in _BLOCKS:
+            block = self._block.finish()
+            if block.text:
+                self.blocks.append(block)
+
+    def _start_span(self, tag: str, attributes: dict[str, str]) -> None:
+        self._outer_spans.append(self._spans)
+        says_nothing = (tag == "span" and not attributes) or (tag == "a" and "href" not in attributes)
+        is_listing = tag == "code" and self._open_tags["pre"]
+        if not says_nothing and not is_listing and len(self._spans) < MOST_NESTED:
+            self._spans += (Span(_SPAN_KINDS[tag], _start_tag(tag, attributes), f"</{tag}>", len(self.markup)),)
 
     def _start_link(self, address: str) -> None:
         """Links that touch are a menu's items, which a style sheet sets apart."""
         if self.markup[-1:] == [("/a", 0)] and address != self._address and not self._open_tags["sup"]:
-            last_character = "".join(self.blocks[-1][-1:])[-1:]
-            self.blocks[-1].append("\n" if last_character.isalnum() else "")
+            last_character = "".join(self._block.pieces[-1:])[-1:]
+            self._block.pieces.append("\n" if last_character.isalnum() else "")
         self._address = address
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if self._hidden_depth or self._hides(tag, attributes):
             self._hidden_depth += 1
         elif tag == "br":
-            self.blocks[-1].append(LINE_BREAK)
+            self._block.add_line_break(self._spans)
+        elif tag in _PLACEHOLDER_KINDS:
+            self._block.add_placeholder(_PLACEHOLDER_KINDS[tag], _start_tag(tag, attributes, "/>"), self._spans)
         elif tag == "a":
             self._start_link(attributes.get("href", ""))
         else:
             self._end_block(tag)
+        if tag in _SPAN_KINDS:
+            self._start_span(tag, attributes)
         self._open_tags[tag] += 1
         self.markup.append((tag, 0))
         if tag == "time" or (tag == "meta" and _names_a_date(attributes)):
@@ -76,6 +107,8 @@ class _Collector:
             self._hidden_depth -= 1
         else:
             self._end_block(tag)
+        if tag in _SPAN_KINDS and self._outer_spans:
+            self._spans = self._outer_spans.pop()
         self._open_tags[tag] -= 1
         self.markup.append((f"/{tag}", 0))
         if tag == "style":
@@ -89,15 +122,21 @@ class _Collector:
     def data(self, text: str) -> None:
         if self._open_tags["style"] and self._hidden_depth == 1:
             self._style_sheet.append(text)
-        if self._hidden_depth or self._is_note_mark(text):
+        if self._hidden_depth:
             return
-        self.blocks[-1].append(text)
+        if self._is_note_mark(text):
+            if text.strip("[]()"):
+                around = tuple(span for span in self._spans if span.kind not in (LINK, "x-sup", "x-span"))
+                mark = f'<sup><a href="{escape(self._address)}">{escape(text)}</a></sup>'
+                self._block.add_placeholder("fnote", mark, around)
+            return
+        self._block.add_text(text, self._spans)
         if self.markup:
             tag, length = self.markup[-1]
             self.markup[-1] = tag, length + len("".join(text.split()))
 
     def close(self) -> None:
-        pass
+        self._end_block("body")
 
 
 def _names_a_date(attributes: dict[str, str]) -> bool:
@@ -112,23 +151,22 @@ def _date(texts: list[str]) -> datetime.date | None:
 
 
 class Page(NamedTuple):
-    paragraphs: list[str]
+    paragraphs: list[Formatted]
     markup: list[tuple[str, int]]
     date: datetime.date | None
 
 
-def read_page(text: str, presplit: bool, with_title: bool = True) -> Page:
-    """Each block element is a paragraph. In `presplit` text, so is each line that `<br>` ends."""
+def read_page(text: str, with_title: bool = True) -> Page:
+    """Each block element is a paragraph."""
     page = _Collector(with_title)
     if text.strip():
         parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)
         etree.fromstring(_SELF_CLOSED.sub(r"<\1></\1>", text).encode(), parser)
-    paragraphs = cut_at_line_breaks(map("".join, page.blocks), presplit)
-    return Page(list(paragraphs), page.markup, _date(page.dates))
+    return Page(page.blocks, page.markup, _date(page.dates))
 
 
 def read_html(file: DocumentFile) -> Document:
     if file.presplit and "</" not in file.text:  # The page's sentences, saved under its name.
         return read_plain_text(file)
-    page = read_page(file.text, file.presplit)
-    return replace(file.of_paragraphs(page.paragraphs), markup=page.markup, date=page.date)
+    page = read_page(file.text)
+    return replace(file.of_formatted(page.paragraphs, from_text=True), markup=page.markup, date=page.date)

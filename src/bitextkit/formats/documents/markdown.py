@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from bitextkit.formats.documents.html import read_page
 from bitextkit.formats.inputs import DocumentFile
+from bitextkit.results.annotations.inline_codes import Formatted
 from bitextkit.results.document import Document
 
 _FRONT_MATTER = re.compile(
@@ -111,4 +112,5 @@ def read_markdown(file: DocumentFile) -> Document:
         fields = list(map(_field_text, _TEXT_FIELD.findall(front_matter["yaml"] or front_matter["toml"] or "")))
         text = text[front_matter.end() :]
     text = _INSTRUCTION.sub(_shown_part, "\n".join(_without_indented_boxes(text)))
-    return file.of_paragraphs([*fields, *read_page(_as_html(text, file.presplit), file.presplit).paragraphs])
+    page = read_page(_as_html(text, file.presplit))
+    return file.of_formatted([*map(Formatted, fields), *page.paragraphs], from_text=True)

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from bitextkit.formats.documents.office.paragraphs import Style, Walker, office_document, style_hides
-from bitextkit.formats.documents.office.parts import is_true, main_part, read_part
+from bitextkit.formats.documents.formatting import Spans
+from bitextkit.formats.documents.office.paragraphs import ENDNOTE, FOOTNOTE, IMAGE, Style, Walker, each_once, style_hides
+from bitextkit.formats.documents.office.parts import is_true, main_part, read_part, relations
+from bitextkit.formats.documents.office.word_formatting import SIGNS, WordFormatting, run_settings
 from bitextkit.formats.inputs import DocumentFile
 from bitextkit.formats.io.xml import Element, attribute, child, local_name
 from bitextkit.formats.io.zip_files import Package
@@ -36,25 +38,39 @@ def _vanishes(run_properties: Element | None) -> bool | None:
     return None if vanish is None else is_true(attribute(vanish, "val") or "true")
 
 
-def _parts(package: Package, pattern: re.Pattern[str]) -> list[Element]:
-    return [read_part(package, name) for name in sorted(package.members) if pattern.fullmatch(name)]
+def _parts(package: Package, pattern: re.Pattern[str]) -> dict[str, Element]:
+    return {name: read_part(package, name) for name in sorted(package.members) if pattern.fullmatch(name)}
+
+
+def _style(element: Element) -> Style:
+    run_properties = child(element, "rPr")
+    return Style(_setting(element, "basedOn"), _vanishes(run_properties), run_settings(run_properties, {}))
 
 
 class _WordWalker(Walker):
-    def __init__(self, package: Package, roots: list[Element]) -> None:
-        """`roots` are the parts that will be walked."""
+    def __init__(self, package: Package, walked: dict[str, Element]) -> None:
+        """`walked` has the roots of the parts that will be, by name."""
+        note_parts = _parts(package, _NOTES)
+        parts = walked | note_parts
         self._notes = {
-            (local_name(note), attribute(note, "id")): note for notes in _parts(package, _NOTES) for note in notes
+            (local_name(note), attribute(note, "id")): note for notes in note_parts.values() for note in notes
         }
         self._styles = {
-            attribute(style, "styleId"): Style(_setting(style, "basedOn"), _vanishes(child(style, "rPr")))
-            for styles in _parts(package, _STYLES)
+            attribute(style, "styleId"): _style(style)
+            for styles in _parts(package, _STYLES).values()
             for style in styles.iterchildren("{*}style")
         }
+        self.placeholders = {"footnoteReference": FOOTNOTE, "endnoteReference": ENDNOTE, "inline": IMAGE}
+        if any(next(root.iter(*SIGNS), None) is not None for root in parts.values()):
+            self.formatting_elements = ("r", "hyperlink", "fldSimple")
+        self._formatting = WordFormatting(self._styles, {root: relations(package, name) for name, root in parts.items()})
         self._styles_hide = any(style.hidden for style in self._styles.values())
         self._may_hide = self._styles_hide or any(
-            root.find(".//{*}vanish") is not None for root in (*roots, *self._notes.values())
+            root.find(".//{*}vanish") is not None for root in parts.values()
         )
+
+    def spans_in(self, element: Element, outer: Spans) -> Spans:
+        return self._formatting.spans_in(element, outer)
 
     def _hides(self, run_properties: Element | None, paragraph: Element | None) -> bool:
         """A run's own setting outranks its character style, and that the paragraph's style."""
@@ -95,11 +111,12 @@ class _WordWalker(Walker):
 def read_docx(file: DocumentFile) -> Document:
     """Headers and footers come last, each text once."""
     package = Package(file.path, "DOCX")
-    body = read_part(package, main_part(package, "word/document.xml"))
+    body_name = main_part(package, "word/document.xml")
+    body = read_part(package, body_name)
     if local_name(body) != "document":
         raise package.broken
     margins = _parts(package, _HEADERS_AND_FOOTERS)
-    walker = _WordWalker(package, [body, *margins])
+    walker = _WordWalker(package, {body_name: body, **margins})
     paragraphs = list(walker.paragraphs(body))
-    paragraphs += dict.fromkeys(text for margin in margins for text in walker.paragraphs(margin))
-    return office_document(file, paragraphs)
+    paragraphs += each_once(paragraph for margin in margins.values() for paragraph in walker.paragraphs(margin))
+    return file.of_formatted(paragraphs)

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from bitextkit.formats.documents.office.paragraphs import Style, Walker, office_document, style_hides
+from bitextkit.formats.documents import formatting
+from bitextkit.formats.documents.formatting import Span, Spans, link_to, with_settings
+from bitextkit.formats.documents.office.paragraphs import FOOTNOTE, IMAGE, Style, Walker, each_once, style_hides, style_settings
 from bitextkit.formats.inputs import DocumentFile
 from bitextkit.formats.io.xml import Element, attribute, child, local_name, parse
 from bitextkit.formats.io.zip_files import Package
@@ -13,12 +15,33 @@ _MANIFEST = "META-INF/manifest.xml"
 _UNSEEN = frozenset("tracked-changes annotation note-citation ruby-text binary-data title desc script".split())
 _STYLE_FAMILIES = {"p": "paragraph", "h": "paragraph", "span": "text", "a": "text"}
 _MAY_BE_SWITCHED_OFF = ("section", "header", "footer", "hidden-text")
+_SWITCHES = {
+    "font-weight": formatting.BOLD,
+    "font-style": formatting.ITALIC,
+    "text-underline-style": formatting.UNDERLINED,
+    "text-line-through-style": formatting.STRUCK,
+}
+_OFF = ("normal", "none", "100", "200", "300", "400", "500")
+
+
+def _settings(properties: Element) -> dict[Span, bool]:
+    """Asian and complex scripts have a weight and a slant of their own."""
+    settings = {}
+    for name, span in _SWITCHES.items():
+        values = [value for script in ("", "-asian", "-complex") if (value := attribute(properties, name + script))]
+        if values:
+            settings[span] = any(value not in _OFF for value in values)
+    if position := attribute(properties, "text-position"):
+        settings[formatting.SUBSCRIPT] = position.startswith(("sub", "-"))
+        settings[formatting.SUPERSCRIPT] = not position.startswith(("sub", "-", "0"))
+    return settings
 
 
 def _style(element: Element) -> Style:
     properties = child(element, "text-properties")
     display = "" if properties is None else attribute(properties, "display")
-    return Style(attribute(element, "parent-style-name"), display == "none" if display else None)
+    settings = {} if properties is None else _settings(properties)
+    return Style(attribute(element, "parent-style-name"), display == "none" if display else None, settings)
 
 
 def _is_switched_off(element: Element) -> bool:
@@ -33,6 +56,13 @@ class _OpenDocumentWalker(Walker):
             for style in root.iter("{*}style"):
                 self._styles[attribute(style, "family")][attribute(style, "name")] = _style(style)
         self._styles_hide = any(style.hidden for family in self._styles.values() for style in family.values())
+        self.formatting_elements = ("span", "a")
+        self.placeholders = {"note": FOOTNOTE, "image": IMAGE}
+
+    def spans_in(self, element: Element, outer: Spans) -> Spans:
+        if local_name(element) == "a":
+            return (*outer, link_to(attribute(element, "href")))
+        return with_settings(outer, style_settings(attribute(element, "style-name"), self._styles["text"]))
 
     def _has_hidden_style(self, element: Element) -> bool:
         """The innermost style that says anything decides, so a span may show in a hidden paragraph."""
@@ -67,5 +97,5 @@ def read_odt(file: DocumentFile) -> Document:
     styles = [parse(package.read("styles.xml"), package.name)] if "styles.xml" in package.members else []
     paragraphs = list(_OpenDocumentWalker([*styles, content]).paragraphs(content))
     for root in styles:
-        paragraphs += dict.fromkeys(_OpenDocumentWalker(styles).paragraphs(root))
-    return office_document(file, paragraphs)
+        paragraphs += each_once(_OpenDocumentWalker(styles).paragraphs(root))
+    return file.of_formatted(paragraphs)

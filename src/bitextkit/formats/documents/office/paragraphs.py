@@ -1,27 +1,31 @@
 """Walking the XML of an office document. Each format says what is hidden, what holds text, and where its notes are."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from bitextkit.formats.documents.line_breaks import LINE_BREAK, cut_at_line_breaks
-from bitextkit.formats.inputs import DocumentFile
+from bitextkit.formats.documents.formatting import ParagraphBuilder, Span, Spans
 from bitextkit.formats.io.xml import Element, local_name
-from bitextkit.results.document import Document
+from bitextkit.results.annotations.inline_codes import Formatted
 
 _PARAGRAPHS = ("p", "h")
-_CHARACTERS = {
-    "br": LINE_BREAK,
-    "cr": LINE_BREAK,
-    "line-break": LINE_BREAK,
-    "tab": " ",
-    "ptab": " ",
-    "s": " ",
-    "noBreakHyphen": "-",
-}
+_LINE_BREAKS = ("br", "cr", "line-break")
+_CHARACTERS = {"tab": " ", "ptab": " ", "s": " ", "noBreakHyphen": "-"}
+IMAGE = ("image", "<img/>")
+FOOTNOTE = ("fnote", "<footnote/>")
+ENDNOTE = ("enote", "<endnote/>")
 
 
 class Walker:
     """As it stands it reads Office Open XML, where only `t` elements hold text."""
+
+    formatting_elements: Collection[str] = ()
+    """The names of those that `spans_in` is asked about."""
+    placeholders: Mapping[str, tuple[str, str]] = {}
+    """The kind and markup of the elements that stand in a sentence and are no text, by name."""
+
+    def spans_in(self, element: Element, outer: Spans) -> Spans:
+        """Return the formatting of the element's text, given that around it."""
+        return outer
 
     def is_hidden(self, element: Element) -> bool:
         """Whether a reader sees nothing of the element."""
@@ -41,26 +45,33 @@ class Walker:
         """Whether the paragraph's end is deleted or hidden."""
         return False
 
-    def _collect(self, element: Element, pieces: list[str], asides: list[Element]) -> None:
-        """Add the text in a paragraph's element to `pieces`, and its notes and text boxes to `asides`."""
-        pieces.append(self.text_in(element))
+    def _collect(self, element: Element, spans: Spans, paragraph: ParagraphBuilder, asides: list[Element]) -> None:
+        """Add the text in an element to its `paragraph`, and its notes and text boxes to `asides`."""
+        if text := self.text_in(element):
+            paragraph.add_text(text, spans)
         for child in element:
             name = local_name(child)
             if self.is_hidden(child):
                 pass
             elif name in _CHARACTERS:
-                pieces.append(_CHARACTERS[name])
+                paragraph.add_text(_CHARACTERS[name], spans)
+            elif name in _LINE_BREAKS:
+                paragraph.add_line_break(spans)
             elif name in _PARAGRAPHS:
                 asides.append(child)
             else:
+                if name in self.placeholders:
+                    paragraph.add_placeholder(*self.placeholders[name], spans)
                 asides += self.note_at(child)
-                self._collect(child, pieces, asides)
-            pieces.append(self.text_after(child))
+                inner = self.spans_in(child, spans) if name in self.formatting_elements else spans
+                self._collect(child, inner, paragraph, asides)
+            if text := self.text_after(child):
+                paragraph.add_text(text, spans)
 
-    def paragraphs(self, root: Element) -> Iterator[str]:
+    def paragraphs(self, root: Element) -> Iterator[Formatted]:
         """Yield each paragraph, and after it those of its notes and text boxes."""
         waiting = [root]
-        pieces: list[str] = []
+        paragraph = ParagraphBuilder()
         asides: list[Element] = []
         while waiting:
             element = waiting.pop()
@@ -69,11 +80,10 @@ class Walker:
             if local_name(element) not in _PARAGRAPHS:
                 waiting += reversed(element)
                 continue
-            self._collect(element, pieces, asides)
+            self._collect(element, (), paragraph, asides)
             if not self.joins_next(element):
-                yield "".join(pieces)
+                yield paragraph.finish()
                 waiting += reversed(asides)
-                pieces.clear()
                 asides.clear()
 
 
@@ -81,18 +91,28 @@ class Style(NamedTuple):
     parent: str
     hidden: bool | None
     """None where the style leaves that to its parent."""
+    settings: Mapping[Span, bool] = {}
+    """The formatting that it switches on or off."""
+
+
+def _lineage(name: str, styles: Mapping[str, Style]) -> Iterator[Style]:
+    """Yield a style and its ancestors."""
+    visited = set()
+    while name in styles and name not in visited:
+        visited.add(name)
+        yield styles[name]
+        name = styles[name].parent
 
 
 def style_hides(name: str, styles: Mapping[str, Style]) -> bool | None:
     """Return what the style or its nearest ancestor says of hiding text, or None if none of them does."""
-    visited = set()
-    while name in styles and name not in visited:
-        visited.add(name)
-        if styles[name].hidden is not None:
-            return styles[name].hidden
-        name = styles[name].parent
-    return None
+    return next((style.hidden for style in _lineage(name, styles) if style.hidden is not None), None)
 
 
-def office_document(file: DocumentFile, paragraphs: Iterable[str]) -> Document:
-    return file.of_paragraphs(file.in_unicode(list(cut_at_line_breaks(paragraphs, file.presplit))))
+def style_settings(name: str, styles: Mapping[str, Style]) -> dict[Span, bool]:
+    ancestors_first = reversed(list(_lineage(name, styles)))
+    return {span: is_on for style in ancestors_first for span, is_on in style.settings.items()}
+
+
+def each_once(paragraphs: Iterable[Formatted]) -> Iterable[Formatted]:
+    return {paragraph.text: paragraph for paragraph in paragraphs}.values()

@@ -11,6 +11,7 @@ class Relation(NamedTuple):
     kind: str
     """Such as "slide" or "styles"."""
     part: str
+    """Or the address of what lies outside the file."""
 
 
 def read_part(package: Package, part: str) -> Element:
@@ -26,6 +27,8 @@ def relations(package: Package, part: str) -> dict[str, Relation]:
     by_id = {}
     for relation in read_part(package, listing):
         target = posixpath.normpath(posixpath.join(folder, relation.get("Target", ""))).lstrip("/")
+        if relation.get("TargetMode") == "External":
+            target = relation.get("Target", "")
         by_id[relation.get("Id")] = Relation(posixpath.basename(relation.get("Type", "")), target)
     return by_id
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from bitextkit.formats.documents.office.paragraphs import Walker, office_document
+from bitextkit.formats.documents.office.paragraphs import Walker, each_once
 from bitextkit.formats.documents.office.parts import is_true, main_part, read_part, relation_id, relations
 from bitextkit.formats.inputs import DocumentFile
 from bitextkit.formats.io.xml import Element, local_name
 from bitextkit.formats.io.zip_files import Package
+from bitextkit.results.annotations.inline_codes import Formatted
 from bitextkit.results.document import Document
 
 _SHAPES = ("sp", "grpSp", "graphicFrame", "cxnSp")
@@ -58,10 +59,10 @@ def read_pptx(file: DocumentFile) -> Document:
     slide_ids = list(map(relation_id, presentation.iterfind("{*}sldIdLst/{*}sldId")))
     if local_name(presentation) != "presentation" or not related.keys() >= set(slide_ids):
         raise package.broken
-    paragraphs: list[str] = []
-    footers: list[str] = []
+    paragraphs: list[Formatted] = []
+    footers: list[Formatted] = []
     for slide_id in slide_ids:
         for shape in _shapes(package, related[slide_id].part):
             texts = footers if _placeholder(shape) == _FOOTER else paragraphs
             texts.extend(_SlideWalker().paragraphs(shape))
-    return office_document(file, [*paragraphs, *dict.fromkeys(footers)])
+    return file.of_formatted([*paragraphs, *each_once(footers)])
