@@ -41,7 +41,7 @@ def test_round_trips(tmp_path, format, pairs):
         *PAIRS,
         *(pair for pair in pairs if "|||" not in "".join(pair) and (all(map(str.strip, pair)) or format != "tmx")),
     ]
-    scores, path = np.linspace(0, 1, len(pairs)).round(4), tmp_path / "file"
+    scores, path = np.linspace(0, 0.99, len(pairs)).round(4), tmp_path / "file"
     replace(bk.Bitext.from_lines(*sides(pairs)), scores=scores, source_language="en", target_language="fil-PH").write(
         path, format
     )

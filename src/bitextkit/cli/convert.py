@@ -14,6 +14,7 @@ from bitextkit.cli.options.common import (
     reading,
 )
 from bitextkit.cli.options.paths import InputPath
+from bitextkit.cli.options.properties import add_properties, read_properties
 from bitextkit.formats import registry
 
 
@@ -34,6 +35,7 @@ def register(commands: Commands) -> None:
     )
     add_reading(parser)
     add_documents(parser)
+    add_properties(parser)
     add_output(parser, registry.output_help("Bitext"))
 
 
@@ -43,6 +45,7 @@ def _convert(arguments: Namespace) -> None:
     from bitextkit.formats.sides import with_languages
 
     format = checked_format(arguments, bk.Bitext)
+    properties = read_properties(arguments, format)
     languages = (arguments.source_lang, arguments.target_lang)
     result = read_alignment(arguments.corpus, arguments.target, **reading(arguments))
     if isinstance(result, bk.Review) and format != "review":
@@ -62,4 +65,6 @@ def _convert(arguments: Namespace) -> None:
             if isinstance(result, bk.Beads)
             else bk.text_to_beads(result, *documents)
         )
+    if properties and not isinstance(result, bk.Beads):
+        result = result.with_properties(properties)
     result.write(arguments.output, format)

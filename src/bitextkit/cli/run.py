@@ -7,6 +7,7 @@ import bitextkit as bk
 from bitextkit.cli.options.common import Commands, add_command, given, read_encoder
 from bitextkit.cli.options.documents import evidence_options
 from bitextkit.cli.options.paths import input_paths
+from bitextkit.cli.options.properties import add_properties, read_properties
 from bitextkit.cli.options.sentences import add_sentence_options, input_options, read_fixed
 from bitextkit.core.errors import counted
 from bitextkit.mining.methods import MINING_METHODS
@@ -48,6 +49,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--keep-all", action="store_true", help="clean nothing away: keep copies, repeats, code and all other junk"
     )
+    add_properties(parser)
 
 
 def _check_arguments(arguments: Namespace) -> None:
@@ -66,6 +68,7 @@ def _check_arguments(arguments: Namespace) -> None:
 def _run(arguments: Namespace) -> None:
     _check_arguments(arguments)
     options = given(arguments, ("add", "threshold", "keep_all", "method", "reordered", "comparable"))
+    options["properties"] = read_properties(arguments)
     options["fixed"] = read_fixed(arguments)
     done: bk.Run | bk.MultilingualRun
     if arguments.languages:

@@ -9,6 +9,7 @@ from pathlib import Path
 import bitextkit as bk
 from bitextkit.cli.options.common import BITEXT_OUTPUTS, Commands, add_command, add_output, checked_format
 from bitextkit.cli.options.documents import evidence_options, reporting_unreadable
+from bitextkit.cli.options.properties import add_properties, read_properties
 from bitextkit.cli.options.sentences import add_sentence_options, input_options, read_fixed
 from bitextkit.cli.set_aside import report_set_aside
 
@@ -21,6 +22,7 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "sentences", "align the sentences of two files or two folders", examples, _sentences)
     add_sentence_options(parser)
     add_output(parser, f"{BITEXT_OUTPUTS}, beads or ladder")
+    add_properties(parser)
     parser.add_argument(
         "--threshold", type=float, metavar="P", help="for moore: the least probability of a pair (default: 0.5)"
     )
@@ -52,6 +54,7 @@ def _sentences(arguments: Namespace) -> None:
         check_output_folder(output)
         arguments.output = "-"
     format = checked_format(arguments, bk.Bitext)
+    properties = read_properties(arguments, format)
     method = _method(arguments)
     evidence = evidence_options(arguments)
     fixed = read_fixed(arguments)
@@ -60,6 +63,7 @@ def _sentences(arguments: Namespace) -> None:
     # A ladder cannot say that beads cross.
     reordered = False if format == "ladder" and arguments.reordered is None else arguments.reordered
     bitext = bk.align_sentences(pairing, method=method, reordered=reordered, fixed=fixed, **evidence)
+    bitext = bitext.with_properties(properties)
     if to_folder:
         write_by_document(bitext, output, format, pairing.paths)
     else:

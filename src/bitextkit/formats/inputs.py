@@ -11,13 +11,21 @@ import numpy as np
 from bitextkit.core.paths import PathLike
 from bitextkit.formats.documents.line_breaks import cut_at_line_breaks
 from bitextkit.formats.io.reading import label, read_blocks, read_paged_lines, read_text, read_text_blocks
-from bitextkit.results.annotations.inline_codes import Formatted
+from bitextkit.results.annotations.inline_codes import Formatted, joined
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.document import Document
 from bitextkit.text.paragraphs import unwrap
 from bitextkit.text.zawgyi import in_unicode
 
 _BLANKS = re.compile(r"[ \t\n\r\f\u2029]+")
+
+
+def _respelt(line: Formatted, text: str) -> Formatted:
+    """Return the codes on the same words in another encoding."""
+    old_words, new_words = line.text.split(), text.split()
+    if not line.codes or len(old_words) != len(new_words):
+        return line.fitted_to(text)
+    return joined(list(map(Formatted.fitted_to, line.cut_into(old_words), new_words)), text)
 
 
 @dataclass
@@ -68,7 +76,7 @@ class DocumentFile:
         converted = lines if from_text else self.in_unicode(lines)
         if converted != lines:
             as_read = Document(lines).with_formatting(paragraphs)
-            paragraphs = [as_read.formatted(number).fitted_to(line) for number, line in enumerate(converted)]
+            paragraphs = [_respelt(as_read.formatted(number), line) for number, line in enumerate(converted)]
         return self.of_paragraphs(converted).with_formatting(paragraphs)
 
 

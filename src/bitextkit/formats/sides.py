@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from bitextkit.core.errors import BitextkitError, listed
 from bitextkit.results.bitext import DOCUMENT_KEYS, Bitext
@@ -11,11 +12,15 @@ from bitextkit.text.languages import choose_sides, common_tag, language_tag, tag
 
 Languages = tuple[str | None, str | None]
 ScoredPair = tuple[str, str, float]
+Section = TypeVar("Section")
 
 
 def bitext_of(pairs: Sequence[ScoredPair], languages: Sequence[str | None] = (None, None)) -> Bitext:
+    """A pair with an empty side is not certain, whatever its file says: in place of 1 it scores 0."""
     bitext = Bitext.from_lines([source for source, _, _ in pairs], [target for _, target, _ in pairs])
-    bitext.scores[:] = [score for _, _, score in pairs]
+    bitext.scores[:] = [
+        score if score != 1 or (source.strip() and target.strip()) else 0.0 for source, target, score in pairs
+    ]
     source_language, target_language = map(tag_or_none, languages)
     return replace(bitext, source_language=source_language, target_language=target_language)
 
@@ -59,12 +64,15 @@ def with_languages(bitext: Bitext, wanted: Sequence[str | None], name: str = "Th
     )
 
 
-def join_sections(
-    sections: Iterable[tuple[Languages, list[ScoredPair]]], wanted: Sequence[str | None], name: str
-) -> Bitext:
-    """Join the parts of a file that each declare their languages. The user's codes choose among them."""
+def choose_sections(
+    sections: Iterable[tuple[Languages, Section]], wanted: Sequence[str | None], name: str
+) -> tuple[list[tuple[Section, bool]], list[str | None]]:
+    """Choose by the user's codes among the parts of a file that each declare their languages.
+
+    Return each chosen part with whether it runs the other way, and the two languages.
+    """
     sections = list(sections)
-    pairs: list[ScoredPair] = []
+    chosen: list[tuple[Section, bool]] = []
     kept_languages: list[Languages] = []
     for languages, section in sections:
         sides = choose_sides(languages, wanted)
@@ -74,7 +82,7 @@ def join_sections(
         if not any(wanted) and kept_languages and choose_sides(languages, kept_languages[0]) == (1, 0):
             source, target = target, source
         kept_languages.append((languages[source], languages[target]))
-        pairs += [(second, first, score) for first, second, score in section] if source else section
+        chosen.append((section, bool(source)))
     if sections and not kept_languages:
         raise unclear_languages(name, [tag for languages, _ in sections for tag in languages], wanted)
     tags = [list(dict.fromkeys(filter(None, side))) for side in zip(*kept_languages, strict=True)] or [[], []]
@@ -83,4 +91,14 @@ def join_sections(
             f"{name} mixes the languages {listed(sorted({*tags[0], *tags[1]}))}. "
             "Choose two of them with --source-lang and --target-lang."
         )
-    return bitext_of(pairs, [common_tag(side) if side else None for side in tags])
+    return chosen, [common_tag(side) if side else None for side in tags]
+
+
+def join_sections(
+    sections: Iterable[tuple[Languages, list[ScoredPair]]], wanted: Sequence[str | None], name: str
+) -> Bitext:
+    chosen, languages = choose_sections(sections, wanted, name)
+    pairs: list[ScoredPair] = []
+    for section, is_reversed in chosen:
+        pairs += [(second, first, score) for first, second, score in section] if is_reversed else section
+    return bitext_of(pairs, languages)

@@ -11,7 +11,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, offsets_of, ranges
 from bitextkit.core.errors import BitextkitError
-from bitextkit.results.annotations.details import NO_DETAILS, Details, typed_properties
+from bitextkit.results.annotations.details import Details, typed_properties
 from bitextkit.results.annotations.inline_codes import Formatted, joined
 from bitextkit.results.base import Selectable
 from bitextkit.results.beads import Beads, NumberedBead, as_first_split
@@ -23,8 +23,10 @@ DOCUMENT_KEYS = ("source_document", "target_document")
 """What the names of a pair's documents are called, in `Bitext.metadata` and in tables."""
 CODE_KEYS = ("source_codes", "target_codes")
 DETAIL_KEYS = ("details", "source_details", "target_details")
-SCORED_KEY = "scored"
-"""Marks a score of 1 or 0 that was given, and does not just stand in for none."""
+SCORE_KEY = "score_origin"
+"""Where it is empty, 1 stands for no score, and so does 0 on a pair with one side."""
+GIVEN = "given"
+NOT_GIVEN = "none"
 
 
 class Bead(NamedTuple):
@@ -167,9 +169,14 @@ class Bitext(Selectable[Bead]):
         if self._has_formatted_sentences():
             columns |= {key: paged(map(Formatted.stored, self.formatted(side))) for side, key in enumerate(CODE_KEYS)}
         if any(any(pair.source.details) for pair in self.documents):
-            columns[DETAIL_KEYS[0]] = paged(map(Details.stored, self.details()))
-        columns[SCORED_KEY] = paged(repeat("yes", len(self)))
+            columns[DETAIL_KEYS[0]] = paged(self.stored_details())
+        columns[SCORE_KEY] = self.metadata.get(SCORE_KEY) or paged(repeat(GIVEN, len(self)))
         return {**self.metadata, **columns}
+
+    @property
+    def has_formatting(self) -> bool:
+        """Whether any pair may have inline codes."""
+        return any(key in self.metadata for key in CODE_KEYS) or self._has_formatted_sentences()
 
     def _has_formatted_sentences(self) -> bool:
         return any(document.inline_codes for pair in self.documents for document in pair)
@@ -191,14 +198,18 @@ class Bitext(Selectable[Bead]):
         pairs = zip(self.metadata[CODE_KEYS[side]], texts, strict=True)
         return (Formatted.from_stored(stored).fitted_to(text) if stored else Formatted(text) for stored, text in pairs)
 
-    def details(self, side: int | None = None) -> Iterator[Details]:
-        """Yield each pair's id, dates, authors, properties and notes; or those of its source (0) or target (1)."""
+    def stored_details(self, side: int | None = None) -> Iterable[str]:
         key = DETAIL_KEYS[0 if side is None else 1 + side]
         if key in self.metadata:
-            return map(Details.from_stored, self.metadata[key])
+            return self.metadata[key]
         if side is None and self.documents:
-            return (self.documents[number].source.details for number in rows_of(documents_of(self.places)))
-        return repeat(NO_DETAILS, len(self))
+            of_documents = [source.details.stored() for source, _ in self.documents]
+            return map(of_documents.__getitem__, rows_of(documents_of(self.places)))
+        return repeat("", len(self))
+
+    def details(self, side: int | None = None) -> Iterator[Details]:
+        """Yield each pair's id, dates, authors, properties and notes; or those of its source (0) or target (1)."""
+        return map(Details.from_stored, self.stored_details(side))
 
     def with_properties(self, properties: Mapping[str, str]) -> Bitext:
         """Return it with properties such as {"client": "Acme"} on every pair, for TMX and XLIFF."""
@@ -210,13 +221,14 @@ class Bitext(Selectable[Bead]):
 
     def given_scores(self) -> Iterator[float | None]:
         """Yield each score, or None where no aligner, person or file gave one."""
-        marks: Iterable[object] = self.metadata.get(SCORED_KEY) or repeat(bool(self.documents), len(self))
-        for (source, target, score), is_given in zip(self.scored_texts(), marks, strict=True):
-            two_sided = bool(source.strip() and target.strip())
-            if score == 1:
-                yield score if is_given and two_sided else None
+        origins = self.metadata.get(SCORE_KEY) or repeat(GIVEN if self.documents else "", len(self))
+        for (source, target, score), origin in zip(self.scored_texts(), origins, strict=True):
+            if score in (0, 1):
+                two_sided = bool(source.strip() and target.strip())
+                is_given = origin == GIVEN and two_sided if score else origin == GIVEN or two_sided
             else:
-                yield score if is_given or score or two_sided else None
+                is_given = origin != NOT_GIVEN
+            yield score if is_given else None
 
     def scored_texts(self) -> Iterator[tuple[str, str, float]]:
         """Yield each pair's source, target and score, which is quicker than making beads."""

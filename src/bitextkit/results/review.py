@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from bitextkit.core.errors import BitextkitError
-from bitextkit.results.annotations.details import NO_DETAILS, Details, combined
+from bitextkit.results.annotations.details import NO_DETAILS, Details, combined, typed_properties
 from bitextkit.results.annotations.inline_codes import Formatted
 from bitextkit.results.base import Result
 from bitextkit.results.beads import Beads, NumberedBead, with_whole_sentences
@@ -98,6 +98,11 @@ class Row(NamedTuple):
         if self.score is None:
             return GOOD_SCORE if self.mended and self.paired else 0.0
         return _HIGHEST_GUESS if _HIGHEST_GUESS < self.score <= 1 else self.score
+
+    def has_score(self, aligned: bool) -> bool:
+        """Whether an aligner, a person or a file has judged it. `aligned` is its review's."""
+        stands_for_none = self.score == 1 or (not self.score and not self.paired)
+        return aligned or self.state == CONFIRMED or not stands_for_none
 
     @property
     def chosen(self) -> bool:
@@ -193,6 +198,15 @@ class Review(Result[Row]):
     def checked(self) -> Review:
         """The rows whose word links a person has checked. No others are gold."""
         return replace(self, rows=[row for row in self.kept if row.links_checked])
+
+    def with_properties(self, properties: Mapping[str, str]) -> Review:
+        """Return it with properties such as {"client": "Acme"} on every row, for TMX and XLIFF."""
+        typed = typed_properties(properties)
+
+        def marked(sentences: Sequence[Sentence]) -> list[Sentence]:
+            return [sentence._replace(unit=sentence.unit.with_properties(typed)) for sentence in sentences]
+
+        return replace(self, rows=[row._replace(source=marked(row.source), target=marked(row.target)) for row in self])
 
     def beads(self) -> Beads:
         """Return the sentence numbers of the rows that were not deleted."""

@@ -1,6 +1,6 @@
 """The whole chain: documents in, a folder of results out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -18,6 +18,7 @@ from bitextkit.lexical.evidence import Evidence
 from bitextkit.lexicon.build import build_lexicon
 from bitextkit.lexicon.glossary import sampled_glossary
 from bitextkit.mining.methods import AutoMining, Margin, MiningMethod, mining_method
+from bitextkit.results.annotations.details import typed_properties
 from bitextkit.results.bitext import Bitext, BitextLike
 from bitextkit.results.document import Pairing
 from bitextkit.results.lexicon import Glossary, Lexicon
@@ -65,6 +66,7 @@ class Settings:
     fixed: Fixed | None
     comparable: bool
     evidence: Evidence
+    properties: Mapping[str, str]
 
     def __post_init__(self) -> None:
         if self.threshold is not None:
@@ -72,6 +74,7 @@ class Settings:
         if self.comparable and (self.reordered or self.fixed is not None):
             option = "reordered" if self.reordered else "fixed"
             raise BitextkitError(f"Mining finds pairs in any order. Leave out --{option}.")
+        typed_properties(self.properties)
         self.resolved_method()
 
     def resolved_method(self) -> Any:
@@ -202,7 +205,7 @@ def run_documents(read: Callable[[], Given], folder: Path, settings: Settings) -
         unreadable = list(map(str, given.errors))
         for message in unreadable:
             warn(message)
-        combined = _all_documents(given.pairing, earlier, folder)
+        combined = _all_documents(given.pairing.with_properties(settings.properties), earlier, folder)
         pairing, corrections = gather_corrections(settings.fixed, folder, combined.pairing)
         combined = combined._replace(pairing=pairing)
         job = None
@@ -240,6 +243,7 @@ def run(
     add: bool = False,
     threshold: float | None = None,
     keep_all: bool = False,
+    properties: Mapping[str, str] | None = None,
     method: str | SentenceMethod | MiningMethod = "auto",
     reordered: bool | None = None,
     fixed: Fixed | None = None,
@@ -270,6 +274,7 @@ def run(
 
     Pairs that score under `threshold` (0.5) go to leftover.tsv, and so does junk, unless `keep_all`. With `add`, the
     documents join those of the run in `output`, which keeps its pairs, and its `threshold` unless one is given.
+    `properties`, such as {"client": "Acme"}, go on the units that these documents give corpus.tmx.
     Files in a folder that cannot be read do not stop the run; they are listed in its report and in `Run.unreadable`.
     `comparable` documents are mined, not aligned. The arguments up to `threads` are those of `align_sentences` or
     `mine`, and the rest those of `read_pairs`. Only an earlier run's untouched files are replaced, and its corrections
@@ -278,7 +283,7 @@ def run(
     folder = Path(output)
     check_folder(folder, (source, target))
     evidence = Evidence.of(dictionary, parallel, model, encoder)
-    settings = Settings(add, threshold, keep_all, method, reordered, fixed, comparable, evidence)
+    settings = Settings(add, threshold, keep_all, method, reordered, fixed, comparable, evidence, properties or {})
 
     def read() -> Given:
         errors: list[BitextkitError] = []

@@ -12,6 +12,8 @@ from bitextkit.core.errors import BitextkitError, check_version
 from bitextkit.core.paths import PathLike
 from bitextkit.formats.alignments.review_rows import bitext_rows, empty_review
 from bitextkit.formats.io.reading import label, read_lines
+from bitextkit.results.annotations.details import NO_DETAILS, Details
+from bitextkit.results.annotations.inline_codes import ROLES, Formatted, InlineCode
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.review import CONFIRMED, DELETED, Review, Row, Sentence
 
@@ -40,6 +42,23 @@ def _time(value: Any) -> tuple[float, float]:
     return start, end
 
 
+def _formatting(text: str, rows: list[Any]) -> Formatted:
+    codes = [InlineCode(_typed(offset, int), *(_typed(field, str) for field in fields)) for offset, *fields in rows]
+    offsets = [0, *(code.offset for code in codes), len(text)]
+    if offsets != sorted(offsets) or any(code.role not in ROLES for code in codes):
+        raise ValueError("an inline code does not fit its sentence")
+    return Formatted(text, codes)
+
+
+def _details(fields: dict[str, Any] | None) -> Details:
+    if fields is None:
+        return NO_DETAILS
+    details = Details.from_fields(fields)
+    if not all(isinstance(text, str) for pairs in details for pair in pairs for text in pair):
+        raise ValueError("the details of a unit are not all text")
+    return details
+
+
 def _sentence(fields: dict[str, Any]) -> Sentence:
     number = _typed(fields["number"], int, None)
     text = _typed(fields["text"], str)
@@ -57,6 +76,9 @@ def _sentence(fields: dict[str, Any]) -> Sentence:
         label=_typed(fields.get("label", ""), str),
         translation=_typed(fields.get("translation", ""), str),
         traces=_typed(fields.get("traces"), dict, None),
+        formatting=_formatting(text, fields["codes"]) if fields.get("codes") else None,
+        unit=_details(fields.get("unit")),
+        variant=_details(fields.get("variant")),
     )
 
 
@@ -146,6 +168,12 @@ def _sentence_fields(sentence: Sentence) -> dict[str, Any]:
         fields["translation"] = sentence.translation
     if sentence.traces:
         fields["traces"] = sentence.traces
+    if sentence.formatting and (codes := sentence.formatted.codes):
+        fields["codes"] = list(map(tuple, codes))
+    if any(sentence.unit):
+        fields["unit"] = sentence.unit.fields()
+    if any(sentence.variant):
+        fields["variant"] = sentence.variant.fields()
     return fields
 
 

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bitextkit.formats.sides import with_document_names
+from bitextkit.results.annotations.details import NO_DETAILS, Details, combined
+from bitextkit.results.annotations.inline_codes import Formatted, joined
 from bitextkit.results.beads import Beads, check_numbers
-from bitextkit.results.bitext import Bitext, runs_of_sentences
+from bitextkit.results.bitext import CODE_KEYS, DETAIL_KEYS, GIVEN, NOT_GIVEN, SCORE_KEY, Bitext, runs_of_sentences
 from bitextkit.results.document import Document, DocumentPair
 from bitextkit.results.review import CorrectedBitext, Review, Row, Sentence, correction_of
 from bitextkit.text.sentences import join_sentences, split_sentences
@@ -17,11 +19,27 @@ def side_text(sentences: Sequence[Sentence]) -> str:
     return join_sentences([sentence.text for sentence in sentences])
 
 
+def _side_codes(sentences: Sequence[Sentence]) -> str:
+    if not any(sentence.formatting for sentence in sentences):
+        return ""
+    return joined([sentence.formatted for sentence in sentences], side_text(sentences)).stored()
+
+
+def _metadata(review: Review) -> dict[str, list[str]]:
+    columns = {SCORE_KEY: [GIVEN if row.has_score(review.aligned) else NOT_GIVEN for row in review]}
+    columns |= {key: [_side_codes(row.sides[side]) for row in review] for side, key in enumerate(CODE_KEYS)}
+    if any(any(sentence.unit) or any(sentence.variant) for row in review for side in row.sides for sentence in side):
+        for key, side in zip(DETAIL_KEYS, (None, 0, 1), strict=True):
+            columns[key] = [row.details(side).stored() for row in review]
+    return {key: column for key, column in columns.items() if any(column)}
+
+
 def review_to_bitext(review: Review) -> Bitext:
     """Return a pair for each row, as it has been edited."""
     sources, targets = ([side_text(row.sides[side]) for row in review] for side in (0, 1))
     bitext = Bitext.from_lines(sources, targets, tokenized=review.tokenized)
     bitext.scores[:] = [row.probability for row in review]
+    bitext = replace(bitext, metadata=_metadata(review))
     bitext = with_document_names(bitext, [[review.documents[row.document][side] for row in review] for side in (0, 1)])
     source_language, target_language = review.languages
     return replace(bitext, source_language=source_language, target_language=target_language)
@@ -38,7 +56,11 @@ def sentence_of(document: Document, number: int, text: str) -> Sentence:
         time = (start, end) if math.isfinite(start + end) else None
     label = document.labels[number] if document.labels else ""
     translation = document.translation[number] if document.translation else ""
-    return Sentence(number, text, None, None, opens_paragraph, time, label, translation)
+    formatted = document.formatted(number) if document.inline_codes else None
+    formatting = formatted if formatted and formatted.codes else None
+    return Sentence(
+        number, text, None, None, opens_paragraph, time, label, translation, None, formatting, document.details
+    )
 
 
 def document_of(sentences: Sequence[Sentence], language: str | None) -> Document:
@@ -46,14 +68,16 @@ def document_of(sentences: Sequence[Sentence], language: str | None) -> Document
     times = [sentence.time or (math.nan, math.nan) for sentence in sentences]
     labels = [sentence.label for sentence in sentences]
     translation = [sentence.translation for sentence in sentences]
-    return Document(
+    document = Document(
         [sentence.text for sentence in sentences],
         language=language,
         paragraph_starts=[number for number, sentence in enumerate(sentences) if sentence.opens_paragraph],
         times=times if any(sentence.time for sentence in sentences) else (),
         labels=labels if any(labels) else (),
         translation=translation if any(translation) else (),
+        details=combined(sentence.unit for sentence in sentences),
     )
+    return document.with_formatting([sentence.formatted for sentence in sentences])
 
 
 def _rounded(score: float) -> float:
@@ -67,21 +91,26 @@ def _side_of_document(document: Document, numbers: range, texts: Sequence[str], 
     # The bead's text was edited as a whole, so the first sentence gets all of it.
     first, *rest = sentences or [Sentence(None, "")]
     emptied = [sentence._replace(text="", original=sentence.text) for sentence in rest]
-    return [first._replace(text=bead_text, original=first.text), *emptied]
+    formatting = joined([sentence.formatted for sentence in sentences], bead_text)
+    return [first._replace(text=bead_text, original=first.text, formatting=formatting), *emptied]
 
 
 def _rows_of_documents(bitext: Bitext) -> Iterator[Row]:
     source_runs, target_runs = (runs_of_sentences(bitext.documents, bitext.places, side) for side in (0, 1))
     last_correction = None
-    for bead, source_texts, target_texts in zip(bitext, source_runs, target_runs, strict=True):
+    beads = zip(bitext, source_runs, target_runs, bitext.details(), strict=True)
+    for bead, source_texts, target_texts, details in beads:
         correction = correction_of(bitext, bead)
         if correction is None:
             pair = bitext.documents[bead.document]
             source = _side_of_document(pair.source, bead.source_indices, source_texts, bead.source)
             target = _side_of_document(pair.target, bead.target_indices, target_texts, bead.target)
-            yield Row(source, target, _rounded(bead.score), bead.document)
+            row = Row(source, target, _rounded(bead.score), bead.document)
         elif correction is not last_correction:
-            yield correction._replace(document=bead.document)
+            row = correction._replace(document=bead.document)
+        else:
+            continue
+        yield _with_details(row, details, NO_DETAILS, NO_DETAILS) if any(details) else row
         last_correction = correction
 
 
@@ -89,22 +118,39 @@ def _rows_of_lines(bitext: Bitext) -> Iterator[Row]:
     join = " ".join if bitext.tokenized else join_sentences
     counts = [0, 0]
 
-    def numbered(text: str, side: int) -> list[Sentence]:
-        texts = split_sentences(text).sentences
-        if join(texts) != text:
-            texts = [text]  # Joining must give the text back.
+    def numbered(formatted: Formatted, side: int) -> list[Sentence]:
+        texts = split_sentences(formatted.text).sentences
+        if join(texts) != formatted.text or (formatted.codes and not texts):
+            texts = [formatted.text]  # Joining must give the text back.
         first = counts[side]
         counts[side] += len(texts)
-        return [Sentence(number, sentence) for number, sentence in enumerate(texts, first)]
+        if not formatted.codes:
+            return [Sentence(number, sentence) for number, sentence in enumerate(texts, first)]
+        pieces = enumerate(formatted.cut_into(texts), first)
+        return [Sentence(number, piece.text, formatting=piece if piece.codes else None) for number, piece in pieces]
 
     numbers: dict[tuple[str, str], int] = {}
-    for (source, target, score), names in zip(bitext.scored_texts(), bitext.document_names(), strict=True):
+    pairs = zip(bitext.formatted(0), bitext.formatted(1), bitext.scores.tolist(), bitext.document_names(), strict=True)
+    for source, target, score, names in pairs:
         yield Row(numbered(source, 0), numbered(target, 1), _rounded(score), numbers.setdefault(names, len(numbers)))
+
+
+def _with_details(row: Row, unit: Details, source: Details, target: Details) -> Row:
+    """Each sentence carries them, wherever a person moves it."""
+    return row._replace(
+        source=[sentence._replace(unit=unit, variant=source) for sentence in row.source],
+        target=[sentence._replace(unit=unit, variant=target) for sentence in row.target],
+    )
 
 
 def bitext_rows(bitext: Bitext) -> Iterator[Row]:
     """Sentences have their documents' numbers. Without documents, each side is split and counted through."""
-    return _rows_of_documents(bitext) if bitext.documents else _rows_of_lines(bitext)
+    if bitext.documents:
+        return _rows_of_documents(bitext)
+    rows = _rows_of_lines(bitext)
+    if bitext.metadata.keys().isdisjoint(DETAIL_KEYS):
+        return rows
+    return map(_with_details, rows, bitext.details(), bitext.details(0), bitext.details(1))
 
 
 def names_of(pairs: Sequence[DocumentPair]) -> list[tuple[str, str]]:

@@ -136,8 +136,13 @@ def po_lines(bitext: Bitext) -> Iterator[str]:
     }
     yield 'msgid ""\nmsgstr ""'
     yield from (f'"{key}: {value}\\n"' for key, value in fields.items() if value)
-    for number, (source, target, score) in enumerate(bitext.scored_texts(), 1):
-        yield f'\n#. {_SCORE}{score:.4f}\nmsgctxt "{number}"'
+    pairs = zip(bitext.sources, bitext.targets, bitext.given_scores(), bitext.details(), strict=True)
+    for number, (source, target, score, details) in enumerate(pairs, 1):
+        yield ""
+        yield from (f"# {line}" for _, note in details.notes for line in note.splitlines())
+        if score is not None:
+            yield f"#. {_SCORE}{score:.4f}"
+        yield f'msgctxt "{number}"'
         yield f'msgid "{_escaped(source)}"\nmsgstr "{_escaped(target)}"'
 
 

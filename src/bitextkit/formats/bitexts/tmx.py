@@ -4,29 +4,31 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from bitextkit.core.version import __version__
-from bitextkit.formats.alignments.beads import score_of
 from bitextkit.formats.inputs import BitextFile
 from bitextkit.formats.io import xml
-from bitextkit.formats.io.inline_codes import segment_text
-from bitextkit.formats.sides import bitext_of, with_document_names
+from bitextkit.formats.units.read_codes import read_segment
+from bitextkit.formats.units.unit import Unit, Variant, bitext_of_units, given_score, units_of
+from bitextkit.formats.units.write_codes import tmx_segments
+from bitextkit.results.annotations.details import DOCUMENT_PROPERTY, SCORE_PROPERTY, Details
 from bitextkit.results.bitext import Bitext
 from bitextkit.sharding.paged import paged
 from bitextkit.text.languages import choose_sides, common_tag, distance, tag_or_none, unclear_languages
 
-_SCORE = "x-score"
-_DOCUMENT = "x-document"
-_DOCUMENT_PROPERTIES = (_DOCUMENT, "file")  # The second is OmegaT's.
+_DOCUMENT_PROPERTIES = (DOCUMENT_PROPERTY, "file")  # The second is OmegaT's.
+_VARIANT_ATTRIBUTES = frozenset(
+    """creationdate creationid changedate changeid lastusagedate usagecount creationtool creationtoolversion datatype
+    o-encoding o-tmf""".split()
+)
+_UNIT_ATTRIBUTES = _VARIANT_ATTRIBUTES | {"tuid", "segtype"}
 _UNITS_AT_ONCE = 100_000
-
-Variant = tuple[str, str, float | None]
-"""A unit's text in one language, its document, and any score of its own. Named tuples take too long to make."""
 
 
 class _Unit(NamedTuple):
     variants: dict[str, Variant]
     """By language code."""
     document: str
-    score: float
+    score: float | None
+    details: str
 
 
 def _group_codes(codes_of_units: Collection[tuple[str, ...]], wanted: Sequence[str | None]) -> list[list[str]]:
@@ -75,60 +77,77 @@ def _choose_groups(groups: list[list[str]], header_code: str, file: BitextFile) 
     return [groups[side] for side in sides]
 
 
+def _details(attributes: Sequence[tuple[str, str]], remarks: Sequence[xml.Element]) -> str:
+    """The `remarks` are properties and notes."""
+    properties = tuple((each.get("type", ""), each.text or "") for each in remarks if xml.local_name(each) == "prop")
+    notes = tuple(("", each.text or "") for each in remarks if xml.local_name(each) == "note")
+    return Details(attributes, properties, notes).stored()
+
+
 def _variant(element: xml.Element, document: str) -> Variant:
-    if len(element) == 1 and element[0].tag == "seg":  # Nearly all are so.
-        return segment_text(element[0]), document, None
+    if len(element) == 1 and element[0].tag == "seg" and len(element.keys()) == 1:  # Nearly all are so.
+        text, codes = read_segment(element[0])
+        return text, document, None, codes, ""
     segment = None
     score = None
+    remarks = []
     for child in element:
         kind = child.get("type")
         if kind in _DOCUMENT_PROPERTIES:
             document = child.text or ""
-        elif kind == _SCORE:
-            score = score_of(child.text)
+        if kind == SCORE_PROPERTY:
+            score = given_score(child.text)
         elif segment is None and xml.local_name(child) == "seg":
             segment = child
-    return segment_text(segment), document, score
+        elif kind != DOCUMENT_PROPERTY:
+            remarks.append(child)
+    text, codes = read_segment(segment)
+    attributes = [pair for pair in element.items() if pair[0] in _VARIANT_ATTRIBUTES]
+    return text, document, score, codes, _details(attributes, remarks)
 
 
-def _unit(element: xml.Element) -> _Unit:
+def _unit(element: xml.Element, mere_number: str | None) -> _Unit:
+    """An id that is the `mere_number` is none."""
     variants: dict[str, Variant] = {}
     document = ""
-    score = 1.0
+    score = None
+    remarks = []
     for child in element:
         kind = child.get("type")
-        if kind == _SCORE:
-            score = score_of(child.text)
-        elif kind in _DOCUMENT_PROPERTIES:
-            document = child.text or ""
-        elif xml.local_name(child) == "tuv":
+        if kind is None and (child.tag == "tuv" or xml.local_name(child) == "tuv"):
             code = (child.get(xml.LANG) or child.get("lang") or "und").replace("_", "-")
             if code not in variants:
                 variants[code] = _variant(child, document)
-    return _Unit(variants, document, score)
+        elif kind == SCORE_PROPERTY:
+            score = given_score(child.text)
+        else:
+            document = child.text or "" if kind in _DOCUMENT_PROPERTIES else document
+            remarks += [] if kind == DOCUMENT_PROPERTY else [child]
+    attributes = element.items()
+    if attributes[:1] == [("tuid", mere_number)]:
+        del attributes[0]
+    if not attributes and not remarks:
+        return _Unit(variants, document, score, "")
+    attributes = [(name, value) for name, value in attributes if name in _UNIT_ATTRIBUTES]
+    return _Unit(variants, document, score, _details(attributes, remarks))
 
 
 def _variant_in(unit: _Unit, codes: Sequence[str]) -> Variant:
     for code in codes:
         if code in unit.variants:
             return unit.variants[code]
-    return "", unit.document, None
+    return "", unit.document, None, (), ""
 
 
-def _pair_score(unit: _Unit, source_score: float | None, target_score: float | None) -> float:
+def _bilingual(unit: _Unit, source_codes: Sequence[str], target_codes: Sequence[str]) -> Unit:
+    source, target = _variant_in(unit, source_codes), _variant_in(unit, target_codes)
+    _, _, source_score, _, _ = source
+    _, _, target_score, _, _ = target
     if source_score is None:
-        return unit.score if target_score is None else target_score
-    return source_score if target_score is None else min(source_score, target_score)
-
-
-def _bitext(units: Sequence[_Unit], groups: Sequence[Sequence[str]]) -> Bitext:
-    sources, targets = ([_variant_in(unit, codes) for unit in units] for codes in groups)
-    pairs = [
-        (source, target, _pair_score(unit, source_score, target_score))
-        for unit, (source, _, source_score), (target, _, target_score) in zip(units, sources, targets, strict=True)
-    ]
-    bitext = bitext_of(pairs, [common_tag(codes) if codes else None for codes in groups])
-    return with_document_names(bitext, [[document for _, document, _ in side] for side in (sources, targets)])
+        score = unit.score if target_score is None else target_score
+    else:
+        score = source_score if target_score is None else min(source_score, target_score)
+    return score, (source, target), unit.details
 
 
 def read_tmx(file: BitextFile) -> Iterator[Bitext]:
@@ -138,11 +157,15 @@ def read_tmx(file: BitextFile) -> Iterator[Bitext]:
 
     def read_units() -> Iterator[_Unit]:
         nonlocal header_code
+        is_ours = False  # Then its units are numbered, and would clash with another file's.
+        number = 0
         for element in xml.units(file, ("header", "tu")):
             if xml.local_name(element) == "header":
                 header_code = element.get("srclang", "").replace("_", "-")
+                is_ours = element.get("creationtool") == "bitextkit"
                 continue
-            unit = _unit(element)
+            number += 1
+            unit = _unit(element, str(number) if is_ours else None)
             codes_of_units[tuple(unit.variants)] = None
             if element.getprevious() is not None:  # Even emptied units would fill the memory.
                 del element.getparent()[0]
@@ -150,20 +173,62 @@ def read_tmx(file: BitextFile) -> Iterator[Bitext]:
 
     units = paged(read_units())
     groups = _choose_groups(_group_codes(codes_of_units, file.languages), header_code, file)
+    languages = [common_tag(codes) if codes else None for codes in groups]
     for start in range(0, max(len(units), 1), _UNITS_AT_ONCE):
-        yield file.in_unicode(_bitext(units[start : start + _UNITS_AT_ONCE], groups))
+        part = [_bilingual(unit, *groups) for unit in units[start : start + _UNITS_AT_ONCE]]
+        yield file.in_unicode(bitext_of_units(part, languages))
+
+
+def _property(kind: str, value: str) -> str:
+    return f'<prop type="{xml.escaped(kind, quote=True)}">{xml.escaped(value)}</prop>'
+
+
+def _described(stored: str, allowed: Collection[str]) -> tuple[str, list[str]]:
+    """Return an element's attributes, and its properties and notes. Any but those `allowed` are properties."""
+    attributes, properties, notes = Details.from_stored(stored)
+    written = (
+        f' {name}="{xml.escaped(value, quote=True)}"' for name, value in dict(attributes).items() if name in allowed
+    )
+    remarks = [_property(f"x-{name}", value) for name, value in attributes if name not in allowed]
+    remarks += [_property(kind, value) for kind, value in properties]
+    remarks += [f"<note>{xml.escaped(f'{author}: {text}' if author else text)}</note>" for author, text in notes]
+    return "".join(written), remarks
 
 
 def _score_property(score: float) -> str:
-    return f'<prop type="{_SCORE}">{score:.4f}</prop>'
+    return f'<prop type="{SCORE_PROPERTY}">{score:.4f}</prop>'
 
 
-def _document_property(name: str) -> str:
-    return f'<prop type="{_DOCUMENT}">{xml.escaped(name)}</prop>'
+def _unit_text(number: int, unit: Unit, languages: Sequence[str]) -> str:
+    unit_score, variants, unit_details = unit
+    _, unit_document, _, _, _ = variants[0]
+    content = ""
+    for language, variant, segment in zip(languages, variants, tmx_segments(variants), strict=True):
+        text, document, score, codes, details = variant
+        if text.strip() or codes:
+            attributes = ""
+            properties = "" if score is None else _score_property(score)
+            if document != unit_document:
+                properties += _property(DOCUMENT_PROPERTY, document)
+            if details:
+                attributes, remarks = _described(details, _VARIANT_ATTRIBUTES)
+                properties += "".join(remarks)
+            content += f'      <tuv xml:lang="{language}"{attributes}>{properties}<seg>{segment}</seg></tuv>\n'
+    if not content:
+        return ""
+    names = f' tuid="{number}"'
+    properties = "" if unit_score is None else f"      {_score_property(unit_score)}\n"
+    if unit_document:
+        properties += f"      {_property(DOCUMENT_PROPERTY, unit_document)}\n"
+    if unit_details:
+        attributes, remarks = _described(unit_details, _UNIT_ATTRIBUTES)
+        names = attributes if ' tuid="' in attributes else names + attributes
+        properties += "".join(f"      {remark}\n" for remark in remarks)
+    return f"    <tu{names}>\n{properties}{content}    </tu>"
 
 
-def unit_lines(languages: Sequence[str], units: Iterable[tuple[float | None, Sequence[Variant]]]) -> Iterator[str]:
-    """Yield a whole file. Each unit is a score and a variant for each of the `languages`; empty ones are left out.
+def unit_lines(languages: Sequence[str], units: Iterable[Unit]) -> Iterator[str]:
+    """Yield a whole file. Each unit has a variant for each of the `languages`; empty ones are left out.
 
     A unit has the name of its source document, which is where translation tools look for it.
     """
@@ -174,28 +239,14 @@ def unit_lines(languages: Sequence[str], units: Iterable[tuple[float | None, Seq
         f'o-tmf="bitextkit" adminlang="en" srclang="{languages[0]}" datatype="plaintext"/>'
     )
     yield "  <body>"
-    for number, (unit_score, variants) in enumerate(units, 1):
-        _, unit_document, _ = variants[0]
-        content = ""
-        for language, (text, document, score) in zip(languages, variants, strict=True):
-            if text.strip():
-                properties = "" if score is None else _score_property(score)
-                properties += "" if document == unit_document else _document_property(document)
-                content += f'      <tuv xml:lang="{language}">{properties}<seg>{xml.escaped(text)}</seg></tuv>\n'
-        if content:
-            properties = "" if unit_score is None else f"      {_score_property(unit_score)}\n"
-            properties += f"      {_document_property(unit_document)}\n" if unit_document else ""
-            yield f'    <tu tuid="{number}">\n{properties}{content}    </tu>'
+    for number, unit in enumerate(units, 1):
+        if text := _unit_text(number, unit, languages):
+            yield text
     yield "  </body>"
     yield "</tmx>"
 
 
 def tmx_lines(bitext: Bitext) -> Iterator[str]:
     """A bead with one side becomes a unit with one variant."""
-    pairs = zip(bitext.scored_texts(), bitext.document_names(), strict=True)
-    units = (
-        (score, ((source, source_document, None), (target, target_document, None)))
-        for (source, target, score), (source_document, target_document) in pairs
-    )
-    yield from unit_lines(xml.languages(bitext), units)
+    yield from unit_lines(xml.languages(bitext), units_of(bitext))
     xml.warn_of_controls(bitext)

@@ -1,18 +1,24 @@
 """XLIFF 1.2 and 2."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 
 from bitextkit.core.errors import counted, warn
 from bitextkit.formats.alignments.beads import score_of
 from bitextkit.formats.inputs import BitextFile
 from bitextkit.formats.io import xml
-from bitextkit.formats.io.inline_codes import segment_text
 from bitextkit.formats.io.xml import Element, child
-from bitextkit.formats.sides import Languages, ScoredPair, join_sections
+from bitextkit.formats.sides import Languages, choose_sections
+from bitextkit.formats.units.read_codes import read_segment
+from bitextkit.formats.units.unit import Unit, bitext_of_units, units_of
+from bitextkit.formats.units.write_codes import xliff_1_segments, xliff_2_segments
+from bitextkit.formats.units.xliff_details import Described, described, score_note, xliff_1_details, xliff_2_details
+from bitextkit.results.annotations.details import Details
 from bitextkit.results.bitext import Bitext
 from bitextkit.text.languages import tag_or_none
 
-_SCORE = "score "
+_OUR_FILE = "bitext"
+_XLIFF_2_ID = re.compile("[A-Za-z0-9._:-]+")
 _UNTRANSLATED = frozenset("new initial needs-translation needs-adaptation needs-l10n".split())
 _SUGGESTED = frozenset("fuzzy-match id-match mt-suggestion tm-suggestion leveraged-mt".split())
 
@@ -78,39 +84,115 @@ def _is_for_translation(unit: Element) -> bool:
     return holder is None or holder.get("translate") != "no"
 
 
+def _trados_markup(tag: Element) -> dict[str, str]:
+    ends = {f"{tag.get('id')} {xml.local_name(end)}": "".join(end.itertext()) for end in tag.iter("{*}bpt", "{*}ept")}
+    return {tag.get("id"): "".join(tag.itertext()).strip(), **ends}
+
+
+def _original(unit: Element) -> str:
+    """Return the name of the document that the unit's file was made from."""
+    holder = unit.getparent()
+    while holder is not None and xml.local_name(holder) != "file":
+        holder = holder.getparent()
+    name = "" if holder is None else holder.get("original", "")
+    return "" if name == _OUR_FILE else name
+
+
+def _units(element: Element, trados_markup: Mapping[str, str]) -> Iterator[tuple[Unit, bool]]:
+    """Yield a unit for each segment, and whether its target was left out. Several segments get numbered ids."""
+    markup: dict[str, str] = {}
+    remarks = []
+    for part in element.iter("{*}data", "{*}note", "{*}context", "{*}meta"):
+        if part.tag.endswith("data"):
+            markup[part.get("id")] = part.text or ""
+        elif part.getparent() is element or next(part.iterancestors("{*}alt-trans", "{*}match"), None) is None:
+            remarks.append(part)
+    for_translation = _is_for_translation(element)
+    segments = list(_segments(element))
+    unit_id = element.get("id")
+    resource = element.get("resname") or element.get("name")
+    for number, (source_element, target_element, unfinished) in enumerate(segments, 1):
+        source, source_codes = read_segment(source_element, markup or trados_markup)
+        target, target_codes = read_segment(target_element, markup or trados_markup)
+        is_withheld = unfinished or (not for_translation and target == source)
+        is_left_out = is_withheld and bool(target)
+        if is_withheld:
+            target = ""
+            target_codes = ()
+        names = [("tuid", f"{unit_id}-{number}" if len(segments) > 1 else unit_id)] if unit_id else []
+        names += [("resname", resource)] if resource else []
+        score, details, (source_document, target_document) = described(remarks, names, _original(element))
+        unit_details, source_details, target_details = map(Details.stored, details)
+        source_variant = source, source_document, None, source_codes, source_details
+        target_variant = target, target_document, None, target_codes, target_details
+        if for_translation or source.strip() or target.strip():
+            yield (None if is_left_out else score, (source_variant, target_variant), unit_details), is_left_out
+
+
 def read_xliff(file: BitextFile) -> Iterator[Bitext]:
     """A segment without a finished translation has an empty side."""
-    sections: list[tuple[Languages, list[ScoredPair]]] = []
-    pairs: list[ScoredPair] = []
+    sections: list[tuple[Languages, list[Unit]]] = []
+    units: list[Unit] = []
     trados_markup: dict[str, str] = {}
     left_out = 0
-    for unit in xml.units(file, ("file", "tag", "trans-unit", "unit")):
-        name = xml.local_name(unit)
+    for element in xml.units(file, ("file", "tag", "trans-unit", "unit")):
+        name = xml.local_name(element)
         if name == "tag":
-            trados_markup[unit.get("id")] = "".join(unit.itertext()).strip()
-        elif name == "file" and unit.getparent().getparent() is None:
-            sections.append((_languages(unit), pairs))
-            pairs = []
+            trados_markup |= _trados_markup(element)
+        elif name == "file" and element.getparent().getparent() is None:
+            sections.append((_languages(element), units))
+            units = []
         elif name != "file":
-            markup = {data.get("id"): data.text or "" for data in unit.iter("{*}data")} or trados_markup
-            notes = (note.text for note in unit.iter("{*}note") if (note.text or "").startswith(_SCORE))
-            score = score_of(next(notes, "").removeprefix(_SCORE))
-            for_translation = _is_for_translation(unit)
-            for source_element, target_element, unfinished in _segments(unit):
-                source, target = segment_text(source_element, markup), segment_text(target_element, markup)
-                if target and (unfinished or (not for_translation and target == source)):
-                    left_out += 1
-                    target = ""
-                if for_translation or source.strip() or target.strip():
-                    pairs.append((source, target, score))
-    if pairs:
-        sections.append(((None, None), pairs))
+            for unit, is_left_out in _units(element, trados_markup):
+                units.append(unit)
+                left_out += is_left_out
+    if units:
+        sections.append(((None, None), units))
     if left_out:
         warn(
             f"{file.label} marks {counted(left_out, 'target')} as unfinished or not for translation. "
             "They were left out, so those pairs have an empty side."
         )
-    yield file.in_unicode(join_sections(sections, file.languages, file.label))
+    chosen, languages = choose_sections(sections, file.languages, file.label)
+    units = []
+    for section, is_reversed in chosen:
+        units += [(score, variants[::-1], details) for score, variants, details in section] if is_reversed else section
+    yield file.in_unicode(bitext_of_units(units, languages))
+
+
+def _free_id(given: str, number: int, taken: set[str], version: int) -> str:
+    """A unit whose id is taken or not allowed gets its number, and its id goes among its details."""
+    is_allowed = given.isprintable() if version == 1 else _XLIFF_2_ID.fullmatch(given)
+    unit_id = given if given and is_allowed and given not in taken else str(number)
+    while unit_id in taken:
+        unit_id += "_"
+    taken.add(unit_id)
+    return unit_id
+
+
+def _unit_lines(bitext: Bitext, version: int) -> Iterator[str]:
+    has_details = any(bitext.stored_details())
+    taken_ids: set[str] = set()
+    for number, (score, variants, unit_details) in enumerate(units_of(bitext), 1):
+        (_, source_document, _, _, source_details), (_, target_document, _, _, target_details) = variants
+        if has_details or source_details or target_details or source_document or target_document:
+            details = list(map(Details.from_stored, (unit_details, source_details, target_details)))
+            attributes = dict(details[0].attributes)
+            unit_id = _free_id(attributes.get("tuid", ""), number, taken_ids, version) if has_details else str(number)
+            names = f'id="{xml.escaped(unit_id, quote=True)}"'
+            if resource := attributes.get("resname"):
+                names += f' {"resname" if version == 1 else "name"}="{xml.escaped(resource, quote=True)}"'
+            description = Described(score, details, (source_document, target_document))
+            remarks = (xliff_1_details if version == 1 else xliff_2_details)(description, unit_id)
+        else:
+            names = f'id="{number}"'
+            remarks = score_note(score) if version == 1 or score is None else f"<notes>{score_note(score)}</notes>"
+        (source, target), data = (xliff_1_segments(variants), "") if version == 1 else xliff_2_segments(variants)
+        texts = f"<source>{source}</source>" + (f"<target>{target}</target>" if target else "")
+        if version == 1:
+            yield f'    <trans-unit {names} xml:space="preserve">{texts}{remarks}</trans-unit>'
+        else:
+            yield f"    <unit {names}>{remarks}{data}<segment>{texts}</segment></unit>"
 
 
 def xliff_lines(bitext: Bitext, version: int = 1) -> Iterator[str]:
@@ -119,18 +201,13 @@ def xliff_lines(bitext: Bitext, version: int = 1) -> Iterator[str]:
     yield xml.DECLARATION
     if version == 1:
         yield f'<xliff version="1.2" xmlns="{namespace}:1.2">'
-        yield f'  <file original="bitext" source-language="{source}" target-language="{target}" datatype="plaintext">'
+        languages = f'source-language="{source}" target-language="{target}"'
+        yield f'  <file original="{_OUR_FILE}" {languages} datatype="plaintext">'
         yield "  <body>"
-        unit = '    <trans-unit id="{}" xml:space="preserve">{}{}</trans-unit>'
     else:
         yield f'<xliff version="2.0" xmlns="{namespace}:2.0" srcLang="{source}" trgLang="{target}">'
         yield '  <file id="f1" xml:space="preserve">' + '<group id="g1"/>' * (not bitext)  # A file may not be empty.
-        unit = '    <unit id="{0}"><notes>{2}</notes><segment>{1}</segment></unit>'
-    for number, (source, target, score) in enumerate(bitext.scored_texts(), 1):
-        texts = f"<source>{xml.escaped(source)}</source>" + (
-            f"<target>{xml.escaped(target)}</target>" if target else ""
-        )
-        yield unit.format(number, texts, f"<note>{_SCORE}{score:.4f}</note>")
+    yield from _unit_lines(bitext, version)
     yield "  </body></file>" if version == 1 else "  </file>"
     yield "</xliff>"
     xml.warn_of_controls(bitext)

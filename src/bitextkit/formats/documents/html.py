@@ -21,10 +21,10 @@ _BLOCKS = frozenset(
     footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table td textarea th
     title tr ul""".split()
 )
+_OTHER_SPANS = "abbr bdi bdo big cite code dfn ins kbd mark q samp small span sub sup tt var".split()
 _SPAN_KINDS = {
     "a": LINK, "b": "bold", "strong": "bold", "i": "italic", "em": "italic", "u": "ulined", "s": "strike",
-    "strike": "strike", "del": "strike", "font": "font",
-    **{tag: f"x-{tag}" for tag in "abbr bdi bdo big cite code dfn ins kbd mark q samp small span sub sup tt var".split()},
+    "strike": "strike", "del": "strike", "font": "font", **{tag: f"x-{tag}" for tag in _OTHER_SPANS},
 }  # fmt: skip
 _PLACEHOLDER_KINDS = {"img": "image", "input": "x-input"}
 _LONGEST_ATTRIBUTE = 2000  # A longer one is a whole picture.

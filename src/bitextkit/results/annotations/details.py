@@ -36,11 +36,13 @@ class Details(NamedTuple):
 
     def stored(self) -> str:
         """Return it for a column of `Bitext.metadata`."""
-        return orjson.dumps(self.fields()).decode() if any(self) else ""
+        return orjson.dumps(tuple(self)).decode() if any(self) else ""
 
     @staticmethod
     def from_stored(stored: str) -> "Details":
-        return Details.from_fields(orjson.loads(stored)) if stored else NO_DETAILS
+        if not stored:
+            return NO_DETAILS
+        return Details(*[tuple(map(tuple, pairs)) for pairs in orjson.loads(stored)])
 
 
 NO_DETAILS = Details()

@@ -31,10 +31,10 @@ def document_codes(paragraphs: Iterable[Formatted]) -> list[InlineCode]:
 
 
 def _in_sentence(codes: Sequence[InlineCode], sentence: str) -> list[InlineCode]:
-    """The offsets count from just before the first character. A break between two sentences is part of neither."""
+    """The offsets count from just before the first character. A break stays only where it has left a blank."""
     visible = [offset for offset, character in enumerate(sentence) if not character.isspace()]
     placed = (code.at(visible[code.offset // 2] + code.offset % 2) for code in codes)
-    return [code for code in placed if code.role != BREAK or 0 < code.offset <= visible[-1]]
+    return [code for code in placed if code.role != BREAK or sentence[code.offset : code.offset + 1].isspace()]
 
 
 def codes_by_sentence(codes: Sequence[InlineCode], sentences: Sequence[str]) -> dict[int, list[InlineCode]]:

@@ -65,6 +65,8 @@ class _Change:
     """Where the offsets of one text lie in another, by a comparison of their words."""
 
     def __init__(self, before: str, after: str) -> None:
+        self._before = before
+        self._after = after
         old, new = _TOKEN.findall(before), _TOKEN.findall(after)
         tail = _common_length(reversed(old), reversed(new))
         head = _common_length(old[: len(old) - tail], new[: len(new) - tail])
@@ -80,6 +82,15 @@ class _Change:
         self._new = [new_offsets[edge] for _, start, size in runs for edge in (start, start + size)]
 
     def moved(self, code: InlineCode) -> int:
+        """Return the code's new offset. A span that had no blank at its edge gets none."""
+        offset = self._counterpart(code)
+        if code.role == START and self._before[code.offset : code.offset + 1].strip():
+            return len(self._after) - len(self._after[offset:].lstrip())
+        if code.role == END and self._before[code.offset - 1 : code.offset].strip():
+            return len(self._after[:offset].rstrip())
+        return offset
+
+    def _counterpart(self, code: InlineCode) -> int:
         """A start goes with the text after it, and other codes with that before. A span takes in a changed word."""
         is_start = code.role == START
         stretch = (bisect_right if is_start else bisect_left)(self._old, code.offset) - 1

@@ -144,6 +144,7 @@ def run_languages(
     add: bool = False,
     threshold: float | None = None,
     keep_all: bool = False,
+    properties: Mapping[str, str] | None = None,
     method: str | SentenceMethod | MiningMethod = "auto",
     reordered: bool | None = None,
     fixed: Fixed | None = None,
@@ -166,9 +167,8 @@ def run_languages(
     if not root.is_dir():
         raise BitextkitError(f"{site} is not a folder. Give the one that holds all the languages.")
     check_folder(folder, [root])
-    settings = Settings(
-        add, threshold, keep_all, method, reordered, None, comparable, Evidence.of((), None, None, encoder)
-    )
+    evidence = Evidence.of((), None, None, encoder)
+    settings = Settings(add, threshold, keep_all, method, reordered, None, comparable, evidence, properties or {})
     with use_threads(threads), work_folder(folder) as work:
         finish_publishing(folder)
         codes = _with_earlier_languages(given_codes, folder, add)

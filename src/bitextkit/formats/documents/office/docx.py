@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterable
 
 from bitextkit.formats.documents.formatting import Spans
-from bitextkit.formats.documents.office.paragraphs import ENDNOTE, FOOTNOTE, IMAGE, Style, Walker, each_once, style_hides
+from bitextkit.formats.documents.office.paragraphs import (
+    ENDNOTE,
+    FOOTNOTE,
+    IMAGE,
+    Style,
+    Walker,
+    each_once,
+    style_hides,
+)
 from bitextkit.formats.documents.office.parts import is_true, main_part, read_part, relations
 from bitextkit.formats.documents.office.word_formatting import SIGNS, WordFormatting, run_settings
 from bitextkit.formats.inputs import DocumentFile
@@ -63,11 +71,11 @@ class _WordWalker(Walker):
         self.placeholders = {"footnoteReference": FOOTNOTE, "endnoteReference": ENDNOTE, "inline": IMAGE}
         if any(next(root.iter(*SIGNS), None) is not None for root in parts.values()):
             self.formatting_elements = ("r", "hyperlink", "fldSimple")
-        self._formatting = WordFormatting(self._styles, {root: relations(package, name) for name, root in parts.items()})
-        self._styles_hide = any(style.hidden for style in self._styles.values())
-        self._may_hide = self._styles_hide or any(
-            root.find(".//{*}vanish") is not None for root in parts.values()
+        self._formatting = WordFormatting(
+            self._styles, {root: relations(package, name) for name, root in parts.items()}
         )
+        self._styles_hide = any(style.hidden for style in self._styles.values())
+        self._may_hide = self._styles_hide or any(root.find(".//{*}vanish") is not None for root in parts.values())
 
     def spans_in(self, element: Element, outer: Spans) -> Spans:
         return self._formatting.spans_in(element, outer)

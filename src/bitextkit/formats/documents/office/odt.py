@@ -5,7 +5,15 @@ from collections.abc import Iterable
 
 from bitextkit.formats.documents import formatting
 from bitextkit.formats.documents.formatting import Span, Spans, link_to, with_settings
-from bitextkit.formats.documents.office.paragraphs import FOOTNOTE, IMAGE, Style, Walker, each_once, style_hides, style_settings
+from bitextkit.formats.documents.office.paragraphs import (
+    FOOTNOTE,
+    IMAGE,
+    Style,
+    Walker,
+    each_once,
+    style_hides,
+    style_settings,
+)
 from bitextkit.formats.inputs import DocumentFile
 from bitextkit.formats.io.xml import Element, attribute, child, local_name, parse
 from bitextkit.formats.io.zip_files import Package

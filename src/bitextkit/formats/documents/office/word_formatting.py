@@ -15,7 +15,9 @@ _POSITIONS = {"superscript": formatting.SUPERSCRIPT, "subscript": formatting.SUB
 _OFF = ("0", "false", "off", "none")
 _LINK_FIELD = re.compile(r'\s*HYPERLINK\s+(?P<bookmark>\\l\s+)?"?(?P<address>[^"\s][^"]*?)(?:"|\s*$)')
 _LONGEST_INSTRUCTION = 4000
-SIGNS = [f"{{*}}{name}" for name in (*_SWITCHES, "rtl", "cs", "vertAlign", "rStyle", "hyperlink", "fldChar", "fldSimple")]
+SIGNS = [
+    f"{{*}}{name}" for name in (*_SWITCHES, "rtl", "cs", "vertAlign", "rStyle", "hyperlink", "fldChar", "fldSimple")
+]
 """A part without these elements has no formatting."""
 
 

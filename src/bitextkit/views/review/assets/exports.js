@@ -1,18 +1,11 @@
 // The formats that the page exports, as the commands write them. Each takes a review and returns text.
-import { hasText, isChecked, isKept, numbersOf, probabilityOf, wordsOf } from "./rows.js";
+import { isChecked, isKept, numbersOf, probabilityOf, wordsOf } from "./rows.js";
 import { SIDES, sideText } from "./text.js";
-
-const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;" };
+import { tmxLines } from "./tmx.js";
 
 const asLines = (lines) => lines.map((line) => `${line}\n`).join("");
 
 const oneLine = (text) => text.replace(/[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]/g, " ");
-
-const xmlText = (text) =>
-  text
-    .replace(/[\v\f\x1c-\x1f]/g, " ")
-    .replace(/[\0-\x08\x0e-\x1b\ufffe\uffff]/g, "")
-    .replace(/[&<>"\r]/g, (character) => ENTITIES[character]);
 
 const scoreText = (row) => probabilityOf(row).toFixed(4);
 
@@ -20,25 +13,7 @@ function tsvText({ rows }) {
   return asLines(rows.map((row) => [...SIDES.map((side) => oneLine(sideText(row[side]))), scoreText(row)].join("\t")));
 }
 
-function tmxText({ about, rows }) {
-  const languages = SIDES.map((side, n) => xmlText(about.languages[n] ?? `und-x-${side}`));
-  const units = rows.flatMap((row, number) => {
-    const names = about.documents[row.document];
-    const named = (name) => `<prop type="x-document">${xmlText(name)}</prop>`;
-    const variant = (side, n) =>
-      `      <tuv xml:lang="${languages[n]}">${names[n] === names[0] ? "" : named(names[n])}` +
-      `<seg>${xmlText(sideText(row[side]))}</seg></tuv>`;
-    const variants = SIDES.flatMap((side, n) => (hasText(row[side]) ? [variant(side, n)] : []));
-    const properties = [`      <prop type="x-score">${scoreText(row)}</prop>`];
-    if (names[0]) properties.push(`      ${named(names[0])}`);
-    return variants.length ? [`    <tu tuid="${number + 1}">`, ...properties, ...variants, "    </tu>"] : [];
-  });
-  const header =
-    '  <header creationtool="bitextkit" creationtoolversion="review page" segtype="sentence" o-tmf="bitextkit" ' +
-    `adminlang="en" srclang="${languages[0]}" datatype="plaintext"/>`;
-  const opening = ['<?xml version="1.0" encoding="UTF-8"?>', '<tmx version="1.4">', header, "  <body>"];
-  return asLines([...opening, ...units, "  </body>", "</tmx>"]);
-}
+const tmxText = (review) => asLines(tmxLines(review));
 
 /** Rows that hold pieces of one sentence make one bead, which scores as the least sure pair among them. */
 function beadsText({ rows }) {

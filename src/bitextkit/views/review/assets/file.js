@@ -6,7 +6,12 @@ const VERSION = 2;
 const MOST_MENDED_IN_A_RUN = 10;
 const REVIEW_IN_PAGE = /[<]script id="review" type="application\/json">([^<]*)/;
 
-const isSentence = (sentence) => typeof sentence?.text === "string" && typeof (sentence.tokens ?? "") === "string";
+const isCode = (code) => Array.isArray(code) && Number.isInteger(code[0]);
+
+function isSentence(sentence) {
+  if (typeof sentence?.text !== "string" || typeof (sentence.tokens ?? "") !== "string") return false;
+  return sentence.codes === undefined || (Array.isArray(sentence.codes) && sentence.codes.every(isCode));
+}
 
 function isRow(row, documents) {
   if (!SIDES.every((side) => Array.isArray(row?.[side]) && row[side].every(isSentence))) return false;

@@ -1,4 +1,5 @@
-// Giving a sentence new text, or cutting it, so that each link's end stays on its word.
+// Giving a sentence new text, or cutting it, so that each link's end and each inline code stays on its word.
+import { codesField, codesOf, dividedCodes, movedCodes } from "./codes.js";
 import { linkEndsOf, pastRowsOf, revisePast } from "./regroup.js";
 import { withFields, withTraces } from "./rows.js";
 import { spansOf, tokensOf } from "./text.js";
@@ -75,6 +76,44 @@ function wordsAfterCaret(sentence, edited, caret) {
   return telling ? spansOf(edited).filter(([start]) => start >= edited.text.length - rest.length).length : Infinity;
 }
 
+/** Return a code's new offset. `edges` are pairs of an old and a new offset that are the same place. */
+function offsetAfterEdit({ offset, role }, edges, before, after) {
+  const isStart = role === "start";
+  // A start goes with the text after it, and other codes with that before.
+  const stretch = edges.findLastIndex(([old]) => (isStart ? old <= offset : old < offset));
+  if (stretch < 0 || stretch === edges.length - 1) return stretch < 0 ? 0 : after.length;
+  const [[oldStart, newStart], [oldStop, newStop]] = edges.slice(stretch, stretch + 2);
+  const { head, tail } = sharedEnds(before.slice(oldStart, oldStop), after.slice(newStart, newStop));
+  const isWord = stretch % 2 === 1;
+  if (isWord && (offset === oldStart || offset === oldStop)) return offset === oldStart ? newStart : newStop;
+  if (offset - oldStart < head + (isStart ? 0 : 1)) return newStart + offset - oldStart;
+  if (oldStop - offset <= tail) return newStop - (oldStop - offset);
+  return isStart ? newStart + head : newStop - tail;
+}
+
+/** A span that had no blank at its edge gets none. */
+function besideWord({ offset, role }, newOffset, before, after) {
+  if (role === "start" && before[offset]?.trim()) return after.length - after.slice(newOffset).trimStart().length;
+  return role === "end" && before[offset - 1]?.trim() ? after.slice(0, newOffset).trimEnd().length : newOffset;
+}
+
+/** Return the field `codes` of each piece. `positions` says where each of the sentence's words has gone. */
+function codesOfPieces(sentence, pieces, positions) {
+  if (!sentence.codes) return [];
+  let start = 0;
+  const bounds = pieces.map(({ text }) => [start, (start += text.length + 1) - 1]);
+  const edited = pieces.map((piece) => piece.text).join(" ");
+  const newWords = pieces.flatMap((piece, n) => spansOf(piece).map((span) => span.map((offset) => bounds[n][0] + offset)));
+  const wordEdges = spansOf(sentence).flatMap((span, word) => {
+    return positions[word] === undefined ? [] : span.map((offset, end) => [offset, newWords[positions[word]][end]]);
+  });
+  const edges = [[0, 0], ...wordEdges, [sentence.text.length, edited.length]];
+  const codes = movedCodes(codesOf(sentence), (code) => {
+    return besideWord(code, offsetAfterEdit(code, edges, sentence.text, edited), sentence.text, edited);
+  });
+  return dividedCodes(codes, bounds).map((piece, n) => (pieces[n].text ? codesField(piece, pieces[n].text) : undefined));
+}
+
 /** Return the sentence as one piece for each of the `texts`, and how many links lost their word. */
 export function rewrite(sentence, texts, caret, onlyAtBlanks) {
   const pieces = texts.map((text) => ({ text, tokens: retokenized(sentence, text, onlyAtBlanks).join(" ") }));
@@ -85,6 +124,7 @@ export function rewrite(sentence, texts, caret, onlyAtBlanks) {
   const needsRecheck = (fields) => (fields.links_checked ? withFields(fields, { links_checked: undefined, recheck: true }) : fields);
   const pasts = pastRowsOf(lost ? revisePast(sentence, needsRecheck) : sentence);
   const original = sentence.original ?? sentence.text;
+  const codes = codesOfPieces(sentence, pieces, positions);
   let first = 0;
   const sentences = pieces.map((piece, n) => {
     const stop = first + tokensOf(piece).length;
@@ -93,7 +133,7 @@ export function rewrite(sentence, texts, caret, onlyAtBlanks) {
     const asInDocument = pieces.length === 1 && piece.text === original && !sentence.traces?.cut && original !== "";
     const fields = n ? { original: "", paragraph: undefined } : { original: asInDocument ? undefined : original };
     const rows = pasts.map((past) => ({ ...past, share: past.share / pieces.length }));
-    return withTraces(withFields(sentence, { ...piece, ...fields }), { links, rows, cut: sentence.traces?.cut || pieces.length > 1 });
+    return withTraces(withFields(sentence, { ...piece, ...fields, codes: codes[n] }), { links, rows, cut: sentence.traces?.cut || pieces.length > 1 });
   });
   return { sentences, lost };
 }

@@ -26,6 +26,12 @@ export function probabilityOf(row) {
   return row.score > HIGHEST_GUESS && row.score <= 1 ? HIGHEST_GUESS : row.score;
 }
 
+/** Whether an aligner, a person or a file has judged the row. `aligned` is its review's. */
+export function hasScore(row, aligned) {
+  const standsForNone = row.score === 1 || (!row.score && !isPaired(row));
+  return aligned || row.state === "confirmed" || !standsForNone;
+}
+
 /** Neither deleted nor a gap with nothing beside it. */
 export const isKept = (row) => row.state !== "deleted" && (sentencesOf(row).length > 0 || row.score !== null);
 

@@ -7,12 +7,13 @@ const LEFTWARD = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/g;
 
 export const SIDES = ["source", "target"];
 
-/** Join sentences as the commands do: with a blank, but not in Chinese and Japanese. */
+/** Sentences are joined as the commands do it: with a blank, but not in Chinese and Japanese. */
+export const joinerOf = (before, after) => (ENDS_UNSPACED.test(before) && STARTS_UNSPACED.test(after) ? "" : " ");
+
 export function sideText(sentences) {
   if (sentences.length === 1) return sentences[0].text;
   const texts = sentences.map((sentence) => sentence.text).filter((text) => text.trim());
-  const joiner = (text, n) => (n === 0 || (ENDS_UNSPACED.test(texts[n - 1]) && STARTS_UNSPACED.test(text)) ? "" : " ");
-  return texts.map((text, n) => joiner(text, n) + text).join("");
+  return texts.map((text, n) => (n ? joinerOf(texts[n - 1], text) : "") + text).join("");
 }
 
 /** Go by most of the letters, since an Urdu sentence may open with a Latin name. */

@@ -1,0 +1,1 @@
+"""What TMX and XLIFF share: translation units with their details, and the inline codes of their segments."""
