@@ -147,6 +147,8 @@ def test_omegat_translates_a_page_with_its_tags(write, tmp_path):
     )
     settings = f"{folders}<source_lang>en</source_lang><target_lang>de</target_lang><sentence_seg>true</sentence_seg>"
     write("project/omegat.project", f'<omegat><project version="1.0">{settings}</project></omegat>')
+    shows_tags = "<ext_tmx_show_level2>true</ext_tmx_show_level2>"
+    write("settings/omegat.prefs", f'<omegat><preference version="1.0">{shows_tags}</preference></omegat>')
     command = ["omegat", tmp_path / "project", "--mode=console-translate", f"--config-dir={tmp_path / 'settings'}"]
-    subprocess.run(command, check=True, timeout=120)
+    subprocess.run(command, check=True, capture_output=True, timeout=120)
     assert target in (tmp_path / "project/target/a.html").read_text("utf-8")

@@ -25,7 +25,8 @@ def _respelt(line: Formatted, text: str) -> Formatted:
     old_words, new_words = line.text.split(), text.split()
     if not line.codes or len(old_words) != len(new_words):
         return line.fitted_to(text)
-    return joined(list(map(Formatted.fitted_to, line.cut_into(old_words), new_words)), text)
+    words = zip(line.cut_into(old_words), new_words, strict=True)
+    return joined([old.fitted_to(new, edges_stay=True) for old, new in words], text)
 
 
 @dataclass

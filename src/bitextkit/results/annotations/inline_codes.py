@@ -107,13 +107,18 @@ class Formatted(NamedTuple):
     text: str
     codes: Sequence[InlineCode] = ()
 
-    def fitted_to(self, text: str) -> "Formatted":
-        """Return the codes on an edited text. A span whose words are gone goes with them."""
+    def fitted_to(self, text: str, edges_stay: bool = False) -> "Formatted":
+        """Return the codes on an edited text. A span whose words are gone goes with them.
+
+        With `edges_stay`, codes at the start or end of the text stay there whatever is added.
+        """
         if not self.codes or not text:
             return Formatted(text) if text != self.text else self
         if text == self.text:
             return self
-        offsets = list(accumulate(map(_Change(self.text, text).moved, self.codes), max))
+        change = _Change(self.text, text)
+        edges = {0: 0, len(self.text): len(text)} if edges_stay else {}
+        offsets = list(accumulate((edges.get(code.offset, change.moved(code)) for code in self.codes), max))
         emptied = {
             position
             for position, partner in partners_of(self.codes).items()
