@@ -98,7 +98,7 @@ def examples(folder, flipped, condition):
     if condition.target_in_cipher:  # Only the encoder sees the cipher.
         side = sides.index("tgt")
         texts[side] = replace(texts[side], forms=[form.translate(CIPHER) for form in texts[side].forms])
-    describe = AutoEngine.train(TrainingCorpus.of(*corpus), WordPairs.none()).describer((source.words, target.words))
+    first_pass = AutoEngine.train(TrainingCorpus.of(*corpus), WordPairs.none()).first_pass((source.words, target.words))
     blocks = cut_blocks(source.ids, target.ids)
     if condition.encoder:
         blocks_with_vectors = embedded_blocks(blocks, texts, embedder(condition.encoder))
@@ -109,7 +109,7 @@ def examples(folder, flipped, condition):
     feature_parts = []
     grades = []
     for block, vectors in blocks_with_vectors:
-        cells, parts = describe(block, vectors)
+        cells, parts = first_pass.describe(block, vectors)
         feature_parts += parts
         positions = positions_by_pair(block, cells)
         for pair in range(len(positions)):

@@ -1,6 +1,7 @@
 import csv
 import io
 import random
+import string
 import zipfile
 from collections import Counter
 
@@ -49,6 +50,8 @@ def manual(count=400):
         parts = [rng.choice(VERBS), first, rng.choice(JOINTS), second]
         source, target = (" ".join(side) for side in zip(*parts, strict=True))
         pairs.append((f"{source[0].upper()}{source[1:]}.", f"{target[0].upper()}{target[1:]}."))
+    # Were the gaskets the only plural, "les" would be part of their translation.
+    pairs += [(f"Check the b{letter}s.", f"Vérifiez les y{letter}s.") for letter in string.ascii_lowercase]
     return [*pairs, *[("Safety Valve", "Soupape De Sûreté"), ("PUMP", "POMPE")] * 30]
 
 

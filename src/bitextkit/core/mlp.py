@@ -1,4 +1,4 @@
-"""A multilayer perceptron (MLP) with ReLU layers and one output, which the scripts in training/ fit."""
+"""A multilayer perceptron (MLP) with ReLU layers, which the scripts in training/ fit."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -29,20 +29,31 @@ def _rectify(values: Floats, bias: Floats) -> None:
                 values[tile, row, unit] = max(values[tile, row, unit] + bias[unit], np.float32(0))
 
 
+def _before_last_bias(rows: Floats, path: Path) -> Floats:
+    *hidden_layers, (last_weights, _) = _layers(path)
+    count, width = rows.shape
+    values = np.concatenate([rows, np.zeros((-count % _TILE, width), np.float32)]) if count % _TILE else rows
+    values = values.reshape(-1, _TILE, width)
+    for weights, bias in hidden_layers:
+        values = values @ weights
+        _rectify(values, bias)
+    return (values @ last_weights).reshape(-1, last_weights.shape[1])[:count]
+
+
+def outputs_of(rows: Floats, path: Path) -> Floats:
+    """Run the network in a file, which may have several outputs, on rows of features."""
+    return _before_last_bias(rows, path) + _layers(path)[-1][1]
+
+
 def logits_of(features: Iterable[Floats], path: Path) -> Floats:
-    """Run the network in a file. The features come in parts, each cells by features."""
-    *hidden_layers, (last_weights, last_bias) = _layers(path)
-    logits: list[Floats] = [np.empty(0, np.float32)]
-    for rows in features:
-        count, width = rows.shape
-        values = np.concatenate([rows, np.zeros((-count % _TILE, width), np.float32)]) if count % _TILE else rows
-        values = values.reshape(-1, _TILE, width)
-        for weights, bias in hidden_layers:
-            values = values @ weights
-            _rectify(values, bias)
-        logits.append((values @ last_weights).ravel()[:count])
-    return np.concatenate(logits) + last_bias
+    """Run a network with one output. The features come in parts, each cells by features."""
+    logits = [_before_last_bias(rows, path).ravel() for rows in features]
+    return np.concatenate([np.empty(0, np.float32), *logits]) + _layers(path)[-1][1]
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
 def probabilities_of(features: Iterable[Floats], path: Path) -> Floats:
-    return 0.5 + 0.5 * np.tanh(0.5 * logits_of(features, path))
+    return sigmoid(logits_of(features, path))

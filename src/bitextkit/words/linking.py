@@ -11,7 +11,7 @@ from bitextkit.core.threads import parallel_map
 from bitextkit.results.links import Links
 from bitextkit.words.blocks import Block, Cells, cut_blocks, positions_by_pair
 from bitextkit.words.embedding import TOKENS_AT_ONCE, EmbeddedPairs, Embedder
-from bitextkit.words.protocol import Vocabularies, WordEngine
+from bitextkit.words.protocol import Aligner, Vocabularies, WordEngine
 from bitextkit.words.tokenized_corpus import Tokenized, alignable, without_long_pairs
 
 Linker = Callable[..., tuple[Cells, Floats]]
@@ -26,7 +26,7 @@ def rounded(scores: Floats) -> Floats:
 
 
 def link_words(
-    engine: WordEngine, sides: Tokenized, stop_words: Collection[str], least: float, embedder: Embedder | None
+    engine: Aligner, sides: Tokenized, stop_words: Collection[str], least: float, embedder: Embedder | None
 ) -> Links:
     """Return the links that score at least `least`. An `embedder` guides the default engine."""
     return Links(*sides, *engine.link(without_long_pairs(sides), stop_words, least, embedder))
@@ -54,8 +54,8 @@ def embedded_blocks(
         yield block, vectors
 
 
-class BlockEngine(WordEngine):
-    """An engine that sees blocks of word numbers, with no stop words and no pair that has just one side empty."""
+class BlockAligner(Aligner):
+    """It sees blocks of word numbers, with no stop words and no pair that has just one side empty."""
 
     @abstractmethod
     def linker(self, words: Vocabularies) -> Linker:
@@ -92,3 +92,7 @@ class BlockEngine(WordEngine):
         for side, original in enumerate(positions):
             cells.values[:, side] = original.values[original.offsets[cells.rows] + cells.values[:, side]]
         return cells, np.concatenate(scores_by_block)
+
+
+class BlockEngine(BlockAligner, WordEngine):
+    """An engine that needs only `threshold`, `fit` and `linker`."""

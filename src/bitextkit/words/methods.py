@@ -53,7 +53,7 @@ class Auto(WordMethod):
     """bitextkit's own engine."""
 
     name = "auto"
-    engine = "bitextkit.words.auto.engine:AutoEngine"
+    engine = "bitextkit.words.second_pass.engine:TwoPassEngine"
     takes = ("encoder", "encoder_sample")
 
 

@@ -21,7 +21,7 @@ from bitextkit.words.direction import profile_of, sampled_tokens, telling_words,
 from bitextkit.words.embedding import Embedder
 from bitextkit.words.linking import link_words
 from bitextkit.words.methods import WORD_METHODS, Auto, Classic, WordMethod, word_method
-from bitextkit.words.protocol import CountingEngine, TrainingData, VectorsLike, WordEngine
+from bitextkit.words.protocol import Aligner, CountingEngine, TrainingData, VectorsLike, WordEngine
 from bitextkit.words.tokenized_corpus import (
     Shard,
     Tokenized,
@@ -91,8 +91,8 @@ class WordModel:
             sides = join_elisions(sides)
         if has_long_pairs(sides):
             warn_of_long_pairs([1])
-        model = _Turner(self).face(sides)
-        return link_words(model.engine, sides, self.stop_words, self._threshold(threshold), self.embedder)[0]
+        aligner = _Turner(self).face(sides).engine.with_all_passes()
+        return link_words(aligner, sides, self.stop_words, self._threshold(threshold), self.embedder)[0]
 
     def align_all(
         self,
@@ -124,7 +124,8 @@ class WordModel:
             model = turner.face(
                 shards[0]() if len(shards) == 1 else _sample(part.sources, part.targets, part.tokenized)
             )
-            yield links_of(shards, map_shards(partial(_link_shard, model, threshold), shards, "Aligning words"))
+            link = partial(_link_shard, model.engine.with_all_passes(), self.stop_words, threshold, self.embedder)
+            yield links_of(shards, map_shards(link, shards, "Aligning words"))
             pairs_done += len(part)
 
     def _threshold(self, wanted: float | None) -> float:
@@ -219,8 +220,10 @@ def _sample(sources: Sequence[str], targets: Sequence[str], tokenized: bool) -> 
     return sampled_tokens(sources, tokenized), sampled_tokens(targets, tokenized)
 
 
-def _link_shard(model: WordModel, threshold: float, shard: Shard) -> tuple[Ragged, Floats]:
-    links = link_words(model.engine, shard(), model.stop_words, threshold, model.embedder)
+def _link_shard(
+    aligner: Aligner, stop_words: frozenset[str], threshold: float, embedder: Embedder | None, shard: Shard
+) -> tuple[Ragged, Floats]:
+    links = link_words(aligner, shard(), stop_words, threshold, embedder)
     return links.cells, links.scores
 
 

@@ -52,7 +52,15 @@ class TrainingData(NamedTuple):
         return corpus.with_words(ids), dictionary_pairs
 
 
-class WordEngine(Protocol):
+class Aligner(Protocol):
+    @abstractmethod
+    def link(
+        self, sides: Tokenized, stop_words: Collection[str], threshold: float, embedder: Embedder | None
+    ) -> tuple[Ragged, Floats]:
+        """Return each pair's sorted (source position, target position) rows, and their scores from 0 to 1."""
+
+
+class WordEngine(Aligner, Protocol):
     """It is sent to workers by pickle, and shared by threads. `linking.BlockEngine` is the easy way to a `link`."""
 
     threshold: ClassVar[float]
@@ -63,11 +71,9 @@ class WordEngine(Protocol):
     def fit(cls, method: Any, data: TrainingData) -> Self:
         """Train with the settings of `method`, which is an instance of a class that names this engine."""
 
-    @abstractmethod
-    def link(
-        self, sides: Tokenized, stop_words: Collection[str], threshold: float, embedder: Embedder | None
-    ) -> tuple[Ragged, Floats]:
-        """Return each pair's sorted (source position, target position) rows, and their scores from 0 to 1."""
+    def with_all_passes(self) -> Aligner:
+        """Return what makes the links that users get. The engine's own `link` may stop sooner, for other engines."""
+        return self
 
 
 class CountingEngine(WordEngine):

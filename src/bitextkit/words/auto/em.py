@@ -3,6 +3,7 @@
     count_0(i, j) = model1_posterior(i, j)                      (candidates.py)
     c(s, t) = sum of count(i, j) over the cells of words s and t    (M-step)
     count(i, j) = q_source(i, j) * q_target(i, j)                (E-step: agreement.py, with count(i, j) left out of c)
+    w(d) = 0.9 * (n(d) + 25 * overall(d), normalised) + 0.1 * prior(d)   (M-step for a class's jump counts n: ../hmm.py)
 
 After Liang, Taskar and Klein (2006). There are three rounds, or two in a large corpus, and as many of Model 1 before.
 
@@ -39,7 +40,7 @@ from bitextkit.words.hmm import Jumps, no_jump_counts
 from bitextkit.words.training_corpus import TrainingCorpus
 
 _LEAST_POSTERIOR_SUM = 0.01  # A cell whose two posteriors add up to less is dropped.
-_RAREST_KEPT = 0.1
+RAREST_KEPT = 0.1
 _PAIR_BYTES = 200
 _FEWEST_WARM_UP_SHARDS = 2
 _SHARDS_PER_WARM_UP_SHARD = 10
@@ -265,4 +266,4 @@ def train(corpus: TrainingCorpus, start: Counts, large: bool) -> tuple[Counts, L
     counts, was_cut = _summed(start, shards, schedule.rarest_shared)
     if was_cut:
         warn_of_cut(len(counts.linked.counts))
-    return replace(counts, linked=counts.linked.at_least(_RAREST_KEPT).as_float32()), shards[0]
+    return replace(counts, linked=counts.linked.at_least(RAREST_KEPT).as_float32()), shards[0]

@@ -3,8 +3,8 @@
     r_0 = 1
     r_l = (max(c_l(s, t) - held_out, 0) / p_l(s) + a_l * r_(l-1)) / (links_l(t) + a_l)
 
-l runs over the levels of backoff.py, and a is _SMOOTHING. c_l counts the links between the two words' forms, links_l
-all links of a form, and p_l(s) is the form's frequency f_l over the number of all links. After the class level,
+l runs over the levels of backoff.py, and a is 30, 40, 20, 14 and 12. c_l counts the links between the two words' forms,
+links_l all links of a form, and p_l(s) is the form's frequency f_l over the number of all links. After the class level,
 4000 * max(similarity - 0.4, 0)^2 is added for cognates. The target is emitted likewise.
 
 NULL's ratio is 0.4 * (u + 0.001), where u is how often the word stays unlinked. It starts as 0.25, and at the levels of

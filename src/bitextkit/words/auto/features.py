@@ -27,15 +27,15 @@ _LOOSE = 0.6
 _LEAST_ANCHOR = 0.6
 _CELLS_AT_ONCE = 1024  # Their features stay in the processor's cache on their way through the network.
 
-_CELL_NAMES = (
+CELL_NAMES = (
     "source_posterior", "target_posterior", "log_source_ratio", "log_target_ratio", "similarity", "log_count",
     "root_model1_posterior", "log_source_posterior", "log_target_posterior", "distance_from_diagonal",
 )  # fmt: skip
 _WINDOW_REACH = 2
 _WINDOW_STEPS = range(-_WINDOW_REACH, _WINDOW_REACH + 1)
 _WINDOW_NAMES = tuple(f"posterior_at_{down:+}_{right:+}" for down in _WINDOW_STEPS for right in _WINDOW_STEPS)
-_WORD_NAMES = ("log_share", "stem_rarity", "null_ratio", "is_punctuation", "log_length")
-_TOKEN_NAMES = (*_WORD_NAMES, "emitted_sum", "given_sum", "agreed_sum", "best_posterior")
+WORD_NAMES = ("log_share", "stem_rarity", "null_ratio", "is_punctuation", "log_length")
+_TOKEN_NAMES = (*WORD_NAMES, "emitted_sum", "given_sum", "agreed_sum", "best_posterior")
 _ANCHOR_NAMES = ("link_before", "link_after", "best_link")
 _SIDE_NAMES = (
     *(f"{token}_{name}" for token in ("previous", "token", "next") for name in _TOKEN_NAMES),
@@ -43,14 +43,15 @@ _SIDE_NAMES = (
     "is_first",
     "is_last",
 )
-NAMES = (*_CELL_NAMES, *_WINDOW_NAMES, *(f"{side}_{name}" for side in SIDES for name in _SIDE_NAMES))
+NAMES = (*CELL_NAMES, *_WINDOW_NAMES, *(f"{side}_{name}" for side in SIDES for name in _SIDE_NAMES))
+CELL_FEATURES = len(CELL_NAMES)
 
 # Kernels need the layout as plain numbers.
-_WORD_FEATURES = len(_WORD_NAMES)
+_WORD_FEATURES = len(WORD_NAMES)
 _TOKEN_FEATURES = len(_TOKEN_NAMES)
 _SIDE_FEATURES = len(_SIDE_NAMES)
 _WINDOW_WIDTH = len(_WINDOW_STEPS)
-_WINDOW_START = len(_CELL_NAMES)
+_WINDOW_START = CELL_FEATURES
 _SOURCE_START = _WINDOW_START + len(_WINDOW_NAMES)
 _TARGET_START = _SOURCE_START + _SIDE_FEATURES
 _EMITTED_SUM, _GIVEN_SUM, _AGREED_SUM, _BEST_POSTERIOR = range(_WORD_FEATURES, _TOKEN_FEATURES)
@@ -233,7 +234,7 @@ def _describe_cells(
             pair += 1
         top, left = source_offsets[pair], target_offsets[pair]
         bottom, right = source_offsets[pair + 1], target_offsets[pair + 1]
-        cell_features = (  # As in `_CELL_NAMES`.
+        cell_features = (  # As in `CELL_NAMES`.
             evidence[_SOURCE, at],
             evidence[_TARGET, at],
             np.float32(evidence[_SOURCE_RATIO, at] / 4),
@@ -261,7 +262,7 @@ def _describe_cells(
 
 
 def word_features(words: Sequence[str], backoff: BackoffIds, counts: WordCounts) -> Floats:
-    """Return words by the features of `_WORD_NAMES`."""
+    """Return words by the features of `WORD_NAMES`."""
     columns = [
         np.log(counts.shares + np.float32(1e-4)) / 3 + 2,
         1 / np.sqrt(counts.long_stem_frequencies + 1),

@@ -5,7 +5,7 @@
 
 f is a stem's frequency, and the scales are 1 / sqrt(the sum of a row's or column's scores); see candidates.py. In the
 first round every association is 1, and a cell's two scales make 10 / (J + 5). After Brown et al. (1993), but one table
-serves both directions.
+serves both directions. In a cell's score, 0.0001 is added to the association, so that unseen pairs keep a chance.
 
 Counts are gathered stem by stem through an inverted index, so that one row of the table sits in a dense array and the
 full table never exists.

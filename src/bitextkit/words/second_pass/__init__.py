@@ -1,0 +1,1 @@
+"""The second pass of the default word engine, which judges unsure links again."""
