@@ -21,6 +21,9 @@ from networks import fit, save
 import bitextkit as bk
 from bitextkit.filtering.features import pair_features
 from bitextkit.filtering.score import LEAST_LINK, WEIGHTS_FILE
+from bitextkit.results.bitext import as_bitext
+from bitextkit.words.linking import link_words
+from bitextkit.words.tokenized_corpus import tokenize_bitext
 
 CORPORA = """words/kftt-ja-en/train words/helfi-grc-fi/train words/czenali-en-cs/dev corpora/wiki-urd-eng/train
     corpora/talpco-eng-mya/train mining/made-bible-tgl-ceb/seed retrieval/ntrex-fra-eng retrieval/ntrex-zho-eng
@@ -83,13 +86,18 @@ def spoilt(pairs, corpora, share, rng):
     return noisy, np.array([row == pair for row, pair in zip(noisy, pairs, strict=True)])
 
 
+def first_pass_links(model, bitext):
+    """Return the links that `score` sees when it aligns by itself."""
+    return link_words(model.engine, tokenize_bitext(bitext), model.stop_words, LEAST_LINK, None)
+
+
 def corpus_examples(pairs, corpora, rng):
     for size, share in NOISY_CORPORA:
         start = rng.randrange(max(len(pairs) - size, 1))
         noisy, labels = spoilt(pairs[start : start + size], corpora, share, rng)
         bitext = bk.Bitext.from_lines(*zip(*noisy, strict=True))
         model = bk.train_words(bitext)
-        yield pair_features(model.align_all(bitext, threshold=LEAST_LINK), model), labels
+        yield pair_features(first_pass_links(model, bitext), model), labels
         if rng.random() < 0.5:
             yield pair_features(model.align_all(bitext)), labels
         else:
@@ -108,7 +116,7 @@ def batch_examples(pairs, corpora, rng):
             with_neighbours = pairs[start : start + size + 3]
             batch = [rng.choice(words) if words and rng.random() < 0.2 else pair for pair in with_neighbours]
             noisy, labels = spoilt(batch, corpora, 0.35, rng)
-            yield pair_features(model.align_all(noisy[:size], threshold=LEAST_LINK), model), labels[:size]
+            yield pair_features(first_pass_links(model, as_bitext(noisy[:size])), model), labels[:size]
 
 
 def examples(data, stems):
