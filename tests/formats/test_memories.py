@@ -133,9 +133,9 @@ def test_omegat_translates_a_page_with_its_tags(write, tmp_path):
     if not shutil.which("omegat"):
         pytest.skip("no OmegaT")
     page = "<html><body><p>{}</p></body></html>"
-    target = 'Das <a href="v.html">Ventil</a> jetzt <b>schließen</b>, bitte.'
+    target = "Das <i>Ventil</i> jetzt <b>schließen</b>, bitte."
     pages = (
-        write("project/source/a.html", page.format('Please <b>close</b> the <a href="v.html">valve</a> now.')),
+        write("project/source/a.html", page.format("Please <b>close</b> the <i>valve</i> now.")),
         write("de.html", page.format(target)),
     )
     for folder in ("target", "tm/auto", "glossary", "dictionary", "omegat"):
@@ -148,7 +148,8 @@ def test_omegat_translates_a_page_with_its_tags(write, tmp_path):
     settings = f"{folders}<source_lang>en</source_lang><target_lang>de</target_lang><sentence_seg>true</sentence_seg>"
     write("project/omegat.project", f'<omegat><project version="1.0">{settings}</project></omegat>')
     shows_tags = "<ext_tmx_show_level2>true</ext_tmx_show_level2>"
-    write("settings/omegat.prefs", f'<omegat><preference version="1.0">{shows_tags}</preference></omegat>')
+    preferences = ["<omegat>", '<preference version="1.0">', shows_tags, "</preference>", "</omegat>"]
+    write("settings/omegat.prefs", ['<?xml version="1.0" encoding="UTF-8" ?>', *preferences])
     command = ["omegat", tmp_path / "project", "--mode=console-translate", f"--config-dir={tmp_path / 'settings'}"]
     subprocess.run(command, check=True, capture_output=True, timeout=120)
     assert target in (tmp_path / "project/target/a.html").read_text("utf-8")

@@ -170,9 +170,9 @@ def _sentence_fields(sentence: Sentence) -> dict[str, Any]:
         fields["traces"] = sentence.traces
     if sentence.formatting and (codes := sentence.formatted.codes):
         fields["codes"] = list(map(tuple, codes))
-    if any(sentence.unit):
+    if sentence.unit != NO_DETAILS:
         fields["unit"] = sentence.unit.fields()
-    if any(sentence.variant):
+    if sentence.variant != NO_DETAILS:
         fields["variant"] = sentence.variant.fields()
     return fields
 

@@ -25,10 +25,17 @@ def _side_codes(sentences: Sequence[Sentence]) -> str:
     return joined([sentence.formatted for sentence in sentences], side_text(sentences)).stored()
 
 
+def _sentences(review: Review) -> Iterator[Sentence]:
+    for row in review:
+        yield from row.source
+        yield from row.target
+
+
 def _metadata(review: Review) -> dict[str, list[str]]:
     columns = {SCORE_KEY: [GIVEN if row.has_score(review.aligned) else NOT_GIVEN for row in review]}
-    columns |= {key: [_side_codes(row.sides[side]) for row in review] for side, key in enumerate(CODE_KEYS)}
-    if any(any(sentence.unit) or any(sentence.variant) for row in review for side in row.sides for sentence in side):
+    if any(sentence.formatting for sentence in _sentences(review)):
+        columns |= {key: [_side_codes(row.sides[side]) for row in review] for side, key in enumerate(CODE_KEYS)}
+    if any(any(sentence.unit) or any(sentence.variant) for sentence in _sentences(review)):
         for key, side in zip(DETAIL_KEYS, (None, 0, 1), strict=True):
             columns[key] = [row.details(side).stored() for row in review]
     return {key: column for key, column in columns.items() if any(column)}
@@ -77,6 +84,8 @@ def document_of(sentences: Sequence[Sentence], language: str | None) -> Document
         translation=translation if any(translation) else (),
         details=combined(sentence.unit for sentence in sentences),
     )
+    if not any(sentence.formatting for sentence in sentences):
+        return document
     return document.with_formatting([sentence.formatted for sentence in sentences])
 
 

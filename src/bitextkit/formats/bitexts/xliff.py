@@ -7,12 +7,12 @@ from bitextkit.core.errors import counted, warn
 from bitextkit.formats.alignments.beads import score_of
 from bitextkit.formats.inputs import BitextFile
 from bitextkit.formats.io import xml
-from bitextkit.formats.io.xml import Element, child
+from bitextkit.formats.io.xml import Element
 from bitextkit.formats.sides import Languages, choose_sections
 from bitextkit.formats.units.read_codes import read_segment
 from bitextkit.formats.units.unit import Unit, bitext_of_units, units_of
 from bitextkit.formats.units.write_codes import xliff_1_segments, xliff_2_segments
-from bitextkit.formats.units.xliff_details import Described, described, score_note, xliff_1_details, xliff_2_details
+from bitextkit.formats.units.xliff_details import Described, read_details, score_note, xliff_1_details, xliff_2_details
 from bitextkit.results.annotations.details import Details
 from bitextkit.results.bitext import Bitext
 from bitextkit.text.languages import tag_or_none
@@ -52,17 +52,25 @@ def _is_unfinished(unit: Element, target: Element | None) -> bool:
     )
 
 
+def _children(element: Element) -> dict[str, Element]:
+    """Return the first of each name."""
+    return {xml.local_name(part): part for part in reversed(element)}
+
+
 def _segments(unit: Element) -> Iterator[tuple[Element | None, Element | None, bool]]:
     """Yield each segment's source and target, and whether the target is unfinished."""
     if xml.local_name(unit) == "unit":
         for segment in unit.iterchildren("{*}segment"):
-            yield child(segment, "source"), child(segment, "target"), segment.get("state") in _UNTRANSLATED
+            parts = _children(segment)
+            yield parts.get("source"), parts.get("target"), segment.get("state") in _UNTRANSLATED
         return
-    target = child(unit, "target")
+    parts = _children(unit)
+    target = parts.get("target")
     unfinished = _is_unfinished(unit, target)
-    sources, targets = _marked_segments(child(unit, "seg-source")), _marked_segments(target)
-    if not (sources and targets):
-        yield child(unit, "source"), target, unfinished
+    sources = _marked_segments(parts.get("seg-source"))
+    targets = _marked_segments(target) if sources else {}
+    if not targets:
+        yield parts.get("source"), target, unfinished
         return
     drafts = {definition.get("id") for definition in unit.iter("{*}seg") if _is_unfinished_in_trados(definition)}
     for key in sources | targets:
@@ -89,68 +97,89 @@ def _trados_markup(tag: Element) -> dict[str, str]:
     return {tag.get("id"): "".join(tag.itertext()).strip(), **ends}
 
 
-def _original(unit: Element) -> str:
-    """Return the name of the document that the unit's file was made from."""
-    holder = unit.getparent()
+def _original(holder: Element | None) -> str:
+    """Return the name of the document that the file around some units was made from."""
     while holder is not None and xml.local_name(holder) != "file":
         holder = holder.getparent()
     name = "" if holder is None else holder.get("original", "")
     return "" if name == _OUR_FILE else name
 
 
-def _units(element: Element, trados_markup: Mapping[str, str]) -> Iterator[tuple[Unit, bool]]:
-    """Yield a unit for each segment, and whether its target was left out. Several segments get numbered ids."""
-    markup: dict[str, str] = {}
-    remarks = []
-    for part in element.iter("{*}data", "{*}note", "{*}context", "{*}meta"):
-        if part.tag.endswith("data"):
-            markup[part.get("id")] = part.text or ""
-        elif part.getparent() is element or next(part.iterancestors("{*}alt-trans", "{*}match"), None) is None:
-            remarks.append(part)
-    for_translation = _is_for_translation(element)
-    segments = list(_segments(element))
-    unit_id = element.get("id")
-    resource = element.get("resname") or element.get("name")
-    for number, (source_element, target_element, unfinished) in enumerate(segments, 1):
-        source, source_codes = read_segment(source_element, markup or trados_markup)
-        target, target_codes = read_segment(target_element, markup or trados_markup)
-        is_withheld = unfinished or (not for_translation and target == source)
-        is_left_out = is_withheld and bool(target)
-        if is_withheld:
-            target = ""
-            target_codes = ()
-        names = [("tuid", f"{unit_id}-{number}" if len(segments) > 1 else unit_id)] if unit_id else []
-        names += [("resname", resource)] if resource else []
-        score, details, (source_document, target_document) = described(remarks, names, _original(element))
-        unit_details, source_details, target_details = map(Details.stored, details)
-        source_variant = source, source_document, None, source_codes, source_details
-        target_variant = target, target_document, None, target_codes, target_details
-        if for_translation or source.strip() or target.strip():
-            yield (None if is_left_out else score, (source_variant, target_variant), unit_details), is_left_out
+class _UnitReader:
+    def __init__(self) -> None:
+        self.trados_markup: dict[str, str] = {}
+        self.left_out = 0
+        """How many targets were."""
+        self._holder: Element | None = None
+        self._document = ""
+        self._for_translation = True
+
+    def _enter(self, holder: Element) -> None:
+        self._holder = holder
+        self._document = _original(holder)
+        self._for_translation = _is_for_translation(holder)
+
+    def _markup_and_remarks(self, element: Element) -> tuple[Mapping[str, str], list[Element]]:
+        """Return what a unit's codes stand for, and its notes, contexts and metadata, but not its suggestions'."""
+        markup = {}
+        remarks = []
+        for part in element:
+            name = xml.local_name(part)
+            if name == "note":
+                remarks.append(part)
+            elif name in ("notes", "context-group", "metadata"):
+                remarks += part.iter("{*}note", "{*}context", "{*}meta")
+            elif name == "originalData":
+                markup = {data.get("id"): data.text or "" for data in part}
+        return markup or self.trados_markup, remarks
+
+    def units(self, element: Element) -> Iterator[Unit]:
+        """Yield a unit for each segment. Several segments get numbered ids."""
+        if element.getparent() is not self._holder:
+            self._enter(element.getparent())
+        translate = element.get("translate")
+        for_translation = self._for_translation if translate is None else translate != "no"
+        markup, remarks = self._markup_and_remarks(element)
+        segments = list(_segments(element))
+        unit_id = element.get("id")
+        resource = element.get("resname") or element.get("name")
+        for number, (source_element, target_element, unfinished) in enumerate(segments, 1):
+            names = [("tuid", f"{unit_id}-{number}" if len(segments) > 1 else unit_id)] if unit_id else []
+            if resource:
+                names.append(("resname", resource))
+            score, (details, source_details, target_details), documents = read_details(remarks, names, self._document)
+            source, source_codes = read_segment(source_element, markup)
+            target, target_codes = read_segment(target_element, markup)
+            if unfinished or (not for_translation and target == source):
+                self.left_out += bool(target)
+                target = ""
+                target_codes = ()
+                score = None
+            source_variant = source, documents[0], None, source_codes, source_details
+            target_variant = target, documents[1], None, target_codes, target_details
+            if for_translation or source.strip() or target.strip():
+                yield score, (source_variant, target_variant), details
 
 
 def read_xliff(file: BitextFile) -> Iterator[Bitext]:
     """A segment without a finished translation has an empty side."""
     sections: list[tuple[Languages, list[Unit]]] = []
     units: list[Unit] = []
-    trados_markup: dict[str, str] = {}
-    left_out = 0
+    reader = _UnitReader()
     for element in xml.units(file, ("file", "tag", "trans-unit", "unit")):
         name = xml.local_name(element)
         if name == "tag":
-            trados_markup |= _trados_markup(element)
+            reader.trados_markup |= _trados_markup(element)
         elif name == "file" and element.getparent().getparent() is None:
             sections.append((_languages(element), units))
             units = []
         elif name != "file":
-            for unit, is_left_out in _units(element, trados_markup):
-                units.append(unit)
-                left_out += is_left_out
+            units += reader.units(element)
     if units:
         sections.append(((None, None), units))
-    if left_out:
+    if reader.left_out:
         warn(
-            f"{file.label} marks {counted(left_out, 'target')} as unfinished or not for translation. "
+            f"{file.label} marks {counted(reader.left_out, 'target')} as unfinished or not for translation. "
             "They were left out, so those pairs have an empty side."
         )
     chosen, languages = choose_sections(sections, file.languages, file.label)

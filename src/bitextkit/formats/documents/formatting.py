@@ -47,7 +47,7 @@ class ParagraphBuilder:
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
-        self._codes: list[InlineCode] = []
+        self.codes: list[InlineCode] = []
         """Their offsets count pieces."""
         self._open: Spans = ()
 
@@ -56,8 +56,8 @@ class ParagraphBuilder:
         kept = self._open[:staying]
         opened = tuple(span for span in spans if span not in kept)
         offset = len(self.pieces)
-        self._codes += [InlineCode(offset, END, span.kind, span.closing) for span in reversed(self._open[staying:])]
-        self._codes += [InlineCode(offset, START, span.kind, span.opening) for span in opened]
+        self.codes += [InlineCode(offset, END, span.kind, span.closing) for span in reversed(self._open[staying:])]
+        self.codes += [InlineCode(offset, START, span.kind, span.opening) for span in opened]
         self._open = kept + opened
 
     def add_text(self, text: str, spans: Spans) -> None:
@@ -67,21 +67,21 @@ class ParagraphBuilder:
 
     def add_placeholder(self, kind: str, markup: str, spans: Spans) -> None:
         self._switch_to(spans)
-        self._codes.append(InlineCode(len(self.pieces), PLACEHOLDER, kind, markup))
+        self.codes.append(InlineCode(len(self.pieces), PLACEHOLDER, kind, markup))
 
     def add_line_break(self, spans: Spans) -> None:
         self._switch_to(tuple(span for span in self._open if span in spans))
-        self._codes.append(InlineCode(len(self.pieces), BREAK, "lb", "<br/>"))
+        self.codes.append(InlineCode(len(self.pieces), BREAK, "lb", "<br/>"))
         self.pieces.append(LINE_BREAK)
 
     def finish(self) -> Formatted:
         """Return the paragraph, and begin the next."""
         codes: Sequence[InlineCode] = ()
-        if self._codes:
+        if self.codes:
             self._switch_to(())
             offsets = list(accumulate(map(len, self.pieces), initial=0))
-            codes = [code.at(offsets[code.offset]) for code in self._codes]
-            self._codes.clear()
+            codes = [code.at(offsets[code.offset]) for code in self.codes]
+            self.codes.clear()
         text = "".join(self.pieces)
         self.pieces.clear()
         return Formatted(text, codes)

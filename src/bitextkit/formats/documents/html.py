@@ -65,10 +65,8 @@ class _Collector:
         return self._visibility.hides(tag, attributes)
 
     def _end_block(self, tag: str) -> None:
-        if tag in _BLOCKS:
-            block = self._block.finish()
-            if block.text:
-                self.blocks.append(block)
+        if tag in _BLOCKS and (self._block.pieces or self._block.codes):
+            self.blocks.append(self._block.finish())
 
     def _start_span(self, tag: str, attributes: dict[str, str]) -> None:
         self._outer_spans.append(self._spans)

@@ -1,12 +1,12 @@
 """A unit's details in XLIFF, which has no fields for most: 1.2 gets groups of contexts, and 2 its metadata module."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from bitextkit.formats.io.xml import Element, escaped
 from bitextkit.formats.units.unit import given_score
-from bitextkit.results.annotations.details import DOCUMENT_PROPERTY, NO_DETAILS, Details, Pairs
+from bitextkit.results.annotations.details import DOCUMENT_PROPERTY, Details, Pairs
 
 _SCORE = "score "
 _SIDES = ("source", "target")
@@ -89,12 +89,29 @@ def _entry(element: Element) -> tuple[str, str, str]:
     return group, unquote(name.removeprefix("x-:")) if element.get("context-type") else name, element.text or ""
 
 
-def described(elements: Iterable[Element], attributes: Pairs, document: str) -> Described:
-    """Sort a unit's notes, contexts and metadata. `attributes` and `document` hold unless those say otherwise."""
+def _score_in(remark: Element) -> float | None:
+    text = remark.text or ""
+    return given_score(text.removeprefix(_SCORE)) if text.startswith(_SCORE) and remark.tag.endswith("note") else None
+
+
+def read_details(
+    remarks: Sequence[Element], attributes: Pairs, document: str
+) -> tuple[float | None, Sequence[str], Sequence[str]]:
+    """Return what `Described` holds, with the details in their stored form.
+
+    The `remarks` are a unit's notes, contexts and metadata. `attributes` and `document` hold unless they say otherwise.
+    """
     score = None
+    others = []
+    for remark in remarks:
+        if score is None and (score := _score_in(remark)) is not None:
+            continue
+        others.append(remark)
+    if not others:
+        return score, (Details(attributes).stored(), "", ""), (document, document)
     entries: dict[str, list[tuple[str, str]]] = {}
     documents = {"unit-properties": document}
-    for element in elements:
+    for element in others:
         text = element.text or ""
         if not element.tag.endswith("note"):
             group, name, value = _entry(element)
@@ -102,19 +119,11 @@ def described(elements: Iterable[Element], attributes: Pairs, document: str) -> 
                 documents[group] = value
             else:
                 entries.setdefault(group, []).append((name, value))
-        elif (
-            score is None and text.startswith(_SCORE) and (number := given_score(text.removeprefix(_SCORE))) is not None
-        ):
-            score = number
         else:
             side = element.get("annotates") or element.get("appliesTo")
             author = element.get("from") or element.get("category", "")
             entries.setdefault(f"{side if side in _SIDES else 'unit'}-notes", []).append((author, text))
     names = [documents.get(f"{side}-properties", documents["unit-properties"]) for side in _SIDES]
-    if not entries:
-        return Described(
-            score, [Details(tuple(attributes)) if attributes else NO_DETAILS, NO_DETAILS, NO_DETAILS], names
-        )
     entries["unit-attributes"] = list(dict([*attributes, *entries.get("unit-attributes", ())]).items())
     details = [Details(*(tuple(entries.get(f"{owner}-{part}", ())) for part in Details._fields)) for owner in _OWNERS]
-    return Described(score, details, names)
+    return score, list(map(Details.stored, details)), names
