@@ -39,6 +39,8 @@ SUITES = {
     "words": word_suites.accuracy,
     "word-speed": word_suites.speed,
     "word-scores": word_suites.calibration,
+    "word-gold": word_suites.gold,
+    "word-supervised": word_suites.supervised,
     "word-reuse": word_suites.reuse,
     "word-classics": word_suites.classics,
     "word-classics-speed": word_suites.classics_speed,

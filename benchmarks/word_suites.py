@@ -15,6 +15,10 @@ from bitextkit.words.classic.symmetrize import symmetrize
 
 JOINS = ("intersection", "grow-diag-final-and")
 CLASSICS = ("ibm1", "ibm2", "ibm3", "hmm", "fast-align")
+GOLD_SETS = ("wpt-ro-en", "xlwa-en-bg", "xlwa-en-es", "xlwa-en-et", "xlwa-en-hu")
+GOLD_PAIRS = (0, 20, 50, 100)
+# The AER of OmniAlign and of fine-tuned awesome-align, as their READMEs give it.
+PUBLISHED = {"hansards-en-fr": (2.7, 4.1), "kftt-ja-en": (29.6, 37.4), "wpt-ro-en": (16.7, 20.7)}
 
 
 class WordSet:
@@ -214,3 +218,51 @@ def reuse(options):
             yield "Looking up and storing one more pair, median", _milliseconds(memory.align, links[1:])
 
     table("Words: large input, saved models and the memory", ["Job", "Result"], rows())
+
+
+class GoldSet:
+    """A set's model, which has read all its text, to be taught with the first pairs of its dev split."""
+
+    def __init__(self, folder, scratch):
+        self._folder = folder
+        self._scratch = scratch
+        self._data = WordSet(folder, scratch)
+        self._model = bk.train_words(bk.Bitext.from_lines(*self._data.lines, tokenized=True))
+        self.dev_pairs = len(read_lines(folder / "dev.gold"))
+
+    def _split(self, name, pairs=None):
+        return bk.Bitext.from_lines(
+            *(read_lines(self._folder / f"{name}.{side}")[:pairs] for side in ("src", "tgt")), tokenized=True
+        )
+
+    def aer(self, gold_pairs, encoder):
+        model = self._model.with_encoder(encoder)
+        if gold_pairs:
+            links = write_lines(self._scratch / "gold", read_lines(self._folder / "dev.gold")[:gold_pairs])
+            model = model.with_gold((self._split("dev", gold_pairs), links))
+        links = model.align_all(self._split("test"))
+        return 100 * bk.evaluate_words(links, self._data.gold, gold_base=0, gold_swapped=False)["aer"]
+
+
+def gold(options):
+    labse = bk.Encoder("labse")
+
+    def rows():
+        for name in GOLD_SETS:
+            data = GoldSet(options.data / "words" / name, options.scratch)
+            yield name, *(data.aer(pairs, encoder) for encoder in (None, labse) for pairs in GOLD_PAIRS)
+
+    headings = [f"{prefix}{pairs}" for prefix in ("", "LaBSE, ") for pairs in GOLD_PAIRS]
+    table("Words: test AER after so many gold pairs", ["Set", *headings], with_mean(rows()))
+
+
+def supervised(options):
+    labse = bk.Encoder("labse")
+
+    def rows():
+        for name, published in PUBLISHED.items():
+            data = GoldSet(options.data / "words" / name, options.scratch)
+            yield name, data.dev_pairs, f"{data.aer(data.dev_pairs, labse):.1f}", *published
+
+    headings = ["Set", "Gold pairs", "bitextkit with LaBSE", "OmniAlign", "awesome-align, fine-tuned"]
+    table("Words: test AER beside published figures", headings, rows())

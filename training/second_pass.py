@@ -5,7 +5,8 @@
 
 It starts from nothing but the first pass, so run it again whenever that changes. The folder LINKS keeps the links that
 LaBSE helps to make in NTREX (teacher_links.py); empty it then too. Each file of weights also gets the commit, the data
-and the features' names. With `-o FOLDER` the package is left alone.
+and the features' names. With `-o FOLDER` the package is left alone. What a saved model learnt from gold rests on these
+networks' inputs, so new networks need a new version of the model file, under which that is fitted again.
 
 The networks learn to give those links without an encoder, in corpora of several sizes and in both directions. An eighth
 of each batch comes from the dev splits of three openly licensed gold sets (see NOTICE).

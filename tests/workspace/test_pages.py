@@ -180,6 +180,9 @@ def test_the_main_path_in_firefox(server, examples, tmp_path):
         merged = job.review()[0]
         window.click("#realign")
         eventually(lambda: "again" in window.text("#message") and window.text("#saved") == "Saved")
+        window.press("k")
+        window.click("#relink")
+        eventually(lambda: "Learnt" in window.text("#message") and window.text("#saved") == "Saved")
 
         server.stop()
         server.start()

@@ -17,11 +17,12 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from browsers import eventually
+from made_up import sentence_pairs
 from translate.storage.tbx import tbxfile
 from translate.storage.tmx import tmxfile
 
 import bitextkit as bk
-from bitextkit.formats.alignments.review_json import review_lines
+from bitextkit.formats.alignments.review_json import parse_review, review_lines
 from bitextkit.workspace.aligning import NamedModel
 from bitextkit.workspace.folder import Workspace
 from bitextkit.workspace.messages import for_screen
@@ -336,3 +337,22 @@ def test_a_correction_whose_text_is_gone_is_said_to_stay_behind(client, clinic):
     client.post(f"jobs/{offer['id']}/offer", {"carry-over": "on"})
     entry = client.settled(offer["id"])
     assert entry["confirmed"] == 1 and entry["warnings"][-1].endswith("They stay in the earlier job.")
+
+
+def test_the_other_rows_are_linked_as_the_checked_ones_are(tmp_path):
+    client = Client(tmp_path)
+    pairs = [(f"zu {source}", target) for source, target in sentence_pairs(200)]
+    wanted = [[(0, 0, True), *((j + 1, j, True) for j in range(len(target.split())))] for _, target in pairs]
+    review = bk.review(pairs)
+    job = client.service.add_review(review, "one")
+
+    def relink(rows):
+        return client.post(f"jobs/{job.id}/relink", "\n".join(review_lines(replace(review, rows=rows))))
+
+    assert "checked word links" in relink(review.rows).json["error"]
+    rows = [row._replace(links=links, links_checked=True) for row, links in zip(review, wanted[:15], strict=False)]
+    rows += [review[15]._replace(links=[(3, 0, False)], recheck=True), *review.rows[16:]]
+    relinked = parse_review(relink(rows).text.split("\n"), "answer")
+    assert [list(row.links) for row in relinked.rows[:16]] == [row.links for row in rows[:16]]
+    assert sum((0, 0, True) in row.links for row in rows[16:]) < 90
+    assert sum((0, 0, True) in row.links for row in relinked.rows[16:]) > 170

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import starmap
 
 import numpy as np
 
@@ -54,6 +55,39 @@ def embedded_blocks(
         yield block, vectors
 
 
+class AlignableText:
+    """A text as engines see it: without its stop words, and empty where one side then is."""
+
+    def __init__(self, sides: Tokenized, stop_words: Collection[str]) -> None:
+        self._sides = sides
+        self._stop_words = stop_words
+        texts = alignable(sides, stop_words)
+        source, target = (text for text, _ in texts)
+        self.words = source.words, target.words
+        self.ids = Block(source.ids, target.ids)
+        self._positions = [
+            _original_positions(text.ids, places, side.ids)
+            for (text, places), side in zip(texts, sides, strict=True)
+            if places is not None
+        ]
+
+    def blocks(self, embedder: Embedder | None) -> list[Block]:
+        return cut_blocks(*self.ids, TOKENS_AT_ONCE) if embedder else cut_blocks(*self.ids)
+
+    def with_vectors(
+        self, blocks: Sequence[Block], embedder: Embedder | None
+    ) -> Iterator[tuple[Block, EmbeddedPairs | None]]:
+        if embedder is None:
+            return ((block, None) for block in blocks)
+        return embedded_blocks(blocks, self._sides, embedder, self._stop_words, self._positions)
+
+    def in_all_tokens(self, cells: Ragged) -> Ragged:
+        """Change each pair's positions, in place, to those that count the stop words too."""
+        for side, original in enumerate(self._positions):
+            cells.values[:, side] = original.values[original.offsets[cells.rows] + cells.values[:, side]]
+        return cells
+
+
 class BlockAligner(Aligner):
     """It sees blocks of word numbers, with no stop words and no pair that has just one side empty."""
 
@@ -64,34 +98,23 @@ class BlockAligner(Aligner):
     def link(
         self, sides: Tokenized, stop_words: Collection[str], threshold: float, embedder: Embedder | None
     ) -> tuple[Ragged, Floats]:
-        texts = alignable(sides, stop_words)
-        source, target = (text for text, _ in texts)
-        positions = [
-            _original_positions(text.ids, places, side.ids)
-            for (text, places), side in zip(texts, sides, strict=True)
-            if places is not None
-        ]
-        linker = self.linker((source.words, target.words))
+        text = AlignableText(sides, stop_words)
+        linker = self.linker(text.words)
 
-        def link_block(block: Block, *vectors: EmbeddedPairs) -> tuple[Ragged, Floats]:
+        def link_block(block: Block, *vectors: EmbeddedPairs | None) -> tuple[Ragged, Floats]:
             cells, scores = linker(block, *vectors)
             scores = rounded(scores)
             kept = np.flatnonzero(scores >= threshold)
             return positions_by_pair(block, cells.take(kept)), scores.take(kept)
 
+        blocks = text.blocks(embedder)
         results: Iterator[tuple[Ragged, Floats]]
         if embedder:  # The encoder uses all threads on one block.
-            blocks = cut_blocks(source.ids, target.ids, TOKENS_AT_ONCE)
-            embedded = embedded_blocks(blocks, sides, embedder, stop_words, positions)
-            results = (link_block(block, vectors) for block, vectors in embedded)
+            results = starmap(link_block, text.with_vectors(blocks, embedder))
         else:
-            blocks = cut_blocks(source.ids, target.ids)
             results = parallel_map(link_block, blocks)
         cells_by_block, scores_by_block = zip(*track(results, "Aligning words", len(blocks)), strict=True)
-        cells = Ragged.join(cells_by_block)
-        for side, original in enumerate(positions):
-            cells.values[:, side] = original.values[original.offsets[cells.rows] + cells.values[:, side]]
-        return cells, np.concatenate(scores_by_block)
+        return text.in_all_tokens(Ragged.join(cells_by_block)), np.concatenate(scores_by_block)
 
 
 class BlockEngine(BlockAligner, WordEngine):

@@ -21,7 +21,7 @@ from bitextkit.words.direction import profile_of, sampled_tokens, telling_words,
 from bitextkit.words.embedding import Embedder
 from bitextkit.words.linking import link_words
 from bitextkit.words.methods import WORD_METHODS, Auto, Classic, WordMethod, word_method
-from bitextkit.words.protocol import Aligner, CountingEngine, TrainingData, VectorsLike, WordEngine
+from bitextkit.words.protocol import Aligner, CountingEngine, GoldLike, TrainingData, VectorsLike, WordEngine
 from bitextkit.words.tokenized_corpus import (
     Shard,
     Tokenized,
@@ -37,7 +37,8 @@ from bitextkit.words.tokenized_corpus import (
 
 _FILE_KIND = "word model"
 _FILE_VERSION = 2
-_VERSION_WITH_JOINED_ELISIONS = 1  # The two differ in nothing else.
+_VERSION_WITH_JOINED_ELISIONS = 1
+_FEWEST_TO_REFUSE = 5
 _ROUNDING_ERROR = 1e-3  # A count that is a difference may lie this far under 0.
 
 
@@ -158,6 +159,38 @@ class WordModel:
             engine = earlier.fit(self.method, data, earlier)
         return replace(self, engine=engine)
 
+    def with_gold(self, gold: GoldLike, *, encoding: str | None = None, threads: int | None = None) -> WordModel:
+        """Return a model that links as these checked pairs do, and as any that it was given before.
+
+        The `gold` is a review or its file, of which the checked rows count; `Links`; or a tuple of a bitext and its
+        file of links. The model keeps those pairs, and gives them their gold links.
+        """
+        from bitextkit.words.second_pass.engine import TwoPassEngine  # Other methods need not load it.
+        from bitextkit.words.second_pass.gold import Gold, read_gold, warn_of_pairs
+
+        if not isinstance(self.engine, TwoPassEngine):
+            raise _no_use_for_gold(self.method)
+        pairs, name, came_tokenized = read_gold(gold, encoding)
+        if not came_tokenized and not self.tokenized:
+            pairs = [pair.in_counting(self.joins_elisions) for pair in pairs]
+        checked = Gold(pairs)
+        if profile_of(self.engine).is_reversed(*(telling_words(side, self.stop_words) for side in checked.sides)):
+            checked = checked.turned_round()
+        engine = self.engine
+        with use_threads(threads):
+            new_pairs = engine.untrained_pairs(checked.sides, self.stop_words)
+            if len(new_pairs):
+                text = Bitext.from_lines(*(side.sentences for side in checked.sides), tokenized=True)
+                engine = engine.fit(Auto(), TrainingData([text.select(new_pairs)], (), self.stop_words), engine)
+            engine, doubtful = engine.taught(checked, self.stop_words, self.embedder)
+        if 2 * sum(pair.line > 0 for pair in doubtful) > max(len(pairs), _FEWEST_TO_REFUSE):
+            raise BitextkitError(
+                f"Most pairs of {name} contradict the links that are plain from the text. Check that the lines match, "
+                "and that links count from 0, source first."
+            )
+        warn_of_pairs(name, doubtful, "the links look shifted, so nothing is learnt from them for other pairs.")
+        return replace(self, engine=engine)
+
     def symmetrized(self, how: str) -> WordModel:
         """Return this classic model with another way of joining its two directions."""
         if not isinstance(self.method, Classic):
@@ -184,8 +217,12 @@ class WordModel:
             "stop_words": sorted(self.stop_words),
             "tokenized": self.tokenized,
         }
-        version = _VERSION_WITH_JOINED_ELISIONS if self.joins_elisions else _FILE_VERSION
-        write_archive(path, _FILE_KIND, version, header, self.counted.stored())
+        arrays = self.counted.stored()
+        has_gold = "gold_links" in arrays
+        version = _VERSION_WITH_JOINED_ELISIONS if self.joins_elisions and not has_gold else _FILE_VERSION
+        if self.joins_elisions and has_gold:
+            header["joins_elisions"] = True
+        write_archive(path, _FILE_KIND, version, header, arrays)
 
 
 class _Turner:
@@ -233,6 +270,10 @@ def _no_use_for_encoder(method: WordMethod) -> BitextkitError:
     )
 
 
+def _no_use_for_gold(method: WordMethod) -> BitextkitError:
+    return BitextkitError(f"The method {method.name} learns nothing from gold links. Use the default method for that.")
+
+
 def load_model(path: PathLike) -> WordModel:
     """Load a saved word model. It aligns exactly as it did before it was saved, but holds no encoder."""
     with read_archive(path, _FILE_KIND, _FILE_VERSION) as (header, arrays):
@@ -242,7 +283,7 @@ def load_model(path: PathLike) -> WordModel:
                 raise ValueError(f"{name} holds numbers that are no counts")
         method = WORD_METHODS[header["method"]](**header["settings"])
         engine = method.engine_class().restore(method, arrays)
-        joins_elisions = header["version"] == _VERSION_WITH_JOINED_ELISIONS
+        joins_elisions = header["version"] == _VERSION_WITH_JOINED_ELISIONS or "joins_elisions" in header
         return WordModel(method, engine, frozenset(header["stop_words"]), header["tokenized"], None, joins_elisions)
 
 
@@ -257,6 +298,7 @@ def train_words(
     method: str | WordMethod = "auto",
     parallel: BitextLike | None = None,
     dictionary: Dictionary = (),
+    gold: GoldLike | None = None,
     stop_words: Iterable[str] = (),
     encoder: EncoderLike | None = None,
     encoder_sample: int | None = None,
@@ -265,6 +307,7 @@ def train_words(
 ) -> WordModel:
     """Learn a word model from sentence pairs, and from any more `parallel` text and word pairs.
 
+    `gold` holds checked links, as for `WordModel.with_gold`.
     `stop_words` are never linked, on either side. An `encoder` helps with every pair that the model aligns;
     with `encoder_sample`, the model learns from that many of the pairs and then aligns without it. The
     similarity methods need an `encoder` or static `vectors`: one for each side, or "train".
@@ -278,11 +321,15 @@ def train_words(
         raise BitextkitError(f"Static vectors are for the methods argmax, itermax and match, not for {method.name}.")
     if encoder is not None and "encoder" not in method.takes:
         raise _no_use_for_encoder(method)
+    if gold is not None and not isinstance(method, Auto):
+        raise _no_use_for_gold(method)
     with use_threads(threads):
         loaded = None if encoder is None else as_encoder(encoder)
         data = TrainingData(corpora, dictionary, stop_keys, loaded, encoder_sample, vectors)
         model = WordModel(method, method.engine_class().fit(method, data), stop_keys, corpora[0].tokenized)
-    return model.with_encoder(loaded) if isinstance(method, Auto) and not encoder_sample else model
+    if isinstance(method, Auto) and not encoder_sample:
+        model = model.with_encoder(loaded)
+    return model if gold is None else model.with_gold(gold, threads=threads)
 
 
 def links_for(

@@ -9,7 +9,9 @@ from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 from bitextkit.core.arrays import Array, Floats, Ragged
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
-from bitextkit.results.bitext import Bitext
+from bitextkit.results.bitext import Bitext, BitextLike
+from bitextkit.results.links import Links
+from bitextkit.results.review import Review
 from bitextkit.text.dictionary import Dictionary, check_dictionary
 from bitextkit.text.vocabulary import positions
 from bitextkit.vectors.protocol import Encodes
@@ -20,6 +22,7 @@ from bitextkit.words.embedding import Embedder
 from bitextkit.words.tokenized_corpus import Tokenized, shards_in_tokens
 from bitextkit.words.training_corpus import TrainingCorpus, number_corpus, number_dictionary
 
+GoldLike = PathLike | Review | Links | tuple[BitextLike, PathLike]
 VectorsLike = Sequence[WordVectors | PathLike] | Literal["train"]
 Vocabularies = tuple[Sequence[str], Sequence[str]]
 

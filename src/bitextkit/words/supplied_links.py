@@ -27,7 +27,7 @@ def misfit(i: int, j: int, height: int, width: int) -> str:
     )
 
 
-def _read_file(path: PathLike, pairs: int, encoding: str | None) -> LinkFile:
+def read_file_for(path: PathLike, pairs: int, encoding: str | None) -> LinkFile:
     """Like `read_link_file`, for a corpus of so many pairs."""
     file = read_link_file(path, encoding, pairs)
     if len(file.lines) != pairs:
@@ -91,7 +91,7 @@ def read_links(path: PathLike, bitext: BitextLike, *, encoding: str | None = Non
     """Read the links of a bitext, a line of `source-target` positions for each pair."""
     bitext = as_bitext(bitext)
     shards = shards_of(bitext)
-    file = _read_file(path, len(bitext), encoding)
+    file = read_file_for(path, len(bitext), encoding)
     runs = [(shard, _section(file, shard)) for shard in shards]
     is_in_doubt = file.pair_keys is None and not bitext.tokenized
     parts = list(map_shards(partial(_read_shard, label(path), is_in_doubt), runs, "Reading links"))

@@ -63,6 +63,7 @@ class _Routes:
             ("POST", "jobs/<job_id>/rows", self.save_rows),
             ("POST", "jobs/<job_id>/copy", self.save_copy),
             ("POST", "jobs/<job_id>/realign", self.realign),
+            ("POST", "jobs/<job_id>/relink", self.relink),
             ("POST", "jobs/<job_id>/offer", self.answer_offer),
             ("POST", "jobs/<job_id>/edit", self.edit),
             ("POST", "jobs/<job_id>/remove", self.remove),
@@ -147,6 +148,9 @@ class _Routes:
 
     def realign(self, job_id: str) -> Any:
         return self._flask.Response(self._service.realign(self._job(job_id), self._text()), mimetype="text/plain")
+
+    def relink(self, job_id: str) -> Any:
+        return self._flask.Response(self._service.relink(self._job(job_id), self._text()), mimetype="text/plain")
 
     def answer_offer(self, job_id: str) -> Answer:
         self._service.answer_offer(self._job(job_id), "carry-over" in self._request.form)

@@ -19,7 +19,7 @@ from bitextkit.runs.corrections import shard_with_checked
 from bitextkit.text.languages import language_tag
 from bitextkit.text.zawgyi import in_unicode
 from bitextkit.views.review.page import check_size, html_lines, review
-from bitextkit.views.review.rows import checked_links, learn_from
+from bitextkit.views.review.rows import checked_links, learn_from, with_links
 from bitextkit.words.memory.memory import AlignmentMemory
 from bitextkit.words.model import WordModel, load_model, train_words
 from bitextkit.workspace.aligning import LEARNT, JobQueue, NamedModel
@@ -210,6 +210,18 @@ class ReviewService:
                 with AlignmentMemory(self._store) as memory:
                     memory.correct(checked_links(rows))
             return "\n".join(review_lines(review(rows, model=_model_of(job), realign=True)))
+
+    def relink(self, job: Job, review_text: str) -> str:
+        """Learn from the checked rows, and link the words of all others again."""
+        rows = with_tokens(_parsed(review_text))
+        if not len(rows.checked):
+            raise BitextkitError("No row has checked word links yet. Correct some in the matrix, or press K on a row.")
+        with collecting_warnings():
+            model = _model_of(job) or learn_from(rows)
+            if model is None:
+                raise BitextkitError("No row has words on both sides, so there is nothing to learn from.")
+            # The job's own model stays as it was, so that a check that is undone leaves no trace.
+            return "\n".join(review_lines(with_links(rows, model.with_gold(rows), anew=True)))
 
     def export(self, job: Job, path: Path) -> None:
         """Write the pairs that are good or mended, in the format that the name says."""

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace, _ArgumentGroup
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
 from itertools import chain, islice
-from typing import Any, get_args, get_type_hints
+from typing import TYPE_CHECKING, Any, get_args, get_type_hints
 
 import bitextkit as bk
 from bitextkit.cli.options.common import (
@@ -21,6 +21,9 @@ from bitextkit.cli.options.common import (
 from bitextkit.cli.options.paths import InputPath, OutputPath, UpdatedPath
 from bitextkit.core.errors import BitextkitError, check_probability, warn
 from bitextkit.words.methods import WORD_METHODS, Anymalign, Auto, WordMethod
+
+if TYPE_CHECKING:
+    from bitextkit.words.protocol import GoldLike
 
 _TRAINING_OPTIONS = ("stop_words", "encoder_sample", "vectors", "train_vectors")
 _MANY_PAIRS = 20_000
@@ -84,6 +87,16 @@ def add_links(parser: ArgumentParser) -> None:
     parser.add_argument("--links", type=InputPath, metavar="FILE", help="use these links instead of aligning")
 
 
+def add_gold(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--gold",
+        type=InputPath,
+        nargs="+",
+        metavar="FILE",
+        help="learn from checked links: a review file, or SRC TGT LINKS",
+    )
+
+
 def add_word_options(parser: ArgumentParser, more_methods: Sequence[str] = ()) -> None:
     parser.add_argument(
         "--threshold", type=float, metavar="P", help="keep the links that score at least P (words: 0.4)"
@@ -98,6 +111,7 @@ def add_model_options(parser: ArgumentParser, more_methods: Sequence[str] = ()) 
     methods = [*WORD_METHODS, *more_methods]
     parser.add_argument("--method", choices=methods, metavar="NAME", help=f"{', '.join(methods)} (default: auto)")
     add_evidence(parser)
+    add_gold(parser)
     parser.add_argument(
         "--stop-words", type=InputPath, metavar="FILE", help="words to leave unlinked; positions still count them"
     )
@@ -106,7 +120,7 @@ def add_model_options(parser: ArgumentParser, more_methods: Sequence[str] = ()) 
         "--model",
         type=InputPath,
         metavar="FILE",
-        help="use a saved model; it learns only from --parallel and --dictionary",
+        help="use a saved model; it learns only from the evidence that you add",
     )
     encoder = parser.add_argument_group("an encoder, as more evidence")
     add_encoder(encoder)
@@ -157,6 +171,17 @@ def _trained_model(arguments: Namespace, bitext: bk.Bitext, evidence: dict[str, 
     )
 
 
+def given_gold(arguments: Namespace, tokenized: bool) -> GoldLike | None:
+    if not arguments.gold:
+        return None
+    *texts, links = map(str, arguments.gold)
+    if not texts:
+        return links
+    if len(texts) > 2:
+        raise BitextkitError("--gold takes a review file, or SRC TGT LINKS. Put it after the corpus.")
+    return bk.read_bitext(*texts, tokenized=tokenized, encoding=arguments.encoding), links
+
+
 def check_model_outputs(arguments: Namespace) -> None:
     """Fail now if the model could not be saved later, or the memory not be opened."""
     from bitextkit.words.protocol import CountingEngine
@@ -169,6 +194,9 @@ def check_model_outputs(arguments: Namespace) -> None:
 
 def word_model(arguments: Namespace, bitext: bk.Bitext | None, evidence: dict[str, Any]) -> bk.WordModel:
     """Load the --model and teach it the `evidence`, or train one on the bitext; then save it, if that is asked."""
+    gold = given_gold(arguments, arguments.tokenized)
+    if gold and arguments.method not in (None, Auto.name):
+        raise BitextkitError(f"The method {arguments.method} learns nothing from gold links. Leave out --gold.")
     if arguments.model or bitext is None:
         model = _saved_model(arguments)
         if evidence["dictionary"] and not evidence["parallel"] and bitext is not None:
@@ -177,6 +205,8 @@ def word_model(arguments: Namespace, bitext: bk.Bitext | None, evidence: dict[st
             model = model.learn(evidence["parallel"] or [], dictionary=evidence["dictionary"])
     else:
         model = _trained_model(arguments, bitext, evidence)
+    if gold:
+        model = model.with_gold(gold, encoding=arguments.encoding)
     if arguments.save_model:
         model.save(arguments.save_model)
         if model.embedder:

@@ -37,8 +37,8 @@ def learn_from(review: Review) -> WordModel | None:
     return train_words(_tokenized(rows)) if rows else None
 
 
-def _needs_links(row: Row) -> bool:
-    outdated = not row.links or row.score is None or row.edited
+def _needs_links(row: Row, anew: bool) -> bool:
+    outdated = anew or not row.links or row.score is None or row.edited
     return outdated and not row.has_checked_links and _can_link(row)
 
 
@@ -64,10 +64,10 @@ def links_for_row(row: Row, links: Links, pair: int) -> _RowLinks:
     return recounted(cells, (links.source.pieces(pair), links.target.pieces(pair)), words) or cells
 
 
-def with_links(review: Review, model: WordModel | None) -> Review:
-    """Link the words of the rows that have no links or were changed, unless a person has checked them."""
+def with_links(review: Review, model: WordModel | None, anew: bool = False) -> Review:
+    """Link the words of the rows that have no links or were changed, or of all `anew`, unless they were checked."""
     rows = list(review.rows)
-    due = [number for number, row in enumerate(rows) if _needs_links(row)]
+    due = [number for number, row in enumerate(rows) if _needs_links(row, anew)]
     if due:
         model = model or learn_from(review)
     if due and model:

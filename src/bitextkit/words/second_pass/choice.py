@@ -34,13 +34,15 @@ MOST_UNSURE_CELLS = Choice(lowest_unsure=0.14, highest_unsure=0.8, most_taken=0.
 UNSURE_CELLS = Choice(lowest_unsure=0.1, highest_unsure=0.9, most_taken=1.0)
 """For a corpus so small that starting the program takes most of the time."""
 POSSIBLE_CELLS = Choice(lowest_unsure=_LEAST_CHANCE, highest_unsure=1.0, most_taken=1.4)
-"""All that a user's conventions could turn. The network is trained on these."""
+"""The network is trained on these."""
+CORRECTABLE_CELLS = POSSIBLE_CELLS._replace(most_taken=2.3)
+"""All that a user's conventions could turn."""
 
 
 @kernel
 def _mark_cells(
     row_starts: Ints, first_targets: Ints, probabilities: Floats, starts: Ints, stops: Ints, source_links: Floats,
-    target_starts: Ints, target_stops: Ints, target_links: Floats, choice: tuple[float, float, float], marks: Ints,
+    target_starts: Ints, target_stops: Ints, target_links: Floats, choice: tuple[float, ...], marks: Ints,
     out: Ints,
 ) -> int:  # fmt: skip
     """Fill the three rows of `out` with source token, target token and first-pass row, and return their length."""
@@ -60,7 +62,7 @@ def _mark_cells(
                             left = min(left, j)
                             right = max(right, j + 1)
         for row in range(row_starts[i], row_starts[i + 1]):
-            j = np.int64(first_targets[row])
+            j = int(np.int64(first_targets[row]))
             probability = probabilities[row]
             has_room = source_links[i] + target_links[j] - 2 * probability < most_taken
             is_open = probability > lowest_unsure or marks[j] == NOWHERE or (has_room and probability > _LEAST_CHANCE)

@@ -9,7 +9,8 @@ would gain little there. The recipe is our own.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -18,17 +19,23 @@ import numpy as np
 
 from bitextkit.core.arrays import Array, Ints, offsets_of
 from bitextkit.core.threads import parallel_map
-from bitextkit.text.vocabulary import look_up, positions
+from bitextkit.text.vocabulary import encode, look_up, positions
 from bitextkit.words.auto.em import RAREST_KEPT, Counts
 from bitextkit.words.auto.engine import LARGE_CORPUS_TOKENS, AutoEngine, FirstLinks
+from bitextkit.words.auto.training_hashes import recognized, word_hashes
 from bitextkit.words.blocks import SIDES, Block, Cells, cut_blocks
 from bitextkit.words.counts import WordPairs
+from bitextkit.words.embedding import Embedder
+from bitextkit.words.linking import AlignableText
 from bitextkit.words.methods import Auto
 from bitextkit.words.protocol import Aligner
 from bitextkit.words.second_pass.choice import MOST_UNSURE_CELLS, UNSURE_CELLS
+from bitextkit.words.second_pass.correction import CorrectedPass, Weights
+from bitextkit.words.second_pass.gold import Gold, GoldPair
 from bitextkit.words.second_pass.habits import HabitCounts, count_habits
 from bitextkit.words.second_pass.judge import Judge, SecondPass
 from bitextkit.words.second_pass.surroundings import LEAST_LINK, Surroundings
+from bitextkit.words.tokenized_corpus import Tokenized
 from bitextkit.words.training_corpus import TrainingCorpus
 
 _SMALL_CORPUS_TOKENS = 130_000
@@ -130,6 +137,8 @@ class TwoPassEngine(AutoEngine):
     def __init__(self, counts: Counts, trained_pairs: Ints, second: SecondCounts | _Lesson | None = None) -> None:
         super().__init__(counts, trained_pairs)
         self._second = second
+        self.gold: Gold | None = None
+        self._correction: Weights | None = None
 
     @property
     def second_counts(self) -> SecondCounts | None:
@@ -149,8 +158,39 @@ class TwoPassEngine(AutoEngine):
         fed_back = AutoEngine(replace(self.counts, linked=second.fed_back), self.trained_pairs)
         return SecondPass(fed_back, second.habits, UNSURE_CELLS)
 
+    def _corrected(self, gold: Gold, weights: Weights | None) -> CorrectedPass:
+        if self._second_pass:
+            return CorrectedPass(self._second_pass, True, gold, weights)
+        sides = zip(self.counts.languages, map(encode, gold.sides), strict=True)
+        text = Block(*(side.ids.mapped(language.positions(side.words)) for language, side in sides))
+        known = Block(*(side.where(side.values >= 0) for side in text))  # Stop words are not in the vocabulary.
+        has_words = np.flatnonzero(np.minimum(known.source.lengths, known.target.lengths))
+        habits, _ = habits_in(self, Block(known.source.take(has_words), known.target.take(has_words)))
+        return CorrectedPass(SecondPass(self, habits, UNSURE_CELLS), False, gold, weights)
+
+    @cached_property
+    def _corrected_pass(self) -> CorrectedPass | None:
+        return self._corrected(self.gold, self._correction) if self.gold else None
+
     def with_all_passes(self) -> Aligner:
-        return self._second_pass or self
+        return self._corrected_pass or self._second_pass or self
+
+    def untrained_pairs(self, sides: Tokenized, stop_words: Collection[str]) -> Ints:
+        """Return the pairs with words that the engine has not learnt from."""
+        text = AlignableText(sides, stop_words)
+        is_trained = recognized(text.ids, list(map(word_hashes, text.words)), self.trained_pairs)
+        return np.unique(text.ids.source.rows[~is_trained])
+
+    def taught(self, gold: Gold, stop_words: Collection[str], embedder: Embedder | None) -> tuple[Self, list[GoldPair]]:
+        """Return the engine that follows this gold and any earlier, and the pairs too doubtful to learn from."""
+        if self.gold:
+            gold = Gold([*(pair._replace(line=0) for pair in self.gold.pairs), *gold.pairs])
+        weights, doubtful = self._corrected(gold, None).fit(stop_words, embedder)
+        engine = copy(self)
+        engine.gold = gold
+        engine._correction = weights
+        vars(engine).pop("_corrected_pass", None)
+        return engine, [gold.pairs[pair] for pair in doubtful]
 
     @classmethod
     def train(
@@ -161,6 +201,9 @@ class TwoPassEngine(AutoEngine):
         distilled: WordPairs | None = None,
     ) -> Self:
         engine = super().train(corpus, dictionary_pairs, earlier, distilled)
+        if earlier:
+            engine.gold = earlier.gold
+            engine._correction = earlier._correction
         if engine.frequencies()[0].sum() > LARGE_CORPUS_TOKENS:
             return engine
         outside = distilled or WordPairs.none()
@@ -180,14 +223,27 @@ class TwoPassEngine(AutoEngine):
 
     def turned_round(self) -> Self:
         second = self.second_counts
-        return type(self)(self.counts.turned_round(), self.trained_pairs, second and second.turned_round())
+        engine = type(self)(self.counts.turned_round(), self.trained_pairs, second and second.turned_round())
+        engine.gold = self.gold and self.gold.turned_round()
+        return engine
 
     def stored(self) -> dict[str, Array]:
-        return super().stored() | (self.second_counts.stored() if self.second_counts else {})
+        arrays = super().stored()
+        if self.second_counts:
+            arrays |= self.second_counts.stored()
+        if self.gold:
+            arrays |= self.gold.stored()
+        if self._correction:
+            arrays |= self._correction.stored()
+        return arrays
 
     @classmethod
     def restore(cls, method: Auto, arrays: Mapping[str, Array]) -> Self:
         engine = super().restore(method, arrays)
         if "source_habit_sums" in arrays:
             engine._second = SecondCounts.restore(arrays, engine.counts)
+        if "gold_links" in arrays:
+            engine.gold = Gold.restore(arrays)
+        if "correction_slots" in arrays:
+            engine._correction = Weights.restore(arrays)
         return engine

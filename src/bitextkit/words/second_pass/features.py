@@ -117,7 +117,7 @@ class Describer:
         ours, theirs = self.linked.sides[side], self.linked.sides[1 - side]
         words = self._first_pass.sides[side]
         is_best = theirs.partners.take(partners) == tokens
-        rivals = np.where(is_best, theirs.rival_partners.take(partners), theirs.partners.take(partners))
+        rivals = theirs.rivals_of(tokens, partners)
         has_rival = rivals != NOWHERE
         rivals_or_self = np.where(has_rival, rivals, tokens)
         before = ours.anchors_before.take(tokens)

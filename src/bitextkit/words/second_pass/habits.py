@@ -77,7 +77,9 @@ class HabitCounts(NamedTuple):
         attached = self.attached.copy()
         tokens[: len(earlier.tokens)] += earlier.tokens
         sums[: len(earlier.sums)] += earlier.sums
-        np.add.at(attached, (slice(None), classes[:, None], other_classes), earlier.attached)
+        places = classes[:, None] * attached.shape[2] + other_classes
+        for table, earlier_table in zip(attached, earlier.attached, strict=True):
+            np.add.at(table.reshape(-1), places, earlier_table)
         return HabitCounts(tokens, sums, attached, WordPairs.merged(earlier.bigrams, self.bigrams))
 
 

@@ -31,11 +31,16 @@ _CELLS_AT_ONCE = 512  # Their features stay in the processor's cache on their wa
 _LEAST_ODDS = 0.003
 
 
-def logit(probabilities: Floats) -> Floats:
+def first_logits(first: FirstLinks, rows: Ints) -> Floats:
+    probabilities = np.append(first.probabilities, np.float32(0)).take(rows)
     return np.log((probabilities + _LEAST_ODDS) / (1 + _LEAST_ODDS - probabilities))
 
 
-def _with_revised(first: FirstLinks, cells: Cells, first_rows: Ints, probabilities: Floats) -> tuple[Cells, Floats]:
+def guided_logits(of_first: Floats, of_second: Floats) -> Floats:
+    return (of_first + of_second) / 2
+
+
+def with_revised(first: FirstLinks, cells: Cells, first_rows: Ints, probabilities: Floats) -> tuple[Cells, Floats]:
     """Return the first pass's cells and the judged ones, in order."""
     is_new = first_rows == NOWHERE
     revised = first.probabilities.copy()
@@ -67,18 +72,18 @@ class Judge:
         ):
             rows[:, : len(TOKEN_NAMES)] = side.features
             rows[:, len(TOKEN_NAMES) :] = vectors.take(side.words, axis=0)
-        for start in range(0, len(cells.tokens), _CELLS_AT_ONCE):
+        for start in range(0, len(cells.tokens) or 1, _CELLS_AT_ONCE):
             part = slice(start, start + _CELLS_AT_ONCE)
             of_tokens = tokens.take(cells.tokens[part], axis=0)
-            yield np.hstack([cells.features[part], of_tokens.reshape(len(of_tokens), -1)])
+            yield np.hstack([cells.features[part], of_tokens.reshape(-1, cells.tokens.shape[1] * tokens.shape[1])])
 
     def revise(self, block: Block, first: FirstLinks, choice: Choice, is_guided: bool = False) -> tuple[Cells, Floats]:
         describer = self.describer(block, first)
         cells, first_rows = choose(first, describer.linked, choice)
         logits = logits_of(self.inputs(describer, describer.describe(cells, first_rows)), CELL_WEIGHTS_FILE)
         if is_guided:
-            logits = (logits + logit(np.append(first.probabilities, np.float32(0)).take(first_rows))) / 2
-        return _with_revised(first, cells, first_rows, sigmoid(logits))
+            logits = guided_logits(first_logits(first, first_rows), logits)
+        return with_revised(first, cells, first_rows, sigmoid(logits))
 
 
 class SecondPass(BlockAligner):

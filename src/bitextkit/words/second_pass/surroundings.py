@@ -92,6 +92,11 @@ class TokenLinks(NamedTuple):
     """At a sentence's start, the place before the other sentence."""
     anchors_after: Ints
 
+    def rivals_of(self, others: Ints, tokens: Ints) -> Ints:
+        """Return the best partner of each of these `tokens`, apart from the one in `others`."""
+        partners = self.partners.take(tokens)
+        return np.where(partners == others, self.rival_partners.take(tokens), partners)
+
 
 def _strongest(size: int, tokens: Ints, partners: Ints, probabilities: Floats) -> tuple[Floats, Ints]:
     """Return each token's highest probability, and its partner there."""

@@ -46,6 +46,7 @@ export function commandsOf(session) {
     { id: "save-page", about: "Save this page with your corrections, to pass on", run: () => session.savePage() },
     { id: "export", keys: ["X"], about: "Export", run: () => session.export() },
     { id: "realign", about: "Align the rows again that you have not touched", run: () => session.realign() },
+    { id: "relink", about: "Learn from the rows with checked word links, and link the others again", run: () => session.relink() },
     { id: "help", keys: ["?"], about: "Show the keys", run: () => openKeys(commands) },
   ];
   return commands;

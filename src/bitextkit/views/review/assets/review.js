@@ -55,7 +55,7 @@ async function startReview() {
 
   const session = new Session(history, journal, blankPage);
   connectControls(session);
-  byId("realign").hidden = !isServed;
+  for (const id of ["realign", "relink"]) byId(id).hidden = !isServed;
   addEventListener("beforeunload", (event) => journal.behind && event.preventDefault());
   session.show(at);
   if (earlier) session.take(earlier, "Restored the work that you did on an earlier page of these rows.");

@@ -164,6 +164,12 @@ export class Session {
     this.replace(ask("realign", reviewText(this.history)).then((response) => response.text()), "Aligned again.");
   }
 
+  relink() {
+    say("Learning from the checked rows…");
+    const relinked = ask("relink", reviewText(this.history)).then((response) => response.text());
+    this.replace(relinked, "Learnt from the checked rows, and linked the words of the others again.");
+  }
+
   /** The file names this sitting, so that a run can tell a later state of this work from someone else's. */
   #savedText() {
     const { about, rows } = this.history;
