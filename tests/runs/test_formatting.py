@@ -1,9 +1,11 @@
 """Formatting and properties from documents to a run's memory."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from made_up import sentence_pairs
 from tagged import inline_pairs
 
 import bitextkit as bk
@@ -75,3 +77,16 @@ def test_they_wait_on_disk_with_their_sentences(monkeypatch, tmp_path):
     assert not isinstance(aligned.documents[0].source.inline_codes, list)
     assert inline_pairs(aligned) == right
     assert inline_pairs(aligned[::-1] + bk.Bitext.from_lines(["a"], ["b"])) == [*right[::-1], ("a", "b")]
+
+
+def test_they_stay_on_their_words_when_the_aligner_cuts_sentences_anew(write):
+    pairs = sentence_pairs(600)
+    source = " ".join(source for source, _ in pairs)
+    # Only the translation shows where these sentences end. Each has its first word in bold.
+    unmarked = [target.rstrip(".").lower() for _, target in pairs]
+    targets = [re.sub(r"^\w+", r"<b>\g<0></b>", text) for text in unmarked]
+    page = "".join(f"<p>{' '.join(targets[start : start + 5])}</p>" for start in range(0, len(targets), 5))
+    target = bk.read_document(write("a.html", page))
+    aligned = bk.align_sentences(source, target)
+    assert len(aligned.documents[0].target) > 4 * len(target)
+    assert " ".join(text for _, text in inline_pairs(aligned) if text) == " ".join(targets)

@@ -126,7 +126,7 @@ def test_beads_that_disagree_have_rows_of_their_own():
 
     first = aligned(["1", "2", "3"], [((n,), (n,)) for n in range(3)])
     second = aligned(["I II", "III"], [((0, 1), (0,)), ((2,), (1,))])
-    assert [[text for text, _, _ in unit] for unit in joined_units([first, second])] == [
+    assert [[text for text, *_ in variants] for _, variants, _ in joined_units([first, second])] == [
         ["One.", "1", ""],
         ["One. Two.", "", "I II"],
         ["Two.", "2", ""],

@@ -101,8 +101,7 @@ def _original(holder: Element | None) -> str:
     """Return the name of the document that the file around some units was made from."""
     while holder is not None and xml.local_name(holder) != "file":
         holder = holder.getparent()
-    name = "" if holder is None else holder.get("original", "")
-    return "" if name == _OUR_FILE else name
+    return "" if holder is None else holder.get("original", "")
 
 
 class _UnitReader:
@@ -111,12 +110,16 @@ class _UnitReader:
         self.left_out = 0
         """How many targets were."""
         self._holder: Element | None = None
+        self._is_ours = False
+        self._count = 0
         self._document = ""
         self._for_translation = True
 
     def _enter(self, holder: Element) -> None:
         self._holder = holder
-        self._document = _original(holder)
+        original = _original(holder)
+        self._is_ours = original == _OUR_FILE
+        self._document = "" if self._is_ours else original
         self._for_translation = _is_for_translation(holder)
 
     def _markup_and_remarks(self, element: Element) -> tuple[Mapping[str, str], list[Element]]:
@@ -141,7 +144,10 @@ class _UnitReader:
         for_translation = self._for_translation if translate is None else translate != "no"
         markup, remarks = self._markup_and_remarks(element)
         segments = list(_segments(element))
+        self._count += 1
         unit_id = element.get("id")
+        if self._is_ours and unit_id == str(self._count):  # A mere number, which would clash with another file's.
+            unit_id = None
         resource = element.get("resname") or element.get("name")
         for number, (source_element, target_element, unfinished) in enumerate(segments, 1):
             names = [("tuid", f"{unit_id}-{number}" if len(segments) > 1 else unit_id)] if unit_id else []

@@ -28,7 +28,10 @@ _FEED = 1 << 16
 
 def attribute(element: Element, name: str) -> str:
     """Return the attribute of this name, in whatever namespace."""
-    return next((value for key, value in element.items() if key.rpartition("}")[2] == name), "")
+    for key, value in element.items():
+        if key.rpartition("}")[2] == name:
+            return str(value)
+    return ""
 
 
 def local_name(element: Element) -> str:

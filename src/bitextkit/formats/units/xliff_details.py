@@ -108,7 +108,7 @@ def read_details(
             continue
         others.append(remark)
     if not others:
-        return score, (Details(attributes).stored(), "", ""), (document, document)
+        return score, (Details(attributes).stored() if attributes else "", "", ""), (document, document)
     entries: dict[str, list[tuple[str, str]]] = {}
     documents = {"unit-properties": document}
     for element in others:
