@@ -1,6 +1,6 @@
 import pytest
 
-from bitextkit.text.line_ends import LineJoiner
+from bitextkit.text.splitting.line_ends import LineJoiner
 
 HYPHENATED = ["The irrigation canal and the irri-", "gation pump."]
 

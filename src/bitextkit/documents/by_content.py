@@ -19,7 +19,7 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.errors import collecting_warnings
 from bitextkit.core.matching import Candidates, one_to_one
 from bitextkit.documents.by_length import by_lengths
-from bitextkit.documents.by_name import Match
+from bitextkit.documents.by_name import Partners
 from bitextkit.documents.dates import DatedDocuments
 from bitextkit.lexical.evidence import Evidence
 from bitextkit.mining.auto.engine import Miner, Round, last_round
@@ -154,7 +154,7 @@ def _seed_sentences(corpora: Corpora, owners: _Owners, documents: Candidates) ->
     return ScoredCandidates(Candidates(*rows), beads.scores)
 
 
-def by_content(sides: Sequence[DatedDocuments], evidence: Evidence, known: Sequence[DocumentPair]) -> list[Match]:
+def by_content(sides: Sequence[DatedDocuments], evidence: Evidence, known: Sequence[DocumentPair]) -> list[Partners]:
     """The `known` pairs teach words. While many documents stay alone, so do the likeliest pairs, once aligned."""
     document_counts = [len(side.documents) for side in sides]
     count = int(np.clip(_SENTENCES // max(document_counts), _FEWEST_EACH, _MOST_EACH))
@@ -184,4 +184,4 @@ def by_content(sides: Sequence[DatedDocuments], evidence: Evidence, known: Seque
         if guesses.leads.sum() < expected_before * _LEAST_PROGRESS:
             break
     scores = _scores(guesses, _coverage_by_beads(known_sample, aligned))
-    return list(map(Match, guesses.pairs.source.tolist(), guesses.pairs.target.tolist(), scores.tolist()))
+    return list(map(Partners, guesses.pairs.source.tolist(), guesses.pairs.target.tolist(), scores.tolist()))

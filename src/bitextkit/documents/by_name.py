@@ -12,7 +12,7 @@ from bitextkit.formats.io.reading import extension, stem
 from bitextkit.results.document import Document
 
 
-class Match(NamedTuple):
+class Partners(NamedTuple):
     """The positions of two documents, and a score from 0 to 1."""
 
     source: int
@@ -101,7 +101,7 @@ def _by_key(documents: dict[int, Document], key: _Key) -> dict[str, int]:
     return _unambiguous((key(document), position) for position, document in documents.items())
 
 
-def by_names(sources: Sequence[Document], targets: Sequence[Document]) -> Iterator[Match]:
+def by_names(sources: Sequence[Document], targets: Sequence[Document]) -> Iterator[Partners]:
     """Names match but for case, extension and a language marker. One that could match several matches none."""
     unpaired_sources, unpaired_targets = dict(enumerate(sources)), dict(enumerate(targets))
     strictest_first: list[tuple[_Key, _Key]] = [
@@ -116,7 +116,7 @@ def by_names(sources: Sequence[Document], targets: Sequence[Document]) -> Iterat
         for key, source in _by_key(unpaired_sources, source_key).items():
             if key in partners:
                 del unpaired_sources[source], unpaired_targets[partners[key]]
-                yield Match(source, partners[key], 1.0)
+                yield Partners(source, partners[key], 1.0)
 
 
 def _as_title(name: str) -> str:
@@ -147,7 +147,7 @@ def finder(documents: Sequence[Document]) -> Callable[[str], int | None]:
 
 def by_list(
     sources: Sequence[Document], targets: Sequence[Document], names: Iterable[Sequence[str]]
-) -> Iterator[Match]:
+) -> Iterator[Partners]:
     """Rows that name no document here are passed over, since such lists cover more than a user has fetched."""
     find_source, find_target = finder(sources), finder(targets)
     target_of: dict[int, int] = {}
@@ -162,6 +162,6 @@ def by_list(
         else:
             target_of[source] = target
             taken_targets.add(target)
-            yield Match(source, target, 1.0)
+            yield Partners(source, target, 1.0)
     if passed_over:
         warn(f"A document can have only one partner, so these later pairs were passed over: {listed(passed_over, 5)}.")

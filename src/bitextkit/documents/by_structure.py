@@ -17,7 +17,7 @@ from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.core.matching import Candidates, one_to_one
 from bitextkit.core.progress import track
 from bitextkit.core.sparse import Matrix, matrix, scaled, unit_rows
-from bitextkit.documents.by_name import Match
+from bitextkit.documents.by_name import Partners
 from bitextkit.documents.dates import DatedDocuments
 from bitextkit.mining.corpus import within
 from bitextkit.mining.inverted_index import search
@@ -84,7 +84,7 @@ def _similarity(tags: Sequence[Ints], lengths: Sequence[Floats], trials: int) ->
     return common * max(correlation, 0) * (chance * trials < _SIGNIFICANCE)
 
 
-def by_structure(sides: Sequence[DatedDocuments]) -> Iterator[Match]:
+def by_structure(sides: Sequence[DatedDocuments]) -> Iterator[Partners]:
     markups = [_markup(document) for side in sides for document in side.documents]
     source_count = len(sides[0].documents)
     halves = slice(None, source_count), slice(source_count, None)
@@ -109,4 +109,4 @@ def by_structure(sides: Sequence[DatedDocuments]) -> Iterator[Match]:
     scores = np.array([score(*pair) for pair in track(np.transpose(pairs).tolist(), "Comparing markup")])
     for n in one_to_one(pairs, scores).tolist():
         if scores[n]:
-            yield Match(int(pairs.source[n]), int(pairs.target[n]), float(scores[n]))
+            yield Partners(int(pairs.source[n]), int(pairs.target[n]), float(scores[n]))

@@ -6,7 +6,7 @@ import numpy as np
 
 from bitextkit.core.errors import BitextkitError, check_choice, check_probability
 from bitextkit.core.threads import use_threads
-from bitextkit.documents.by_name import Match, by_list, by_names
+from bitextkit.documents.by_name import Partners, by_list, by_names
 from bitextkit.documents.dates import DatedDocuments, days
 from bitextkit.documents.methods import WAYS
 from bitextkit.lexical.evidence import Evidence
@@ -20,19 +20,19 @@ from bitextkit.words.model import WordModel
 _HIGHEST_GUESS = 0.9999  # A score of 1 says that names decided.
 
 
-def _unpaired(sides: Sequence[Sequence[Document]], matches: Sequence[Match]) -> list[list[int]]:
+def _unpaired(sides: Sequence[Sequence[Document]], matches: Sequence[Partners]) -> list[list[int]]:
     """Return the positions of each side's documents that have no partner yet."""
     taken = [{match.source for match in matches}, {match.target for match in matches}]
     return [[n for n in range(len(sides[side])) if n not in taken[side]] for side in (0, 1)]
 
 
-def _document_pairs(sides: Sequence[Sequence[Document]], matches: Sequence[Match]) -> list[DocumentPair]:
+def _document_pairs(sides: Sequence[Sequence[Document]], matches: Sequence[Partners]) -> list[DocumentPair]:
     return [DocumentPair(sides[0][match.source], sides[1][match.target]) for match in matches]
 
 
 def _by_text(
-    sides: Sequence[Sequence[Document]], known: Sequence[Match], by: str, window: int | None, evidence: Evidence
-) -> Iterator[Match]:
+    sides: Sequence[Sequence[Document]], known: Sequence[Partners], by: str, window: int | None, evidence: Evidence
+) -> Iterator[Partners]:
     # Most folders pair by name, and need not wait for these to load.
     from bitextkit.documents.by_content import by_content
     from bitextkit.documents.by_structure import by_structure
@@ -46,7 +46,7 @@ def _by_text(
         dated.append(DatedDocuments([documents[n] for n in order], np.sort(dates), window or 0))
     matches = by_structure(dated) if by == "structure" else by_content(dated, evidence, _document_pairs(sides, known))
     for source, target, score in matches:
-        yield Match(by_date[0][source], by_date[1][target], round(score, 4))
+        yield Partners(by_date[0][source], by_date[1][target], round(score, 4))
 
 
 def pair_documents(
@@ -76,7 +76,7 @@ def pair_documents(
     if pairs is not None and (by != "auto" or window is not None):
         raise BitextkitError("A list of pairs decides alone. Leave out --by and --window.")
     sides = [[as_document(document, name=str(n)) for n, document in enumerate(side)] for side in (sources, targets)]
-    matches: list[Match] = []
+    matches: list[Partners] = []
     if pairs is not None:
         matches += by_list(sides[0], sides[1], pairs)
     elif by in ("auto", "names"):

@@ -51,7 +51,7 @@ from bitextkit.sentences.inputs.side import (
 )
 from bitextkit.sentences.lattice.band import GAP_SHAPES, LONGEST_RUN, SHAPES, Band
 from bitextkit.sentences.lattice.bead_batch import BeadBatch, bead_batches
-from bitextkit.sentences.lattice.word_evidence import BEST, CROSSING, POOLED, RATHER_THAN_STAYING, WordEvidence
+from bitextkit.sentences.lattice.word_evidence import BEST, CROSSING, POOLED, RATHER_THAN_STAYING, BeadWordEvidence
 
 Weights = Mapping[str, float]
 Features = dict[str, Floats]
@@ -271,7 +271,7 @@ class Scorer:
         self.weights = dict(weights)
         """The given weights, and 0 for each feature that had none. So training learns of a new feature."""
 
-    def _weighed_words(self, evidence: WordEvidence) -> WordEvidence:
+    def _weighed_words(self, evidence: BeadWordEvidence) -> BeadWordEvidence:
         """Return the evidence with a single array, of scores, for the runs and another for the crossings."""
 
         def weighed(features: Mapping[str, Callable[[Floats], Floats]], ratios: Floats) -> Floats:
@@ -280,7 +280,7 @@ class Scorer:
 
         runs = weighed(_WORD_FEATURES, evidence.runs)
         crossings = weighed(_CROSSING_FEATURES, evidence.crossings)
-        return WordEvidence(evidence.pairs, runs, crossings)
+        return BeadWordEvidence(evidence.pairs, runs, crossings)
 
     def scores(self, band: Band, words: WordFeatures, dot_products: DotProducts | None = None) -> Floats:
         """Return cells by shapes, as `forward_backward` takes them. `dot_products` are for a trusted encoder."""

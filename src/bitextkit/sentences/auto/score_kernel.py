@@ -25,7 +25,7 @@ from bitextkit.sentences.auto.word_features import WordFeatures
 from bitextkit.sentences.inputs.labels_and_times import END, START
 from bitextkit.sentences.inputs.side import HEAD, SOURCE, TAIL, TARGET, Side
 from bitextkit.sentences.lattice.band import GAP_SHAPES, SHAPES, Band
-from bitextkit.sentences.lattice.word_evidence import WordEvidence
+from bitextkit.sentences.lattice.word_evidence import BeadWordEvidence
 
 UNPAIRED = 0
 LENGTH_FEATURES = ("length: differs", "length: far off", "length: in words", "length: in marks")
@@ -124,7 +124,7 @@ def _time_score(
 
 
 @inline
-def _sum_words(evidence: WordEvidence, given_stop: int, given_size: int, stop: int, size: int) -> np.float32:
+def _sum_words(evidence: BeadWordEvidence, given_stop: int, given_size: int, stop: int, size: int) -> np.float32:
     """Add up the first array of `evidence.runs` for a run of explained sentences, given a run of the other side."""
     pairs, runs, _ = evidence
     row = np.uint64(given_stop - 1 - pairs.top)
@@ -136,7 +136,7 @@ def _sum_words(evidence: WordEvidence, given_stop: int, given_size: int, stop: i
 
 
 @inline
-def _crossing(evidence: WordEvidence, given: int, explained: int, edge: int) -> np.float32:
+def _crossing(evidence: BeadWordEvidence, given: int, explained: int, edge: int) -> np.float32:
     pairs, _, crossings = evidence
     row = given - pairs.top
     if 0 <= row < len(pairs.first) and pairs.first[row] <= explained < pairs.stop[row]:

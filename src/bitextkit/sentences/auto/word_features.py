@@ -19,7 +19,7 @@ from bitextkit.lexical.self_training import links_between
 from bitextkit.sentences.inputs.side import Sides
 from bitextkit.sentences.lattice.band import Band
 from bitextkit.sentences.lattice.path import Path
-from bitextkit.sentences.lattice.word_evidence import WordEvidence, word_evidence
+from bitextkit.sentences.lattice.word_evidence import BeadWordEvidence, word_evidence
 from bitextkit.words.auto.backoff import Vocabulary
 from bitextkit.words.counts import WordPairs
 
@@ -31,8 +31,8 @@ _MOST_TERMS = 1_000_000
 class WordFeatures(NamedTuple):
     """The words' evidence in a band, for sentence pairs in rows by source and by target."""
 
-    given_source: WordEvidence
-    given_target: WordEvidence
+    given_source: BeadWordEvidence
+    given_target: BeadWordEvidence
 
     @classmethod
     def of(cls, band: Band, sides: Sides, lexicon: LexicalModel) -> WordFeatures:

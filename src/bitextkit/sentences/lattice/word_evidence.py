@@ -27,7 +27,7 @@ _MOST_CROSSING = 8.0
 _FACTORS = 40  # A product of so many ratios fits a double, and spares a logarithm for each word.
 
 
-class WordEvidence(NamedTuple):
+class BeadWordEvidence(NamedTuple):
     """How well the given sentence in a cell's row, and those near it, explain the cell's other sentence."""
 
     pairs: Band
@@ -109,7 +109,7 @@ def _fill_evidence(
                     _note_crossing(tail_before, tail, crossings, cell_above, TAIL)
 
 
-def word_evidence(pairs: Band, given: Side, explained: Side, ratios: TranslationRatios) -> WordEvidence:
+def word_evidence(pairs: Band, given: Side, explained: Side, ratios: TranslationRatios) -> BeadWordEvidence:
     """`pairs` has a row for each given sentence."""
     runs = np.zeros((2, pairs.size, LONGEST_RUN), np.float32)
     crossings = np.zeros((2, pairs.size, 2), np.float32)
@@ -120,4 +120,4 @@ def word_evidence(pairs: Band, given: Side, explained: Side, ratios: Translation
         pairs, given.bags.offsets, given.bags.values, explained.bags.offsets, explained.bags.values, explained.edges,
         *ratios, ring, scales, products, runs, crossings,
     )  # fmt: skip
-    return WordEvidence(pairs, runs, crossings)
+    return BeadWordEvidence(pairs, runs, crossings)

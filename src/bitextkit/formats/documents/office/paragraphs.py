@@ -4,10 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from bitextkit.formats.documents.formatting import ParagraphBuilder, Span, Spans
-from bitextkit.formats.inputs import DocumentFile
 from bitextkit.formats.io.xml import Element, local_name
 from bitextkit.results.annotations.inline_codes import Formatted
-from bitextkit.results.document import Document
 
 _PARAGRAPHS = ("p", "h")
 _LINE_BREAKS = ("br", "cr", "line-break")
@@ -118,8 +116,3 @@ def style_settings(name: str, styles: Mapping[str, Style]) -> dict[Span, bool]:
 
 def each_once(paragraphs: Iterable[Formatted]) -> Iterable[Formatted]:
     return {paragraph.text: paragraph for paragraph in paragraphs}.values()
-
-
-def office_document(file: DocumentFile, paragraphs: Iterable[str]) -> Document:
-    """For paragraphs that have no formatting."""
-    return file.of_formatted(list(map(Formatted, paragraphs)))

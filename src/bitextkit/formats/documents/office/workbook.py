@@ -8,13 +8,13 @@ import numpy as np
 
 from bitextkit.core.errors import BitextkitError, counted, warn
 from bitextkit.formats.documents.line_breaks import LINE_BREAK
-from bitextkit.formats.documents.office.paragraphs import office_document
 from bitextkit.formats.documents.office.parts import is_true, main_part, read_part, relation_id, relations
 from bitextkit.formats.headings import SIDES, Role, find_header, read_header
 from bitextkit.formats.inputs import DocumentFile
 from bitextkit.formats.io.xlsx import Sheet, read_sheets
 from bitextkit.formats.io.xml import elements, local_name
 from bitextkit.formats.io.zip_files import Package
+from bitextkit.results.annotations.inline_codes import Formatted
 from bitextkit.results.document import Document
 
 _HIDDEN = re.compile(rb"""\shidden=["'](1|true)""")
@@ -103,4 +103,4 @@ def _texts(sheet: Sheet, name: str) -> list[str]:
 def read_workbook(file: DocumentFile) -> Document:
     """Each cell of the columns that hold text is a paragraph, row by row."""
     cells = (cell for sheet in _shown_sheets(file) for cell in _texts(sheet, file.label))
-    return office_document(file, (cell if file.presplit else cell.replace("\n", LINE_BREAK) for cell in cells))
+    return file.of_formatted([Formatted(cell if file.presplit else cell.replace("\n", LINE_BREAK)) for cell in cells])

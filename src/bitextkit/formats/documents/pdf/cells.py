@@ -8,7 +8,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from bitextkit.formats.documents.pdf.bidi import RIGHT_TO_LEFT
-from bitextkit.formats.documents.pdf.content.runs import GAP, NARROWEST_BLANK, Run
+from bitextkit.formats.documents.pdf.content.runs import GAP, NARROWEST_BLANK, TextRun
 from bitextkit.formats.documents.pdf.content.tags import Tag
 
 BULLETS = "•◦▪▫■□●○‣⁃∙◆◇►▶➢➤✓✔❖・"
@@ -18,7 +18,7 @@ _BAND = 8  # In points.
 _MOST_IN_BAND = 200
 
 
-def _are_level(first: Run, second: Run) -> bool:
+def _are_level(first: TextRun, second: TextRun) -> bool:
     smaller, larger = sorted((first.size, second.size))
     reach = min(0.85 * larger, 1.4 * smaller) if smaller < 0.8 * larger else 0.7 * larger
     if larger > 1.9 * smaller:  # A large first letter, which is no neighbour of raised text.
@@ -28,9 +28,9 @@ def _are_level(first: Run, second: Run) -> bool:
     return first.angle == second.angle and abs(first.baseline - second.baseline) < reach
 
 
-def _rows(runs: list[Run]) -> Iterator[list[Run]]:
+def _rows(runs: list[TextRun]) -> Iterator[list[TextRun]]:
     """Yield the runs that are drawn one after another at one height."""
-    row: list[Run] = []
+    row: list[TextRun] = []
     widest = runs[0]
     for run in runs:
         if row and not _are_level(widest, run) and not (_are_level(row[-1], run) and _touch(row[-1], run)):
@@ -42,16 +42,16 @@ def _rows(runs: list[Run]) -> Iterator[list[Run]]:
     yield row
 
 
-def _touch(first: Run, second: Run) -> bool:
+def _touch(first: TextRun, second: TextRun) -> bool:
     return abs(second.left - first.right) < 0.5 * first.size
 
 
-def _paragraph(run: Run, tags: dict[int, Tag]) -> int | None:
+def _paragraph(run: TextRun, tags: dict[int, Tag]) -> int | None:
     tag = None if run.content_id is None else tags.get(run.content_id)
     return tag.paragraph if tag else None
 
 
-def _cells(row: list[Run], tags: dict[int, Tag], has_blanks: bool) -> Iterator[list[Run]]:
+def _cells(row: list[TextRun], tags: dict[int, Tag], has_blanks: bool) -> Iterator[list[TextRun]]:
     """Cut a row where the room between two runs is more than a blank."""
     row.sort(key=attrgetter("left"))
     gaps = []
@@ -86,20 +86,20 @@ def _cells(row: list[Run], tags: dict[int, Tag], has_blanks: bool) -> Iterator[l
     yield cell
 
 
-def _is_label(cell: list[Run], after: Run) -> bool:
+def _is_label(cell: list[TextRun], after: TextRun) -> bool:
     return len(cell) < 3 and bool(_LABEL.fullmatch("".join(run.text for run in cell).strip())) and after.has_letters
 
 
-def _is_label_on_right(label: Run, before: Run) -> bool:
+def _is_label_on_right(label: TextRun, before: TextRun) -> bool:
     return bool(RIGHT_TO_LEFT.search(before.text) and _LABEL.fullmatch(label.text.strip(" .")))
 
 
-def _extent(runs: list[Run]) -> tuple[float, float]:
+def _extent(runs: list[TextRun]) -> tuple[float, float]:
     inked = [run for run in runs if run.left < run.right] or runs
     return inked[0].left, max(run.right for run in inked)
 
 
-def _with_justified_lines(rows: list[list[list[Run]]], tags: dict[int, Tag]) -> Iterator[list[Run]]:
+def _with_justified_lines(rows: list[list[list[TextRun]]], tags: dict[int, Tag]) -> Iterator[list[TextRun]]:
     """Yield the cells of all rows. A row that is just as long as an uncut neighbour was only stretched."""
     for number, cells in enumerate(rows):
         if len(cells) > 1:
@@ -113,7 +113,7 @@ def _with_justified_lines(rows: list[list[list[Run]]], tags: dict[int, Tag]) -> 
         yield from cells
 
 
-def _with_strays(cells: list[list[Run]], tags: dict[int, Tag]) -> list[list[Run]]:
+def _with_strays(cells: list[list[TextRun]], tags: dict[int, Tag]) -> list[list[TextRun]]:
     """Put into their lines the pieces that were drawn out of turn, as a browser draws whatever is shifted."""
     extents = list(map(_extent, cells))
     by_height = defaultdict(list)
@@ -132,14 +132,14 @@ def _with_strays(cells: list[list[Run]], tags: dict[int, Tag]) -> list[list[Run]
             if is_same_paragraph and _are_level(neighbour, cell[0]) and 0.5 < neighbour.size / cell[0].size < 2:
                 joined = sorted((homes[other], homes[number]))
                 homes[number] = homes[joined[1]] = joined[0]
-    lines: dict[int, list[Run]] = {}
+    lines: dict[int, list[TextRun]] = {}
     for number, cell in enumerate(cells):
         homes[number] = homes[homes[number]]
         lines.setdefault(homes[number], []).extend(cell)
     return [sorted(runs, key=attrgetter("left")) for runs in lines.values()]
 
 
-def runs_by_line(runs: list[Run], tags: dict[int, Tag], has_blanks: bool) -> list[list[Run]]:
+def runs_by_line(runs: list[TextRun], tags: dict[int, Tag], has_blanks: bool) -> list[list[TextRun]]:
     """Return each line's runs from left to right. `has_blanks` says that the page draws its blanks as glyphs."""
     rows = [list(_cells(row, tags, has_blanks)) for row in _rows(runs)]
     return _with_strays(list(_with_justified_lines(rows, tags)), tags)

@@ -10,7 +10,7 @@ from bitextkit.formats.documents.pdf.bidi import RIGHT_TO_LEFT, logical_order
 from bitextkit.formats.documents.pdf.cells import runs_by_line
 from bitextkit.formats.documents.pdf.content.drawing import Drawing
 from bitextkit.formats.documents.pdf.content.paths import Paths
-from bitextkit.formats.documents.pdf.content.runs import ARTIFACT, GAP, NARROWEST_BLANK, Run
+from bitextkit.formats.documents.pdf.content.runs import ARTIFACT, GAP, NARROWEST_BLANK, TextRun
 from bitextkit.formats.documents.pdf.content.tags import Tag
 from bitextkit.text.scripts import CJK_PUNCTUATION, HAN, KANA, MYANMAR, THAI_AND_LAO
 
@@ -98,7 +98,7 @@ def without_marks(text: str) -> str:
     return text.replace("\ufdd1", "").replace("\ufdd2", "")
 
 
-def _glyphs(runs: list[Run], main: Run, is_right_to_left: bool) -> list[str]:
+def _glyphs(runs: list[TextRun], main: TextRun, is_right_to_left: bool) -> list[str]:
     glyphs: list[str] = []
     previous = None
     right = runs[0].left
@@ -152,7 +152,7 @@ def _is_right_to_left(drawn: str, page_direction: int) -> bool:
     return 2 * sum(backward) > len(backward)
 
 
-def _line(runs: list[Run], page: int, tags: dict[int, Tag], has_blanks: bool, page_direction: int) -> Line | None:
+def _line(runs: list[TextRun], page: int, tags: dict[int, Tag], has_blanks: bool, page_direction: int) -> Line | None:
     inked = [run for run in runs if run.text.strip()]
     if not inked:
         return None
@@ -201,14 +201,14 @@ def _with_surroundings(line: Line, paths: Paths) -> Line:
     return line
 
 
-def _stands_under(upper: Run, lower: Run) -> bool:
+def _stands_under(upper: TextRun, lower: TextRun) -> bool:
     is_next = (
         abs(upper.left - lower.left) < 0.7 * upper.size and 0 < lower.baseline - upper.baseline < 1.15 * upper.size
     )
     return is_next and len(upper.glyphs) == 1 == len(lower.glyphs) and bool(_IDEOGRAPH.match(lower.glyphs[0]))
 
 
-def _turned(run: Run) -> Run:
+def _turned(run: TextRun) -> TextRun:
     """Return an upright letter of a vertical line as if its font were a vertical one."""
     if run.angle or len(run.glyphs) > 3:
         return run

@@ -25,7 +25,7 @@ from bitextkit.formats.documents.pdf.paragraphs import Paragraph, at_sentence_en
 from bitextkit.formats.inputs import DocumentFile
 from bitextkit.formats.io.reading import label, read_bytes
 from bitextkit.results.document import Document, SetAside
-from bitextkit.text.line_ends import LineJoiner
+from bitextkit.text.splitting.line_ends import LineJoiner
 
 CODE = "code"
 

@@ -24,7 +24,7 @@ from playa.utils import mult_matrix, transform_bbox
 
 from bitextkit.formats.documents.pdf.content.fonts import Glyphs, Typeface, parse_operand
 from bitextkit.formats.documents.pdf.content.paths import Paths
-from bitextkit.formats.documents.pdf.content.runs import GAP, NARROWEST_BLANK, Piece, Run, RunBuilder
+from bitextkit.formats.documents.pdf.content.runs import GAP, NARROWEST_BLANK, Piece, RunBuilder, TextRun
 from bitextkit.formats.documents.pdf.content.syntax import (
     COMMAND,
     NAMES,
@@ -330,7 +330,7 @@ class _Interpreter:
 class Drawing(NamedTuple):
     """What a page shows, in the order it is drawn."""
 
-    runs: list[Run]
+    runs: list[TextRun]
     paths: Paths
     has_picture: bool
     is_damaged: bool
@@ -342,7 +342,7 @@ def read_drawing(page: Page, typefaces: dict[Any, Typeface]) -> Drawing:
     interpreter = _Interpreter(page, typefaces)
     interpreter.follow(b"\n".join(map(interpreter.decoded, page.streams)), page.resources)
     left, top, right, bottom = transform_bbox(page.ctm, page.cropbox)
-    runs: list[Run] = []
+    runs: list[TextRun] = []
     for run in interpreter.builder.runs:
         overhangs = bool(runs) and run.baseline == runs[-1].baseline and abs(run.left - runs[-1].right) < run.size
         is_on_page = run.right >= left and run.left <= right and top <= run.baseline <= bottom + run.size

@@ -20,7 +20,7 @@ Piece = tuple[list[str], float, float, float, float, Typeface, int]
 
 
 @dataclass(slots=True)
-class Run:
+class TextRun:
     """Neighbouring glyphs of one font and size, from left to right.
 
     Places are in points, on the page turned so that the run is level. `baseline` grows downwards.
@@ -50,7 +50,7 @@ class Run:
 
 class RunBuilder:
     def __init__(self) -> None:
-        self.runs: list[Run] = []
+        self.runs: list[TextRun] = []
         self.content_id: int | None = None
         """That of the marked section which is being drawn."""
         self._has_blanks = False
@@ -100,4 +100,4 @@ class RunBuilder:
         else:
             left += leading_blank
             right = max(left, right - trailing_blank)
-        self.runs.append(Run(glyphs.copy(), left, right, baseline, size, typeface, self.content_id, angle))
+        self.runs.append(TextRun(glyphs.copy(), left, right, baseline, size, typeface, self.content_id, angle))
