@@ -21,7 +21,7 @@ from bitextkit.core.matching import Candidates, one_to_one
 from bitextkit.core.progress import track
 from bitextkit.lexical.model import LexicalModel
 from bitextkit.lexical.prior import LexicalPrior
-from bitextkit.mining.auto.classifier import PairClassifier, StackedNetworks
+from bitextkit.mining.auto.classifier import PairClassifier, shipped_classifier
 from bitextkit.mining.auto.features import (
     Margins,
     length_gaps,
@@ -73,13 +73,13 @@ def _joined(first: ScoredCandidates, second: ScoredCandidates) -> ScoredCandidat
 
 
 class Miner:
-    def __init__(self, corpora: Corpora, prior: LexicalPrior, classifier: PairClassifier | None = None) -> None:
-        """Neither corpus may be empty. The classifier is by default the networks that the package ships."""
+    def __init__(self, corpora: Corpora, prior: LexicalPrior, classifier: PairClassifier = shipped_classifier) -> None:
+        """Neither corpus may be empty."""
         source, target = corpora
         has_vectors = bool(source.vectors.size)
         self._corpora = corpora
         self._prior = prior
-        self._classifier = classifier or StackedNetworks.of(has_vectors).probabilities
+        self._classifier = classifier
         self._language_filter = LanguageFilter(corpora)
         self._texts = TermText.of(source), TermText.of(target)
         self._retriever = LexicalRetriever(corpora)
