@@ -10,14 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of
+from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of, ranges
 from bitextkit.core.matching import Candidates, runners_up_of
 from bitextkit.lexical.bags import TermBags
+from bitextkit.lexical.names import with_names
+from bitextkit.lexical.sounds import SYLLABLE
 from bitextkit.results.tokens import TokenizedText
 from bitextkit.sentences.inputs.side import ending
 from bitextkit.text.normalize import is_word, stems, without_accents
 from bitextkit.text.tokens import tokenize_all
-from bitextkit.text.vocabulary import EncodedText, encode, look_up, number, positions
+from bitextkit.text.vocabulary import EncodedText, encode, look_up, number, number_rows, positions
+from bitextkit.text.whitespace import number_runs
 from bitextkit.words.auto.training_hashes import word_hashes
 from bitextkit.words.counts import WordPairs
 
@@ -30,6 +33,8 @@ PLAIN, NAME, NUMBER, MARK = range(KINDS)
 _AFFIX_LETTERS = 4
 _JOINERS = re.compile("[-'.:_]")
 _NOT_DIGIT = re.compile(r"\D")
+# Myanmar's zero is left alone, as it is often typed for the letter wa.
+_SCRIPT_CHANGE = re.compile("(?<=[0-9A-Za-z၁-၉])(?=[က-ဪ])|(?<=[၀-၉]၀)(?=[က-ဪ])|(?<=[က-ဿ])(?=[0-9A-Za-z၁-၉])")
 
 
 def bare_form(word: str) -> str:
@@ -51,6 +56,21 @@ def _term_names(words: Sequence[str]) -> list[str]:
     for view, keys in {STEM: stems(bare, _AFFIX_LETTERS), ENDING: endings, WORD: words, SPELLING: words}.items():
         names[view::VIEWS] = [f"{view}{key}" for key in keys]
     return names
+
+
+def _parted_by_script(tokens: TokenizedText) -> TokenizedText:
+    """Part names and numbers from the Myanmar particles that are written on to them."""
+    if not any(_SCRIPT_CHANGE.search(form) for form in tokens.forms if not form.isascii()):
+        return tokens
+    forms, parts_of_form = number_rows(list(map(_SCRIPT_CHANGE.split, tokens.forms)))
+    return TokenizedText(tokens.sentences, forms, tokens.ids.expanded(parts_of_form))
+
+
+def _follows_blank(sentences: Sequence[str]) -> Bools:
+    """Return, for each token, whether it opens its sentence or has a blank before it."""
+    runs, run_ids = number_runs(sentences)
+    token_counts = _parted_by_script(tokenize_all(runs)).ids.lengths.take(run_ids.values)
+    return ranges(np.zeros_like(token_counts), token_counts) == 0
 
 
 def _word_kinds(tokens: TokenizedText, text: EncodedText) -> Ints:
@@ -108,7 +128,7 @@ class Corpus:
         """Those are left out that have no words, or the same as an earlier one of their group."""
         if groups is None:
             groups = np.zeros(len(sentences), np.int64)
-        tokens = tokenize_all(sentences)
+        tokens = _parted_by_script(tokenize_all(sentences))
         text = encode(tokens)
         kinds = _word_kinds(tokens, text)
         hashes = _sentence_hashes(text, kinds)
@@ -130,6 +150,31 @@ class Corpus:
 
     def with_vectors(self, vectors: Floats) -> Corpus:
         return replace(self, vectors=vectors)
+
+    def take(self, rows: Ints) -> Corpus:
+        """Return some of the sentences, in order, and only their words."""
+        ids = self.text.ids.take(rows)
+        words, new_ids = np.unique(ids.values, return_inverse=True)
+        return replace(
+            self,
+            sentences=[self.sentences[row] for row in rows.tolist()],
+            origins=self.origins[rows],
+            groups=self.groups[rows],
+            text=EncodedText(
+                [self.text.words[word] for word in words.tolist()], Ragged(new_ids.astype(np.int32), ids.offsets)
+            ),
+            kinds=self.kinds[words],
+            vectors=self.vectors[rows],
+            translation=[self.translation[row] for row in rows.tolist()] if self.translation else [],
+        )
+
+    def with_names_of(self, other: Corpus) -> Corpus:
+        """Write in the names of `other` that this corpus spells by their sound."""
+        if not any(map(SYLLABLE.match, self.text.words)) or not other.of_kind(NAME).any():
+            return self
+        text = with_names(self.text, _follows_blank(self.sentences), other.text, other.of_kind(NAME))
+        kinds = np.pad(self.kinds, (0, len(text.words) - len(self.kinds)), constant_values=NAME)
+        return replace(self, text=text, kinds=kinds)
 
     @property
     def has_groups(self) -> bool:
@@ -195,6 +240,11 @@ class Corpus:
 
 
 Corpora = tuple[Corpus, Corpus]
+
+
+def with_shared_names(corpora: Corpora) -> Corpora:
+    source, target = corpora
+    return source.with_names_of(target), target.with_names_of(source)
 
 
 def learnt_terms(words: Sequence[str], bags: TermBags) -> Ragged:

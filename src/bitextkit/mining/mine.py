@@ -7,12 +7,13 @@ from itertools import islice
 import numpy as np
 
 from bitextkit.core.arrays import offsets_of
-from bitextkit.core.errors import BitextkitError, check_probability
+from bitextkit.core.errors import BitextkitError, check_probability, counted, warn
 from bitextkit.core.threads import use_threads
 from bitextkit.lexical.evidence import Evidence
 from bitextkit.mining.auto.engine import Miner, last_round
 from bitextkit.mining.auto.prior import prior_of
-from bitextkit.mining.corpus import Corpora, Corpus, ScoredCandidates
+from bitextkit.mining.auto.remainder import with_remainder
+from bitextkit.mining.corpus import Corpora, Corpus, ScoredCandidates, with_shared_names
 from bitextkit.mining.dense_retrieval import with_vectors
 from bitextkit.mining.methods import AutoMining, Margin, MiningMethod, mining_method
 from bitextkit.mining.published.margin import MARGIN_THRESHOLD, mine_by_margin
@@ -29,6 +30,8 @@ from bitextkit.words.model import WordModel
 
 _THRESHOLD = 0.5
 _ENOUGH_FOR_ONE_ROUND = 2_000  # Pairs from earlier blocks.
+_FEW_PAIRS = 10
+_FEW_PAIRS_SHARE = 0.02  # Of the smaller side's sentences.
 _SAMPLE = 1000  # Sentences of a side, to tell which way round a model is.
 
 
@@ -56,10 +59,12 @@ def _corpus(documents: Sequence[Document]) -> Corpus:
 
 
 def _mine_by_default(corpora: Corpora, evidence: Evidence, earlier: EarlierBlocks | None) -> ScoredCandidates:
+    corpora = with_shared_names(corpora)
     rounds = Miner(corpora, prior_of(corpora, evidence, earlier.model if earlier else None)).rounds()
     if earlier and earlier.pair_count >= _ENOUGH_FOR_ONE_ROUND:
         rounds = islice(rounds, 1)
-    return last_round(rounds, "Mining").chosen()
+    chosen = last_round(rounds, "Mining").chosen()
+    return chosen if earlier else with_remainder(corpora, evidence, chosen)
 
 
 def _as_mined(corpora: Corpora, pairs: Sequence[DocumentPair], chosen: ScoredCandidates) -> Mined:
@@ -92,6 +97,18 @@ def _mine_shard(
         chosen = mine_by_recipe(method, corpora, evidence)
     chosen = chosen._replace(scores=chosen.scores.astype(np.float64).round(4))
     return _as_mined(corpora, pairs, chosen.take(chosen.scores >= threshold))
+
+
+def _warn_of_a_cold_start(pairs: Sequence[DocumentPair], mined: Mined) -> None:
+    """Without evidence, the miner cannot tell text with no translations from text whose words it cannot guess."""
+    likely = int((mined.scores >= _THRESHOLD).sum())
+    sentences = sum(min(map(len, pair)) for pair in pairs)
+    if likely < min(_FEW_PAIRS, _FEW_PAIRS_SHARE * sentences):
+        warn(
+            f"Mining found {counted(likely, 'likely pair')}. Either next to nothing here is translated, or the shared "
+            "names, numbers and spellings are too few to start from. It would help to give a few thousand pairs of any "
+            "parallel text (--parallel), a dictionary (--dictionary) or an encoder (--encoder labse)."
+        )
 
 
 def mine(
@@ -137,4 +154,8 @@ def mine(
     with use_threads(threads):
         evidence = facing(Evidence.of(dictionary, parallel, model, encoder), sources, targets)
         mined = mine_in_shards(partial(_mine_shard, method, evidence, threshold), pairs, uses_vectors)
+    has_translation = any(document.translation for document in (*sources, *targets))
+    has_evidence = uses_vectors or has_translation or any(evidence)
+    if isinstance(method, AutoMining) and not has_evidence and threshold <= _THRESHOLD:
+        _warn_of_a_cold_start(pairs, mined)
     return Bitext.of_documents(pairs, mined.places, mined.scores, join_sentences)
