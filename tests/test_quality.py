@@ -59,7 +59,7 @@ def test_default_word_engine(data):
 
 
 @pytest.mark.parametrize(
-    ("method", "most"), [("ibm1", 55), ("ibm2", 57), ("ibm3", 55), ("hmm", 47), ("fast-align", 52)]
+    ("method", "most"), [("ibm1", 55), ("ibm2", 51), ("ibm3", 50), ("hmm", 45), ("fast-align", 52)]
 )
 def test_classic_word_models(data, method, most):
     assert error_rate(data / "words/xlwa-en-et", method) <= most

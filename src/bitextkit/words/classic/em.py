@@ -44,6 +44,8 @@ class DirectionCounts:
     nulls: Floats
     """For each emitted word."""
     stages: dict[str, Statistics] = field(default_factory=dict)
+    tempered: bool = True
+    """False only for a stored model that learnt its positions by plain EM. It needs them so to repeat its links."""
 
 
 @kernel
@@ -77,12 +79,15 @@ class Parameters:
         # A last entry serves what is unknown, -1.
         self.translations = np.append(_normalise(counts.pairs, given_of_pair, stage), FLOOR)
         self.nulls = np.append(_normalise(counts.nulls, np.zeros(len(counts.nulls), np.int32), stage), FLOOR)
+        ibm2 = partial(Diagonal.ibm2, tempered=counts.tempered)
         makers: dict[str, Callable[[Statistics], PositionModel]] = {
             "ibm1": Diagonal.ibm1,
-            "ibm2": Diagonal.ibm2,
+            "ibm2": ibm2,
             "fast-align": Diagonal.fast_align,
-            "hmm": Markov,
-            "ibm3": lambda counted: Fertility(counted, Diagonal.ibm2(counts.stages.get("ibm2", {})), given_words),
+            "hmm": partial(Markov, tempered=counts.tempered),
+            "ibm3": lambda counted: Fertility(
+                counted, ibm2(counts.stages.get("ibm2", {})), given_words, counts.tempered
+            ),
         }
         self.positions = makers[stage](counts.stages.get(stage, {}))
 

@@ -93,6 +93,8 @@ class ClassicEngine(BlockEngine, CountingEngine):
 
     def stored(self) -> dict[str, Array]:
         arrays = self._pairs.stored("pairs")
+        if self._counts[0].tempered:
+            arrays["tempered"] = np.ones(1, np.uint8)
         for side, words, counts in zip(SIDES, self.words, self._counts, strict=True):
             arrays |= {f"{side}_words": pack_strings(words), f"{side}_nulls": counts.nulls}
             for stage, statistics in counts.stages.items():
@@ -112,7 +114,7 @@ class ClassicEngine(BlockEngine, CountingEngine):
                     _, stage, name = key.split(".")
                     stages[stage][name] = values.reshape(DISTANCES.shape) if name in ("links", "exposures") else values
             nulls = arrays[f"{side_name}_nulls"].reshape(len(words[side]))
-            counts.append(DirectionCounts(pairs.counts[:, side], nulls, dict(stages)))
+            counts.append(DirectionCounts(pairs.counts[:, side], nulls, dict(stages), "tempered" in arrays))
         return cls(method, words, pairs, counts)
 
     def _decode(self, block: Block, slots: Ints, emitted_side: int) -> _Decoded:

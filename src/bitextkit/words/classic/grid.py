@@ -13,6 +13,13 @@ from bitextkit.core.kernel import kernel
 Statistics = Mapping[str, Floats]
 """Expected counts by name. They add up over blocks, and a model's parameters follow from them."""
 
+TEMPER = 0.5
+"""The power to which a tempered model raises the position weights that it has counted.
+
+A rare word is as likely to translate one word of its sentence as another, so the position weights alone link it. Plain
+EM counts those links as evidence, and the weights sharpen in each round until they overrule the words.
+"""
+
 
 @kernel
 def _transpose(heights: Ints, widths: Ints, values: Ints, out: Ints) -> None:

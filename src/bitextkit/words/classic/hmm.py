@@ -1,24 +1,29 @@
 """The HMM of Vogel, Ney and Tillmann (1996), with the NULL states of Och and Ney (2003).
 
 It runs on the default engine's kernel with one word class, and skips cells and paths that are very unlikely.
+The jump weights are tempered (see grid.py).
 """
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ragged
 from bitextkit.words.blocks import MAX_TOKENS
-from bitextkit.words.classic.grid import Expectation, Grid, Statistics
+from bitextkit.words.classic.grid import TEMPER, Expectation, Grid, Statistics
 from bitextkit.words.hmm import Jumps, forward_backward, no_jump_counts
 
 NULL_SHARE = 0.2
-_BEAM = 1e-4
+_BEAM = 1e-3
+_UNTEMPERED_BEAM = 1e-4  # Sharp jumps can outweigh a far less likely translation.
 
 
 class Markov:
-    def __init__(self, counted: Statistics, beam: float = _BEAM) -> None:
+    def __init__(self, counted: Statistics, tempered: bool = True, beam: float = _BEAM) -> None:
         no_counts = no_jump_counts(1)
         self.jumps = Jumps.from_counts(counted.get("jumps", no_counts).reshape(no_counts.shape), MAX_TOKENS)
-        self._beam = beam
+        if tempered:
+            weights = self.jumps.weights**TEMPER
+            self.jumps = Jumps(weights, np.cumsum(weights, axis=1, dtype=np.float64))
+        self._beam = beam if tempered else min(beam, _UNTEMPERED_BEAM)
 
     def expect(self, grid: Grid, translations: Floats, nulls: Floats) -> Expectation:
         least = np.maximum.reduceat(translations, grid.rows[:-1]) * np.float32(self._beam)

@@ -4,6 +4,7 @@
 
 They differ only in the weight w of a cell's distance from the diagonal. Brown et al. (1993)
 give Model 2 a free table a(i | j, I, J); tying it by that distance lets it serve lengths it has not seen.
+Its weights are tempered (see grid.py), and NULL's share is fixed, since EM would take it to almost nothing.
 Dyer et al. (2013) move their tension from 4 by small gradient steps. Here it goes a fixed part of the way
 to the likeliest value, which would itself be too tight, and NULL gets 0.2 rather than 0.08.
 """
@@ -14,11 +15,12 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.kernel import kernel
-from bitextkit.words.classic.grid import Expectation, Grid, Statistics
+from bitextkit.words.classic.grid import TEMPER, Expectation, Grid, Statistics
 
 _STEPS = 240
 DISTANCES = np.linspace(-1, 1, _STEPS + 1)
 _IBM2_TIED_STEPS = 6
+_IBM2_NULL = 0.15
 _TENSIONS = np.linspace(0.1, 14, 140)
 _USUAL_LENGTH = 50
 _FIRST_TENSION = 4.0
@@ -85,12 +87,15 @@ class Diagonal:
         return cls(1 - 1e-3 * np.abs(DISTANCES))  # Just enough to give a tie to the word nearer the diagonal.
 
     @classmethod
-    def ibm2(cls, counted: Statistics) -> Diagonal:
+    def ibm2(cls, counted: Statistics, tempered: bool = True) -> Diagonal:
         if "links" not in counted:
             return cls.ibm1(counted)
+        weights = tied_ratio(counted["links"], counted["exposures"])
+        if tempered:
+            return cls(weights**TEMPER, _IBM2_NULL)
         unlinked = float(counted["unlinked"].sum()) + 0.1
         null_share = unlinked / (unlinked + float(counted["links"].sum()) + 1)
-        return cls(tied_ratio(counted["links"], counted["exposures"]), null_share)
+        return cls(weights, null_share)
 
     @classmethod
     def fast_align(cls, counted: Statistics) -> Diagonal:

@@ -6,8 +6,9 @@
 
 m is the emitted length, f_g a word's fertility, f_0 that of NULL, and p_1 the `insertion` probability. The search
 starts from Model 2's Viterbi alignment and climbs by moves and swaps; counts come from the summit and its neighbours.
-Unlike the paper, there is no pegging, distortions are tied by distance from the diagonal, and a word's fertilities are
-smoothed towards those of all words.
+Unlike the paper, there is no pegging, distortions are tied by distance from the diagonal and tempered (see grid.py),
+and a word's fertilities are smoothed towards those of all words. p_1 is fixed: EM takes it to 0 in one direction and
+far too high in the other.
 """
 
 from __future__ import annotations
@@ -18,11 +19,12 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.kernel import inline, kernel
-from bitextkit.words.classic.grid import Expectation, Grid, Statistics
+from bitextkit.words.classic.grid import TEMPER, Expectation, Grid, Statistics
 from bitextkit.words.classic.ibm12 import DISTANCES, Diagonal, tied_ratio
 
 FERTILITIES = 10
 _SMOOTHING = 32
+_INSERTION = 0.05
 _FORBIDDEN = 1e-20
 _MOST_SWEEPS = 20
 # The columns of `gains`: the factors for losing a token and for gaining one, and the neighbours' weight of each.
@@ -199,17 +201,21 @@ def _expect(
 
 
 class Fertility:
-    def __init__(self, counted: Statistics, start: Diagonal, given_words: int) -> None:
+    def __init__(self, counted: Statistics, start: Diagonal, given_words: int, tempered: bool = True) -> None:
         """Without counts, the first E-step takes them from the Viterbi alignments of `start`."""
         self._start = start
         self._climb = "fertilities" in counted
         counts = np.zeros((given_words + 1, FERTILITIES))  # The last row serves unknown words.
         self.distortions: Floats = np.ones(len(DISTANCES))
-        self.insertion = 0.05
+        self.insertion = _INSERTION
         if self._climb:
             counts[: len(counted["fertilities"])] = counted["fertilities"]
             self.distortions = tied_ratio(counted["links"], counted["exposures"])
-            self.insertion = min((float(counted["unlinked"].sum()) + 0.05) / (float(counted["links"].sum()) + 1), 0.5)
+            if tempered:
+                self.distortions **= TEMPER
+            else:
+                unlinked = float(counted["unlinked"].sum()) + _INSERTION
+                self.insertion = min(unlinked / (float(counted["links"].sum()) + 1), 0.5)
         overall = counts.sum(0) + 0.3 ** np.arange(FERTILITIES)
         smoothed = counts + _SMOOTHING * overall / overall.sum()
         self.fertilities = smoothed / smoothed.sum(1, keepdims=True)
