@@ -9,11 +9,19 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ragged
 from bitextkit.words.blocks import MAX_TOKENS
 from bitextkit.words.classic.grid import TEMPER, Expectation, Grid, Statistics
-from bitextkit.words.hmm import Jumps, forward_backward, no_jump_counts
+from bitextkit.words.hmm import REACH, Jumps, forward_backward, no_jump_counts
 
 NULL_SHARE = 0.2
-_BEAM = 1e-3
+_BEAM = 3e-4
 _UNTEMPERED_BEAM = 1e-4  # Sharp jumps can outweigh a far less likely translation.
+
+
+def _tempered(jumps: Jumps) -> Jumps:
+    """Far jumps keep their weights: a long pair has so many that, tempered, they would outweigh the near ones."""
+    weights = jumps.weights.copy()
+    centre = weights.shape[1] // 2
+    weights[:, centre - REACH : centre + REACH + 1] **= TEMPER
+    return Jumps(weights, np.cumsum(weights, axis=1, dtype=np.float64))
 
 
 class Markov:
@@ -21,8 +29,7 @@ class Markov:
         no_counts = no_jump_counts(1)
         self.jumps = Jumps.from_counts(counted.get("jumps", no_counts).reshape(no_counts.shape), MAX_TOKENS)
         if tempered:
-            weights = self.jumps.weights**TEMPER
-            self.jumps = Jumps(weights, np.cumsum(weights, axis=1, dtype=np.float64))
+            self.jumps = _tempered(self.jumps)
         self._beam = beam if tempered else min(beam, _UNTEMPERED_BEAM)
 
     def expect(self, grid: Grid, translations: Floats, nulls: Floats) -> Expectation:

@@ -24,7 +24,7 @@ from bitextkit.words.classic.ibm12 import DISTANCES, Diagonal, tied_ratio
 
 FERTILITIES = 10
 _SMOOTHING = 32
-_INSERTION = 0.05
+_INSERTION = 0.02
 _FORBIDDEN = 1e-20
 _MOST_SWEEPS = 20
 # The columns of `gains`: the factors for losing a token and for gaining one, and the neighbours' weight of each.
@@ -214,7 +214,7 @@ class Fertility:
             if tempered:
                 self.distortions **= TEMPER
             else:
-                unlinked = float(counted["unlinked"].sum()) + _INSERTION
+                unlinked = float(counted["unlinked"].sum()) + 0.05
                 self.insertion = min(unlinked / (float(counted["links"].sum()) + 1), 0.5)
         overall = counts.sum(0) + 0.3 ** np.arange(FERTILITIES)
         smoothed = counts + _SMOOTHING * overall / overall.sum()
