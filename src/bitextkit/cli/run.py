@@ -9,11 +9,12 @@ from bitextkit.cli.options.documents import evidence_options
 from bitextkit.cli.options.paths import input_paths
 from bitextkit.cli.options.properties import add_properties, read_properties
 from bitextkit.cli.options.sentences import add_sentence_options, input_options, read_fixed
+from bitextkit.cli.options.words import add_gold, given_gold
 from bitextkit.core.errors import counted
 from bitextkit.mining.methods import MINING_METHODS
 
 _ONLY_FOR_TWO_FOLDERS = """source_lang target_lang target_glob pairs window dates translation times labels vectors
-    dictionary parallel model""".split()
+    dictionary parallel model gold""".split()
 
 
 def register(commands: Commands) -> None:
@@ -27,6 +28,7 @@ def register(commands: Commands) -> None:
         commands, "run", "make a corpus, word links and a dictionary from translated documents", examples, _run
     )
     add_sentence_options(parser, MINING_METHODS, needs_target=False)
+    add_gold(parser)
     parser.add_argument(
         "--languages",
         nargs="+",
@@ -77,6 +79,7 @@ def _run(arguments: Namespace) -> None:
         done = bk.run_languages(arguments.source, arguments.languages, arguments.output, **options)
     else:
         options |= input_options(arguments) | evidence_options(arguments)
+        options["gold"] = given_gold(arguments, tokenized=False)
         done = bk.run(arguments.source, arguments.target, arguments.output, **options)
     logging.getLogger("bitextkit").info(repr(done))
     if done.unreadable:

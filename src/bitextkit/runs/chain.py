@@ -48,6 +48,8 @@ from bitextkit.sentences.methods import AutoSentences, SentenceMethod, sentence_
 from bitextkit.text.dictionary import Dictionary
 from bitextkit.vectors.protocol import EncoderLike
 from bitextkit.words.model import WordModel, load_model, train_words
+from bitextkit.words.protocol import GoldLike
+from bitextkit.words.second_pass.gold import read_gold
 
 _THRESHOLD = 0.5
 _WORTH_RESUMING = 4_000  # Sentences.
@@ -67,6 +69,7 @@ class Settings:
     comparable: bool
     evidence: Evidence
     properties: Mapping[str, str]
+    gold: GoldLike | None = None
 
     def __post_init__(self) -> None:
         if self.threshold is not None:
@@ -75,6 +78,8 @@ class Settings:
             option = "reordered" if self.reordered else "fixed"
             raise BitextkitError(f"Mining finds pairs in any order. Leave out --{option}.")
         typed_properties(self.properties)
+        if self.gold is not None:
+            read_gold(self.gold)  # Fail now, not once all is aligned.
         self.resolved_method()
 
     def resolved_method(self) -> Any:
@@ -142,7 +147,7 @@ def _with_earlier_model(settings: Settings, folder: Path) -> Evidence:
     return evidence._replace(model=load_model(folder / "words.model"))
 
 
-def _write_words(draft: Path, corpus: Bitext, evidence: Evidence) -> tuple[Lexicon, Glossary]:
+def _write_words(draft: Path, corpus: Bitext, evidence: Evidence, gold: GoldLike | None) -> tuple[Lexicon, Glossary]:
     if not corpus:
         warn(
             "No pair is probably right, so the corpus is empty and there is no word model. All text is in leftover.tsv."
@@ -151,6 +156,8 @@ def _write_words(draft: Path, corpus: Bitext, evidence: Evidence) -> tuple[Lexic
         return Lexicon([]), Glossary()
     learn = evidence.model.learn if evidence.model else train_words
     model = learn(corpus, dictionary=evidence.dictionary, parallel=evidence.parallel).with_encoder(evidence.encoder)
+    if gold is not None:
+        model = model.with_gold(gold)
     model.save(draft / "words.model")
     links = with_checked_links(model.align_all(corpus), corpus)
     del model  # The lexicon needs its memory.
@@ -210,7 +217,7 @@ def run_documents(read: Callable[[], Given], folder: Path, settings: Settings) -
         combined = combined._replace(pairing=pairing)
         job = None
         if sum(len(side) for pair in pairing for side in pair) >= _WORTH_RESUMING:
-            job = fingerprint([pairing.pairs, corrections, repr(stored), replace(settings, fixed=None)])
+            job = fingerprint([pairing.pairs, corrections, repr(stored), replace(settings, fixed=None, gold=None)])
         with journaling(work, job), publishing(folder, work) as draft:
             if earlier:
                 align = partial(_pair_sentences, settings, threshold, _with_earlier_model(settings, folder))
@@ -221,7 +228,7 @@ def run_documents(read: Callable[[], Given], folder: Path, settings: Settings) -
             corpus, leftovers = select(
                 pairing, aligned, threshold, keep_all=keep_all, mined=settings.comparable, **decisions
             )
-            lexicon, glossary = _write_words(draft, corpus, settings.evidence)
+            lexicon, glossary = _write_words(draft, corpus, settings.evidence, settings.gold)
             done = Run(
                 pairing, aligned, corpus, leftovers, lexicon, unreadable, given.passed_over, threshold, folder,
                 [*given.warnings, *warnings], glossary,
@@ -251,6 +258,7 @@ def run(
     dictionary: Dictionary = (),
     parallel: BitextLike | None = None,
     model: WordModel | None = None,
+    gold: GoldLike | None = None,
     encoder: EncoderLike | None = None,
     threads: int | None = None,
     presplit: bool = False,
@@ -283,7 +291,9 @@ def run(
     folder = Path(output)
     check_folder(folder, (source, target))
     evidence = Evidence.of(dictionary, parallel, model, encoder)
-    settings = Settings(add, threshold, keep_all, method, reordered, fixed, comparable, evidence, properties or {})
+    settings = Settings(
+        add, threshold, keep_all, method, reordered, fixed, comparable, evidence, properties or {}, gold
+    )
 
     def read() -> Given:
         errors: list[BitextkitError] = []
