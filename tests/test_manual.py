@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shlex
 import shutil
 from dataclasses import replace
@@ -107,6 +108,11 @@ def test_the_links_lead_somewhere(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_a_page_is_short(page):
     assert page.read_text("utf-8").count("\n") <= 300
+
+
+def test_the_reference_follows_the_docstrings():
+    script = runpy.run_path(ROOT / "docs/make_reference.py")
+    assert script["PAGE"].read_text("utf-8") == script["reference"](), "run python docs/make_reference.py"
 
 
 def test_the_guide_projects_every_entity(prepared, cli):
