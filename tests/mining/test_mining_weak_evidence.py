@@ -73,3 +73,14 @@ def test_sure_pairs_teach_the_search_of_what_is_left():
     assert set(rows) <= set(mined.pairs.source) and (np.diff(mined.scores) <= 0).all()
     few = chosen.take(np.arange(100))
     assert with_remainder(corpora, Evidence(), few) is few
+
+
+def test_a_likely_pair_is_kept_if_the_second_search_misses_it():
+    pairs = sentence_pairs(800, seed=5)
+    corpora = tuple(Corpus.of([pair[side] for pair in pairs + sentence_pairs(1200, seed=6 + side)]) for side in (0, 1))
+    rows = np.append(np.arange(790), 1500)
+    chosen = ScoredCandidates(Candidates(rows, rows), np.append(np.full(790, 0.9), 0.7))
+    mined = with_remainder(corpora, Evidence(), chosen)
+    likely = mined.pairs.take(mined.scores >= 0.5)
+    assert (1500, 1500) in zip(*likely, strict=True)
+    assert 791 < len(likely.source) < 810
