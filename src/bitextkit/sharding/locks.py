@@ -1,10 +1,11 @@
-"""A lock on a folder that ends with its process."""
+"""Locks that end with their process."""
 
 from __future__ import annotations
 
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -55,6 +56,19 @@ class FolderLock:
             self.release()
         shutil.rmtree(self._folder, ignore_errors=True)
         self.release()
+
+
+@contextmanager
+def taking_turns(lock_file: Path) -> Iterator[None]:
+    """Wait until no other thread or process is in a block with this file."""
+    import portalocker
+
+    with lock_file.open("ab") as file:
+        portalocker.lock(file, portalocker.LOCK_EX)
+        try:
+            yield
+        finally:
+            portalocker.unlock(file)
 
 
 def is_private(folder: Path) -> bool:

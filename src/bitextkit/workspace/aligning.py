@@ -11,7 +11,6 @@ from threading import Thread
 from typing import NamedTuple
 
 import numpy as np
-from filelock import FileLock
 
 from bitextkit.core.errors import BitextkitError, collecting_warnings, counted
 from bitextkit.core.progress import reporting_progress
@@ -20,6 +19,7 @@ from bitextkit.formats.io.writing import write_lines
 from bitextkit.runs.chain import run
 from bitextkit.runs.folder import read_run
 from bitextkit.runs.report import report_lines
+from bitextkit.sharding.locks import taking_turns
 from bitextkit.views.review.page import MOST_ROWS, review
 from bitextkit.words.model import WordModel, load_model
 from bitextkit.workspace.earlier_work import SentenceHashes, earlier_job, hash_review, hash_sentences, save_hashes
@@ -89,7 +89,7 @@ class JobQueue:
             job = self._waiting.get()
             try:
                 # Another server on this workspace may have taken it up too.
-                with FileLock(job.folder / ".aligning"):
+                with taking_turns(job.folder / ".aligning"):
                     if job.record().state == ALIGNING:
                         self._attempt(job)
             except (BitextkitError, OSError) as error:

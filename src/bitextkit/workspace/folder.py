@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.extras import require
 from bitextkit.core.paths import PathLike
+from bitextkit.sharding.locks import taking_turns
 from bitextkit.workspace.job import Job
 
 _PRIVATE = 0o700
@@ -48,7 +47,7 @@ class Workspace:
     def _lasting_key(self) -> str:
         """The key outlives the server, so that bookmarks and open tabs work after a restart."""
         path = self._jobs / ".key"
-        with FileLock(self._jobs / ".lock"):
+        with taking_turns(self._jobs / ".lock"):
             path.touch(0o600)
             key = path.read_text("ascii", errors="replace")
             if not _KEY.fullmatch(key):

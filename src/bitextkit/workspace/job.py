@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
-from filelock import FileLock
 
 from bitextkit.core.errors import BitextkitError, check_version
 from bitextkit.formats.alignments.review_json import parse_review, review_lines
 from bitextkit.formats.io.reading import read_bytes
 from bitextkit.formats.io.writing import open_output
 from bitextkit.results.review import CONFIRMED, Review
+from bitextkit.sharding.locks import taking_turns
 
 _KIND = "bitextkit job"
 _VERSION = 1
@@ -109,7 +109,7 @@ class Job:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        with FileLock(self.folder / ".lock"):
+        with taking_turns(self.folder / ".lock"):
             yield
 
     def record(self) -> JobRecord:
