@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.formats.bitexts.read import read_beads
-from bitextkit.formats.documents.subtitles import read_times
+from bitextkit.formats.documents.subtitles.read import read_times
 from bitextkit.formats.io.reading import read_lines
 from bitextkit.results.document import Document, DocumentPair
 from bitextkit.sentences.inputs.embeddings import sentence_vectors
