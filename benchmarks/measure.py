@@ -18,7 +18,7 @@ _LAUNCHER = """
 import os, subprocess, sys
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
 _, status, usage = os.wait4(child.pid, 0)
-print(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+print(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), usage.ru_utime + usage.ru_stime)
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
@@ -26,10 +26,11 @@ sys.exit(os.waitstatus_to_exitcode(status))
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float = 0.0
 
 
 def measure(*command, env=None):
-    """Run a command to its end; return its wall time and peak memory."""
+    """Run a command to its end; return its wall time, peak memory and processor time."""
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         start = time.perf_counter()
         launcher = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
@@ -38,7 +39,7 @@ def measure(*command, env=None):
         if done.returncode:
             log.seek(0)
             raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{log.read()[-2000:]}")
-    return Cost(seconds, float(done.stdout))
+    return Cost(seconds, *map(float, done.stdout.split()))
 
 
 def ours(*arguments, env=None):

@@ -120,9 +120,11 @@ def main():
         parser.error(f"no such suite: {', '.join(unknown)}")
     if options.write and (options.only or not options.peers):
         parser.error("--write replaces whole tables, so it goes with neither --only nor --no-peers")
-    os.environ.pop("BITEXTKIT_CACHE_DIR", None)  # Every run encodes its text anew.
+    kept_vectors = os.environ.pop("BITEXTKIT_CACHE_DIR", None)  # A timed run encodes its text anew.
     with tempfile.TemporaryDirectory() as scratch:
         options.scratch = Path(scratch)
+        vectors = kept_vectors or str(options.scratch / "vectors")
+        options.vector_cache = {"BITEXTKIT_CACHE_DIR": vectors, "BITEXTKIT_CACHE_MB": "20000"}
         compile_kernels(options.scratch)
         for name in options.suites or SUITES:
             PRINTED.clear()
