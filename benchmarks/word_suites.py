@@ -4,7 +4,8 @@ import statistics
 import time
 
 import numpy as np
-from measure import cost_cells, measure, ours, peer, peer_folder, table, write_lines
+from measure import HERE, cost_cells, measure, ours, peer, peer_folder, table, write_lines
+from peer_cache import PeerOutputs
 
 import bitextkit as bk
 from bitextkit.core.arrays import Ragged, offsets_of
@@ -65,18 +66,40 @@ class WordSet:
             lines += [" ".join(f"{i}-{j}" for i, j in rows[pair]) for pair in range(len(rows))]
         return self.aer(lines)
 
-    def eflomal(self, *options):
-        """Return the AER of the better way to join the directions."""
+    def _eflomal_outputs(self, options):
+        return PeerOutputs("".join(["eflomal", *options]), self.files, self.outputs)
+
+    def eflomal_cost(self, *options):
         paths = zip(("-s", "-t", "-f", "-r"), (*self.files, *self.outputs), strict=True)
         cost = measure(
             peer_folder() / "eflomal-align", "--overwrite", *(item for pair in paths for item in pair), *options
         )
-        return min(map(self.joined_aer, JOINS)), cost
+        self._eflomal_outputs(options).keep()
+        return cost
 
-    def classic_peer(self, method):
-        script = ("run_fast_align.py",) if method == "fast-align" else ("run_thot.py", method)
-        cost = peer(script[0], *self.files, *self.outputs, *script[1:])
-        return self.joined_aer(JOINS[1]), cost
+    def eflomal_aer(self, *options):
+        """Return the AER of the better way to join the directions."""
+        if not self._eflomal_outputs(options).restore():
+            self.eflomal_cost(*options)
+        return min(map(self.joined_aer, JOINS))
+
+    def _classic_outputs(self, method):
+        return PeerOutputs(method, [HERE / "peers" / _classic_script(method)[0], *self.files], self.outputs)
+
+    def classic_peer_cost(self, method):
+        script, *arguments = _classic_script(method)
+        cost = peer(script, *self.files, *self.outputs, *arguments)
+        self._classic_outputs(method).keep()
+        return cost
+
+    def classic_peer_aer(self, method):
+        if not self._classic_outputs(method).restore():
+            self.classic_peer_cost(method)
+        return self.joined_aer(JOINS[1])
+
+
+def _classic_script(method):
+    return ("run_fast_align.py",) if method == "fast-align" else ("run_thot.py", method)
 
 
 def _sets(options, most=None):
@@ -96,11 +119,10 @@ def accuracy(options):
 
     def rows():
         for data in _sets(options):
-            results = [
-                data.ours(),
-                *([data.eflomal(), data.eflomal(*stems), data.classic_peer("fast-align")] if options.peers else []),
-            ]
-            yield data.name, *(aer for aer, _ in results)
+            errors = [data.ours()[0]]
+            if options.peers:
+                errors += [data.eflomal_aer(), data.eflomal_aer(*stems), data.classic_peer_aer("fast-align")]
+            yield data.name, *errors
 
     names = ["bitextkit", *(["eflomal", "eflomal, stems", "fast_align"] if options.peers else [])]
     table("Words: test AER in percent", ["Set", *names], with_mean(rows()))
@@ -110,7 +132,7 @@ def speed(options):
     data = WordSet(options.data / "words/hansards-en-fr", options.scratch)
     costs = {"bitextkit": sorted(data.ours()[1] for _ in range(3))[1]}
     if options.peers:
-        costs |= {"eflomal": data.eflomal()[1], "fast_align": data.classic_peer("fast-align")[1]}
+        costs |= {"eflomal": data.eflomal_cost(), "fast_align": data.classic_peer_cost("fast-align")}
     rows = [[name, *cost_cells(cost, costs["bitextkit"])] for name, cost in costs.items()]
     table("Words: the cost of hansards-en-fr, 100,484 pairs", ["Aligner", "Seconds", "Peak MB", "Time over ours"], rows)
 
@@ -121,7 +143,7 @@ def classics(options):
     def rows():
         for method in CLASSICS:
             errors = np.array([data.ours("--method", method)[0] for data in sets])
-            theirs = np.array([data.classic_peer(method)[0] for data in sets if options.peers])
+            theirs = np.array([data.classic_peer_aer(method) for data in sets if options.peers])
             peer_cells = [f"{theirs.mean():.1f}", f"{(errors - theirs).max():+.1f}"] if options.peers else []
             yield method, f"{errors.mean():.1f}", *peer_cells
 
@@ -137,7 +159,7 @@ def classics_speed(options):
             data = WordSet(options.data / "words/hansards-en-fr", options.scratch, most=pairs)
             for method in methods:
                 cost = data.ours("--method", method)[1]
-                peer = cost_cells(data.classic_peer(method)[1], cost) if options.peers else ()
+                peer = cost_cells(data.classic_peer_cost(method), cost) if options.peers else ()
                 yield method, f"{pairs:,}", *cost_cells(cost), *peer
 
     peer_headings = ["Peer's seconds", "Peer's MB", "Time over ours"] * options.peers
