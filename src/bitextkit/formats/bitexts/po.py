@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from bitextkit.core.errors import BitextkitError, counted, warn
 from bitextkit.formats.alignments.beads import score_of
 from bitextkit.formats.inputs import BitextFile
-from bitextkit.formats.io.reading import decoded
+from bitextkit.formats.io.decoding import decoded
 from bitextkit.formats.sides import ScoredPair, bitext_of
 from bitextkit.results.bitext import Bitext
 

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from bitextkit.core.errors import BitextkitError
 from bitextkit.formats.documents.html import read_page
 from bitextkit.formats.inputs import DocumentFile
-from bitextkit.formats.io.reading import decoded
+from bitextkit.formats.io.decoding import decoded
 from bitextkit.formats.io.xml import parse
 from bitextkit.formats.io.zip_files import Package
 from bitextkit.results.document import Document

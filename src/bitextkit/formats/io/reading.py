@@ -13,7 +13,7 @@ from xopen import xopen
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
-from bitextkit.formats.io.decoding import decoded as decoded, split_lines
+from bitextkit.formats.io.decoding import decoded, split_lines
 from bitextkit.formats.io.streams import CountedStream, LiveStream
 from bitextkit.sharding.paged import paged
 from bitextkit.text.zawgyi import in_unicode

@@ -10,7 +10,7 @@ from lxml import etree
 
 from bitextkit.core.errors import BitextkitError, counted, warn
 from bitextkit.formats.inputs import BitextFile
-from bitextkit.formats.io.reading import decoded
+from bitextkit.formats.io.decoding import decoded
 from bitextkit.results.bitext import Bitext
 
 Element = Any
