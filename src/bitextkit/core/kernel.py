@@ -33,7 +33,8 @@ class _DispensableCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # The public method first sets up the whole compiler, which takes longer than a small job.
+            return self._load_overload(signature, context)
         except Exception:  # A cut pickle raises many kinds.
             with suppress(OSError):
                 self.flush()
