@@ -24,7 +24,8 @@ from bitextkit.sentences.bead_lines import place_beads
 from bitextkit.sentences.boundaries.choice import Resplitter
 from bitextkit.sentences.boundaries.edits import NO_EDITS, edited
 from bitextkit.sentences.classic.engine import align_classic
-from bitextkit.sentences.constraints import Fixed, align_around
+from bitextkit.sentences.constraints import align_around
+from bitextkit.sentences.corrections import Fixed
 from bitextkit.sentences.inputs.arguments import as_pairs, check_evidence
 from bitextkit.sentences.inputs.embeddings import sentence_vectors
 from bitextkit.sentences.inputs.layout import Layout, sentence_count
@@ -46,12 +47,12 @@ _SAMPLED_SENTENCES = 200
 
 
 def _warn_of_unrelated(bitext: Bitext) -> None:
-    sizes = [min(map(sentence_count, pair)) for pair in bitext.documents]
-    expected_pairs = np.bincount(documents_of(bitext.places), bitext.scores, len(sizes))
+    expected_pairs = np.bincount(documents_of(bitext.places), bitext.scores, len(bitext.documents))
     names = [
         f"{pair.source.path or f'source {number}'} and {pair.target.path or f'target {number}'}"
-        for number, (pair, size) in enumerate(zip(bitext.documents, sizes, strict=True))
-        if expected_pairs[number] < _UNRELATED * size
+        for number, (pair, expected) in enumerate(zip(bitext.documents, expected_pairs.tolist(), strict=True))
+        # Lines are quicker to count than sentences, and no fewer.
+        if expected < _UNRELATED * len(pair.source.sentences) and expected < _UNRELATED * min(map(sentence_count, pair))
     ]
     if names:
         warn(
@@ -83,7 +84,7 @@ def _align_auto(
 ) -> tuple[Spans, Ints]:  # fmt: skip
     """Return all the beads, and the edits that give the sentences which they count. With `vectors` there are none."""
     glosses, translation_models = glosses_or_models(layout.sentences(SOURCE), layout.translations())
-    resplitter = Resplitter(layout, glosses) if vectors is None else None
+    resplitter = Resplitter(layout, glosses) if vectors is None and layout.may_be_resplit else None
     sides = resplitter.sides() if resplitter else layout.sides(glosses, vectors)
     prior = sentence_prior(sides, dictionary, [*models, *translation_models], glosses)
     align = partial(passes, given=prior, weights=shipped_weights())
@@ -129,7 +130,7 @@ def _align_shard(
         sides = layout.sides(vectors=sentence_vectors(layout, encoder))
         paired = align_classic(method, sides, sentence_prior(sides, dictionary, models).pairs, layout.translations())
         beads = paired.completed(sides, in_runs=isinstance(method, Moore))
-    elif encoder is not None and any(document.may_be_resplit for pair in pairs for document in pair):
+    elif encoder is not None and layout.may_be_resplit:
         # An encoder reads whole sentences, so they are settled first.
         with collecting_warnings():
             _, edits = _align_auto(layout, dictionary, models, None, reordered)

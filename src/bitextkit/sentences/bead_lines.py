@@ -1,11 +1,11 @@
 """From the lattice back to the documents: beads as ranges of lines, with beads for the blank lines and markers."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
+from bitextkit.results.places import documents_of, new_places
 from bitextkit.sentences.inputs.layout import Layout
 from bitextkit.sentences.inputs.side import SOURCE, TARGET
 from bitextkit.sentences.lattice.path import Spans
@@ -58,7 +58,7 @@ def _filler_beads(
 def _line_beads(layout: Layout, document: int, beads: Spans) -> Iterator[_LineBead]:
     """`beads` counts the sentences of one document pair."""
     lines = [side.sentences for side in layout.pairs[document]]
-    sentence_lines = [side.line_numbers for side in layout.documents[document]]
+    sentence_lines = [side.line_numbers[side.rows(document)].tolist() for side in layout.stripped]
     starts = beads.starts.T.tolist()
     stops = beads.stops.T.tolist()
     source, target = map(_Fillers, map(len, lines), sentence_lines, starts, stops)
@@ -87,10 +87,19 @@ def place_beads(layout: Layout, beads: Spans) -> tuple[Ints, Floats]:
     documents = np.where(beads.starts[:, SOURCE] < beads.stops[:, SOURCE], by_source, by_target)
     beads = beads.shifted(-layout.corners[documents])
     bead_offsets = documents.searchsorted(np.arange(len(layout.corners))).tolist()
+    source_fillers, target_fillers = (np.diff(side.line_offsets - side.offsets) for side in layout.stripped)
+    has_fillers = source_fillers + target_fillers > 0
     rows = []
-    for document, (start, stop) in enumerate(pairwise(bead_offsets)):
-        rows += [(document, *bead) for bead in _line_beads(layout, document, beads.take(slice(start, stop)))]
-    table = np.array(rows).reshape(-1, 6)
-    places = table[:, :-1].astype(np.int32)
-    scores = table[:, -1].round(4)
-    return places, scores
+    for document in np.flatnonzero(has_fillers).tolist():
+        in_document = beads.take(slice(*bead_offsets[document : document + 2]))
+        rows += [(document, *bead) for bead in _line_beads(layout, document, in_document)]
+    with_fillers = np.array(rows).reshape(-1, 6)
+
+    # In the other documents, sentences and lines are the same.
+    plain = ~has_fillers[documents]
+    spans = np.stack([beads.starts[plain], beads.stops[plain]], axis=2)
+    plain_places = new_places(documents[plain], spans[:, SOURCE], spans[:, TARGET])
+    places = np.vstack([plain_places, with_fillers[:, :-1]]).astype(np.int32)
+    scores = np.append(beads.scores[plain], with_fillers[:, -1]).round(4)
+    order = documents_of(places).argsort(kind="stable")
+    return places[order], scores[order]

@@ -17,7 +17,7 @@ from bitextkit.results.document import DocumentPair
 from bitextkit.results.places import documents_of, sizes_of, spans_of, starts_of, stops_of
 from bitextkit.results.review import GOOD_SCORE, CorrectedBitext, Row, Sentence
 from bitextkit.sentences.boundaries.edits import by_document, edited, new_numbers
-from bitextkit.sentences.corrections import Fixed as Fixed, Placed, cut_to_fit, describe_unplaced, lines_of, place_given
+from bitextkit.sentences.corrections import Fixed, Placed, cut_to_fit, describe_unplaced, lines_of, place_given
 from bitextkit.sentences.inputs.layout import MARKERS
 from bitextkit.sentences.parts import Aligned, Aligner, aligned_in_whole, cut_parts
 from bitextkit.sharding.paged import paged

@@ -26,10 +26,9 @@ Aligner = Callable[[Sequence[DocumentPair]], Aligned]
 
 def cut_parts(pairs: Sequence[DocumentPair], parts: Ints) -> list[DocumentPair]:
     """`parts` has rows like `Bitext.places`."""
-    rows = zip(documents_of(parts).tolist(), spans_of(parts, 0).tolist(), spans_of(parts, 1).tolist(), strict=True)
     return [
-        DocumentPair(pairs[document].source.part(*source_span), pairs[document].target.part(*target_span))
-        for document, source_span, target_span in rows
+        DocumentPair(pairs[document].source.part(top, bottom), pairs[document].target.part(left, right))
+        for document, top, bottom, left, right in parts.tolist()
     ]
 
 
@@ -47,7 +46,10 @@ def aligned_in_whole(aligned: Aligned, parts: Ints) -> Aligned:
     edits[:, DOCUMENT] = documents_of(part_of_edit)
     edits[:, LINE] += np.where(edits[:, SIDE], starts_of(part_of_edit, 1), starts_of(part_of_edit, 0))
     parts = parts.copy()
-    for (document, side), rows in by_document(edits).items():
+    # The edits of a document's earlier parts move its later ones.
+    later_parts = parts[1:][np.diff(documents_of(parts)) == 0]
+    in_several_parts = np.isin(edits[:, DOCUMENT], documents_of(later_parts))
+    for (document, side), rows in by_document(edits[in_several_parts]).items():
         in_document = slice(*documents_of(parts).searchsorted([document, document + 1]))
         spans_of(parts, side)[in_document] = new_numbers(rows, spans_of(parts, side)[in_document])
     return Aligned(in_whole(aligned.places, parts), aligned.scores, edits)

@@ -9,13 +9,13 @@ import numpy as np
 from bitextkit.core.arrays import Ints, offsets_of
 from bitextkit.core.errors import collecting_warnings, warn
 from bitextkit.core.progress import show_progress
-from bitextkit.results.document import DocumentPair
+from bitextkit.results.document import Document, DocumentPair
 from bitextkit.results.places import documents_of, starts_of
 from bitextkit.sentences.boundaries.edits import DOCUMENT, SIDE, old_numbers
 from bitextkit.sentences.inputs.side import SOURCE, TARGET
 from bitextkit.sentences.parts import Aligned, Aligner, aligned_in_whole, cut_parts
 from bitextkit.sharding.map import cut_evenly, map_shards
-from bitextkit.sharding.paged import byte_sizes
+from bitextkit.sharding.paged import Paged, byte_sizes
 
 SHARD_BYTES = 24_000_000
 PROBE = 1_000  # Sentences.
@@ -76,26 +76,43 @@ def _find_cuts(align: Aligner, long_pair: tuple[DocumentPair, list[int]]) -> lis
     return cuts[1:]
 
 
-def _where_to_cut(source_bytes: Ints, target_bytes: Ints) -> list[int]:
-    """Given the running sizes of a pair's sentences, return the source sentences that would divide it into shards."""
-    shard_count = -(-int(source_bytes[-1] + target_bytes[-1]) // SHARD_BYTES)
-    if shard_count <= 1 or min(len(source_bytes), len(target_bytes)) <= 2 * PROBE:
-        return []
+def _running_bytes(document: Document) -> Ints:
+    return offsets_of(byte_sizes(document.sentences) + _SENTENCE_BYTES)
+
+
+def _total_bytes(document: Document) -> int:
+    sentences = document.sentences
+    if isinstance(sentences, Paged):
+        return int(_running_bytes(document)[-1])
+    return len("".join(sentences).encode(errors="surrogatepass")) + _SENTENCE_BYTES * len(sentences)
+
+
+def _where_to_cut(pair: DocumentPair, size: int) -> list[int]:
+    """Return the source sentences that would divide a pair of this size into shards."""
+    shard_count = -(-size // SHARD_BYTES)
+    source_bytes = _running_bytes(pair.source)
     return list(source_bytes.searchsorted(source_bytes[-1] * np.arange(1, shard_count) / shard_count).tolist())
 
 
 def _parts(pairs: Sequence[DocumentPair], probe: Aligner) -> tuple[Ints, Ints]:
     """Return each pair as a part, or a long one as several; and the parts' sizes."""
-    running_bytes = [[offsets_of(byte_sizes(side.sentences) + _SENTENCE_BYTES) for side in pair] for pair in pairs]
-    wanted = [_where_to_cut(*both) for both in running_bytes]
-    long_pairs = {number: (pairs[number], sources) for number, sources in enumerate(wanted) if sources}
+    pair_sizes = [_total_bytes(source) + _total_bytes(target) for source, target in pairs]
+    long_pairs = {
+        number: (pair, _where_to_cut(pair, size))
+        for number, (pair, size) in enumerate(zip(pairs, pair_sizes, strict=True))
+        if size > SHARD_BYTES and min(map(len, pair)) >= 2 * PROBE
+    }
     loaders = map_shards(partial(_find_cuts, probe), list(long_pairs.values()), "Cutting long documents")
     cuts = {number: load() for number, load in zip(long_pairs, loaders, strict=True)}
     parts = []
     sizes = []
-    for number, (source_bytes, target_bytes) in enumerate(running_bytes):
-        points = [(0, 0), *cuts.get(number, ()), tuple(map(len, pairs[number]))]
-        for (top, left), (bottom, right) in pairwise(points):
+    for number, pair in enumerate(pairs):
+        if number not in cuts:
+            parts.append((number, 0, len(pair.source), 0, len(pair.target)))
+            sizes.append(pair_sizes[number])
+            continue
+        source_bytes, target_bytes = map(_running_bytes, pair)
+        for (top, left), (bottom, right) in pairwise([(0, 0), *cuts[number], tuple(map(len, pair))]):
             parts.append((number, top, bottom, left, right))
             sizes.append(source_bytes[bottom] - source_bytes[top] + target_bytes[right] - target_bytes[left])
     return np.array(parts, np.int64).reshape(-1, 5), np.array(sizes, np.int64)

@@ -1,6 +1,6 @@
 """Sentence vectors, from an encoder or from the documents."""
 
-from bitextkit.core.arrays import Floats, offsets_of
+from bitextkit.core.arrays import Floats, Ints
 from bitextkit.sentences.inputs.arguments import given_vectors
 from bitextkit.sentences.inputs.layout import Layout
 from bitextkit.sentences.inputs.side import SOURCE, TARGET
@@ -16,14 +16,10 @@ def centred(vectors: Floats) -> Floats:
     return unit(vectors - vectors.sum(axis=0) / (len(vectors) + _CENTRING))
 
 
-def _sentence_lines(layout: Layout, side: int) -> list[int]:
+def _sentence_lines(layout: Layout, side: int) -> Ints:
     """Return the line of each of a side's sentences, counted through all its documents."""
-    document_starts = offsets_of([len(pair[side]) for pair in layout.pairs])[:-1]
-    return [
-        start + line
-        for start, both in zip(document_starts, layout.documents, strict=True)
-        for line in both[side].line_numbers
-    ]
+    stripped = layout.stripped[side]
+    return stripped.line_offsets[stripped.documents] + stripped.line_numbers
 
 
 def sentence_vectors(layout: Layout, encoder: EncoderLike | None) -> tuple[Floats, Floats] | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,8 +15,9 @@ from bitextkit.text.normalize import matching_key, romanized, skeletons, sound_k
 START, END, ERROR = range(3)
 """The columns of times. Only those on the other side's clock have the last, which is how far off they usually are."""
 
-_NUMBER = re.compile(r"[(\[]?(\d{1,3}(?:[:.]\d{1,3}){0,2})[.)\]:။۔]?\s|[^\s\d]{1,12} ?(\d{1,3}) ?[^\s\d]{0,2}$")
-_SPEAKER = re.compile(r"[-–— ]*([^\W\d_]{2,20}(?:\.? [^\W\d_]{2,20})?) ?[:：]\s*\S")
+_NUMBER = re.compile(r"[(\[]?(\d{1,3}(?:[:.]\d{1,3}){0,2})[.)\]:။۔]?\s|[^\s\d]{1,12}+ ?(\d{1,3}) ?[^\s\d]{0,2}$")
+_SPEAKER = re.compile(r"[-–— ]*+([^\W\d_]{2,20}+(?:\.? [^\W\d_]{2,20}+)?) ?[:：]\s*\S")
+_LABEL = re.compile(f"{_NUMBER.pattern}|{_SPEAKER.pattern}")
 _NEIGHBOURS = 7
 _FEWEST_BEADS = 3
 _OVERLAP = 0.05  # Seconds. Sentences that overlap by more share a cue.
@@ -24,21 +26,29 @@ _SECTION_SECONDS = 1e6  # Sets the sections apart on one time line.
 _LARGEST_ERROR = 1.5  # Seconds. If sure beads are typically further apart, the times are no evidence.
 
 
-def label_in(sentence: str) -> str:
-    """Return the verse or article number or the speaker that a sentence opens with, or ""."""
-    if match := _NUMBER.match(sentence):
-        return matching_key(match[1] or match[2])
-    if match := _SPEAKER.match(sentence):
-        roman = romanized(matching_key(match[1].rpartition(" ")[2]))
-        return sound_key(roman, *skeletons([roman]))
-    return ""
+def _label(match: re.Match[str]) -> str:
+    leading_number, number_after_word, speaker = match.groups()
+    if not speaker:
+        return matching_key(leading_number or number_after_word)
+    return _speaker_key(speaker.rpartition(" ")[2])
+
+
+@lru_cache(1000)
+def _speaker_key(name: str) -> str:
+    roman = romanized(matching_key(name))
+    return sound_key(roman, *skeletons([roman]))
+
+
+def labels_in(sentences: Sequence[str]) -> list[str]:
+    """Return the verse or article number or the speaker that each sentence opens with, or ""."""
+    return [_label(match) if match else "" for match in map(_LABEL.match, sentences)]
 
 
 def shared_labels(sides: Sequence[Sequence[str]], section_offsets: Sequence[Ints]) -> list[Ints]:
     """Number the labels that both sides of a section use. All other sentences get 0."""
     source, target = (
         {sentence: (bisect_right(offsets, sentence), label) for sentence, label in enumerate(labels) if label}
-        for labels, offsets in zip(sides, section_offsets, strict=True)
+        for labels, offsets in zip(sides, map(np.ndarray.tolist, section_offsets), strict=True)
     )
     shared = sorted(set(source.values()) & set(target.values()))
     ids = {key: number for number, key in enumerate(shared, 1)}
