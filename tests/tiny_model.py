@@ -51,12 +51,15 @@ def write_model(folder, kind="bert", pooling=None, seed=0):
     weights = {}
     config = {"model_type": kind, "vocab_size": len(SUBWORDS), "max_position_embeddings": POSITIONS}
     sizes = (
-        ("n_layers", "n_heads", "dim")
+        ("n_layers", "n_heads", "dim", "hidden_dim")
         if kind == "distilbert"
-        else ("num_hidden_layers", "num_attention_heads", "hidden_size")
+        else ("num_hidden_layers", "num_attention_heads", "hidden_size", "intermediate_size")
     )
-    config |= dict(zip(sizes, (LAYERS, HEADS, WIDTH), strict=True))
-    for name, values in random_weights(seed).items():
+    config |= dict(zip(sizes, (LAYERS, HEADS, WIDTH, 2 * WIDTH), strict=True))
+    network = random_weights(seed)
+    if kind == "distilbert":  # It has no segments.
+        network["embeddings.position_embeddings.weight"] += network.pop("embeddings.token_type_embeddings.weight")[0]
+    for name, values in network.items():
         for old, new in DISTILLED.items() if kind == "distilbert" else ():
             name = name.replace(old, new)
         if kind == "xlm-roberta" and "position" in name:

@@ -8,8 +8,9 @@ from hypothesis import given, strategies as st
 from tiny_model import LAYERS, POSITIONS, hidden_states, write_model
 
 import bitextkit as bk
-from bitextkit.vectors.encoder import windows
+from bitextkit.text.vocabulary import number_rows
 from bitextkit.vectors.neighbours import unit
+from bitextkit.vectors.windows import windows
 
 TEXTS = ["ang bata", "a", "Bumili ng itlog ang aso", "tubig 12"]
 
@@ -90,7 +91,7 @@ def test_errors_give_the_remedy(cli, write, tmp_path, monkeypatch):
     write("model/config.json", '{"model_type": "gpt2"}')
     assert "gpt2" in error("--encoder", folder)
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    assert 'pip install "bitextkit[neural]"' in error("--encoder", folder)
+    assert 'pip install "bitextkit[neural]"' in error("--encoder", write_model(folder), "--device", "cpu")
 
 
 @pytest.mark.download
@@ -104,3 +105,15 @@ def test_labse():
         links = bk.train_words([(english, filipino)], method=method, encoder=encoder).align(english, filipino)
         linked = {(link.source.text, link.target.text) for link in links}
         assert {("child", "bata"), ("bought", "Bumili"), ("eggs", "itlog")} <= linked
+
+
+def test_a_pooled_word_is_the_mean_of_its_subwords(tiny_model):
+    encoder = bk.Encoder(tiny_model)
+    sentences = [["ab", "\u200b", "c"], [], ["a", "b", "c"], ["abcde"] * POSITIONS, ["ab", "c"]]
+    words, ids = number_rows(sentences)
+    for _ in ("computed", "cached"):
+        subwords = encoder.encode_text(words, ids)
+        pooled = encoder.encode_text(words, ids, pooled=True)
+        assert pooled.words.tolist() == [0, *range(2, len(ids.values))] and pooled.offsets[:4].tolist() == [0, 2, 2, 5]
+        means = [subwords.vectors[subwords.words == word].mean(axis=0) for word in pooled.words]
+        assert np.allclose(pooled.vectors, means, atol=5e-3)

@@ -78,8 +78,6 @@ def test_honoured_settings(model, changes, effect):
         (modules("Pooling", "LayerNorm"), "LayerNorm"),
         (modules("Transformer", "Dense"), "module Dense"),
         ({"config.json": {"is_decoder": True}}, "is_decoder"),
-        ({"config.json": {"hidden_act": "gelu_new"}}, "gelu_new"),
-        ({"config.json": {"model_type": "distilbert", "activation": "relu"}}, "relu"),
         ({"config.json": {"position_embedding_type": "relative_key"}}, "relative_key"),
         ({"tokenizer_config.json": {"tokenizer_class": "BertJapaneseTokenizer"}}, "BertJapaneseTokenizer"),
     ],
@@ -113,7 +111,7 @@ def test_a_folder_that_lacks_a_file_is_not_another_model(model, name):
 
 def test_int8_is_for_known_weights_and_not_for_their_shape(tmp_path, monkeypatch):
     known = write_model(tmp_path / "known")
-    monkeypatch.setattr("bitextkit.vectors.encoder._SOUND_IN_INT8", {Checkpoint(known).checksum()})
+    monkeypatch.setattr("bitextkit.vectors.backends.choice._SOUND_IN_INT8", {Checkpoint(known).checksum()})
     assert bk.Encoder(write_model(tmp_path / "copy")).precision == "int8"
     assert bk.Encoder(write_model(tmp_path / "tuned", seed=1)).precision == "float32"
 

@@ -18,13 +18,16 @@ TEXTS = ["ang bata", "a", "Bumili ng itlog ang aso", "tubig 12"]
 def encoded(monkeypatch):
     """Counts how often each text goes through the network, for each kind of output."""
     counts = Counter()
-    encode = bk.Encoder._encode_in_windows
+    cached = bk.Encoder._cached
 
-    def counting(encoder, sentences, output):
-        counts.update((output, *ids) for ids in sentences)
-        return encode(encoder, sentences, output)
+    def counting(encoder, spellings, output, row_counts, compute):
+        def counted(sentences):
+            counts.update((output, spellings[sentence]) for sentence in sentences)
+            return compute(sentences)
 
-    monkeypatch.setattr(bk.Encoder, "_encode_in_windows", counting)
+        return cached(encoder, spellings, output, row_counts, counted)
+
+    monkeypatch.setattr(bk.Encoder, "_cached", counting)
     return counts
 
 

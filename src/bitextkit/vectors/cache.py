@@ -19,6 +19,7 @@ from bitextkit.sharding.resources import resources
 _FILE = "vectors-1.db"
 _DEFAULT_MEGABYTES = "2000"
 _WAIT_SECONDS = 20
+_KEYS_IN_QUERY = 999  # The limit of older versions of SQLite.
 _BYTES_USED = """SELECT (page_count - freelist_count) * page_size
     FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
 _EVICT = "DELETE FROM vectors WHERE rowid IN (SELECT rowid FROM vectors ORDER BY rowid LIMIT 16)"
@@ -84,7 +85,8 @@ class DiskCache:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self._path.touch(0o600)
         database = sqlite3.connect(self._path, timeout=_WAIT_SECONDS)
-        database.execute("PRAGMA auto_vacuum = FULL")
+        if not self._path.stat().st_size:  # This writes, and so would make readers wait for each other.
+            database.execute("PRAGMA auto_vacuum = FULL")
         database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB UNIQUE, data BLOB)")
         return database
 
@@ -92,8 +94,10 @@ class DiskCache:
         hits: dict[bytes, bytes] = {}
         if self._limit:
             with self._off_after_failure(), closing(self._connect()) as database:
-                for key in keys:
-                    hits.update(database.execute("SELECT key, data FROM vectors WHERE key = ?", [key]))
+                for start in range(0, len(keys), _KEYS_IN_QUERY):
+                    asked = keys[start : start + _KEYS_IN_QUERY]
+                    query = f"SELECT key, data FROM vectors WHERE key IN ({','.join('?' * len(asked))})"
+                    hits.update(database.execute(query, asked))
         return hits
 
     def put(self, entries: Mapping[bytes, bytes]) -> None:

@@ -1,4 +1,4 @@
-"""A BERT-family model's folder: its settings, tokeniser and weights. A setting is honoured or refused."""
+"""An encoder's folder: its settings, tokeniser and weights. A setting is honoured or refused."""
 
 from __future__ import annotations
 
@@ -17,6 +17,9 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.extras import neural
 
+MARKS = 2
+"""Such as [CLS] and [SEP], around each window."""
+
 _POSITIONS_AFTER_PADDING = ("roberta", "xlm-roberta", "camembert")
 _FAMILY = ("bert", "distilbert", *_POSITIONS_AFTER_PADDING)
 # From the names that checkpoints use to BERT's.
@@ -34,14 +37,16 @@ _TENSOR_NAMES = {
     r"ffn\.lin2": "output.dense",
     r"output_layer_norm": "output.LayerNorm",
 }
-_SETTING_NAMES = {"n_layers": "num_hidden_layers", "n_heads": "num_attention_heads", "dim": "hidden_size"}
-# The one value of each setting that the graph computes.
-_FIXED_SETTINGS = {
-    "hidden_act": "gelu",
-    "activation": "gelu",
-    "position_embedding_type": "absolute",
-    "is_decoder": False,
+_SETTING_NAMES = {
+    "n_layers": "num_hidden_layers",
+    "n_heads": "num_attention_heads",
+    "dim": "hidden_size",
+    "emb_dim": "hidden_size",
 }
+# The one value of each setting that both backends compute.
+_FIXED_SETTINGS = {"position_embedding_type": "absolute", "is_decoder": False, "is_encoder_decoder": False}
+_ACTIVATION_SETTINGS = ("hidden_act", "activation")
+_MOST_RESERVED_POSITIONS = 2  # MPNet, for one, counts positions as RoBERTa does.
 # From tokenizer_config.json to the attributes of BERT's normaliser.
 _NORMALIZER_SETTINGS = {
     "do_lower_case": "lowercase",
@@ -65,14 +70,17 @@ class Checkpoint:
         neural("ml_dtypes")  # It teaches NumPy bfloat16.
         with self.reading():
             config = {_SETTING_NAMES.get(key, key): value for key, value in self.settings("config.json").items()}
+            self.model_type: str = config.get("model_type", "bert")
             self._check_architecture(config)
+            self.beyond_graph = self._beyond_graph(config)
+            """What the model has that the ONNX graph lacks, if anything."""
             self.layers: int = config["num_hidden_layers"]
             self.heads: int = config["num_attention_heads"]
             self.width: int = config["hidden_size"]
             self.vocabulary: int = config["vocab_size"]
             self.epsilon: float = config.get("layer_norm_eps", 1e-12)
-            self._first_position = 0
-            if config.get("model_type") in _POSITIONS_AFTER_PADDING:
+            self._first_position = 0 if self.is_bert_family else _MOST_RESERVED_POSITIONS
+            if self.model_type in _POSITIONS_AFTER_PADDING:
                 self._first_position = config.get("pad_token_id", 1) + 1
             self.window = self._window(config["max_position_embeddings"] - self._first_position)
             """The most subwords at once, the two marks around them included."""
@@ -94,12 +102,23 @@ class Checkpoint:
             )
 
     def _check_architecture(self, config: dict[str, Any]) -> None:
-        kind = config.get("model_type", "bert")
-        if kind not in _FAMILY:
-            raise self.unsupported("the model type", kind, _FAMILY)
+        if not {"num_hidden_layers", "max_position_embeddings"} <= config.keys() and not self.is_bert_family:
+            raise self.not_an_encoder()
         for setting, supported in _FIXED_SETTINGS.items():
             if config.get(setting) not in (None, supported):
                 raise self.unsupported(setting, config[setting], [supported])
+
+    @property
+    def is_bert_family(self) -> bool:
+        return self.model_type in _FAMILY
+
+    def _beyond_graph(self, config: dict[str, Any]) -> str | None:
+        if not self.is_bert_family:
+            return f"the model type {self.model_type}"
+        for setting in _ACTIVATION_SETTINGS:
+            if config.get(setting) not in (None, "gelu"):
+                return f"{setting} {config[setting]}"
+        return None
 
     def _window(self, positions: int) -> int:
         length = self.settings("sentence_bert_config.json").get("max_seq_length")
@@ -112,6 +131,9 @@ class Checkpoint:
             f"The model in {self.folder} has {setting} {value}; bitextkit runs {', '.join(map(str, supported))}. "
             'From Python, pass any object with an "encode" method instead, such as a SentenceTransformer.'
         )
+
+    def not_an_encoder(self) -> BitextkitError:
+        return self.unsupported("the model type", self.model_type, ["the masked language models of transformers"])
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -158,6 +180,13 @@ class Checkpoint:
         tokenizer.no_padding()
         tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text.
         return tokenizer
+
+    def marks(self, tokenizer: Any) -> tuple[int, int]:
+        """Return the ids that go before and after a text, such as those of [CLS] and [SEP]."""
+        ids = tokenizer.encode("").ids
+        if len(ids) != MARKS:
+            raise self.unsupported("around a text a number of marks of", len(ids), [MARKS])
+        return ids[0], ids[1]
 
     def _saved_tokenizer(self, config: dict[str, Any]) -> Any:
         library = neural("tokenizers")

@@ -2,39 +2,35 @@
 
 from __future__ import annotations
 
-import math
 import os
-import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from hashlib import blake2b
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, Ragged, batches, offsets_of
-from bitextkit.core.errors import BitextkitError, check_choice
+from bitextkit.core.arrays import Array, Floats, Ints, Ragged, offsets_of
+from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
 from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
 from bitextkit.text.vocabulary import number_rows
 from bitextkit.text.whitespace import check_encodable
+from bitextkit.vectors.backends.choice import choose_backend, choose_device, choose_precision, open_backend
 from bitextkit.vectors.cache import open_caches
 from bitextkit.vectors.checkpoint import Checkpoint
-from bitextkit.vectors.hub import NAMED_MODELS, model_folder
-from bitextkit.vectors.onnx_graph import Session, has_gpu
+from bitextkit.vectors.hub import model_folder
 from bitextkit.vectors.sentence_head import SentenceHead, read_sentence_head
+from bitextkit.vectors.windows import WindowedText
 
-PRECISIONS = ("int8", "float32")
-_SOUND_IN_INT8 = {model.checksum for model in NAMED_MODELS.values()}  # Their gold scores were measured in it.
 _LABSE_VOCABULARY_AND_LAYERS = (501_153, 12)
 _LABSE_WORD_LAYER = 6
-_SUBWORDS_IN_BATCH = 512
-_SUBWORDS_IN_GPU_BATCH = 16_384
 _SENTENCES_AT_ONCE = 2000
-_MARKS = 2  # Such as [CLS] and [SEP], around each window.
+_SENTENCES_AT_ONCE_ON_GPU = 10_000
+_BY_WORD = "word"
 
 Layer = int | str | None
 """A layer's number, where 0 is the embeddings; "all" for all side by side; or None for the model's best."""
@@ -48,87 +44,75 @@ class SubwordVectors(NamedTuple):
     """The position of each subword's word. An invisible word has no subwords."""
 
 
+class TextVectors(NamedTuple):
+    """Of many sentences: a row for each subword, or for each word. An invisible word has none."""
+
+    vectors: Floats
+    words: Ints
+    """The position of each row's word in the whole text."""
+    offsets: Ints
+    """Where each sentence's rows start, and then where the last one's end."""
+
+    def by_sentence(self, ids: Ragged) -> list[SubwordVectors]:
+        return [
+            SubwordVectors(self.vectors[start:stop], self.words[start:stop] - first_word)
+            for (start, stop), first_word in zip(pairwise(self.offsets), ids.offsets[:-1], strict=True)
+        ]
+
+
 class _Output(NamedTuple):
     """What is asked of the network. Its repr is a part of the cache's keys."""
 
     layers: tuple[int, ...]
     pooling: str | None
-    """None for a vector for each subword."""
+    """A sentence's pooling, `_BY_WORD`, or None for a vector for each subword."""
 
 
-class TextWindow(NamedTuple):
-    """Subwords that are encoded together, from `start` on. It speaks for those from `first` up to `stop`."""
-
-    start: int
-    first: int
-    stop: int
-
-
-def windows(length: int, size: int) -> list[TextWindow]:
-    """Cover a text with windows that overlap by a quarter or more, and meet in the middle of each overlap."""
-    if length <= size:
-        return [TextWindow(0, 0, length)]
-    longest_step = max(size * 3 // 4, 1)
-    steps = math.ceil((length - size) / longest_step)
-    starts = [(length - size) * step // steps for step in range(steps + 1)]
-    middles = [(previous + size + start) // 2 for previous, start in pairwise(starts)]
-    return list(map(TextWindow, starts, [0, *middles], [*middles, length]))
-
-
-def _pooled(states: Floats, pooling: str | None) -> Floats:
-    """For "cls", the session gives that one row alone."""
-    if pooling is None:
-        return states.astype(np.float16)
-    return states.max(axis=0) if pooling == "max" else states.mean(axis=0)
-
-
-def _joined(parts: list[Floats], cover: list[TextWindow], pooling: str | None) -> Floats:
-    """Make a sentence's result of its windows' results."""
-    if pooling == "max":
-        return np.max(parts, axis=0)
-    if pooling:
-        return np.average(parts, axis=0, weights=[window.stop - window.first + 1 for window in cover])
-    unmarked = (part[1:] for part in parts)
-    return np.concatenate(
-        [part[first - start : stop - start] for part, (start, first, stop) in zip(unmarked, cover, strict=True)]
-    )
+def _row_bytes(values: Array, offsets: Ints) -> list[bytes]:
+    return [values[start:stop].tobytes() for start, stop in pairwise(offsets.tolist())]
 
 
 class Encoder:
-    """A BERT-family model on ONNX Runtime. Long text is encoded in windows.
+    """A model such as BERT, on ONNX Runtime or on torch. Long text is encoded in windows.
 
-    `model` is "labse", "mbert", "xlmr", a hub id or a folder. By default `precision` is "int8" for those
-    three on a CPU, and otherwise "float32". Vectors are remembered in memory, or for later runs too in the folder
-    `cache`, if that or BITEXTKIT_CACHE_DIR names one. They reveal much of their text.
+    `model` is "labse", "mbert", "xlmr", a hub id or a folder. `device` is "cuda", "mps" or "cpu"; by default, the
+    first of them that can be used. By default `precision` is "float16" on a GPU, "int8" for those three models on
+    the CPU, and otherwise "float32". `backend` is "onnx" or "torch"; by default, "onnx" wherever it can serve.
+    Vectors are remembered in memory, or for later runs too in the folder `cache`, if that or BITEXTKIT_CACHE_DIR
+    names one. They reveal much of their text.
     """
 
-    def __init__(self, model: PathLike, *, precision: str | None = None, cache: PathLike | None = None) -> None:
+    def __init__(
+        self,
+        model: PathLike,
+        *,
+        device: str | None = None,
+        precision: str | None = None,
+        backend: str | None = None,
+        cache: PathLike | None = None,
+    ) -> None:
         self.name = os.fspath(model)
-        if precision:
-            check_choice(precision, PRECISIONS, "precision")
-        self._gpu = precision != "int8" and has_gpu()
+        self.device = choose_device(device, precision, backend)
         self._cache_folder = Path(cache).absolute() if cache else None
         self._sentence_cache, self._subword_cache = open_caches(self._cache_folder)
         self._checkpoint = Checkpoint(model_folder(self.name))
-        self.precision = precision or self._default_precision()
-        self._sessions: dict[_Output, Session] = {}
-        self._lock = threading.Lock()
+        self.backend = choose_backend(self._checkpoint, self.device, precision, backend)
+        self.precision = precision or choose_precision(self._checkpoint, self.device, self.backend)
+        self._network = open_backend(self._checkpoint, self.device, self.precision, self.backend)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker loads the model itself, once."""
         model = str(Path(self.name).resolve()) if Path(self.name).is_dir() else self.name
-        return _loaded, (model, self.precision, self._cache_folder)
+        return _loaded, (model, self.device, self.precision, self.backend, self._cache_folder)
 
     def __repr__(self) -> str:
-        return f"Encoder({self.name!r}, precision={self.precision!r})"
+        return f"Encoder({self.name!r}, device={self.device!r}, precision={self.precision!r})"
 
     @property
     def fingerprint(self) -> tuple[str, str]:
         """Differs wherever the vectors do."""
-        return self._checkpoint.fingerprint, self.precision
-
-    def _default_precision(self) -> str:
-        return "int8" if not self._gpu and self._checkpoint.checksum() in _SOUND_IN_INT8 else "float32"
+        arithmetic = self.precision if self.backend == "onnx" else f"{self.precision} with torch on {self.device}"
+        return self._checkpoint.fingerprint, arithmetic
 
     @property
     def _word_layer(self) -> int:
@@ -145,9 +129,13 @@ class Encoder:
         """Read on first use, since words can be aligned with a model whose head is refused."""
         return read_sentence_head(self._checkpoint)
 
-    def _subword_ids(self, texts: Sequence[str]) -> list[list[int]]:
+    def _subword_ids(self, texts: Sequence[str]) -> Ragged:
         check_encodable(texts)
-        return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+        rows = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+        return Ragged(np.fromiter(chain.from_iterable(rows), np.int32), offsets_of(list(map(len, rows))))
+
+    def _windowed(self, subwords: Ragged) -> WindowedText:
+        return WindowedText(subwords, self._checkpoint.window, self._checkpoint.marks(self._tokenizer))
 
     def layers(self, layer: Layer) -> tuple[int, ...]:
         """Return the numbers of the layers that `layer` stands for."""
@@ -166,89 +154,90 @@ class Encoder:
             raise BitextkitError("Give a list of sentences, not one string.")
         head = self._head or SentenceHead("mean")
         layer = self._checkpoint.layers if self._head else self._word_layer
-        output = _Output((layer,), head.pooling)
-        width = self._checkpoint.width
-        vectors = np.empty((len(sentences), width), np.float32)
+        on_gpu = self.device != "cpu"
         by_length = np.argsort(list(map(len, sentences)), kind="stable")
-        parts = np.array_split(by_length, len(sentences) // _SENTENCES_AT_ONCE + 1)
-        for part in track(parts, "Encoding sentences"):
-            ids = self._subword_ids([head.prompt + sentences[position] for position in part])
-            vectors[part] = np.reshape(self._cached_vectors(ids, output), (len(part), width))
-        with self._checkpoint.reading():
-            return head.project(vectors)
+        at_once = _SENTENCES_AT_ONCE_ON_GPU if on_gpu else _SENTENCES_AT_ONCE
+        parts = np.array_split(by_length, len(sentences) // at_once + 1)
+
+        def encode_part(part: Ints) -> Floats:
+            subwords = self._subword_ids([head.prompt + sentences[position] for position in part.tolist()])
+            pooled = self._sentence_vectors(subwords, layer, head.pooling)
+            with self._checkpoint.reading():
+                return head.project(pooled.astype(np.float32))
+
+        # While a GPU works on one part, other threads tokenise the next ones and project the last.
+        encoded = parallel_map(encode_part, parts) if on_gpu else map(encode_part, parts)
+        vectors = np.empty((len(sentences), encode_part(by_length[:0]).shape[1]), np.float32)
+        for part, part_vectors in zip(track(parts, "Encoding sentences"), encoded, strict=True):
+            vectors[part] = part_vectors
+        return vectors
+
+    def _sentence_vectors(self, subwords: Ragged, layer: int, pooling: str) -> Floats:
+        def compute(sentences: Ints) -> Floats:
+            text = self._windowed(subwords.take(sentences))
+            return text.joined(self._network.pooled_states(text.inputs, layer, pooling), pooling)
+
+        spellings = _row_bytes(subwords.values, subwords.offsets)
+        return self._cached(spellings, _Output((layer,), pooling), np.ones(len(subwords), np.int64), compute)
 
     def encode_words(self, sentences: Sequence[Sequence[str]], layer: Layer = None) -> list[SubwordVectors]:
         """Return the vectors of each sentence's subwords, given its words."""
-        words, word_ids = number_rows(sentences)
-        spellings = self._subword_ids([f" {word}" for word in words])  # Some tokenisers mark the blank before a word.
-        subwords_of_word = Ragged(np.fromiter(chain(*spellings), np.int64), offsets_of(list(map(len, spellings))))
-        subword_ids = word_ids.expanded(subwords_of_word)
-        word_sizes = word_ids.mapped(subwords_of_word.lengths)
-        rows = range(len(word_ids))
-        vectors = self._cached_vectors([subword_ids[row].tolist() for row in rows], _Output(self.layers(layer), None))
-        return [SubwordVectors(vectors[row], np.arange(len(word_sizes[row])).repeat(word_sizes[row])) for row in rows]
+        words, ids = number_rows(sentences)
+        return self.encode_text(words, ids, layer).by_sentence(ids)
 
-    def _cached_vectors(self, sentences: list[list[int]], output: _Output) -> list[Floats]:
-        """Return each sentence's rows in half precision, so that they are the same from the cache."""
-        cache = self._sentence_cache if output.pooling else self._subword_cache
+    def encode_text(
+        self, words: Sequence[str], ids: Ragged, layer: Layer = None, *, pooled: bool = False
+    ) -> TextVectors:
+        """Like `encode_words`, in flat arrays. Each sentence is a row of `ids`, which are positions in `words`.
+
+        With `pooled`, a word has one vector, the mean of its subwords'.
+        """
+        present, word_numbers = np.unique(ids.values, return_inverse=True)
+        # Some tokenisers mark the blank before a word.
+        subwords_of_word = self._subword_ids([f" {words[word]}" for word in present.tolist()])
+        text = Ragged(word_numbers, ids.offsets)
+        subwords = text.expanded(subwords_of_word)
+        all_sizes = text.mapped(subwords_of_word.lengths)
+        word_sizes = all_sizes.where(all_sizes.values > 0)
+        output = _Output(self.layers(layer), _BY_WORD if pooled else None)
+
+        def compute(sentences: Ints) -> Floats:
+            windowed = self._windowed(subwords.take(sentences))
+            sizes = word_sizes.take(sentences).values if pooled else None
+            return self._network.states(windowed.inputs, output.layers, windowed.subword_positions(), sizes)
+
+        spellings = _row_bytes(subwords.values, subwords.offsets)
+        if pooled:  # The same subwords can make other words. No id is negative, so negative sizes stand apart.
+            spellings = list(map(bytes.__add__, spellings, _row_bytes(-word_sizes.values, word_sizes.offsets)))
+        rows = word_sizes if pooled else subwords
+        positions = np.flatnonzero(all_sizes.values)
+        vectors = self._cached(spellings, output, rows.lengths, compute)
+        return TextVectors(vectors, positions if pooled else positions.repeat(word_sizes.values), rows.offsets)
+
+    def _cached(
+        self, spellings: list[bytes], output: _Output, row_counts: Ints, compute: Callable[[Ints], Floats]
+    ) -> Floats:
+        """Return the sentences' rows, joined. They are in half precision, so that they are the same from the cache.
+
+        `compute` gives the rows of the sentences at some positions.
+        """
+        cache = self._subword_cache if output.pooling in (None, _BY_WORD) else self._sentence_cache
         salt = blake2b(repr((*self.fingerprint, output)).encode()).digest()
-        keys = [blake2b(np.array(ids, np.int32).tobytes(), digest_size=16, key=salt).digest() for ids in sentences]
+        keys = [blake2b(spelling, digest_size=16, key=salt).digest() for spelling in spellings]
         known = cache.get(keys)
-        missing = {key: ids for key, ids in zip(keys, sentences, strict=True) if key not in known}
+        missing = {key: sentence for sentence, key in enumerate(keys) if key not in known}
         if missing:
-            computed = self._encode_in_windows(list(missing.values()), output)
-            entries = {key: rows.astype(np.float16).tobytes() for key, rows in zip(missing, computed, strict=True)}
+            sentences = np.array(list(missing.values()))
+            computed = compute(sentences).astype(np.float16, copy=False)
+            entries = dict(zip(missing, _row_bytes(computed, offsets_of(row_counts[sentences])), strict=True))
             cache.put(entries)
+            if len(missing) == len(keys):
+                return computed
             known |= entries
-        width = self._checkpoint.width * len(output.layers)
-        return [np.frombuffer(known[key], np.float16).reshape(-1, width) for key in keys]
-
-    def _encode_in_windows(self, sentences: list[list[int]], output: _Output) -> list[Floats]:
-        size = self._checkpoint.window - _MARKS
-        opening, closing = self._tokenizer.encode("").ids
-        covers = [windows(len(ids), size) for ids in sentences]
-        inputs = [
-            [opening, *ids[window.start : window.start + size], closing]
-            for ids, cover in zip(sentences, covers, strict=True)
-            for window in cover
-        ]
-        results = iter(self._forward(inputs, output))
-        return [_joined(list(islice(results, len(cover))), cover, output.pooling) for cover in covers]
-
-    def _session(self, output: _Output) -> Session:
-        with self._lock:
-            if output not in self._sessions:
-                self._sessions[output] = Session(
-                    self._checkpoint,
-                    output.layers,
-                    first_only=output.pooling == "cls",
-                    int8=self.precision == "int8",
-                    gpu=self._gpu,
-                )
-        return self._sessions[output]
-
-    def _forward(self, inputs: list[list[int]], output: _Output) -> list[Floats]:
-        """Run the network on batches of like length. Its embeddings are looked up here, outside the graph."""
-        session = self._session(output)
-        positions = self._checkpoint.position_vectors()
-        used_ids = np.unique(np.concatenate(inputs))
-        embeddings = self._checkpoint.subword_vectors(used_ids)
-        lengths = np.array(list(map(len, inputs)), np.int32)
-        longest_first = np.argsort(-lengths, kind="stable")
-
-        def run_batch(bounds: tuple[int, int]) -> list[Floats]:
-            rows = longest_first[slice(*bounds)]
-            batch = np.tile(positions[: lengths[rows].max()], (len(rows), 1, 1))
-            for padded, row in zip(batch, rows, strict=True):
-                padded[: lengths[row]] += embeddings[used_ids.searchsorted(inputs[row])]
-            states = session.run(batch, lengths[rows])
-            return [_pooled(padded[: lengths[row]], output.pooling) for padded, row in zip(states, rows, strict=True)]
-
-        all_bounds = batches(lengths[longest_first], _SUBWORDS_IN_GPU_BATCH if self._gpu else _SUBWORDS_IN_BATCH)
-        results = list(chain.from_iterable(parallel_map(run_batch, all_bounds)))
-        return [results[rank] for rank in longest_first.argsort()]
+        joined = bytearray().join(map(known.__getitem__, keys))
+        return np.frombuffer(joined, np.float16).reshape(-1, self._checkpoint.width * len(output.layers))
 
 
 @lru_cache(1)
-def _loaded(model: str, precision: str, cache: Path | None) -> Encoder:
-    return Encoder(model, precision=precision, cache=cache)
+def _loaded(model: str, device: str, precision: str, backend: str, cache: Path | None) -> Encoder:
+    return Encoder(model, device=device, precision=precision, backend=backend, cache=cache)

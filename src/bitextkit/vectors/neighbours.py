@@ -15,9 +15,13 @@ from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.extras import neural
 from bitextkit.core.kernel import kernel
 from bitextkit.core.threads import parallel_map, thread_count
+from bitextkit.vectors.backends.devices import gpu_library, memory_of
 
 _CELLS_AT_ONCE = 500_000
 _FEWEST_ROWS = 128
+# A block of similarities on a device takes 512 MB.
+_QUERIES_ON_DEVICE = 2048
+_ITEMS_ON_DEVICE = 65_536
 _CSLS_NEIGHBOURS = 10
 _CLUSTERS_SEARCHED = 24
 # Knuth's linear congruential generator, of whose 64 bits the highest are used.
@@ -64,6 +68,26 @@ def nearest(queries: Floats, items: Floats, count: int) -> tuple[Ints, Floats]:
     highest = np.full(shape, -np.inf, np.float32)
     _in_blocks(queries, items, lambda rows, block: _keep_highest(block, positions[rows], highest[rows]))
     return positions, highest
+
+
+def nearest_on_device(queries: Floats, items: Floats, count: int, device: str) -> tuple[Ints, Floats]:
+    """Like `nearest`, with torch, in float32. Only a block of each side and each query's best are on the device."""
+    torch = gpu_library("torch")
+    shape = len(queries), min(count, len(items))
+    with memory_of(device):
+        positions = torch.zeros(shape, dtype=torch.int64, device=device)
+        highest = torch.full(shape, -np.inf, dtype=torch.float32, device=device)
+        for first_item in range(0, len(items), _ITEMS_ON_DEVICE):
+            item_block = torch.tensor(items[first_item : first_item + _ITEMS_ON_DEVICE], device=device).float()
+            for first_query in range(0, len(queries), _QUERIES_ON_DEVICE):
+                rows = slice(first_query, first_query + _QUERIES_ON_DEVICE)
+                query_block = torch.tensor(queries[rows], device=device).float()
+                best = (query_block @ item_block.T).topk(min(count, len(item_block)))
+                merged = torch.cat([highest[rows], best.values], dim=1).topk(shape[1])
+                candidates = torch.cat([positions[rows], best.indices + first_item], dim=1)
+                highest[rows] = merged.values
+                positions[rows] = candidates.gather(1, merged.indices)
+        return positions.cpu().numpy(), highest.cpu().numpy()
 
 
 def roughly_nearest(queries: Floats, items: Floats, count: int) -> tuple[Ints, Floats]:

@@ -6,11 +6,11 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints
+from bitextkit.core.arrays import Floats, Ragged, offsets_of
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
 from bitextkit.text.vocabulary import number_rows
-from bitextkit.vectors.encoder import Encoder, Layer, SubwordVectors
+from bitextkit.vectors.encoder import Encoder, Layer, SubwordVectors, TextVectors as TextVectors
 
 
 class Encodes(Protocol):
@@ -23,11 +23,16 @@ class EncodesInContext(Encodes, Protocol):
     def layers(self, layer: Layer) -> tuple[int, ...]:
         """Return the numbers of the layers that `layer` stands for, or refuse it."""
 
-    def encode_words(self, sentences: Sequence[Sequence[str]], layer: Layer = None) -> list[SubwordVectors]:
-        """Return the vectors of each sentence's subwords, given its words."""
+    def encode_text(
+        self, words: Sequence[str], ids: Ragged, layer: Layer = None, *, pooled: bool = False
+    ) -> TextVectors:
+        """Return the vectors of the subwords, or `pooled` of the words, given a row of word ids for each sentence."""
 
 
 EncoderLike = Encodes | PathLike
+
+_WORDS_AT_ONCE = 12_000
+_WORDS_AT_ONCE_ON_GPU = 200_000  # Its batches are of one length, so it takes many sentences to fill them.
 
 
 def as_encoder(encoder: EncoderLike) -> Encodes:
@@ -38,6 +43,16 @@ def as_encoder(encoder: EncoderLike) -> Encodes:
             f'An encoder is a name, a folder or an object with an "encode" method, not a {type(encoder).__name__}.'
         )
     return encoder
+
+
+def device_of(encoder: EncoderLike | None) -> str:
+    """Return where the work on this encoder's vectors belongs."""
+    return encoder.device if isinstance(encoder, Encoder) else "cpu"
+
+
+def words_at_once(encoder: Encodes) -> int:
+    """Return how many words, of both sides together, are best encoded at a time."""
+    return _WORDS_AT_ONCE if device_of(encoder) == "cpu" else _WORDS_AT_ONCE_ON_GPU
 
 
 def encode_texts(encoder: Encodes, texts: Sequence[str]) -> Floats:
@@ -52,18 +67,21 @@ def encode_texts(encoder: Encodes, texts: Sequence[str]) -> Floats:
     return vectors
 
 
-def encode_words(encoder: Encodes, sentences: Sequence[Sequence[str]], layer: Layer = None) -> list[SubwordVectors]:
+def encode_text_words(
+    encoder: Encodes, words: Sequence[str], ids: Ragged, layer: Layer = None, *, pooled: bool = False
+) -> TextVectors:
     """An encoder that has only `encode` sees each word alone. A word that it gives only zeros has no subwords."""
     if isinstance(encoder, EncodesInContext):
-        return encoder.encode_words(sentences, layer)
+        return encoder.encode_text(words, ids, layer, pooled=pooled)
     if layer is not None:
         raise BitextkitError("These vectors have no layers. Leave out the layer, or use an encoder such as mbert.")
-    words, word_ids = number_rows(sentences)
-    vectors = encode_texts(encoder, words)
-    has_vector = np.count_nonzero(vectors, axis=1) > 0
+    present, word_numbers = np.unique(ids.values, return_inverse=True)
+    vectors = encode_texts(encoder, [words[word] for word in present.tolist()])
+    has_vector = vectors.any(axis=1)[word_numbers]
+    positions = np.flatnonzero(has_vector)
+    return TextVectors(vectors[word_numbers[positions]], positions, offsets_of(has_vector)[ids.offsets])
 
-    def known_words(ids: Ints) -> SubwordVectors:
-        positions = np.flatnonzero(has_vector[ids])
-        return SubwordVectors(vectors[ids[positions]], positions)
 
-    return [known_words(word_ids[row]) for row in range(len(word_ids))]
+def encode_words(encoder: Encodes, sentences: Sequence[Sequence[str]], layer: Layer = None) -> list[SubwordVectors]:
+    words, ids = number_rows(sentences)
+    return encode_text_words(encoder, words, ids, layer).by_sentence(ids)

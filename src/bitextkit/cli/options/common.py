@@ -175,7 +175,14 @@ def add_encoder(group: _ActionsContainer) -> None:
         "--encoder", metavar="NAME", help="labse, mbert, xlmr, a hub id or a folder; needs bitextkit[neural]"
     )
     group.add_argument(
-        "--precision", choices=("int8", "float32"), help="of the encoder (default: int8 for the three named ones)"
+        "--device",
+        choices=("cuda", "mps", "cpu"),
+        help="where the encoder runs (default: the best that is installed); a GPU needs bitextkit[neural-gpu]",
+    )
+    group.add_argument(
+        "--precision",
+        choices=("int8", "float16", "float32"),
+        help="of the encoder (default: float16 on a GPU, and int8 on the CPU for the three named ones)",
     )
     group.add_argument(
         "--cache", metavar="DIR", help="keep the encoder's vectors here for later runs; they reveal the text"
@@ -183,9 +190,10 @@ def add_encoder(group: _ActionsContainer) -> None:
 
 
 def read_encoder(arguments: Namespace) -> bk.Encoder | None:
+    settings = given(arguments, ("device", "precision", "cache"))
     if arguments.encoder is not None:
-        return bk.Encoder(arguments.encoder, precision=arguments.precision, cache=arguments.cache)
-    for option in given(arguments, ("precision", "cache")):
+        return bk.Encoder(arguments.encoder, **settings)
+    for option in settings:
         raise bk.BitextkitError(f"--{option} is for an encoder. Add one, such as --encoder labse.")
     return None
 

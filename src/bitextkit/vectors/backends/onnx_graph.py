@@ -14,7 +14,6 @@ from bitextkit.core.arrays import Array, Floats
 from bitextkit.core.extras import neural
 from bitextkit.vectors.checkpoint import Checkpoint
 
-_CUDA = "CUDAExecutionProvider"
 _FUSED_DOMAIN = "com.microsoft"
 _FUSED = ("BiasGelu", "FastGelu", "MatMulIntegerToFloat", "MultiHeadAttention")
 _OPSETS = {"": 17, _FUSED_DOMAIN: 1}
@@ -26,15 +25,11 @@ _ZERO_POINT = np.full(1, 128, np.uint8)
 _GELU_DEPTH = 0.17  # How far below zero GELU goes.
 
 
-def _runtime() -> Any:
+def onnx_runtime() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     runtime = neural("onnxruntime")
     runtime.disable_telemetry_events()
     return runtime
-
-
-def has_gpu() -> bool:
-    return _CUDA in _runtime().get_available_providers()
 
 
 class _Graph:
@@ -158,11 +153,9 @@ class _Graph:
 class Session:
     """Runs on one thread, so that batches can run side by side and give the same on any number of threads."""
 
-    def __init__(
-        self, checkpoint: Checkpoint, layers: Sequence[int], *, first_only: bool, int8: bool, gpu: bool
-    ) -> None:
+    def __init__(self, checkpoint: Checkpoint, layers: Sequence[int], *, first_only: bool, int8: bool) -> None:
         """It gives the `layers` side by side, where 0 is the embeddings; with `first_only`, of the first tokens."""
-        runtime = _runtime()
+        runtime = onnx_runtime()
         graph = _Graph(checkpoint, int8)
         with checkpoint.reading():
             states = [graph.layer_norm("rows", "embeddings")]
@@ -178,8 +171,7 @@ class Session:
             self._matrices = graph.matrices  # The session reads their memory.
             values = list(map(runtime.OrtValue.ortvalue_from_numpy, self._matrices.values()))
             options.add_external_initializers(list(self._matrices), values)
-            providers = [_CUDA, "CPUExecutionProvider"] if gpu else ["CPUExecutionProvider"]
-            self._session = runtime.InferenceSession(graph.serialized(output), options, providers)
+            self._session = runtime.InferenceSession(graph.serialized(output), options, ["CPUExecutionProvider"])
 
     def run(self, vectors: Floats, lengths: Array) -> Floats:
         """Both `vectors` and the result are sentences by tokens by features, padded beyond the `lengths`."""
