@@ -84,8 +84,9 @@ class Ragged:
 
     def expanded(self, table: Ragged) -> Ragged:
         """Replace each value by all the values in its row of `table`."""
-        pieces = table.take(self.values)
-        return Ragged(pieces.values, pieces.offsets[self.offsets])
+        from bitextkit.core.row_copy import copy_rows  # Not every command that has arrays should load numba.
+
+        return copy_rows(table, self)
 
     def sorted(self) -> Ragged:
         """Sort each row. The values must fit 32 bits with a sign."""
@@ -95,3 +96,12 @@ class Ragged:
     def where(self, keep: Bools) -> Ragged:
         """Keep the marked values, each in its row."""
         return Ragged(self.values[keep], offsets_of(keep)[self.offsets])
+
+
+def code_points(texts: Sequence[str]) -> Ragged:
+    characters = "".join(texts).encode("utf-32-le", "surrogatepass")
+    return Ragged(np.frombuffer(characters, np.int32), offsets_of(list(map(len, texts))))
+
+
+def byte_rows(pieces: Sequence[bytes]) -> Ragged:
+    return Ragged(np.frombuffer(bytearray().join(pieces), np.uint8), offsets_of(list(map(len, pieces))))

@@ -3,12 +3,13 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from contextvars import ContextVar
-from typing import TypeVar
+from contextvars import ContextVar, copy_context
+from typing import Any, TypeVar
 
-from bitextkit.core.errors import BitextkitError
+from bitextkit.core.errors import BitextkitError, collecting_warnings, warn
+from bitextkit.core.progress import show_progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -53,3 +54,33 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> I
             yield pending.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a long item.
+
+
+def _in_background(job: Callable[[], Result]) -> tuple[Result, list[str]]:
+    with collecting_warnings() as warnings, show_progress(False):
+        return job(), warnings
+
+
+def side_by_side(*jobs: Callable[[], Any]) -> list[Any]:
+    """Return the results of a few unlike jobs, done at once so that each fills the gaps of the others.
+
+    The first is done on this thread, and is the only one that may call `map_shards`. Warnings keep the jobs' order.
+    """
+    if thread_count() == 1:
+        return [job() for job in jobs]
+    first, *others = jobs
+    pool = ThreadPoolExecutor(min(len(others), thread_count() - 1))
+    futures = [pool.submit(copy_context().run, _in_background, job) for job in others]
+    try:
+        results = [first()]
+        for future in futures:
+            result, warnings = future.result()
+            results.append(result)
+            for message in warnings:
+                warn(message)
+        return results
+    except Exception:  # The others may be writing into a folder that is about to be removed.
+        wait([future for future in futures if not future.cancel()])
+        raise
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -101,22 +101,26 @@ def _by_key(documents: dict[int, Document], key: _Key) -> dict[str, int]:
     return _unambiguous((key(document), position) for position, document in documents.items())
 
 
+def _keys(sources: Sequence[Document], targets: Sequence[Document]) -> Iterator[tuple[_Key, _Key]]:
+    """Yield each side's way to compare names, the strictest first."""
+    yield _name, _name
+    yield _folded_stem, _folded_stem
+    yield _without_last_marker(sources), _without_last_marker(targets)
+    yield _without_any_marker(sources, targets), _without_any_marker(targets, sources)
+    yield _bible_book, _bible_book
+
+
 def by_names(sources: Sequence[Document], targets: Sequence[Document]) -> Iterator[Partners]:
     """Names match but for case, extension and a language marker. One that could match several matches none."""
     unpaired_sources, unpaired_targets = dict(enumerate(sources)), dict(enumerate(targets))
-    strictest_first: list[tuple[_Key, _Key]] = [
-        (_name, _name),
-        (_folded_stem, _folded_stem),
-        (_without_last_marker(sources), _without_last_marker(targets)),
-        (_without_any_marker(sources, targets), _without_any_marker(targets, sources)),
-        (_bible_book, _bible_book),
-    ]
-    for source_key, target_key in strictest_first:
+    for source_key, target_key in _keys(sources, targets):
         partners = _by_key(unpaired_targets, target_key)
         for key, source in _by_key(unpaired_sources, source_key).items():
             if key in partners:
                 del unpaired_sources[source], unpaired_targets[partners[key]]
                 yield Partners(source, partners[key], 1.0)
+        if not unpaired_sources or not unpaired_targets:
+            return
 
 
 def _as_title(name: str) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.errors import BitextkitError, checked_keywords, listed, warn
-from bitextkit.core.paths import PathLike
+from bitextkit.core.paths import PathLike, real_places
 from bitextkit.documents.dates import with_dates
 from bitextkit.documents.pairing import pair_documents
 from bitextkit.documents.sidecar_files import with_sidecar_files
@@ -41,10 +41,10 @@ def _read_sides(
     sides = [read(paths[side], glob=globs[side], language=languages[side]) for side in (0, 1)]
     if not Path(paths[0]).is_dir():
         return sides
-    source_files, target_files = ({Path(document.path).resolve() for document in side} for side in sides)
+    source_files, target_files = (set(real_places(document.path for document in side)) for side in sides)
     if both := source_files & target_files:
         raise BitextkitError(
-            f"{min(both)} would be paired with itself. Give two folders, or choose each side's "
+            f"{Path(*min(both))} would be paired with itself. Give two folders, or choose each side's "
             'files with --source-glob and --target-glob; "./*.md" leaves out subfolders.'
         )
     return sides

@@ -19,6 +19,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Ints
 from bitextkit.core.errors import collecting_warnings
+from bitextkit.core.threads import side_by_side
 from bitextkit.filtering.layout import without_list_markers
 from bitextkit.filtering.repeats import is_repeat, pair_hashes, text_hashes
 from bitextkit.filtering.rules import rule_faults
@@ -59,8 +60,12 @@ class _Findings(NamedTuple):
 def _examine(tokenized: bool, sentences: tuple[Sequence[str], Sequence[str]]) -> _Findings:
     pairs = list(map(without_list_markers, *sentences))
     sources, targets = [source for source, _ in pairs], [target for _, target in pairs]
-    reasons = rule_faults(tokenize_sides(sources, targets, tokenized))
-    return _Findings(reasons, pair_hashes(text_hashes(sources), text_hashes(targets)))
+    return _Findings(
+        *side_by_side(
+            lambda: rule_faults(tokenize_sides(sources, targets, tokenized)),
+            lambda: pair_hashes(text_hashes(sources), text_hashes(targets)),
+        )
+    )
 
 
 def _in_wrong_documents(aligned: Bitext, reasons: Ints, hashes: Ints, guessed: Bools) -> Bools:

@@ -2,10 +2,14 @@
 
 import re
 
-_DOTS = re.compile("[.·․‧・…_] ?[.·․‧・…_]")  # Far quicker to look for than a whole leader.
+DOT = re.compile("[.·․‧・…_]")
+FEWEST_DOTS = 5  # In a leader.
+_DOTS = re.compile(f"{DOT.pattern} ?{DOT.pattern}")  # Far quicker to look for than a whole leader.
 _LEADER = re.compile(r"(?:[.·․‧・…_] ?){4}[.·․‧・…_] *(?:\d+|[ivxlc]+)(?:$| )|(?:[.·․‧] ){6}|[.·․‧]{8}")
 _NUMBERED_ENTRY = re.compile(r"(?:[A-Z]|\d+)(?:\.\d+)+\.? \D+ (\d{1,4})")
 
+PART_OF_CODE = re.compile(r"[=<>{}|\\/_@$#~(-]")
+"""Each side of a pair that `is_code` has one of these."""
 _CODE_CHARACTER = re.compile(r"[=<>{}|\\/_@$#~(]|--")
 _CODE_MARK = re.compile(r"[=<>{}|\\/_@$#~]|\w\(|::|\w\.[a-z]{2}|^--?[a-z]")
 _MOST_PLAIN_SHARE = 0.4

@@ -17,7 +17,7 @@ from icu4py.messageformat import MessageFormat
 from bitextkit.text.normalize import matching_key, without_accents
 from bitextkit.text.scripts import HAN, MYANMAR, THAI_AND_LAO
 
-_DIGIT = re.compile(r"\d")
+DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"[0-9]+(?:(?:[.,'’٫٬،၊] ?(?=[0-9]{3}\b)|[.,'’٫٬،]|\s(?=[0-9]{3}(?![0-9])))[0-9]+)*")
 _GROUP = re.compile("[0-9]+")
 _MOST_DIGITS = 18  # Longer runs of digits are compared as text.
@@ -245,7 +245,7 @@ def _any_unexplained(numbers: Sequence[_Number], side: _Side, other: _Side) -> b
 
 
 def _differ(source_text: str, target_text: str) -> bool:
-    if not _DIGIT.search(source_text) or not _DIGIT.search(target_text):
+    if not DIGIT.search(source_text) or not DIGIT.search(target_text):
         return False
     if _NUMBER.findall(source_text) == _NUMBER.findall(target_text) != []:
         return False

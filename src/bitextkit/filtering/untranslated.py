@@ -10,6 +10,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints
 from bitextkit.core.pair_index import PairIndex
+from bitextkit.core.threads import parallel_map
 from bitextkit.filtering.wrong_language import row_sums, scripts_of
 from bitextkit.text.vocabulary import EncodedText, look_up, positions
 
@@ -77,14 +78,16 @@ def _languages_are_close(copied: Floats) -> bool:
 
 def language_faults(source: EncodedText, target: EncodedText) -> LanguageFaults:
     """The two sides hold only words: no numbers and no punctuation."""
-    source_share, target_share = _copied_share(source, target), _copied_share(target, source)
+    both_ways = (source, target), (target, source)
+    source_share, target_share = parallel_map(lambda sides: _copied_share(*sides), both_ways)
     copied = np.minimum(source_share, target_share)
     has_words = np.minimum(source.ids.lengths, target.ids.lengths) > 0
     translated = has_words & (copied < _MOSTLY_COPIED)
-    wrong_language = np.zeros(len(copied), bool)
-    for side, other in (source, target), (target, source):
-        wrong_language |= _lacks_usual_script(side, other, translated)
-        wrong_language |= _in_other_language(side, other, translated)
+
+    def is_foreign(sides: tuple[EncodedText, EncodedText]) -> Bools:
+        return _lacks_usual_script(*sides, translated) | _in_other_language(*sides, translated)
+
+    wrong_language = np.logical_or(*parallel_map(is_foreign, both_ways))
     if _languages_are_close(copied[has_words]):
         near_copy = copied == 1
     else:

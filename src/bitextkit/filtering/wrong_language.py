@@ -23,7 +23,10 @@ _MOST_LOG_RATIO = 4.0
 
 def row_sums(rows: Ragged, values: Floats) -> Floats:
     """Add up a value for each token, by row."""
-    return np.diff(np.append(0, np.cumsum(values, dtype=np.float64))[rows.offsets])
+    sums = np.zeros(len(rows))
+    filled = rows.lengths > 0
+    sums[filled] = np.add.reduceat(values, rows.offsets[:-1][filled], dtype=np.float64)
+    return sums
 
 
 def _shrunk_means(rows: Ragged, values: Floats) -> Floats:

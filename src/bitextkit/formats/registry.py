@@ -6,6 +6,7 @@ Help texts are made from the table, so this module imports nothing heavy: a row 
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -151,6 +152,7 @@ FOREIGN_DATA = frozenset(
 """Extensions of other formats that programs expect to hold what the name says."""
 
 
+@cache
 def readers(*kinds: str) -> dict[str, Format]:
     """Return the formats that can be read as one of these kinds of result, by name."""
     return {format.name: format for format in FORMATS if format.kind in kinds and format.reader}
@@ -161,6 +163,7 @@ def writers(kind: str) -> dict[str, Format]:
     return {format.name: format for format in FORMATS if format.kind == kind and format.writer}
 
 
+@cache
 def by_extension(extension: str, *kinds: str) -> Format | None:
     return next((format for format in readers(*kinds).values() if extension in format.extensions.split()), None)
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Floats, Ints, offsets_of, ranges
+from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of, ranges
 from bitextkit.core.errors import BitextkitError
 from bitextkit.results.annotations.details import Details, typed_properties
 from bitextkit.results.annotations.inline_codes import Formatted, joined
@@ -48,11 +48,14 @@ class Bead(NamedTuple):
 def runs_of_sentences(pairs: Sequence[DocumentPair], places: Ints, side: int) -> Iterator[Sequence[str]]:
     """Yield each bead's sentences on one side."""
     for page in in_pages(places):
-        for beads in np.split(page, np.flatnonzero(np.diff(documents_of(page))) + 1):
-            document = pairs[documents_of(beads)[0]][side]
-            sizes = sizes_of(beads, side)
-            sentences = take(document.sentences, ranges(starts_of(beads, side), sizes))
-            yield from (sentences[start:stop] for start, stop in pairwise(offsets_of(sizes).tolist()))
+        sizes = sizes_of(page, side)
+        rows = Ragged(ranges(starts_of(page, side), sizes), offsets_of(sizes))
+        firsts = np.flatnonzero(np.diff(documents_of(page), prepend=-1))
+        bounds = rows.offsets[np.append(firsts, len(page))].tolist()
+        sentences: list[str] = []
+        for document, (start, stop) in zip(documents_of(page)[firsts].tolist(), pairwise(bounds), strict=True):
+            sentences += take(pairs[document][side].sentences, rows.values[start:stop])
+        yield from (sentences[start:stop] for start, stop in pairwise(rows.offsets.tolist()))
 
 
 def _bead(source: str, target: str, score: float, place: Sequence[int], names: Sequence[str] = ()) -> Bead:

@@ -3,9 +3,8 @@
 import datetime
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -145,24 +144,23 @@ class Document(Result[str]):
 def paged_documents(documents: Iterable[Document]) -> list[Document]:
     """Return the documents with their text in shared pages, which can wait on disk. A few stay as they are."""
     pagers = {name: Pager[Any]() for name in (*_COLUMNS, "markup", "set_aside", "inline_codes")}
-    bare = []
-    sizes = []
+    sizes = dict.fromkeys(pagers, 0)
+    names = [field.name for field in fields(Document)]
+    parted = []
     for document in documents:
+        values = {name: getattr(document, name) for name in names}
+        spans = {}
         for name, pager in pagers.items():
-            pager.extend(getattr(document, name))
-        sizes.append([len(getattr(document, name)) for name in pagers])
-        empty: dict[str, Any] = dict.fromkeys(pagers, ())
-        bare.append((replace(document, **empty, vectors=None), document.vectors))
-    columns = [pager.finish() for pager in pagers.values()]
-    bounds = np.cumsum([[0] * len(pagers), *sizes], axis=0).tolist()
-
-    def cut(starts: list[int], stops: list[int]) -> dict[str, Any]:
-        rows = zip(pagers, columns, starts, stops, strict=True)
-        return {name: section(column, start, stop) for name, column, start, stop in rows if start < stop}
-
+            if size := len(values[name]):
+                pager.extend(values[name])
+                spans[name] = sizes[name], sizes[name] + size
+                sizes[name] += size
+            values[name] = ()
+        parted.append((values, spans))
+    columns = {name: pager.finish() for name, pager in pagers.items()}
     return [
-        replace(document, vectors=vectors, **cut(starts, stops))
-        for (document, vectors), (starts, stops) in zip(bare, pairwise(bounds), strict=True)
+        Document(**values | {name: section(columns[name], *span) for name, span in spans.items()})
+        for values, spans in parted
     ]
 
 
@@ -197,6 +195,8 @@ class Pairing(Result[DocumentPair]):
     def with_properties(self, properties: Mapping[str, str]) -> "Pairing":
         """Return it with properties such as {"client": "Acme"} for all that is aligned from its documents."""
         typed = typed_properties(properties)
+        if not typed:
+            return self
 
         def marked(documents: Iterable[Document]) -> list[Document]:
             return [replace(document, details=document.details.with_properties(typed)) for document in documents]

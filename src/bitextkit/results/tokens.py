@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Ints, Ragged
+from bitextkit.core.arrays import Bools, Ints, Ragged, code_points, offsets_of
 from bitextkit.results.base import Selectable
 from bitextkit.sharding.paged import items_at, paged
 
@@ -66,6 +67,35 @@ class TokenizedText(Selectable[list[Token]]):
     def pieces(self, sentence: int) -> list[str]:
         forms = self.forms
         return [forms[form] for form in self.ids[sentence].tolist()]
+
+    @cached_property
+    def _form_characters(self) -> tuple[Ints, Bools]:
+        """Each form's length, and for each code point whether any form has it."""
+        forms = code_points(self.forms)
+        return forms.lengths, np.bincount(forms.values, minlength=forms.values.max(initial=0) + 2) > 0
+
+    def spans(self, start: int, stop: int) -> Ragged:
+        """Return the (start, stop) offsets of each token of some sentences.
+
+        As a rule, the characters between tokens are in no token at all, so that counting the others finds them.
+        """
+        form_lengths, is_in_a_form = self._form_characters
+        sentences = self.sentences[start:stop]
+        ids = self.ids.section(start, stop)
+        text = code_points(sentences)
+        places = np.flatnonzero(is_in_a_form.take(text.values, mode="clip"))
+        firsts = places.searchsorted(text.offsets)
+        lengths = form_lengths.take(ids.values)
+        characters_before = offsets_of(lengths)
+        counts = characters_before[ids.offsets]
+        spans = np.empty((len(lengths), 2), np.int32)
+        first_characters = characters_before[:-1] + (firsts - counts)[:-1].repeat(ids.lengths)
+        spans[:, 0] = places.take(first_characters) - text.offsets[:-1].repeat(ids.lengths)
+        spans[:, 1] = spans[:, 0] + lengths
+        result = Ragged(spans, ids.offsets)
+        for row in np.flatnonzero((np.diff(firsts) != np.diff(counts)) & (ids.lengths > 0)).tolist():
+            result[row][:] = find_spans(sentences[row], self.pieces(start + row))
+        return result
 
     def _item(self, index: int) -> list[Token]:
         pieces = self.pieces(index)

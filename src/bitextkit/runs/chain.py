@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from bitextkit.core.errors import BitextkitError, check_probability, checked_keywords, listed, recording_warnings, warn
 from bitextkit.core.paths import PathLike
-from bitextkit.core.threads import use_threads
+from bitextkit.core.threads import side_by_side, use_threads
 from bitextkit.documents.read import read_pairs
 from bitextkit.formats.bitexts.jsonl import link_lines
 from bitextkit.formats.bitexts.tsv import row
@@ -22,6 +22,7 @@ from bitextkit.results.annotations.details import typed_properties
 from bitextkit.results.bitext import Bitext, BitextLike
 from bitextkit.results.document import Pairing
 from bitextkit.results.lexicon import Glossary, Lexicon
+from bitextkit.results.links import Links
 from bitextkit.runs.adding.beads import align_additions
 from bitextkit.runs.adding.documents import Combined, combine
 from bitextkit.runs.adding.earlier import EarlierRun, read_earlier
@@ -31,7 +32,7 @@ from bitextkit.runs.folder import (
     check_replaceable,
     finish_publishing,
     holds_corrections,
-    origin_of,
+    origins_of,
     publishing,
     read_manifest,
     read_run,
@@ -147,23 +148,33 @@ def _with_earlier_model(settings: Settings, folder: Path) -> Evidence:
     return evidence._replace(model=load_model(folder / "words.model"))
 
 
-def _write_words(draft: Path, corpus: Bitext, evidence: Evidence, gold: GoldLike | None) -> tuple[Lexicon, Glossary]:
+def _link_words(draft: Path, corpus: Bitext, evidence: Evidence, gold: GoldLike | None) -> Links | None:
     if not corpus:
         warn(
             "No pair is probably right, so the corpus is empty and there is no word model. All text is in leftover.tsv."
         )
-        write_lines(draft / "links.jsonl", [])
-        return Lexicon([]), Glossary()
+        return None
     learn = evidence.model.learn if evidence.model else train_words
     model = learn(corpus, dictionary=evidence.dictionary, parallel=evidence.parallel).with_encoder(evidence.encoder)
     if gold is not None:
         model = model.with_gold(gold)
     model.save(draft / "words.model")
-    links = with_checked_links(model.align_all(corpus), corpus)
-    del model  # The lexicon needs its memory.
+    return with_checked_links(model.align_all(corpus), corpus)
+
+
+def _write_lexicon_and_links(draft: Path, corpus: Bitext, links: Links | None) -> Lexicon:
+    lexicon = build_lexicon(corpus, links) if links else Lexicon([])
+    lexicon.write(draft / "lexicon.tsv")
     names = corpus.document_names()
-    write_lines(draft / "links.jsonl", (line for shard in links.shards() for line in link_lines(shard(), names)))
-    return build_lexicon(corpus, links), sampled_glossary(corpus, links)
+    shards = links.shards() if links else []
+    write_lines(draft / "links.jsonl", (line for shard in shards for line in link_lines(shard(), names)))
+    return lexicon
+
+
+def _write_glossary(draft: Path, corpus: Bitext, links: Links | None) -> Glossary:
+    glossary = sampled_glossary(corpus, links) if links else Glossary()
+    glossary.write(draft / "glossary.tsv")
+    return glossary
 
 
 def _leftover_line(leftover: Leftover) -> str:
@@ -171,16 +182,25 @@ def _leftover_line(leftover: Leftover) -> str:
     return row([source, target, f"{score:.4f}", reason, source_document, target_document])
 
 
-def _write_the_rest(draft: Path, done: Run, corrections: Placed | None) -> None:
-    done.aligned.write(draft / "alignment.json")
-    if corrections is not None and corrections.unplaced:
-        corrections.unplaced.write(draft / UNPLACED)
-    done.corpus.write(draft / "corpus.tsv")
-    done.corpus.write(draft / "corpus.tmx")
-    write_lines(draft / "leftover.tsv", map(_leftover_line, done.leftovers))
-    done.lexicon.write(draft / "lexicon.tsv")
-    done.glossary.write(draft / "glossary.tsv")
-    write_lines(draft / "report.html", report_lines(done))
+def _write_pairs(draft: Path, aligned: Bitext, corpus: Bitext, leftovers: Sequence[Leftover]) -> None:
+    aligned.write(draft / "alignment.json")
+    corpus.write(draft / "corpus.tsv")
+    corpus.write(draft / "corpus.tmx")
+    write_lines(draft / "leftover.tsv", map(_leftover_line, leftovers))
+
+
+def _write_results(
+    draft: Path, aligned: Bitext, corpus: Bitext, leftovers: Sequence[Leftover], settings: Settings
+) -> tuple[Lexicon, Glossary]:
+    """Writing text keeps only one core busy, so it goes on while the words are aligned."""
+    links, _ = side_by_side(
+        partial(_link_words, draft, corpus, settings.evidence, settings.gold),
+        partial(_write_pairs, draft, aligned, corpus, leftovers),
+    )
+    lexicon, glossary = side_by_side(
+        partial(_write_lexicon_and_links, draft, corpus, links), partial(_write_glossary, draft, corpus, links)
+    )
+    return lexicon, glossary
 
 
 def _earlier_run(folder: Path, settings: Settings) -> EarlierRun | None:
@@ -197,7 +217,8 @@ def _all_documents(given: Pairing, earlier: EarlierRun | None, folder: Path) -> 
     if earlier:
         return combine(earlier, given, folder)
     _check_nothing_is_lost(folder, given)
-    origins = [" ".join(origin_of(document, folder) for document in pair) for pair in given]
+    sources, targets = (origins_of([pair[side] for pair in given], folder) for side in (0, 1))
+    origins = list(map(" ".join, zip(sources, targets, strict=True)))
     return Combined(given, set(range(len(given))), origins)
 
 
@@ -228,12 +249,14 @@ def run_documents(read: Callable[[], Given], folder: Path, settings: Settings) -
             corpus, leftovers = select(
                 pairing, aligned, threshold, keep_all=keep_all, mined=settings.comparable, **decisions
             )
-            lexicon, glossary = _write_words(draft, corpus, settings.evidence, settings.gold)
+            lexicon, glossary = _write_results(draft, aligned, corpus, leftovers, settings)
             done = Run(
                 pairing, aligned, corpus, leftovers, lexicon, unreadable, given.passed_over, threshold, folder,
                 [*given.warnings, *warnings], glossary,
             )  # fmt: skip
-            _write_the_rest(draft, done, corrections)
+            if corrections is not None and corrections.unplaced:
+                corrections.unplaced.write(draft / UNPLACED)
+            write_lines(draft / "report.html", report_lines(done))
             write_manifest(
                 draft, threshold=threshold, keep_all=keep_all, corrected_rows=len(corrections or ()),
                 added=earlier is not None, origins=combined.origins, pairing_scores=list(map(float, pairing.scores)),

@@ -4,14 +4,15 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from bitextkit.core.errors import BitextkitError, check_version, listed
-from bitextkit.core.paths import PathLike
+from bitextkit.core.paths import PathLike, real_places
 from bitextkit.core.version import __version__
 from bitextkit.formats.alignments.review_json import read_review
 from bitextkit.formats.alignments.review_rows import bitext_to_review
@@ -68,12 +69,17 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def origin_of(document: Document, folder: Path) -> str:
-    """Return a short hash of where a document lies, by which it is known again. The folder is passed on to others."""
-    place = Path(document.path).resolve()
-    with suppress(ValueError):  # Another drive.
-        place = Path(os.path.relpath(place, folder.resolve()))
-    return hashlib.sha256(os.fsencode(place.as_posix())).hexdigest()[:8]
+def origins_of(documents: Iterable[Document], folder: Path) -> list[str]:
+    """Return a short hash of where each document lies, by which it is known again. The folder is passed on."""
+
+    @cache
+    def seen_from_folder(parent: str) -> str:
+        with suppress(ValueError):  # Another drive.
+            parent = os.path.relpath(parent, folder.resolve())
+        return Path(parent, "x").as_posix().removesuffix("x")
+
+    places = (seen_from_folder(parent) + name for parent, name in real_places(document.path for document in documents))
+    return [hashlib.sha256(os.fsencode(place)).hexdigest()[:8] for place in places]
 
 
 def write_manifest(folder: Path, **fields: object) -> None:

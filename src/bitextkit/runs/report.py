@@ -264,6 +264,8 @@ class _Report:
 
 def _message_rows(run: Run, messages: Sequence[str]) -> Iterator[Cells]:
     """Paths are cut to start at the folders that were read, since a report is passed on to others."""
+    if not messages:
+        return
     documents = [*(document for pair in run.pairing for document in pair), *run.pairing.unpaired]
     folders = map(Path, {document.path.removesuffix(document.name) for document in documents})
     parents = {f"{folder.parent}{os.sep}" for folder in folders if folder.is_absolute() and folder.parent.name}

@@ -69,13 +69,14 @@ class Run:
             totals.update(reasons)
         return dict(totals.most_common())
 
-    @property
+    @cached_property
     def untranslated(self) -> dict[Names, float]:
         """The document pairs that are largely untranslated, the worst first, each with that share of its pairs."""
         kept_counts = np.bincount(documents_of(self.corpus.places), minlength=len(self.pairing)).tolist()
         shares = {}
         for (source, target), kept in zip(self.pairing, kept_counts, strict=True):
-            reasons = self.reasons.get((source.name, target.name), Counter())
+            if not (reasons := self.reasons.get((source.name, target.name))):
+                continue
             untranslated = reasons[REASONS[UNTRANSLATED]] + reasons[REASONS[WRONG_LANGUAGE]]
             share = untranslated / max(untranslated + kept + reasons[REASONS[REPEATED]], 1)
             if share >= _LARGELY_UNTRANSLATED:
@@ -120,7 +121,7 @@ class DocumentFigures(NamedTuple):
 
 
 def sentence_count(document: Document) -> int:
-    return sum(1 for sentence in document.sentences if sentence.strip())
+    return sum(map(bool, map(str.strip, document.sentences)))
 
 
 def _document_slices(bitext: Bitext, documents: int) -> list[slice]:
@@ -131,13 +132,17 @@ def _document_slices(bitext: Bitext, documents: int) -> list[slice]:
 def document_figures(run: Run) -> list[DocumentFigures]:
     aligned_slices = _document_slices(run.aligned, len(run.pairing))
     corpus_slices = _document_slices(run.corpus, len(run.pairing))
+    documents = documents_of(run.corpus.places)
+    source_sizes, target_sizes, score_sums = (
+        np.bincount(documents, values, len(run.pairing)).tolist()
+        for values in (sizes_of(run.corpus.places, 0), sizes_of(run.corpus.places, 1), run.corpus.scores)
+    )
     figures = []
     for number, (source, target) in enumerate(run.pairing):
-        places = run.corpus.places[corpus_slices[number]]
-        scores = run.corpus.scores[corpus_slices[number]]
+        pairs = corpus_slices[number].stop - corpus_slices[number].start
         sentences = sentence_count(source), sentence_count(target)
         # A bead may span blank lines, which are not counted as sentences.
-        kept_source, kept_target = (min(int(sizes_of(places, side).sum()), sentences[side]) for side in (0, 1))
+        kept = min(int(source_sizes[number]), sentences[0]), min(int(target_sizes[number]), sentences[1])
         figures.append(
             DocumentFigures(
                 number=number,
@@ -145,9 +150,9 @@ def document_figures(run: Run) -> list[DocumentFigures]:
                 beads=aligned_slices[number],
                 kept_beads=corpus_slices[number],
                 sentences=sentences,
-                kept=(kept_source, kept_target),
-                pairs=len(scores),
-                mean_score=float(scores.sum() / max(len(scores), 1)),
+                kept=kept,
+                pairs=pairs,
+                mean_score=score_sums[number] / max(pairs, 1),
                 pairing_score=run.pairing.scores[number] if len(run.pairing.scores) else 1.0,
             )
         )

@@ -14,6 +14,7 @@ import orjson
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.version import __version__
+from bitextkit.results.document import Document
 from bitextkit.sharding.locks import FolderLock, is_private
 from bitextkit.sharding.paged import Paged
 from bitextkit.sharding.resources import Journal, resources, using
@@ -34,6 +35,8 @@ def _serialized(value: Any) -> Iterator[Any]:
         yield repr(value.fingerprint).encode()
     elif isinstance(value, np.ndarray):
         yield from (repr((value.shape, value.dtype)).encode(), np.ascontiguousarray(value).data)
+    elif isinstance(value, Document) and len(value) <= _AT_ONCE and value.vectors is None:
+        yield orjson.dumps(value, default=list, option=orjson.OPT_SERIALIZE_NUMPY)  # Far quicker than field by field.
     elif is_dataclass(value):
         for field in fields(value):
             yield from _serialized(getattr(value, field.name))

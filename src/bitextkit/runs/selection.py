@@ -7,10 +7,10 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Ints, offsets_of
 from bitextkit.filtering.clean import junk_reasons, without_markers
-from bitextkit.results.bitext import Bead, Bitext
+from bitextkit.results.bitext import Bitext
 from bitextkit.results.document import Pairing
 from bitextkit.results.places import documents_of, new_places, starts_of
-from bitextkit.results.review import DELETED, Row, correction_of
+from bitextkit.results.review import DELETED, CorrectedBitext, Row, correction_of
 from bitextkit.results.scored_pairs import DELETED_IN_REVIEW, EMPTY_SIDE, KEPT, LOW_SCORE, REASONS
 from bitextkit.runs.result import Leftover
 from bitextkit.runs.set_aside import set_aside_leftovers
@@ -20,22 +20,24 @@ from bitextkit.text.sentences import join_sentences
 NO_PARTNER = "document has no partner"
 
 
-def _plain_reason(bead: Bead, correction: Row | None, threshold: float) -> int:
-    """Return why a bead is left over even if nothing is cleaned away."""
-    if correction and correction.state == DELETED:
-        return DELETED_IN_REVIEW
-    if not bead.source.strip() or not bead.target.strip():
-        return EMPTY_SIDE
-    chosen = correction is not None and correction.chosen
-    return LOW_SCORE if bead.score < threshold and not chosen else KEPT
+def _decisions(aligned: Bitext) -> Iterator[tuple[int, Row]]:
+    """Yield the beads that came from a person's rows, with those."""
+    if isinstance(aligned, CorrectedBitext):
+        for number, bead in enumerate(aligned):
+            if correction := correction_of(aligned, bead):
+                yield number, correction
 
 
-def _left_over(pairing: Pairing, aligned: Bitext, reasons: Ints) -> Iterator[Leftover]:
-    for bead, reason in zip(aligned, rows_of(reasons), strict=True):
-        if reason != KEPT and (bead.source.strip() or bead.target.strip()):
-            source, target = pairing[bead.document]
+def _left_over(aligned: Bitext, reasons: Ints) -> Iterator[Leftover]:
+    left_over = reasons != KEPT
+    beads = aligned.select(left_over)
+    for texts, reason, names in zip(
+        beads.scored_texts(), rows_of(reasons[left_over]), beads.document_names(), strict=True
+    ):
+        source, target, score = texts
+        if source.strip() or target.strip():
             wording = "no translation found" if reason == EMPTY_SIDE else REASONS[reason]
-            yield Leftover(bead.source, bead.target, bead.score, wording, source.name, target.name)
+            yield Leftover(source, target, score, wording, *names)
 
 
 def _unpaired(pairing: Pairing) -> Iterator[Leftover]:
@@ -83,15 +85,16 @@ def select(
     With `keep_all` nothing is cleaned away. The `settled` beads were in an earlier corpus, and stay unless deleted.
     Those that are `as_written` keep their bullets. `earlier_junk` has the reasons that an earlier run found.
     """
-    reasons = np.empty(len(aligned), np.int8)
+    reasons = np.select([~aligned.two_sided, aligned.scores < threshold], [EMPTY_SIDE, LOW_SCORE], KEPT).astype(np.int8)
     protected = np.zeros(len(aligned), bool)
     verbatim = np.zeros(len(aligned), bool) if as_written is None else as_written.copy()
-    for number, bead in enumerate(aligned):
-        correction = correction_of(aligned, bead)
-        reasons[number] = _plain_reason(bead, correction, threshold)
-        if correction:
-            protected[number] = correction.decided
-            verbatim[number] |= correction.edited or correction.has_checked_links
+    for number, correction in _decisions(aligned):
+        if correction.state == DELETED:
+            reasons[number] = DELETED_IN_REVIEW
+        elif correction.chosen and reasons[number] == LOW_SCORE:
+            reasons[number] = KEPT
+        protected[number] = correction.decided
+        verbatim[number] |= correction.edited or correction.has_checked_links
     if settled is not None:
         reasons[settled & (reasons == LOW_SCORE)] = KEPT
         protected |= settled
@@ -103,5 +106,5 @@ def select(
         guessed = np.less(pairing.scores, 1) if len(pairing.scores) else np.zeros(len(pairing), bool)
         reasons = junk_reasons(aligned, reasons, protected, threshold, None if mined else guessed)
         corpus = without_markers(aligned.select(reasons == KEPT), verbatim[reasons == KEPT])
-    leftovers = chain(_left_over(pairing, aligned, reasons), _unpaired(pairing), set_aside_leftovers(pairing))
+    leftovers = chain(_left_over(aligned, reasons), _unpaired(pairing), set_aside_leftovers(pairing))
     return corpus, paged(leftovers)

@@ -1,12 +1,16 @@
 """JSON Lines: one object for each sentence, bead or pair."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, pairwise
 from typing import Any
 
+import numpy as np
 import orjson
 
+from bitextkit.core.arrays import Floats, Ints, Ragged, byte_rows
 from bitextkit.core.errors import BitextkitError
+from bitextkit.core.threads import parallel_map
 from bitextkit.formats.bitexts.columns import SHARED_DOCUMENT_KEYS, Table
 from bitextkit.formats.headings import SIDES, read_header
 from bitextkit.formats.inputs import BitextFile
@@ -19,12 +23,25 @@ from bitextkit.results.tokens import TokenizedText, find_spans
 _MOST_KEYS = 500
 _NESTED = (list, dict)
 _KEPT_BESIDE_TEXTS = ("score", *DOCUMENT_KEYS, *SHARED_DOCUMENT_KEYS)
+_PAIRS_AT_ONCE = 4_000
+_LINK_FIELDS = (
+    b'"source":%b,"target":%b,"source_tokens":[%b],"target_tokens":[%b],"source_spans":[%b],"target_spans":[%b],'
+    b'"links":[%b]'
+)
+_NAME_FIELDS = b"".join(b',"%b":%%b' % key.encode() for key in DOCUMENT_KEYS)
+
+
+def _without_line_breaks(json: bytes) -> bytes:
+    """JSON allows these three raw, but many line readers break at them."""
+    if json.isascii():
+        return json
+    return (
+        json.replace(b"\xe2\x80\xa8", b"\\u2028").replace(b"\xe2\x80\xa9", b"\\u2029").replace(b"\xc2\x85", b"\\u0085")
+    )
 
 
 def json_line(**fields: object) -> str:
-    # JSON allows these three raw, but many line readers break at them.
-    text = orjson.dumps(fields).decode()
-    return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
+    return _without_line_breaks(orjson.dumps(fields)).decode()
 
 
 def _cell(value: Any) -> str | None:
@@ -173,18 +190,57 @@ def lexicon_lines(lexicon: Lexicon) -> Iterator[str]:
     return (json_line(**entry._asdict()) for entry in lexicon.entries)
 
 
-def link_lines(links: Links, document_names: Iterator[tuple[str, str]] | None = None) -> Iterator[str]:
-    """Each pair takes the next of the `document_names`, if there are any."""
-    for pair, (source, target) in enumerate(zip(links.source.sentences, links.target.sentences, strict=True)):
-        source_tokens, target_tokens = links.source.pieces(pair), links.target.pieces(pair)
-        documents = dict(zip(DOCUMENT_KEYS, next(document_names), strict=True)) if document_names else {}
-        yield json_line(
-            source=source,
-            target=target,
-            source_tokens=source_tokens,
-            target_tokens=target_tokens,
-            source_spans=find_spans(source, source_tokens),
-            target_spans=find_spans(target, target_tokens),
-            links=links.scored_cells(pair),
-            **documents,
-        )
+def _strings(texts: Iterable[str]) -> list[bytes]:
+    """Return each text as JSON."""
+    return _without_line_breaks(b"\n".join(map(orjson.dumps, texts))).splitlines()
+
+
+def _list_contents(pieces: Ragged, spellings: Ragged) -> list[bytes]:
+    """Spell out each row of pieces, but for the comma that it starts with."""
+    text = pieces.expanded(spellings)
+    content = text.values.tobytes()
+    return [content[start + 1 : stop] for start, stop in pairwise(text.offsets.tolist())]
+
+
+def _number_rows(columns: Sequence[tuple[Ints, Iterable[bytes]]], offsets: Ints) -> list[bytes]:
+    """Spell out lists of lists of numbers. Each column has positions in its spellings."""
+    patterns = [b",[%b", *[b",%b"] * (len(columns) - 2), b",%b]"]
+    spellings: list[bytes] = []
+    pieces = np.empty((offsets[-1], len(columns)), np.int32)
+    for column, (positions, numbers) in enumerate(columns):
+        pieces[:, column] = positions + len(spellings)
+        spellings += map(patterns[column].__mod__, numbers)
+    return _list_contents(Ragged(pieces.ravel(), offsets * len(columns)), byte_rows(spellings))
+
+
+def _integers(values: Ints) -> tuple[Ints, Iterable[bytes]]:
+    return values, map(orjson.dumps, range(values.max(initial=0) + 1))
+
+
+def _fractions(values: Floats) -> tuple[Ints, Iterable[bytes]]:
+    distinct, positions = np.unique(values, return_inverse=True)
+    return positions, map(orjson.dumps, distinct.tolist())
+
+
+def _link_block(links: Links, forms: Sequence[Ragged], names: Sequence[tuple[str, str]] | None, start: int) -> bytes:
+    stop = start + _PAIRS_AT_ONCE
+    sides = links.source, links.target
+    columns = [_strings(side.sentences[start:stop]) for side in sides]
+    columns += map(_list_contents, (side.ids.section(start, stop) for side in sides), forms)
+    for spans in (side.spans(start, stop) for side in sides):
+        columns.append(_number_rows(list(map(_integers, spans.values.T)), spans.offsets))
+    cells = links.cells.section(start, stop)
+    scores = Ragged(links.scores, links.cells.offsets).section(start, stop).values
+    columns.append(_number_rows([*map(_integers, cells.values.T), _fractions(scores)], cells.offsets))
+    if names is not None:
+        columns += map(_strings, zip(*names[start:stop], strict=True))
+    pattern = b"{%b}\n" % (_LINK_FIELDS if names is None else _LINK_FIELDS + _NAME_FIELDS)
+    return b"".join(map(pattern.__mod__, zip(*columns, strict=True)))
+
+
+def link_lines(links: Links, document_names: Iterator[tuple[str, str]] | None = None) -> Iterator[memoryview]:
+    """Each pair takes the next of the `document_names`, if there are any. Each distinct token is spelt only once."""
+    names = None if document_names is None else list(islice(document_names, len(links)))
+    forms = [byte_rows([b"," + form for form in _strings(side.forms)]) for side in (links.source, links.target)]
+    blocks = parallel_map(partial(_link_block, links, forms, names), range(0, len(links), _PAIRS_AT_ONCE))
+    return map(memoryview, blocks)

@@ -87,6 +87,8 @@ def _walk(root: Path) -> _Tree:
             path = folder / entry.name
             if _is_litter(entry.name):
                 tree.passed_over.append(path)
+            elif entry.is_file(follow_symlinks=False):  # The listing says so, without asking the disk.
+                tree.files.append(path)
             elif os.path.isdir(path):  # noqa: PTH112
                 (waiting.appendleft if entry.is_symlink() else waiting.append)(path)
             elif os.path.isfile(path) or not os.path.exists(path):  # noqa: PTH110, PTH113
@@ -108,11 +110,11 @@ def list_files(folder: PathLike, glob: str | None = None, on_error: OnError | No
     `on_error` takes if it is given.
     """
     tree = _walk(Path(folder))
-    files = set(tree.files)
+    files = tree.files
     if glob:
         folders = tree.folders[:1] if glob.startswith(("./", f".{os.sep}")) else tree.folders
         try:
-            files &= {path for subfolder in folders for path in subfolder.glob(glob)}
+            files = list({path for subfolder in folders for path in subfolder.glob(glob)}.intersection(files))
         except (ValueError, NotImplementedError):
             raise BitextkitError(
                 f'"{glob}" is not a pattern for files inside a folder. Use one like "*.txt".'
@@ -123,7 +125,7 @@ def list_files(folder: PathLike, glob: str | None = None, on_error: OnError | No
         on_error(error)
     if not files:
         raise BitextkitError(f"{folder} has no files{f' that match {glob}' if glob else ''}. Check the path.")
-    return sorted(files)
+    return sorted(files, key=lambda file: file.parts)
 
 
 def read_documents(
@@ -147,11 +149,12 @@ def read_documents(
     if not Path(path).is_dir():
         return paged_documents([read(path)])
     errors = []
+    depth = len(Path(path).parts)
 
     def readable() -> Iterator[Document]:
         for file in track(list_files(path, glob, on_error), f"Reading {path}"):
             try:
-                yield read(file, name=file.relative_to(path).as_posix())
+                yield read(file, name="/".join(file.parts[depth:]))
             except BitextkitError as error:
                 if not on_error:
                     raise

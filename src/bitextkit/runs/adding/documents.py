@@ -18,7 +18,7 @@ from bitextkit.documents.pairing import pair_documents
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.document import Document, DocumentPair, Pairing
 from bitextkit.runs.adding.earlier import EarlierRun
-from bitextkit.runs.folder import origin_of
+from bitextkit.runs.folder import origins_of
 from bitextkit.text.languages import distance
 from bitextkit.words.direction import turned_like
 
@@ -123,7 +123,7 @@ class _Shelf:
         for number in self._namesakes.get((side, _plain_name(document)), ()):
             earlier = self.pairs[number][side]
             if (number, side) not in self._met:
-                same_place = origin_of(document, self._folder) in self.origins[number].split()
+                same_place = origins_of([document], self._folder)[0] in self.origins[number].split()
                 # A number that the user's own file has is part of its name.
                 if earlier.name == document.name or _plain_name(document) == document.name:
                     yield same_place + _resemblance(earlier, document), earlier.name == document.name, number
@@ -144,7 +144,7 @@ class _Shelf:
             self.pairs[number] = DocumentPair(*pair)
             self.fresh.add(number)
             self.replaced.append(pair[changed[0]].name)
-        places = self.origins[number].split() + [origin_of(document, self._folder) for document in documents.values()]
+        places = self.origins[number].split() + origins_of(documents.values(), self._folder)
         self.origins[number] = " ".join(dict.fromkeys(places))
         return True
 
@@ -159,7 +159,7 @@ class _Shelf:
         self.fresh.add(len(self.pairs))
         self.pairs.append(DocumentPair(*map(self._named, pair, (0, 1))))
         self.scores.append(score)
-        self.origins.append(" ".join(origin_of(document, self._folder) for document in pair))
+        self.origins.append(" ".join(origins_of(pair, self._folder)))
 
 
 def _still_waiting(earlier: Sequence[Document], given: Sequence[Document]) -> list[Document]:

@@ -97,7 +97,7 @@ class EarlierRun:
 
     @property
     def origins(self) -> list[str]:
-        """For each document pair, what `origin_of` gave. Version 1 has none."""
+        """For each document pair, what `origins_of` gave. Version 1 has none."""
         return self.manifest.get("origins") or [""] * len(self.pairing)
 
     def decisions(self, aligned: Bitext) -> Decisions:

@@ -61,10 +61,9 @@ def _places(beads: Beads) -> Ints:
 def strokes(places: Ints, scale: Floats, height: float) -> str:
     """Return the beads as SVG path data. Those that fall on the same pixels are drawn once."""
     pixels = np.column_stack([spans_of(places, side) * scale[side] for side in (0, 1)]).round()
-    return "".join(
-        f"M{left:g} {height - bottom:g}L{right:g} {height - top:g}"
-        for left, right, bottom, top in np.unique(pixels, axis=0).tolist()
-    )
+    moves_on = np.append(True, (pixels[1:] != pixels[:-1]).any(axis=1))[: len(pixels)]
+    distinct = sorted(set(map(tuple, pixels[moves_on].tolist())))
+    return "".join(f"M{left:g} {height - bottom:g}L{right:g} {height - top:g}" for left, right, bottom, top in distinct)
 
 
 def beads_by_kind(places: Ints, scores: Floats, dropped: NDArray[np.bool_] | None = None) -> Iterator[tuple[str, Ints]]:
