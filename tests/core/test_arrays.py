@@ -1,3 +1,9 @@
+import numpy as np
+from hypothesis import given, strategies as st
+
+from bitextkit.core.arrays import Ragged, offsets_of
+
+
 @given(st.lists(st.lists(st.integers(0, 3))), st.lists(st.lists(st.integers(0, 99)), min_size=4, max_size=4))
 def test_expanding_replaces_each_value_by_its_row(rows, table):
     def as_ragged(lists):

@@ -1,8 +1,7 @@
 import re
 import unicodedata
 
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from bitextkit.filtering.repeats import text_hashes
 
