@@ -32,14 +32,16 @@ from bitextkit.cli import (
     translate,
     words,
 )
+from bitextkit.cli.compiling import compiling_ahead
 from bitextkit.cli.options.parser import CommandParser
 from bitextkit.cli.options.paths import check_paths
 from bitextkit.core.errors import BitextkitError, BitextkitWarning
 from bitextkit.core.progress import show_progress
-from bitextkit.core.threads import use_threads
+from bitextkit.core.threads import thread_count, use_threads
 from bitextkit.core.version import __version__
 
 _INTERRUPTED = 130
+_WITH_TWO_ENGINES = ("run", "sentences", "mine")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -124,7 +126,9 @@ def execute(argv: Sequence[str], own_process: bool = False) -> int:
     try:
         with _messages(arguments.quiet), use_threads(arguments.threads), _resources(arguments):
             check_paths(arguments)
-            arguments.command(arguments)
+            has_spare_core = own_process and thread_count() > 1 and not getattr(arguments, "memory", None)
+            with compiling_ahead() if has_spare_core and argv[0] in _WITH_TWO_ENGINES else nullcontext():
+                arguments.command(arguments)
     except BitextkitError as error:
         _say(f"error: {error}")
     except BrokenPipeError:

@@ -7,7 +7,7 @@ misses edits to a function in another file, so a kernel stays in one file with t
 import logging
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -32,13 +32,15 @@ class _DispensableCache(FunctionCache):  # type: ignore[misc]
     """Code that cannot be loaded is compiled again, and code that cannot be stored is used all the same."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
+        with suppress(Exception):  # A cut pickle raises many kinds.
             # The public method first sets up the whole compiler, which takes longer than a small job.
-            return self._load_overload(signature, context)
-        except Exception:  # A cut pickle raises many kinds.
-            with suppress(OSError):
-                self.flush()
-            return None
+            loaded = self._load_overload(signature, context)
+            # Two processes that store two signatures at once can leave the index pointing at the wrong one.
+            if loaded is None or loaded.signature.args == tuple(signature):
+                return loaded
+        with suppress(OSError):
+            self.flush()
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):  # Saving reads the index too.
@@ -74,21 +76,29 @@ def prefetch(_: Any, array: Any, row: Any) -> Any:
     return numba.void(array, row), emit
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Says once why the first run is slow."""
-
-    def __init__(self) -> None:
-        self._said = threading.Lock()
+class _FirstCompile(event.Listener):  # type: ignore[misc]
+    def __init__(self, action: Callable[[], None]) -> None:
+        self._action = action
+        self._done = threading.Lock()
 
     def on_start(self, started: event.Event) -> None:
         module = started.data["dispatcher"].py_func.__module__ or ""
-        if module.startswith("bitextkit.") and self._said.acquire(blocking=False):
-            logging.getLogger("bitextkit").warning(
-                "Compiling for this machine. Each step needs that once, for under half a minute."
-            )
+        if module.startswith("bitextkit.") and self._done.acquire(blocking=False):
+            self._action()
 
     def on_end(self, ended: event.Event) -> None:
         pass
 
 
-event.register("numba:compile", _CompileNotice())
+def on_first_compile(action: Callable[[], None]) -> AbstractContextManager[object]:
+    """Call `action` when the block first needs a kernel that the cache lacks."""
+    return event.install_listener("numba:compile", _FirstCompile(action))
+
+
+def _say_why_it_is_slow() -> None:
+    logging.getLogger("bitextkit").warning(
+        "Compiling for this machine. Each step needs that once, for under half a minute."
+    )
+
+
+event.register("numba:compile", _FirstCompile(_say_why_it_is_slow))
