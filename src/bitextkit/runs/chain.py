@@ -1,6 +1,7 @@
 """The whole chain: documents in, a folder of results out."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -46,7 +47,9 @@ from bitextkit.runs.selection import select, with_the_rest
 from bitextkit.sentences.align import align_sentences
 from bitextkit.sentences.corrections import Fixed, Placed
 from bitextkit.sentences.methods import AutoSentences, SentenceMethod, sentence_method
+from bitextkit.sharding.resources import resources
 from bitextkit.text.dictionary import Dictionary
+from bitextkit.text.tokens import tokenizing_once
 from bitextkit.vectors.protocol import EncoderLike
 from bitextkit.words.model import WordModel, load_model, train_words
 from bitextkit.words.protocol import GoldLike
@@ -54,6 +57,7 @@ from bitextkit.words.second_pass.gold import read_gold
 
 _THRESHOLD = 0.5
 _WORTH_RESUMING = 4_000  # Sentences.
+_MOST_TOKENIZED_ONCE = 1_000_000  # Sentences, whose tokens take some 150 MB.
 _LEAST_LISTED = 0.1  # Mined pairs under this are left over as single sentences.
 
 
@@ -222,6 +226,12 @@ def _all_documents(given: Pairing, earlier: EarlierRun | None, folder: Path) -> 
     return Combined(given, set(range(len(given))), origins)
 
 
+def _keeping_tokens(sentence_count: int) -> AbstractContextManager[None]:
+    """Aligning sentences, cleaning and aligning words all need the tokens, which are kept if memory is plentiful."""
+    is_spare = sentence_count <= _MOST_TOKENIZED_ONCE and resources().given_memory is None and resources().has_room()
+    return tokenizing_once() if is_spare else nullcontext()
+
+
 def run_documents(read: Callable[[], Given], folder: Path, settings: Settings) -> Run:
     """The documents are `read` once the folder is known to be free."""
     with recording_warnings() as warnings, work_folder(folder) as work:
@@ -237,9 +247,10 @@ def run_documents(read: Callable[[], Given], folder: Path, settings: Settings) -
         pairing, corrections = gather_corrections(settings.fixed, folder, combined.pairing)
         combined = combined._replace(pairing=pairing)
         job = None
-        if sum(len(side) for pair in pairing for side in pair) >= _WORTH_RESUMING:
+        sentence_count = sum(len(side) for pair in pairing for side in pair)
+        if sentence_count >= _WORTH_RESUMING:
             job = fingerprint([pairing.pairs, corrections, repr(stored), replace(settings, fixed=None, gold=None)])
-        with journaling(work, job), publishing(folder, work) as draft:
+        with journaling(work, job), publishing(folder, work) as draft, _keeping_tokens(sentence_count):
             if earlier:
                 align = partial(_pair_sentences, settings, threshold, _with_earlier_model(settings, folder))
                 aligned = align_additions(earlier, combined, corrections, align)

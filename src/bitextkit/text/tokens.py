@@ -1,17 +1,22 @@
 """Cutting sentences into tokens: ICU's word breaks, mended where they cut through a word or miss an elided one."""
 
 import re
+import threading
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
+from itertools import count, filterfalse
 
+import numpy as np
 from icu4py.breakers import WordBreaker
 
+from bitextkit.core.arrays import Ragged, offsets_of
 from bitextkit.core.errors import BitextkitError
 from bitextkit.results.tokens import Token, TokenizedText
 from bitextkit.text.scripts import HAN, KANA
 from bitextkit.text.splitting.elision import cut_elisions, has_apostrophe
-from bitextkit.text.vocabulary import number_rows
+from bitextkit.text.vocabulary import EncodedText, look_up, number, number_rows
 from bitextkit.text.whitespace import check_encodable, number_runs
 
 _HYPHENS = ("-", "\u2010", "\u2011")
@@ -56,7 +61,7 @@ def _is_hyphenated(tokens: list[str], piece: str) -> bool:
     return _is_spaced_letter(left) and _is_spaced_letter(right) and not (left.isdigit() and right.isdigit())
 
 
-@lru_cache(1 << 18)  # A run tokenises its sentences, and then the pairs that they make.
+@lru_cache(1 << 18)  # The shards of a corpus, and the lines of a stream, have much the same words.
 def _split_run(run: str) -> tuple[str, ...]:
     """Return the tokens of a run of text between ASCII blanks."""
     if _PLAIN_WORD.fullmatch(run):
@@ -91,16 +96,59 @@ def tokenize(sentence: str, *, tokenized: bool = False) -> list[Token]:
     return tokenize_all([sentence], tokenized=tokenized)[0]
 
 
+def _tokenize_runs(sentences: Sequence[str]) -> tuple[Sequence[str], Ragged]:
+    runs, run_ids = number_runs(sentences)
+    forms, forms_of_run = number_rows(list(map(_split_run, runs)))
+    return forms, run_ids.expanded(forms_of_run)
+
+
+class _KnownSentences:
+    """The tokens of all sentences so far. Threads may share it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._rows: dict[str, int] = {}
+        self._forms: dict[str, int] = {}
+        self._ids = Ragged(np.empty(0, np.int32), offsets_of([]))
+
+    def tokenize(self, sentences: Sequence[str]) -> tuple[Sequence[str], Ragged]:
+        """Return what `_tokenize_runs` would, down to the order of the forms."""
+        new = list(dict.fromkeys(filterfalse(self._rows.__contains__, sentences)))
+        new_forms, new_ids = _tokenize_runs(new)
+        with self._lock:
+            first_row = len(self._ids)
+            self._ids = Ragged.join([self._ids, new_ids.mapped(number(new_forms, self._forms))])
+            self._rows.update(zip(new, count(first_row)))
+            rows = look_up(sentences, self._rows)
+            known = EncodedText(list(self._forms), self._ids)
+        ids = Ragged(rows, np.arange(len(rows) + 1)).expanded(known.ids)
+        text = EncodedText(known.words, ids).compacted()
+        return text.words, text.ids
+
+
+_known: list[_KnownSentences] = []  # Not a context variable, since the threads of a pool must see it too.
+
+
+@contextmanager
+def tokenizing_once() -> Iterator[None]:
+    """Keep the tokens of the block's sentences, for steps that each need those of much the same text."""
+    known = _KnownSentences()
+    _known.append(known)
+    try:
+        yield
+    finally:
+        _known.remove(known)
+
+
 def tokenize_all(sentences: Sequence[str], *, tokenized: bool = False) -> TokenizedText:
     """Tokenise many sentences. ICU sees each distinct run between blanks only once."""
     if isinstance(sentences, str):
         raise BitextkitError("Give a list of sentences, not one string. For one sentence, use tokenize.")
-    if len(sentences) == 1 and not tokenized:  # Nothing repeats, so numbering the runs would only take time.
+    if tokenized:
+        return TokenizedText(sentences, *number_runs(sentences))
+    if len(sentences) == 1:  # Nothing repeats, so numbering the runs would only take time.
         check_encodable(sentences)
         tokens = [token for run in sentences[0].split() for token in _split_run(run)]
         return TokenizedText(sentences, *number_rows([tokens]))
-    runs, run_ids = number_runs(sentences)
-    if tokenized:
-        return TokenizedText(sentences, runs, run_ids)
-    forms, forms_of_run = number_rows(list(map(_split_run, runs)))
-    return TokenizedText(sentences, forms, run_ids.expanded(forms_of_run))
+    known = next(iter(_known), None)
+    return TokenizedText(sentences, *(known.tokenize if known else _tokenize_runs)(sentences))

@@ -15,7 +15,8 @@ from bitextkit.text.normalize import matching_key
 
 def number(keys: Iterable[str], ids: dict[str, int]) -> Ints:
     """Return each key's number in `ids`, adding those that are new."""
-    return np.array([ids.setdefault(key, len(ids)) for key in keys], np.int32)
+    next_numbers = iter(ids.__len__, -1)  # Asked anew for each key, with no loop in Python.
+    return np.fromiter(map(ids.setdefault, keys, next_numbers), np.int32)
 
 
 def number_rows(rows: Sequence[Sequence[str]]) -> tuple[list[str], Ragged]:
@@ -47,8 +48,10 @@ class EncodedText:
 
     def compacted(self) -> EncodedText:
         """Keep only the words that occur, numbered in the order in which they first do."""
-        present, first = np.unique(self.ids.values, return_index=True)
-        order = present[np.argsort(first)]
+        token_count = len(self.ids.values)
+        first_places = np.full(len(self.words), token_count)
+        np.minimum.at(first_places, self.ids.values, np.arange(token_count))
+        order = self.ids.values[np.sort(first_places[first_places < token_count])]
         new_ids = np.zeros(len(self.words), np.int32)
         new_ids[order] = np.arange(len(order))
         return EncodedText([self.words[word] for word in order.tolist()], self.ids.mapped(new_ids))

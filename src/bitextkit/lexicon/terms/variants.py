@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Ints, ranges
-from bitextkit.lexicon.grouping import GroupCounts
+from bitextkit.core.arrays import Ints, code_points, ranges
+from bitextkit.lexicon.grouping import NONE, GroupCounts, number_spans
 from bitextkit.lexicon.terms.linked_text import LinkedText
 from bitextkit.text.normalize import without_accents
-from bitextkit.text.vocabulary import number
 
 _SHORTEST_STEM = 3
 _LONGEST_ENDING = 3
@@ -54,20 +53,19 @@ class _Cuts(NamedTuple):
 
     @classmethod
     def of(cls, headwords: Sequence[str], words: Iterable[int]) -> "_Cuts":
-        spellings = {word: without_accents(headwords[word]) for word in words if not headwords[word][-1].isdigit()}
-        cut_words: list[int] = []
-        stems: list[str] = []
-        endings: list[str] = []
-        for length in range(_LONGEST_ENDING + 1):
-            spellings = {word: text for word, text in spellings.items() if len(text) - length >= _SHORTEST_STEM}
-            cut_words += spellings
-            stems += [text[: len(text) - length] for text in spellings.values()]
-            endings += [text[len(text) - length :] for text in spellings.values()]
-        distinct: dict[str, int] = {}
-        ending_numbers = number(endings, distinct)
-        lengths = np.array(list(map(len, distinct)), np.int32)[ending_numbers]
-        next_letters = number((ending[:1] for ending in distinct), {})[ending_numbers]
-        cuts = cls(np.array(cut_words, np.int32), number(stems, {}), ending_numbers, lengths, next_letters)
+        kept = [word for word in words if not headwords[word][-1].isdigit()]
+        spellings = code_points([without_accents(headwords[word]) for word in kept])
+        cut_counts = (spellings.lengths - _SHORTEST_STEM + 1).clip(0, _LONGEST_ENDING + 1)
+        rows = np.arange(len(kept)).repeat(cut_counts)
+        lengths = ranges(np.zeros_like(cut_counts), cut_counts)
+        starts, stops = spellings.offsets[rows], spellings.offsets[rows + 1]
+        stems = number_spans(spellings.values, starts, stops - lengths)
+        letters = np.append(spellings.values, NONE)
+        has_ending = lengths > 0
+        endings = np.full(len(rows), NONE, np.int32)
+        endings[has_ending] = number_spans(letters, (stops - lengths)[has_ending], stops[has_ending])
+        next_letters = np.where(has_ending, letters[stops - lengths], NONE)
+        cuts = cls(np.array(kept, np.int32)[rows], stems, endings, lengths, next_letters)
         order = np.lexsort((cuts.endings, cuts.stems))
         return cls(*(column[order] for column in cuts))
 
