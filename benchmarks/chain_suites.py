@@ -1,4 +1,4 @@
-"""The whole command: start-up, the first run's compilation, `run` on books of running text, and `merge`."""
+"""The whole command: start-up, the first run's compilation, `run` on books and on many files, and `merge`."""
 
 import statistics
 import textwrap
@@ -33,8 +33,8 @@ def write_books(corpus, folder):
     for side in ("src", "tgt"):
         (folder / side).mkdir(parents=True, exist_ok=True)
         rows = zip(verses, read_lines(corpus / f"train.{side}.gz"), strict=True)
-        for book, own in groupby(rows, lambda row: row[0][0]):
-            chapters = [" ".join(text for _, text in chapter) for _, chapter in groupby(own, lambda row: row[0][1])]
+        for book, of_book in groupby(rows, lambda row: row[0][0]):
+            chapters = [" ".join(text for _, text in chapter) for _, chapter in groupby(of_book, lambda row: row[0][1])]
             write_lines(
                 folder / side / f"{book}.txt",
                 (f"{textwrap.fill(text) if side == 'src' else text}\n" for text in chapters),
@@ -54,6 +54,26 @@ def books(options):
             )
 
     table("`run` on a Bible as running text", ["Corpus", "Pairs kept", "Rows left over", "Seconds", "Peak MB"], rows())
+
+
+def many_files(options):
+    """The same lines as one file a side, and in files of five lines."""
+    corpus = options.data / "corpora" / "hansards-en-fr"
+    folder = options.scratch / "many-files"
+    for side in ("src", "tgt"):
+        (folder / side).mkdir(parents=True)
+        lines = read_lines(corpus / f"train.{side}.gz")[:100_000]
+        write_lines(folder / f"{side}.txt", lines)
+        for start in range(0, len(lines), 5):
+            write_lines(folder / side / f"{start:06}.txt", lines[start : start + 5])
+
+    def rows():
+        for files, ending in (1, ".txt"), (20_000, ""):
+            sides = folder / f"src{ending}", folder / f"tgt{ending}"
+            cost = ours("run", *sides, "--presplit", "-o", folder / f"out-{files}")
+            yield f"{files:,}", *cost_cells(cost), f"{cost.cpu_seconds / cost.seconds:.2f}"
+
+    table("`run --presplit` on 100,000 lines", ["Files a side", "Seconds", "Peak MB", "Cores busy"], rows())
 
 
 def merge(options):

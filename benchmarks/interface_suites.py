@@ -12,7 +12,7 @@ from measure import cost_cells, measure, ours, table, write_lines
 import bitextkit as bk
 from bitextkit.formats.io.reading import read_lines
 
-_SMALL, _WITH_MODEL = 2_000, 100
+_SMALL, _WITH_MODEL = 1_000, 50
 _PAIRS, _SIDES = 'bk.read_bitext("a", "b")', 'bk.read_pairs("a", "b", presplit=True)'
 _PILES = 'bk.read_pairs("a", "shuffled", presplit=True)'
 _LINKED = f'(b := {_PAIRS}), bk.read_links("links", b)'
@@ -50,6 +50,10 @@ def _by_method(job, methods, options="", arguments=""):
 
 JOBS = [
     ("run A B", 'bk.run("A", "B", "folder").corpus'),
+    (
+        "run a shuffled --presplit --comparable",
+        'bk.run("a", "shuffled", "mined", presplit=True, comparable=True).corpus',
+    ),
     ("split a", 'bk.read_document("a")'),
     ("split a --words", 'bk.tokenize_all(bk.read_document("a").sentences)'),
     ("split a --bpe 1000", 'bk.preprocess(bk.read_document("a").sentences, bpe=1000)'),
@@ -62,6 +66,7 @@ JOBS = [
     *_by_method(_mine, "munteanu smith stacc lexacc znlp karimi mahata bouamor", "--parallel seed.a seed.b", _SEED),
     _words("", ""),
     ("words a b --model model", f'bk.load_model("model").align_all({_PAIRS})'),
+    _words("--gold gold.a gold.b gold", 'gold=(bk.read_bitext("gold.a", "gold.b"), "gold")'),
     ("words a b --store new", f'bk.AlignmentMemory("new").align(bk.train_words(b := {_PAIRS}).align_all(b))'),
     *_by_method(_words, "ibm1 ibm2 ibm3 hmm fast-align anymalign"),
     *(
@@ -83,6 +88,8 @@ JOBS = [
     ("table merge table table", 'bk.merge_phrases([bk.read_phrases("table"), bk.read_phrases("table")])'),
     ("table one-to-one table", 'bk.read_phrases("table").one_to_one()'),
     ("translate a --table table", 'bk.translate(read_lines("a"), bk.read_phrases("table"))'),
+    ("terms a b --links links", f"bk.extract_terms({_LINKED})"),
+    ("merge c.tsv c.tmx", 'bk.merge_bitexts(["c.tsv", "c.tmx"]).corpus'),
     ("score a b", f"bk.score_pairs({_PAIRS})"),
     ("project spans spans --links links", f'bk.project_spans(k := {_LINKS}, [[{{"start": 0, "end": 9}}]] * len(k))'),
     (
@@ -103,7 +110,7 @@ JOBS = [
     ("plot a b --links links", f"bk.plot_words({_LINKS}[0])"),
     ("plot beads --to png", 'bk.plot_path(bk.read_beads("beads")).write("out", "png")'),
     ("memory correct new a b --links links", f'bk.AlignmentMemory("new").correct({_LINKS})'),
-    ("convert c.tsv --to tmx", 'bk.read_bitext("c.tsv").write("out", "tmx")'),
+    *((f"convert c.tsv --to {to}", f'bk.read_bitext("c.tsv").write("out", {to!r})') for to in ("tmx", "parquet")),
 ]
 SLOW_JOBS = [
     _words("--encoder labse", 'encoder="labse"'),
@@ -137,10 +144,13 @@ def _prepare(options, size):
         results = {"links": links, "c.tsv": bitext, "table": table, "lexicon": bk.build_lexicon(bitext, links)}
         for name, result in (results | {"beads": bitext.beads(), "fixed": bk.Beads(bitext.beads()[::10])}).items():
             result.write(name)
+        bitext.write("c.tmx")
+        for name, lines in {"gold.a": source, "gold.b": target, "gold": read_lines("links")}.items():
+            write_lines(folder / name, lines[:40])
         span = [{"start": 0, "end": 9}]
         write_lines(folder / "spans", (json.dumps({"source": a, "target": b, "spans": span}) for a, b, *_ in bitext))
         write_lines(
-            folder / "bio", (" ".join("B-X" if own.text.istitle() else "O" for own in row) for row in links.source)
+            folder / "bio", (" ".join("B-X" if token.text.istitle() else "O" for token in row) for row in links.source)
         )
         tagged = (
             [f"<b>{word}</b>" if word.istitle() and word.isalpha() else word for word in line.split(" ")]

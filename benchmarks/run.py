@@ -30,6 +30,7 @@ from pages import replace_marked
 SUITES = {
     "start-up": chain_suites.start_up,
     "books": chain_suites.books,
+    "many-files": chain_suites.many_files,
     "merge": chain_suites.merge,
     "formats": format_suites.formats,
     "splitting": splitting_suites.accuracy,

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from browsers import chromium, new_page
 from hypothesis import HealthCheck, settings, strategies as st
 from made_up import TINY_SHARDS
 from made_up_files import zipped
@@ -71,6 +72,18 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
+    with new_page(browser) as tab:
+        yield tab
 
 
 @pytest.fixture(scope="session")

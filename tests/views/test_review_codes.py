@@ -3,7 +3,6 @@
 import random
 
 import pytest
-from browsers import chromium, new_page
 from tagged import TMX, canonical_body, inline_pairs
 
 import bitextkit as bk
@@ -14,18 +13,6 @@ PAGES = (
     '<p>😀 Shut the <b>red valve. Then <i>wait</i></b> here<img src="a">. See <a href="en">the list</a>.',
     '<p>Isara ang <b>pulang balbula. Saka <i>maghintay</i></b> dito<img src="a">. Tingnan <a href="fil">ang tala</a>.',
 )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture
-def page(browser):
-    with new_page(browser) as tab:
-        yield tab
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import random
 from itertools import count
 
 import pytest
-from browsers import chromium, new_page
+from browsers import new_page
 
 import bitextkit as bk
 
@@ -21,12 +21,6 @@ URL.createObjectURL = (blob) => ((window.downloaded = blob), "blob:caught");
 HTMLAnchorElement.prototype.click = () => {};
 window.pressForFile = (id) => (document.getElementById(id).click(), window.downloaded.text());
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
 
 
 def words(row, side):

@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 import pytest
-from browsers import chromium, new_page
+from browsers import new_page
 from made_up import sentence_pairs, sides
 
 import bitextkit as bk
@@ -16,12 +16,6 @@ expect = playwright.expect
 
 SOURCE = ["One is here.", "Two is here.", "Three is here.", "Four is here."]
 TARGET = ["Isa ay narito.", "Dalawa ay narito.", "Tatlo ay narito.", "Apat ay narito."]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import shutil
 import threading
 
 import pytest
-from browsers import chromium, eventually, firefox, new_page
+from browsers import eventually, firefox
 from translate.storage.tmx import tmxfile
 
 import bitextkit as bk
@@ -15,18 +15,6 @@ from bitextkit.core.progress import track
 expect = pytest.importorskip("playwright.sync_api").expect
 ROWS_SHOWN = "[role=gridcell]:focus"
 PAIRS = [(f"Sentence {number} is here.", f"Narito ang pangungusap {number}.") for number in range(5)]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture
-def page(browser):
-    with new_page(browser) as opened:
-        yield opened
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """TMX 1.4 translation memories."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from bitextkit.core.version import __version__
@@ -179,6 +180,7 @@ def read_tmx(file: BitextFile) -> Iterator[Bitext]:
         yield file.in_unicode(bitext_of_units(part, languages))
 
 
+@lru_cache(64)  # Each unit names its documents.
 def _property(kind: str, value: str) -> str:
     return f'<prop type="{xml.escaped(kind, quote=True)}">{xml.escaped(value)}</prop>'
 
