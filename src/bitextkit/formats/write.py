@@ -3,21 +3,28 @@
 import glob
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from bitextkit.core.arrays import Array
 from bitextkit.core.errors import BitextkitError, check_choice
 from bitextkit.core.paths import PathLike
 from bitextkit.formats import registry
 from bitextkit.formats.io.reading import STANDARD_STREAM, extension, label, stem
-from bitextkit.formats.io.writing import open_output_folder, write_files, write_parts
+from bitextkit.formats.io.writing import line_bytes, open_output_folder, write_files, write_parts
 from bitextkit.formats.registry import Format
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.lexicon import Lexicon
-from bitextkit.results.links import Links
+from bitextkit.results.links import Links, ShardedLinks
 from bitextkit.results.phrase_table import PhraseTable
+from bitextkit.sharding.map import map_unrecorded
+from bitextkit.sharding.resources import resources
 from bitextkit.sharding.sharded_result import InShards
+from bitextkit.sharding.spill import Lazy
 from bitextkit.text.languages import known_code
 
 Lines = Iterable[str | memoryview]
@@ -82,12 +89,26 @@ def files_for(kind: type, path: PathLike, format: str, languages: Sequence[str |
     return [start.removesuffix(".xml") + ending if ending else path for ending in endings]
 
 
-def _lines_of_parts(parts: Iterable[Any], format: Format) -> Iterator[Lines]:
+def _lines_of_part(part: Any, format: Format, items_before: int) -> Lines:
     assert format.writer
+    return format.writer(part, items_before) if format.numbered else format.writer(part)
+
+
+def _lines_of_parts(parts: Iterable[Any], format: Format) -> Iterator[Lines]:
     items_before = 0
     for part in parts:
-        yield format.writer(part, items_before) if format.numbered else format.writer(part)
+        yield _lines_of_part(part, format, items_before)
         items_before += len(part)
+
+
+def _bytes_of_shard(format: Format, shard: tuple[int, Lazy[Any]]) -> Array:
+    items_before, load = shard
+    return np.frombuffer(b"".join(line_bytes(_lines_of_part(load(), format, items_before))), np.uint8)
+
+
+def _formatted_by_workers(result: InShards, format: Format) -> Lines:
+    for load in map_unrecorded(partial(_bytes_of_shard, format), result.numbered_shards(), "Writing"):
+        yield load().data
 
 
 def both_lexical_tables(lexicon: Lexicon, _paths: Sequence[PathLike]) -> list[Lines]:
@@ -107,6 +128,8 @@ def _contents(result: object, path: PathLike, format: str | None) -> Iterator[tu
     files = files_for(kind, path, row.name, _languages_of(result))
     if row.endings and row.writer:
         contents = row.writer(result, files)
+    elif isinstance(result, ShardedLinks) and resources().executor:
+        contents = [_formatted_by_workers(result, row)]
     else:
         parts = (shard() for shard in result.shards()) if isinstance(result, InShards) else [result]
         contents = [chain.from_iterable(_lines_of_parts(parts, row))]

@@ -11,6 +11,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import pairwise
 from pathlib import Path
@@ -170,3 +171,9 @@ def map_shards(function: Callable[[Shard], Value], shards: Sequence[Shard], labe
         finished = list(results)
     _pass_on(message for result in finished for message in _warnings(result))
     return [partial(_value, result) for result in finished]
+
+
+def map_unrecorded(function: Callable[[Shard], Value], shards: Sequence[Shard], label: str) -> list[Lazy[Value]]:
+    """Like `map_shards`, but past any journal: for steps that are taken only on a cluster."""
+    with using(replace(resources(), journal=None)):
+        return map_shards(function, shards, label)

@@ -6,14 +6,14 @@ import operator
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, islice, pairwise, repeat
+from itertools import accumulate, chain, islice, pairwise, repeat
 from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
 from bitextkit.core.arrays import Array, Ints, offsets_of
 from bitextkit.sharding.resources import resources
-from bitextkit.sharding.spill import Spillable, spillable
+from bitextkit.sharding.spill import Lazy, Spillable, spillable
 
 Item = TypeVar("Item")
 
@@ -24,12 +24,18 @@ def _encoded(texts: Iterable[str]) -> Iterator[bytes]:
     return map(str.encode, texts, repeat("utf-8"), repeat("surrogatepass"))
 
 
-class _Packed:
+class PackedPage:
     """Strings as UTF-8, so that one can be read from a file without the others."""
 
     def __init__(self, data: Array, offsets: Ints) -> None:
         self.data = data
         self.offsets = offsets
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def sizes(self, rows: slice) -> Ints:
+        return np.diff(self.offsets[rows.start : rows.stop + 1]).astype(np.int32)
 
     def part(self, rows: slice) -> tuple[bytes, Ints]:
         offsets = self.offsets[rows.start : rows.stop + 1]
@@ -50,25 +56,30 @@ class _Page(list[Any]):
         if not isinstance(self[0], str):
             return _Page, (list(self),)
         data, offsets = packed(self)
-        return _Packed, (np.frombuffer(data, np.uint8), offsets)
+        return PackedPage, (np.frombuffer(data, np.uint8), offsets)
 
     def take(self, rows: Ints) -> list[Any]:
         return [self[row] for row in rows.tolist()]
 
 
 @lru_cache(4)
-def _opened(page: Spillable[Any]) -> Any:
+def _opened(page: Lazy[Any]) -> Any:
     return page()
 
 
 class Paged(Sequence[Item]):
     """Items `start` to `stop` of some pages, which begin at `firsts`."""
 
-    def __init__(self, pages: Sequence[Spillable[Any]], firsts: Sequence[int], start: int, stop: int) -> None:
+    def __init__(self, pages: Sequence[Lazy[Any]], firsts: Sequence[int], start: int, stop: int) -> None:
         self._pages = pages
         self._firsts = firsts
         self._start = start
         self._stop = stop
+
+    @classmethod
+    def of_pages(cls, pages: Sequence[Lazy[PackedPage]]) -> Paged[str]:
+        firsts = list(accumulate((len(page()) for page in pages), initial=0))
+        return Paged(pages, firsts, 0, firsts[-1])
 
     def __len__(self) -> int:
         return self._stop - self._start
@@ -80,7 +91,7 @@ class Paged(Sequence[Item]):
         while start < stop:
             number = bisect_right(self._firsts, start) - 1
             first = self._firsts[number]
-            end = min(stop, self._firsts[number + 1])
+            end = min(stop, self._firsts[number + 1], start + PAGE_ITEMS)  # A page of a file may be longer.
             yield _opened(self._pages[number]), slice(start - first, end - first)
             start = end
 
@@ -179,9 +190,9 @@ def items_at(items: Sequence[Item], rows: Ints) -> Sequence[Item]:
 
 def packed(texts: Sequence[str]) -> tuple[bytes, Ints]:
     """Return the texts as UTF-8, with their offsets. A stretch of one stored page is that already."""
-    if isinstance(texts, Paged) and len(texts._pages) == 1:
+    if isinstance(texts, Paged) and len(texts._pages) == 1 and len(texts) <= PAGE_ITEMS:
         for page, rows in texts._runs(0, len(texts)):
-            if isinstance(page, _Packed):
+            if isinstance(page, PackedPage):
                 return page.part(rows)
     encoded = list(_encoded(texts))
     return b"".join(encoded), offsets_of(list(map(len, encoded)))
@@ -191,7 +202,7 @@ def byte_sizes(texts: Sequence[str]) -> Ints:
     if not isinstance(texts, Paged):
         return np.fromiter(map(len, _encoded(texts)), np.int32, len(texts))
     sizes = [
-        np.diff(page.offsets)[rows].astype(np.int32) if isinstance(page, _Packed) else byte_sizes(page[rows])
+        page.sizes(rows) if isinstance(page, PackedPage) else byte_sizes(page[rows])
         for page, rows in texts._runs(0, len(texts))
     ]
     return np.concatenate(sizes)

@@ -43,9 +43,9 @@ class Resources:
     def memory(self) -> int:
         return self.given_memory or safe_limit()
 
-    def has_room(self) -> bool:
-        """Whether results may stay in memory. Half of what is spare is left for the tables."""
-        return self.memory > WORKING and resident() < (self.memory - WORKING) / 2
+    def has_room(self, more: int = 0) -> bool:
+        """Whether results, and `more` bytes, may stay in memory. Half of what is spare is left for the tables."""
+        return self.memory > WORKING and resident() + more < (self.memory - WORKING) / 2
 
     def result_depends_on(self, setting: object) -> None:
         """Say so where memory changes a result, so that a run resumed with another limit redoes what follows."""

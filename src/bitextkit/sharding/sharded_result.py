@@ -21,6 +21,10 @@ class InShards:
     def shards(self) -> Sequence[Lazy[Any]]:
         return self._shards
 
+    def numbered_shards(self) -> list[tuple[int, Lazy[Any]]]:
+        """Return each shard after the number of items that come before it."""
+        return list(zip(self._firsts, self._shards, strict=False))
+
     def __len__(self) -> int:
         return self._firsts[-1]
 

@@ -13,6 +13,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
 
+import numpy as np
+
 from bitextkit.core.errors import BitextkitError
 from bitextkit.sharding.resources import resources
 from bitextkit.sharding.scratch import SCRATCH_NAME
@@ -138,6 +140,30 @@ class Spillable(Generic[Value]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Spillable, (self(),)
+
+
+class _StillPickled:
+    def __init__(self, data: Any) -> None:
+        self._data = data
+
+    def __call__(self) -> Any:
+        return pickle.loads(self._data)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _StillPickled, (np.frombuffer(self._data, np.uint8),)
+
+
+class Deferred(Generic[Value]):
+    """A `Lazy` part of a value. Loading the value leaves this pickled until it is called, for lists of many words."""
+
+    def __init__(self, value: Value) -> None:
+        self._value = value
+
+    def __call__(self) -> Value:
+        return self._value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _StillPickled(pickle.dumps(self._value)).__reduce__()
 
 
 def spillable(value: Value) -> Spillable[Value]:

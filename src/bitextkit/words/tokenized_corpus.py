@@ -15,7 +15,7 @@ from bitextkit.results.links import Links
 from bitextkit.results.tokens import TokenizedText
 from bitextkit.sharding.map import cut_evenly, map_shards
 from bitextkit.sharding.paged import byte_sizes, section
-from bitextkit.sharding.spill import Lazy
+from bitextkit.sharding.spill import Deferred, Lazy
 from bitextkit.text.normalize import matching_key
 from bitextkit.text.splitting.elision import with_elisions_joined
 from bitextkit.text.tokens import tokenize_all
@@ -30,7 +30,7 @@ _PAIR_BYTES = 16
 
 
 class _ShardTokens(NamedTuple):
-    sides: Sequence[tuple[Sequence[str], Ragged]]
+    sides: Sequence[tuple[Lazy[Sequence[str]], Ragged]]
     """Each side's forms, and its sentences as rows of those."""
     empty_pairs: list[int]
     long_pairs: list[int]
@@ -51,7 +51,7 @@ class Shard(NamedTuple):
 
     def __call__(self) -> Tokenized:
         sides = zip(self.sentences, self.tokens().sides, strict=True)
-        source, target = (TokenizedText(sentences, forms, ids) for sentences, (forms, ids) in sides)
+        source, target = (TokenizedText(sentences, forms(), ids) for sentences, (forms, ids) in sides)
         return join_elisions((source, target)) if self.joins_elisions else (source, target)
 
 
@@ -126,7 +126,7 @@ def _tokenize(tokenized: bool, sentences: _Sentences) -> _ShardTokens:
     sides = tokenize_with_keys(*sentences, tokenized)
     long_pairs = np.flatnonzero(too_long(sides)).tolist() if has_long_pairs(sides) else []
     empty_pairs = np.flatnonzero(~_two_sided(sides)).tolist()
-    return _ShardTokens([(side.forms, side.ids) for side in sides], empty_pairs, long_pairs)
+    return _ShardTokens([(Deferred(side.forms), side.ids) for side in sides], empty_pairs, long_pairs)
 
 
 def cut_pairs(bitext: Bitext) -> tuple[list[int], list[_Sentences]]:

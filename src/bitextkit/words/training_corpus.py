@@ -11,7 +11,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.sharding.map import map_shards
-from bitextkit.sharding.spill import Lazy, Spillable, spillable
+from bitextkit.sharding.spill import Deferred, Lazy, Spillable, spillable
 from bitextkit.text.normalize import is_word, matching_key
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import EncodedText, number
@@ -44,12 +44,25 @@ class TrainingCorpus(NamedTuple):
         return _joined(self.shards)
 
 
-def _encode(stop_words: Collection[str], shard: Shard) -> list[tuple[EncodedText, Ints]]:
-    return [(text, text.frequencies) for text, _ in alignable(shard(), stop_words)]
+class _CountedSide(NamedTuple):
+    """One side of a shard, in word numbers of its own."""
+
+    words: Lazy[Sequence[str]]
+    frequencies: Ints
+    ids: Ragged
+
+    @classmethod
+    def of(cls, text: EncodedText) -> _CountedSide:
+        narrow_ids = text.ids.values.astype(np.min_scalar_type(len(text.words)))
+        return cls(Deferred(text.words), text.frequencies, Ragged(narrow_ids, text.ids.offsets))
 
 
-def _renumbered(encoded: Lazy[list[tuple[EncodedText, Ints]]], numbers: Lazy[list[Ints]]) -> Block:
-    return Block(*(text.ids.mapped(ids) for (text, _), ids in zip(encoded(), numbers(), strict=True)))
+def _encode(stop_words: Collection[str], shard: Shard) -> list[_CountedSide]:
+    return [_CountedSide.of(text) for text, _ in alignable(shard(), stop_words)]
+
+
+def _renumbered(encoded: Lazy[list[_CountedSide]], numbers: Lazy[list[Ints]]) -> Block:
+    return Block(*(side.ids.mapped(ids) for side, ids in zip(encoded(), numbers(), strict=True)))
 
 
 def _joined(shards: Sequence[Lazy[Block]]) -> Block:
@@ -66,8 +79,8 @@ def number_corpus(
     group_size = 0
     for encoded in map_shards(partial(_encode, stop_words), shards, "Counting words"):
         sides = encoded()
-        numbers = [side.add(text.words, counts) for side, (text, counts) in zip(totals, sides, strict=True)]
-        size = sum(len(text.ids.values) for text, _ in sides)
+        numbers = [total.add(side.words(), side.frequencies) for total, side in zip(totals, sides, strict=True)]
+        size = sum(len(side.ids.values) for side in sides)
         if not groups or min(size, group_size) >= _FEWEST_TOKENS or size + group_size > _MOST_TOKENS:
             groups.append([])
             group_size = 0

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -99,7 +99,7 @@ def _one_file(file: BitextFile, format: str | None, kinds: Sequence[str]) -> Ali
 
 def _holds_pairs(path: PathLike, lines: Sequence[str]) -> bool:
     """Whether a file that was given as one side is a bitext by itself."""
-    sample = [line.strip() for line in islice(lines, 1000) if line.strip()]
+    sample = [line.strip() for line in lines[:1000] if line.strip()]
     named = registry.by_extension(extension(path), "Bitext")
     if not sample or not (named or sample[2:]):
         return False

@@ -25,7 +25,7 @@ def _is_mostly_utf8(data: bytes) -> bool:
 
 
 def _detected_encoding(data: bytes) -> str:
-    if _is_mostly_utf8(data):
+    if (data.isascii() and b"\0" not in data) or _is_mostly_utf8(data):  # Zeros are a sign of UTF-16.
         return "utf-8"
     detected = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
     return "utf-8" if detected is None or detected == "ascii" else detected  # The detector reads only the start.
@@ -73,7 +73,7 @@ def decoded(blocks: Iterable[bytes], name: str, encoding: str | None) -> Iterato
     yield from texts
 
 
-def _ends_lines_with_returns(text: str) -> bool:
+def ends_lines_with_returns(text: str) -> bool:
     return "\r" in text and len(_LONE_RETURN.findall(text)) > text.count("\n")
 
 
@@ -84,7 +84,7 @@ def split_lines(texts: Iterable[str]) -> Iterator[list[str]]:
     for more in texts:
         text = unfinished + more
         if at_returns is None and ("\n" in text or _LONE_RETURN.search(text)):
-            at_returns = _ends_lines_with_returns(text)
+            at_returns = ends_lines_with_returns(text)
         if at_returns:
             closed = text.rstrip("\r")  # An LF may follow in the next block.
             *lines, unfinished = _ANY_LINE_END.split(closed)

@@ -3,9 +3,10 @@
 import io
 import itertools
 import os
+import stat
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,12 +15,16 @@ from xopen import xopen
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
 from bitextkit.formats.io.decoding import decoded, split_lines
+from bitextkit.formats.io.line_ranges import read_in_ranges
 from bitextkit.formats.io.streams import CountedStream, LiveStream
 from bitextkit.sharding.paged import paged
+from bitextkit.sharding.resources import resources
 from bitextkit.text.zawgyi import in_unicode
 
 STANDARD_STREAM = "-"
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+_COMPRESSED_STARTS = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
+_UTF8 = ("utf-8", "utf8")
 _BLOCK = 1 << 23
 _STREAM_BLOCK = 1 << 22
 _MOST_RATIO = 200
@@ -83,8 +88,29 @@ def _at_hand(stream: Any, packed: CountedStream) -> bytes:
     return bytes(block)
 
 
+def _file_size(path: PathLike) -> int:
+    """Return 0 for what is no regular file."""
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except (OSError, ValueError):
+        return 0
+    return status.st_size if stat.S_ISREG(status.st_mode) and os.fspath(path) != STANDARD_STREAM else 0
+
+
+def _small_file(path: PathLike) -> bytes | None:
+    """Return a file of one block, unless it is compressed. Setting up a stream takes longer than reading it."""
+    if 0 < _file_size(path) <= _BLOCK:
+        with suppress(OSError), io.FileIO(path) as file:
+            data = file.readall()
+            return None if data.startswith(_COMPRESSED_STARTS) else data
+    return None
+
+
 def read_blocks(path: PathLike, live: bool = False) -> Iterator[bytes]:
     """A `live` reader does not wait for its block to fill."""
+    if not live and (whole := _small_file(path)):
+        yield whole
+        return
     with _opened(path, live) as (stream, packed):
         size = 0
         while block := _at_hand(stream, packed) if live else stream.read(_BLOCK):
@@ -128,5 +154,15 @@ def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
     return list(itertools.chain.from_iterable(read_text_blocks(path, encoding)))
 
 
+def _is_for_pages(path: PathLike, encoding: str | None) -> bool:
+    """Whether the lines would be put away in pages, so that no string need be made for them."""
+    size = _file_size(path)
+    if size <= _BLOCK or Path(path).suffix.lower() in COMPRESSIONS or (encoding or "utf-8").lower() not in _UTF8:
+        return False
+    return resources().executor is not None or not resources().has_room(size)
+
+
 def read_paged_lines(path: PathLike, encoding: str | None = None) -> Sequence[str]:
+    if _is_for_pages(path, encoding) and (lines := read_in_ranges(Path(path), _BLOCK, converts_zawgyi=not encoding)):
+        return lines
     return paged(itertools.chain.from_iterable(read_text_blocks(path, encoding)))

@@ -124,12 +124,16 @@ def open_output_folder(path: PathLike, within: Path | None = None) -> Iterator[P
         raise BitextkitError(f"Cannot write into {path}: {error.strerror}. Choose another place.") from None
 
 
-def _put(stream: BinaryIO, lines: Iterable[str | memoryview]) -> None:
+def line_bytes(lines: Iterable[str | memoryview]) -> Iterator[bytes | memoryview]:
     for kind, run in groupby(lines, type):
         if kind is memoryview:
-            stream.writelines(cast(Iterator[memoryview], run))
+            yield from cast(Iterator[memoryview], run)
         while some := list(islice(cast(Iterator[str], run), _LINES_AT_ONCE)):
-            stream.write("\n".join([*some, ""]).encode())
+            yield "\n".join([*some, ""]).encode()
+
+
+def _put(stream: BinaryIO, lines: Iterable[str | memoryview]) -> None:
+    stream.writelines(line_bytes(lines))
     stream.flush()
 
 
