@@ -3,9 +3,12 @@
     cosine(bead) = (sum of its source vectors) . (sum of its target vectors) / (the norms of the two sums)
 
 So each sentence is encoded once, and a band needs only the dot products of its sentence pairs. The features count as
-far as the vectors tell the last pass's 1-1 beads from the sentences near them, which they do in a share s of cases:
+far as the cosines of the last pass's 1-1 beads stand clear of those with the sentences near them:
 
-    trust = clip((s - 0.65) / 0.3, 0, 1)
+    separation = (mean(beads' cosines) - mean(rivals' cosines)) / standard deviation(beads' cosines)
+    trust = clip((separation - 1.5) / 2, 0, 1)
+
+An encoder that half knows a language still ranks most beads first, but its cosines vary too much to place their ends.
 """
 
 from __future__ import annotations
@@ -34,6 +37,9 @@ EMBEDDING_FEATURES = (
 ) = range(len(EMBEDDING_FEATURES))  # fmt: skip
 _UNIT = 10  # Brings the features to the size of the others, which share their penalty in fitting.
 _USUAL_COSINE = 0.6
+_USUAL_DEVIATION = 0.15
+_LEAST_SEPARATION = 1.5
+_FULL_SEPARATION = 3.5
 _MOST_SAMPLED = 2000
 _RIVAL_STEPS = (-4, -3, -2, 2, 3, 4)
 
@@ -60,14 +66,16 @@ class EncoderReliability(NamedTuple):
             partners = target.vectors.take(targets + step, axis=0, mode="wrap")
             return np.einsum("ij,ij->i", source.vectors[sources], partners)
 
-        def smoothed_mean(values: Floats | float, usual: float) -> float:
+        def smoothed_mean(values: Floats, usual: float) -> float:
             return float((np.sum(values * weights) + 2 * usual) / (weights.sum() + 2))
 
         cosines = cosines_at(0)
         rivals = [cosines_at(step) for step in _RIVAL_STEPS if step % len(target)]
-        wins = np.mean(cosines > rivals, axis=0) if rivals else 1.0
-        trust = float(np.clip((smoothed_mean(wins, 1) - 0.65) / 0.3, 0, 1))
-        scale = _USUAL_COSINE / max(smoothed_mean(cosines, _USUAL_COSINE), _USUAL_COSINE / 2)
+        mean = smoothed_mean(cosines, _USUAL_COSINE)
+        rivals_mean = smoothed_mean(np.mean(rivals, axis=0), 0) if rivals else 0.0
+        separation = (mean - rivals_mean) / np.sqrt(smoothed_mean((cosines - mean) ** 2, _USUAL_DEVIATION**2))
+        trust = float(np.interp(separation, (_LEAST_SEPARATION, _FULL_SEPARATION), (0, 1)))
+        scale = _USUAL_COSINE / max(mean, _USUAL_COSINE / 2)
         return cls(trust, scale)
 
 
