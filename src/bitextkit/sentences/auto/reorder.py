@@ -51,11 +51,13 @@ def _in_long_runs(unsettled: Bools) -> Ints:
     return ranges(starts[long], sizes[long])
 
 
-def _left_over(sides: Sides, settled: Spans) -> tuple[Ints, Ints]:
-    """Return each side's runs of other sentences, in the sections where both sides have some."""
+def _left_over(sides: Sides, settled: Spans, open_sections: Bools) -> tuple[Ints, Ints]:
+    """Return each side's runs of other sentences, in those of the open sections where both sides have some."""
     source, target = (_in_long_runs(~settled.covered(side, len(sides[side]))) for side in (SOURCE, TARGET))
     source_sections, target_sections = sides[SOURCE].sections[source], sides[TARGET].sections[target]
-    return source[np.isin(source_sections, target_sections)], target[np.isin(target_sections, source_sections)]
+    for sections in (source_sections, target_sections):
+        open_sections = open_sections & (np.bincount(sections, minlength=len(open_sections)) > 0)
+    return source[open_sections[source_sections]], target[open_sections[target_sections]]
 
 
 def _in_sure_blocks(beads: Spans, evidence: Floats, needed: Floats) -> Spans:
@@ -92,8 +94,10 @@ def _overlaps(sides: Sides, beads: Spans, others: Spans) -> Bools:
 def further_blocks(last: Pass, align: PartAligner) -> Iterator[Spans]:
     """Yield, round by round, the beads found among the sentences that are not settled yet."""
     settled = _settled(last)
+    source = last.sides[SOURCE]
+    open_sections = np.ones(len(source.section_offsets) - 1, bool)
     for _ in range(_MOST_ROUNDS):
-        source_rows, target_rows = _left_over(last.sides, settled)
+        source_rows, target_rows = _left_over(last.sides, settled, open_sections)
         if not len(source_rows):
             return
         again = align(source_rows, target_rows)
@@ -103,6 +107,8 @@ def further_blocks(last: Pass, align: PartAligner) -> Iterator[Spans]:
             return
         yield beads
         settled = settled.plus(beads)
+        # Where nothing was found, the next round would only do the same again.
+        open_sections = np.bincount(source.sections[beads.starts[:, SOURCE]], minlength=len(open_sections)) > 0
 
 
 def count_crossing(last: Pass, further: Spans) -> int:
