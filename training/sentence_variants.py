@@ -174,6 +174,40 @@ def _heading(line, share):
     return line._replace(text=(" " if " " in line.text else "").join(kept).title())
 
 
+def with_strays(blocks, rng):
+    """Put captions, asides and the noise of OCR between beads, on either side. Other such lines are true text."""
+    lines = [[line for block in blocks for line in block[side]] for side in (0, 1)]
+    out = []
+    for block in blocks:
+        side = rng.randrange(2)
+        luck = rng.random()
+        if luck < 0.04 and lines[side]:
+            strays = [_stray(rng.choice(lines[side]), rng) for _ in range(rng.choice([1, 1, 1, 2, 3]))]
+            out += only([Block(strays, strays)], side)
+        elif luck < 0.07 and len(block.source) == len(block.target) == 1:
+            block = block._replace(**{Block._fields[side]: _broken(block[side][0], rng)})
+        out.append(block)
+    return out
+
+
+def _stray(line, rng):
+    heading = _heading(line, rng.uniform(0.1, 0.5)).text
+    noise = " ".join(rng.choices("*^-_.,:;!/ifmrt", k=rng.randint(1, 5)))
+    return line._replace(text=rng.choice([heading, heading, heading, f"{heading}.", f"({heading})", noise]))
+
+
+def _broken(line, rng):
+    """Return a sentence as two lines, of which one looks like a heading, an aside or noise."""
+    words = line.text.split()
+    if len(words) < 6:
+        return [line]
+    size = rng.randint(1, len(words) // 3)
+    head, after_head, before_tail, tail = map(" ".join, (words[:size], words[size:], words[:-size], words[-size:]))
+    with_heading = head, after_head[0].upper() + after_head[1:]
+    texts = rng.choice([with_heading, with_heading, (f"{before_tail}.", f"({tail})"), (line.text, "...")])
+    return [line._replace(text=text) for text in texts]
+
+
 def retimed(blocks, rng, error):
     """Give the target another subtitler's times: each cue is off by about `error` seconds."""
     times = sorted({moment for block in blocks for line in block.target for moment in line.time})
@@ -283,3 +317,4 @@ def variants(folder, seed, encoder=None):
     yield corpus([with_headings(blocks, rng, 0.05) for blocks in excerpts(documents, rng, 8)])
     for number, blocks in enumerate(excerpts(documents, rng, 6)):
         yield corpus([with_headings(blocks, rng, 0.03)], rng if number % 2 else None)
+    yield corpus([with_strays(blocks, rng) for blocks in documents])

@@ -37,7 +37,7 @@ from bitextkit.vectors.encoder import Encoder
 SETS = ["textberg-de-fr", "mac-zh-en", "transread-en-fr", "hunglish-hu-en", "subtitles-en-de", "subtitles-en-es"]
 # Chosen by leaving each set out in turn: a lighter penalty fits the dev sets better, and other languages worse.
 PENALTY = 120.0
-LIGHTER_PENALTIES = {r"shape: \d|gap: continues|heading": 3.0, r"time|silen|cue|paragraph|label": 20.0}
+LIGHTER_PENALTIES = {r"shape: \d|gap: continues|heading|stray": 3.0, r"time|silen|cue|paragraph|label": 20.0}
 WITH_VECTORS = ", with vectors"
 
 
@@ -77,7 +77,8 @@ def agrees_with_gold(corpus, band):
 class TrainingLattice:
     """The beads of one corpus that matter under the current weights, with their features."""
 
-    def __init__(self, corpus, last, weights):
+    def __init__(self, corpus, last, weights, free):
+        """Only the weights that are named in `free` may change."""
         margin = 3 if len(corpus.points) > 150 else 40
         band = Band.around(corpus.points, margin, slack=6)
         words = WordFeatures.of(band, corpus.sides, last.lexicon)
@@ -95,7 +96,8 @@ class TrainingLattice:
         self.kept = np.flatnonzero(likely)
         self.allowed = allowed.ravel()[self.kept]
         # The score is linear, so a feature's value is the score under a weight of 1 for it alone.
-        self.features = np.stack([scores_under({name: 1.0}).ravel()[self.kept] for name in weights], axis=1)
+        self.features = np.stack([scores_under({name: 1.0}).ravel()[self.kept] for name in free], axis=1)
+        self.held_scores = scores.ravel()[self.kept] - self.features @ np.float32([weights[name] for name in free])
         self.weight = corpus.weight
 
     def _log_partition(self, kept_scores, vector, gap_feature):
@@ -109,7 +111,7 @@ class TrainingLattice:
 
     def loss(self, vector, gap_feature):
         """Return the negative log-likelihood of the paths that agree with the gold, and then its gradient."""
-        scores = self.features @ vector.astype(np.float32)
+        scores = self.held_scores + self.features @ vector.astype(np.float32)
         all_paths = self._log_partition(scores, vector, gap_feature)
         gold_paths = self._log_partition(np.where(self.allowed, scores, -np.inf), vector, gap_feature)
         return self.weight * (all_paths - gold_paths)
@@ -123,7 +125,8 @@ def fit_field(results, start, only=""):
     """Return the bead weights for these pairs of a corpus and a pass over it. Those that match `only` may change."""
     names = sorted({name for corpus, last in results for name in Scorer(corpus.sides, last.statistics, {}).weights})
     start = {name: start.get(name, 0.0) for name in names}
-    lattices = [TrainingLattice(corpus, last, start) for corpus, last in results]
+    names = [name for name in names if re.search(only, name) or name == GAP_CONTINUES]
+    lattices = [TrainingLattice(corpus, last, start, names) for corpus, last in results]
     gap_feature = names.index(GAP_CONTINUES)
     penalties = np.array(list(map(penalty_of, names)))
     # Scaling by each feature's size makes the problem well conditioned.
@@ -137,11 +140,11 @@ def fit_field(results, start, only=""):
         gradient = total[1:] + penalties * vector
         return value, gradient * scale
 
-    scaled_start = np.array(list(start.values())) / scale
+    scaled_start = np.array([start[name] for name in names]) / scale
     bounds = [(None, None) if re.search(only, name) else (at, at) for name, at in zip(names, scaled_start, strict=True)]
-    options = {"maxiter": 50, "maxcor": 40}
+    options = {"maxiter": 50, "maxcor": 40, "ftol": 1e-6}
     optimum = minimize(loss, scaled_start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    return dict(zip(names, (optimum.x * scale).round(4).tolist(), strict=True))
+    return start | dict(zip(names, (optimum.x * scale).round(4).tolist(), strict=True))
 
 
 def bead_tuples(points, chosen):
@@ -201,7 +204,7 @@ def align(corpora, weights):
 def train(corpora, weights, turns, only=""):
     """Return the tables of weights that these corpora can fit: those for vectors if they have any, else the others."""
     fitted = {}
-    for turn in range(turns + 1):
+    for turn in range(turns if only else turns + 1):  # The last turn only fits the confidence.
         for stage, results in align(corpora, weights | fitted).items():
             print(f"turn {turn}, {stage} pass: F1 of two-sided beads {f1(results):.4f}", flush=True)
             if turn < turns:

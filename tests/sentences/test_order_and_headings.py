@@ -1,8 +1,10 @@
-"""Moved blocks in short texts, and headings that only one side has. The texts are model-written."""
+"""Moved blocks in short texts, and headings and other stray lines that only one side has. The texts are model-written."""
 
 import pytest
 
 import bitextkit as bk
+from bitextkit.sentences.auto.stray_lines import find_stray_lines
+from bitextkit.sentences.inputs.layout import Layout
 
 ENGLISH = [
     "The clinic in Tacloban opens at 8 on Monday.",
@@ -49,3 +51,40 @@ def test_a_heading_on_one_side_stands_alone(place, heading, join):
 
 def test_headings_on_both_sides_are_a_pair():
     assert kept(bk.align_sentences(["Notice", *ENGLISH], ["Paunawa", *FILIPINO])) == [("Notice", "Paunawa"), *PAIRS]
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        ("Travel after the typhoon", "heading"),
+        ("第三章", "heading"),
+        ("(Translated by L. S.)", "aside"),
+        ("[Photo: Reyes]", "aside"),
+        ("h * ^", "debris"),
+        (".:-- , .", "debris"),
+        ("(See below.) Then go on.", None),
+        ("»", None),
+        ("a)", None),
+        ("(b)", None),
+        ("3.", None),
+        ("I...", None),
+        ("好。", None),
+    ],
+)
+def test_kinds_of_line(line, kind):
+    source, _ = Layout([bk.DocumentPair(bk.Document([*ENGLISH, line]), bk.Document(FILIPINO))]).sides()
+    kinds = find_stray_lines(source)._asdict()
+    assert [name for name, lines in kinds.items() if lines[-1]] == ([kind] if kind else [])
+    assert not any(lines[:-1].any() for lines in kinds.values())
+
+
+@pytest.mark.parametrize("place", [3, 6])
+@pytest.mark.parametrize("line", ["(Translated by the district office.)", "* ^ - ;"])
+def test_a_stray_line_stands_alone(place, line):
+    assert kept(bk.align_sentences([*ENGLISH[:place], line, *ENGLISH[place:]], FILIPINO)) == PAIRS
+
+
+def test_an_aside_that_is_translated_stays_in_its_pair():
+    english = [*ENGLISH[:5], "(Fares rise to 45 pesos in Tanauan.)", ENGLISH[5]]
+    filipino = [*FILIPINO[:4], f"{FILIPINO[4]} (Tataas sa 45 piso ang pamasahe sa Tanauan.)", FILIPINO[5]]
+    assert bk.align_sentences(english, filipino)[4].source_indices == range(4, 6)

@@ -99,7 +99,7 @@ def slow_evidence(explainer, given_side, run, explained, sentence):
 
 def test_bead_scores(trained):
     (source, target), last = trained
-    band = Band.around(np.array([[3, 2], [9, 9], [10, 13], [16, 15]]), 1, 1)
+    band = Band.around(np.array([[3, 2], [9, 9], [10, 13], [16, 15], [35, 36]]), 1, 1)
     weights = {"words: all": 1.0, "length: differs": -2.0, "shape: 1-2": 0.7}
     scores = Scorer((source, target), last.statistics, weights).scores(
         band, WordFeatures.of(band, (source, target), last.lexicon)

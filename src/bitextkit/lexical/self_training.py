@@ -19,18 +19,22 @@ from bitextkit.words.counts import WordPairs
 from bitextkit.words.training_corpus import TrainingCorpus
 
 _LEAST_POSTERIOR = 0.05
-_LARGE = 200_000  # Tokens.
+LARGE = 200_000  # Tokens.
 
 
 def links_between(
-    texts: Sequence[Ragged], vocabularies: Sequence[Vocabulary], dictionary_pairs: WordPairs, weights: Floats
-) -> tuple[WordPairs, list[Ints]]:
-    """Return the links of sentence pairs that have these `weights`, and each link's token in each side's text."""
+    texts: Sequence[Ragged], vocabularies: Sequence[Vocabulary], dictionary_pairs: WordPairs, weights: Floats,
+    thinned: bool = False,
+) -> tuple[WordPairs, list[Ints]]:  # fmt: skip
+    """Return the links of sentence pairs that have these `weights`, and each link's token in each side's text.
+
+    Texts that were `thinned` count as large, whatever is left of them.
+    """
     start = Counts.none(vocabularies[0], vocabularies[1])
     start.dictionary_pairs = dictionary_pairs
     corpus = TrainingCorpus.of(*(EncodedText(vocabularies[side].words, texts[side]) for side in (0, 1)))
     with show_progress(False):
-        _, last_e_step = train(corpus, start, large=len(texts[0].values) > _LARGE)
+        _, last_e_step = train(corpus, start, large=thinned or len(texts[0].values) > LARGE)
         by_block = last_e_step().parts
     blocks = cut_blocks(texts[0], texts[1])
     posteriors = np.concatenate([part.counts for part in by_block])

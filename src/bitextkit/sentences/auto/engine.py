@@ -4,7 +4,7 @@ Each pass scores the beads of a band with a semi-Markov conditional random field
 `features`), and finds each bead's posterior p by forward-backward. It then decodes for minimum Bayes risk: Viterbi
 finds, not the likeliest path, but the one with the most right beads and the fewest wrong ones,
 
-    argmax over paths of the sum over its beads of (p - 0.55 + 0.15 * log p)
+    argmax over paths of the sum over its beads of (p - cost + 0.3 * log p),  cost = 0.75 for a pair and 0.55 for a gap
 
 The last term keeps it from hiding a doubtful stretch in one large bead that cannot be right. `calibration` gives each
 bead its confidence, by which the next pass's lexicon and statistics weigh it. This is self-training after Moore (2002).
@@ -29,11 +29,11 @@ from bitextkit.sentences.auto.features import Scorer, Weights
 from bitextkit.sentences.auto.result import Pass, Revision
 from bitextkit.sentences.auto.score_kernel import evidence_along
 from bitextkit.sentences.auto.text_statistics import TextStatistics
-from bitextkit.sentences.auto.word_features import WordFeatures, learn_links, vocabularies_of
+from bitextkit.sentences.auto.word_features import LinkLearner, WordFeatures
 from bitextkit.sentences.inputs.labels_and_times import no_times
 from bitextkit.sentences.inputs.side import SOURCE, TARGET, Sides
 from bitextkit.sentences.lattice.anchors import best_chain, chain_after, first_chains
-from bitextkit.sentences.lattice.band import Band
+from bitextkit.sentences.lattice.band import SHAPES, Band
 from bitextkit.sentences.lattice.banded_search import align_once
 from bitextkit.sentences.lattice.candidate_anchors import Anchors, candidate_anchors
 from bitextkit.sentences.lattice.dynamic_programming import forward_backward, viterbi
@@ -49,8 +49,8 @@ _SETTLED = 0.005
 _SETTLED_IF_LONG = 0.08
 _LONG = 10_000  # Sentences.
 _HOPELESS = 0.2
-_BEAD_COST = np.float32(0.55)
-_DOUBT_COST = np.float32(0.15)
+_BEAD_COSTS = np.where(SHAPES.all(axis=1), 0.75, 0.55).astype(np.float32)
+_DOUBT_COST = np.float32(0.3)
 
 AllWeights = Mapping[str, Weights]
 """Those of "first" and "later" passes and of their "confidence", some of them again ", with vectors"."""
@@ -72,7 +72,7 @@ def _decode(sides: Sides, lexicon: LexicalModel, scorer: Scorer, with_vectors: b
     posteriors = forward_backward(band, scores, scorer.gap_bonus).posteriors
     utilities = np.log(posteriors + np.float32(1e-12))
     utilities *= _DOUBT_COST
-    utilities += posteriors - _BEAD_COST
+    utilities += posteriors - _BEAD_COSTS
     utilities[scores == -np.inf] = -np.inf
     points, shapes = viterbi(band, utilities)
     return Path(points, posteriors[band.cells(points[1:]), shapes], evidence_along(words, points))
@@ -122,11 +122,11 @@ def passes(
     prior = given._replace(pairs=WordPairs.merged(find_cognates(sides), given.pairs))
     last = _first_pass(sides, prior, weights)
     yield last
-    vocabularies = vocabularies_of(sides)
+    learner = LinkLearner(sides, given.sure())
     settled = _SETTLED_IF_LONG if len(sides[SOURCE]) > _LONG else _SETTLED
     for _ in range(MOST_PASSES - 1):
         sides, path, confidence, changes = revise(last)
-        lexicon = LexicalModel.of(sides, prior, learn_links(sides, vocabularies, given.sure(), path, confidence))
+        lexicon = LexicalModel.of(sides, prior, learner.links(sides, path, confidence))
         statistics = last.statistics.learn(sides, path, confidence)
         chain = chain_after(sides, lexicon.sure, path, confidence)
         last = _run_pass(sides, lexicon, statistics, chain, weights, "later")

@@ -6,6 +6,7 @@ To add a feature, give it a name and a value in this file, then run training/sen
 is missing from weights.json, and counts as 0. It goes where its value belongs:
 
     _gap_features       a sentence that is left unpaired
+    _stray_features     a kind of line in `stray_lines`, when it is left unpaired or merged
     _inside_features    a border between two sentences of one side that lies inside a bead
     _end_features       the way the two sides of a bead end; `_start_features` likewise
     _WORD_FEATURES      a function of the words' log-likelihood ratios
@@ -17,8 +18,8 @@ All but the last are weighed once for each sentence or class, and `score_kernel`
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from functools import reduce
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial, reduce
 
 import numpy as np
 
@@ -31,9 +32,10 @@ from bitextkit.sentences.auto.score_kernel import (
     UNPAIRED,
     PairTables,
     SideTables,
-    fill_scores,
+    bead_scores,
     time_table,
 )
+from bitextkit.sentences.auto.stray_lines import StrayLines, find_stray_lines
 from bitextkit.sentences.auto.text_statistics import CLOSINGS, USUAL_VARIANCE, TextStatistics, borders, closings
 from bitextkit.sentences.auto.word_features import WordFeatures
 from bitextkit.sentences.inputs.labels_and_times import END, ERROR, START, unanswered
@@ -58,7 +60,6 @@ Features = dict[str, Floats]
 
 GAP_CONTINUES = "gap: continues"
 _UNEVEN = 1.5  # Where one side has more sentences by this factor, a part of it is probably untranslated.
-_MOST_HEADINGS = 0.4  # With more sentences unmarked, a missing mark says nothing.
 # Seconds. Differences in time are counted in units of the usual error.
 _SHARPNESS = 0.25
 _LEAST_ERROR = 0.15
@@ -136,22 +137,11 @@ def _gap_features(side: Side, times: Floats, log_lengths: Floats, other_is_silen
     }
 
 
-def _headings(side: Side) -> Bools:
-    """Return which sentences are short, have no final mark, and neither continue another nor run on into the next."""
-    unmarked = side.endings // 2 == OPEN
-    if unmarked.mean() > _MOST_HEADINGS:
-        return np.zeros(len(side), bool)
-    lower_case = side.openings == LOWER_CASE
-    short = side.lengths < side.lengths.mean()
-    return np.asarray(unmarked & short & ~lower_case & ~np.append(lower_case[1:], False))
-
-
-def _heading_features(side: Side, other: Side) -> Features:
+def _heading_features(side: Side, headings: Bools, other: Side, other_headings: Bools) -> Features:
     """Return a value for each sentence, as a gap."""
-    headings = _headings(side)
     section_count = len(side.section_offsets) - 1
     counts = np.bincount(side.sections, headings, section_count)
-    other_counts = np.bincount(other.sections, _headings(other), section_count)
+    other_counts = np.bincount(other.sections, other_headings, section_count)
     lacking = np.maximum(counts - other_counts, 0) / (counts + 0.5)
     lacking_here = headings * lacking[side.sections]
     is_paragraph = side.paragraph_ends & (np.roll(side.paragraph_ends, 1) | side.barred[:-1])
@@ -159,6 +149,11 @@ def _heading_features(side: Side, other: Side) -> Features:
         "gap: heading on one side": lacking_here,
         "gap: heading on one side, a paragraph": lacking_here * is_paragraph,
     }
+
+
+def _stray_features(strays: StrayLines, role: str) -> Features:
+    """Return a value for each sentence, as a "gap" or as a part of a longer "run"."""
+    return {f"{role}: stray {kind}": lines for kind, lines in strays._asdict().items()}
 
 
 def _end_features(statistics: TextStatistics) -> Features:
@@ -192,9 +187,14 @@ def _shape_scores(statistics: TextStatistics, weights: Weights) -> Floats:
     return by_shape + learnt + spread
 
 
-def _run_scores(side: Side, inside: Floats, log_lengths: Floats, running_lengths: Floats, weights: Weights) -> Floats:
-    """Return, by position and size, the score of the run of sentences that ends there. `inside` scores the borders."""
-    inside = np.where(side.barred[1:], -np.inf, inside)
+def _run_scores(
+    side: Side, inside: Floats, merged: Floats, log_lengths: Floats, running_lengths: Floats, weights: Weights
+) -> Floats:
+    """Return, by position and size, the score of the run of sentences that ends there.
+
+    `inside` scores the borders, and `merged` each sentence of a run that has several.
+    """
+    inside = np.where(side.barred[1:], -np.inf, inside + merged)
     scores = np.full((len(side) + 1, LONGEST_RUN + 1), -np.inf, np.float32)
     inside_sums = np.zeros(len(side))
     shortest = log_lengths
@@ -205,6 +205,7 @@ def _run_scores(side: Side, inside: Floats, log_lengths: Floats, running_lengths
         whole = _log_length(running_lengths[size:] - running_lengths[:-size])
         scores[size:, size] = inside_sums + weights["run: length"] * whole
         if size > 1:
+            scores[size:, size] += merged[size - 1 :]  # The last one has no border inside the run.
             scores[size:, size] += _weighed({"run: shortest": shortest, "run: joined length": whole}, weights)
     return scores
 
@@ -217,7 +218,9 @@ def _comparable_times(sides: Sides, statistics: TextStatistics) -> tuple[Floats,
     return statistics.source_times[:, :ERROR], np.where(timed[:, None], target.times, np.nan)
 
 
-def _side_tables(sides: Sides, which: int, statistics: TextStatistics, weights: Weights) -> SideTables:
+def _side_tables(
+    sides: Sides, which: int, strays: Sequence[StrayLines], statistics: TextStatistics, weights: Weights
+) -> SideTables:
     side, other = sides[which], sides[1 - which]
     both_times = _comparable_times(sides, statistics)
     times, other_times = both_times[which], both_times[1 - which]
@@ -225,10 +228,13 @@ def _side_tables(sides: Sides, which: int, statistics: TextStatistics, weights: 
     running_lengths = side.running_lengths / statistics.mean_lengths[which]
 
     inside = _weighed(_inside_features(side, times, statistics.inside[which]), weights)
-    scores = _run_scores(side, inside, log_lengths, running_lengths, weights)
+    merged = _weighed(_stray_features(strays[which], "run"), weights)
+    scores = _run_scores(side, inside, merged, log_lengths, running_lengths, weights)
     other_is_silent = unanswered(times, side.sections, other_times, other.sections)
     scores[1:, UNPAIRED] = _weighed(_gap_features(side, times, log_lengths, other_is_silent), weights)
-    scores[1:, UNPAIRED] += _weighed(_heading_features(side, other), weights)
+    scores[1:, UNPAIRED] += _weighed(_stray_features(strays[which], "gap"), weights)
+    heading_features = _heading_features(side, strays[which].heading, other, strays[1 - which].heading)
+    scores[1:, UNPAIRED] += _weighed(heading_features, weights)
     size_ratios = (np.diff(side.section_offsets) + 5) / (np.diff(other.section_offsets) + 5)
     surplus = np.log(size_ratios / _UNEVEN).clip(0, 1)
     scores[1:, UNPAIRED] += weights["gap: on the far longer side"] * surplus[side.sections]
@@ -236,7 +242,7 @@ def _side_tables(sides: Sides, which: int, statistics: TextStatistics, weights: 
     counts = np.cumsum(np.vstack([[0, 0], side.words_and_marks]), axis=0)
     counts = counts * (running_lengths[-1] / np.maximum(counts[-1], 1))
     return SideTables(
-        scores, running_lengths, counts, side.sections, closings(side), side.openings, side.labels,
+        scores, np.column_stack([running_lengths, counts]), side.sections, closings(side), side.openings, side.labels,
         time_table(side, times),
     )  # fmt: skip
 
@@ -253,6 +259,7 @@ def _pair_tables(statistics: TextStatistics, weights: Weights) -> PairTables:
         label_weights=np.array([0, *(weights[name] for name in LABEL_FEATURES)]),
         time_weights=np.array([weights[name] for name in TIME_FEATURES]),
         sharpness=_SHARPNESS / (statistics.source_times[:, ERROR] + _LEAST_ERROR),
+        timed=bool(np.isfinite(statistics.source_times).any()),
         variance=statistics.variance,
     )
 
@@ -261,7 +268,9 @@ class Scorer:
     def __init__(self, sides: Sides, statistics: TextStatistics, weights: Weights) -> None:
         weights = defaultdict(float, weights)
         self._sides = sides
-        self._source, self._target = (_side_tables(sides, side, statistics, weights) for side in (SOURCE, TARGET))
+        strays = list(map(find_stray_lines, sides))
+        side_tables = partial(_side_tables, sides, strays=strays, statistics=statistics, weights=weights)
+        self._source, self._target = map(side_tables, (SOURCE, TARGET))
         self._pair = _pair_tables(statistics, weights)
         self._word_weights = {name: np.float32(weights[name]) for name in _WORD_FEATURES | _CROSSING_FEATURES}
         self._bead_weights = {name: weights[name] for name in BEAD_FEATURES if weights[name]}
@@ -284,9 +293,8 @@ class Scorer:
 
     def scores(self, band: Band, words: WordFeatures, dot_products: DotProducts | None = None) -> Floats:
         """Return cells by shapes, as `forward_backward` takes them. `dot_products` are for a trusted encoder."""
-        scores = np.full((band.size, len(SHAPES)), -np.inf, np.float32)
         word_scores = WordFeatures(*map(self._weighed_words, words))
-        fill_scores(band, self._source, self._target, self._pair, word_scores, scores)
+        scores = bead_scores(band, self._source, self._target, self._pair, word_scores)
         if dot_products:
             dot_products.add_scores(band, self._embedding_weights, self._encoder.scale, scores)
         for name, weight in self._bead_weights.items():

@@ -24,7 +24,7 @@ from bitextkit.sentences.auto.text_statistics import SHORT
 from bitextkit.sentences.auto.word_features import WordFeatures
 from bitextkit.sentences.inputs.labels_and_times import END, START
 from bitextkit.sentences.inputs.side import HEAD, SOURCE, TAIL, TARGET, Side
-from bitextkit.sentences.lattice.band import GAP_SHAPES, SHAPES, Band
+from bitextkit.sentences.lattice.band import GAP_SHAPES, LONGEST_RUN, SHAPES, Band
 from bitextkit.sentences.lattice.word_evidence import BeadWordEvidence
 
 UNPAIRED = 0
@@ -35,9 +35,12 @@ TIME_FEATURES = (
 )  # fmt: skip
 _KNOWN, _STARTS_APART, _ENDS_APART, _MIDDLES_APART, _FAR_APART, _SHARP = range(6)
 LABEL_FEATURES = ("label: on one side", "label: differs", "label: same")
-_WORDS, _MARKS = range(2)
-_WORDS_VARIANCE = 0.15
-_MARKS_VARIANCE = 0.4
+_WORDS_VARIANCE = np.float32(0.15)
+_MARKS_VARIANCE = np.float32(0.4)
+# The two-sided shapes are scored side by side, each in a lane of the processor's vectors.
+_LANES = 16
+_LANE_SHAPES = np.resize(np.arange(GAP_SHAPES, len(SHAPES)), _LANES)
+_SCORE, _LENGTH, _WORDS, _MARKS = range(0, 4 * _LANES, _LANES)  # Where the lanes of a run's figures start.
 _MOMENTS, _LETTERS = 2, 3  # The columns of `time_table` after START and END.
 
 
@@ -46,10 +49,8 @@ class SideTables(NamedTuple):
 
     scores: Floats
     """By position and size: for the run of sentences that ends there. Column `UNPAIRED` is for a gap."""
-    lengths: Floats
-    """The running length, in units of a mean bead."""
-    counts: Floats
-    """The running numbers of words and of punctuation marks, in the same units."""
+    amounts: Floats
+    """By position, the running length and numbers of words and of punctuation marks, in units of a mean bead."""
     sections: Ints
     closings: Ints
     openings: Ints
@@ -74,6 +75,8 @@ class PairTables(NamedTuple):
     """For `TIME_FEATURES`."""
     sharpness: Floats
     """For each source sentence, what a second's difference in time counts for."""
+    timed: bool
+    """Whether any sentence has times that compare."""
     variance: float
 
 
@@ -87,15 +90,33 @@ def time_table(side: Side, times: Floats) -> Floats:
 def _log(x: float | np.float32) -> np.float32:
     """The natural logarithm to within 0.006, from the float's bits."""
     bits = np.float32(x).view(np.int32)
-    fraction = np.float32(bits & 0x7FFFFF) * np.float32(2**-23)
+    fraction = np.float32(np.int32(bits & 0x7FFFFF)) * np.float32(2**-23)
     linear_log2 = np.float32(bits) * np.float32(2**-23) - np.float32(127)
     correction = np.float32(0.346) * fraction * (np.float32(1) - fraction)
     return (linear_log2 + correction) * np.float32(0.693147)
 
 
 @inline
-def _mismatch(source: float, target: float, variance: float) -> np.float32:
-    return _log(1 + (source - target) ** 2 / (variance * (source + target) / 2 + variance * SHORT))
+def _z2(source: np.float32, target: np.float32, variance: np.float32) -> np.float32:
+    return (source - target) * (source - target) / (variance * ((source + target) / np.float32(2) + np.float32(SHORT)))
+
+
+@inline
+def _score_runs(source: Floats, target: Floats, weights: Floats, variance: np.float32, by_shape: Floats) -> None:
+    """Score the runs of each shape and how their lengths agree. The sides are rows of `_runs_in_lanes`."""
+    one = np.float32(1)
+    for lane in range(_LANES):
+        z2 = _z2(source[_LENGTH + lane], target[_LENGTH + lane], variance)
+        in_words = _z2(source[_WORDS + lane], target[_WORDS + lane], _WORDS_VARIANCE)
+        in_marks = _z2(source[_MARKS + lane], target[_MARKS + lane], _MARKS_VARIANCE)
+        by_shape[lane] = (
+            source[_SCORE + lane]
+            + target[_SCORE + lane]
+            + weights[_DIFFERS * _LANES + lane] * _log(one + z2 * np.float32(1 / 4))
+            + weights[_FAR_OFF * _LANES + lane] * _log(one + z2 * np.float32(1 / 40))
+            + weights[_IN_WORDS * _LANES + lane] * _log(one + in_words)
+            + weights[_IN_MARKS * _LANES + lane] * _log(one + in_marks)
+        )
 
 
 @inline
@@ -110,8 +131,6 @@ def _time_score(
     sharpness: float,
 ) -> float:  # fmt: skip
     """Weigh having times at all, and how far apart the two sides' starts, ends and middles are."""
-    if np.isnan(source[source_start, START]):
-        return 0.0
     starts = abs(source[source_start, START] - target[target_start, START])
     ends = abs(source[i - 1, END] - target[j - 1, END])
     middles = abs(_middle(source, source_start, i) - _middle(target, target_start, j))
@@ -124,14 +143,19 @@ def _time_score(
 
 
 @inline
-def _sum_words(evidence: BeadWordEvidence, given_stop: int, given_size: int, stop: int, size: int) -> np.float32:
-    """Add up the first array of `evidence.runs` for a run of explained sentences, given a run of the other side."""
-    pairs, runs, _ = evidence
+def _stop_cell(pairs: Band, given_stop: int, stop: int) -> int:
+    """Return the cell that follows that of the last sentences of two runs."""
     row = np.uint64(given_stop - 1 - pairs.top)
-    stop_cell = pairs.offsets[row] + stop - pairs.first[row]
+    return pairs.offsets[row] + stop - pairs.first[row]
+
+
+@inline
+def _sum_words(runs: Floats, stop_cell: int, given_size: int, size: int) -> np.float32:
+    """Add up the first array of `runs` for a run of explained sentences, given a run of the other side."""
     total = np.float32(0)
-    for cell in range(np.uint64(stop_cell - size), np.uint64(stop_cell)):
-        total += runs[0, cell, np.uint64(given_size - 1)]
+    for back in range(1, LONGEST_RUN + 1):  # With a fixed count, the loop is unrolled.
+        if back <= size:
+            total += runs[0, np.uint64(stop_cell - back), np.uint64(given_size - 1)]
     return total
 
 
@@ -144,96 +168,97 @@ def _crossing(evidence: BeadWordEvidence, given: int, explained: int, edge: int)
     return np.float32(0)
 
 
+@inline
+def _start_score(source: SideTables, target: SideTables, pair: PairTables, i: int, j: int) -> float:
+    """Return what a two-sided bead gets for starting at a point."""
+    if i == len(source.sections) or j == len(target.sections) or source.sections[i] != target.sections[j]:
+        return -np.inf
+    source_label, target_label = source.labels[i], target.labels[j]
+    labels = int(source_label > 0) + int(target_label > 0) + int(0 < source_label == target_label)
+    return pair.starts[source.openings[i], target.openings[j]] + pair.label_weights[labels]
+
+
 @kernel
 def _fill_scores(
-    band: Band, source: SideTables, target: SideTables, pair: PairTables, words: WordFeatures, crossings: Floats,
-    scores: Floats,
+    band: Band, source: SideTables, target: SideTables, pair: PairTables, given_source: BeadWordEvidence,
+    given_target: BeadWordEvidence, source_runs: Floats, target_runs: Floats, length_weights: Floats,
+    starts: Floats, by_shape: Floats, scores: Floats,
 ) -> None:  # fmt: skip
-    """`crossings` is filled with the scores of a bead's `HEAD` and of its `TAIL` at each cell."""
-    shapes, ends, starts, length_weights, label_weights, time_weights, sharpness, variance = pair
+    """`starts` is filled with what a two-sided bead gets for starting at each cell. `by_shape` is scratch."""
+    left = band.first[0]
     for row in range(len(band.first)):
         i = band.top + row
         for j in range(band.first[row], band.stop[row]):
-            for edge in (HEAD, TAIL):
-                # A head is in the sentences after the point, and a tail in those before it.
-                back = int(edge == TAIL)
-                given_source = _crossing(words.given_source, i - back, j - back, edge)
-                given_target = _crossing(words.given_target, j - back, i - back, edge)
-                crossings[band.offsets[row] + j - band.first[row], edge] = given_source + given_target
-        for shape in range(len(SHAPES)):
-            source_size, target_size = SHAPES[shape, SOURCE], SHAPES[shape, TARGET]
-            if source_size > row:
+            cell = np.uint64(band.offsets[row] + j - band.first[row])  # Unsigned indices spare a check.
+            # A head is in the sentences after the point, and a tail in those before it.
+            heads = _crossing(given_source, i, j, HEAD) + _crossing(given_target, j, i, HEAD)
+            starts[cell] = _start_score(source, target, pair, i, j) + heads
+            if row and j < band.stop[row - 1]:
+                scores[cell, SOURCE] = pair.shapes[SOURCE] + source.scores[i, UNPAIRED]
+            if j > band.first[row]:
+                scores[cell, TARGET] = pair.shapes[TARGET] + target.scores[j, UNPAIRED]
+            if row == 0 or j == left:
                 continue
-            start_row = row - source_size
-            end_cells = band.offsets[row] - band.first[row]  # With j added, the cell at which the bead ends.
-            first_j = max(band.first[row], band.first[start_row] + target_size)
-            stop_j = min(band.stop[row], band.stop[start_row] + target_size)
-            if shape < GAP_SHAPES:
-                for j in range(first_j, stop_j):
-                    unpaired = source.scores[i, UNPAIRED] if source_size else target.scores[j, UNPAIRED]
-                    scores[end_cells + j, shape] = shapes[shape] + unpaired
-                continue
-            source_start = i - source_size
-            source_length = np.float32(source.lengths[i] - source.lengths[source_start])
-            shape_and_source = shapes[shape] + source.scores[i, source_size]
-            source_words = source.counts[i, _WORDS] - source.counts[source_start, _WORDS]
-            source_marks = source.counts[i, _MARKS] - source.counts[source_start, _MARKS]
-            start_cells = band.offsets[start_row] - band.first[start_row] - target_size
-            source_label = source.labels[source_start]
-            section = source.sections[i - 1]
-            source_closing = source.closings[i - 1]
-            source_opening = source.openings[source_start]
-            for j in range(first_j, stop_j):
-                # Unsigned indices spare the check for negative ones.
-                target_stop = np.uint64(j)
-                target_start = np.uint64(j - target_size)
-                if target.sections[target_start] != section:
-                    continue
-                target_length = np.float32(target.lengths[target_stop] - target.lengths[target_start])
-                target_words = target.counts[target_stop, _WORDS] - target.counts[target_start, _WORDS]
-                target_marks = target.counts[target_stop, _MARKS] - target.counts[target_start, _MARKS]
-                z2 = (source_length - target_length) ** 2 / (variance * ((source_length + target_length) / 2 + SHORT))
-                target_label = target.labels[target_start]
-                labels = int(source_label > 0) + int(target_label > 0) + int(0 < source_label == target_label)
-                scores[np.uint64(end_cells + j), shape] = (
-                    shape_and_source
-                    + target.scores[target_stop, target_size]
-                    + length_weights[shape, _DIFFERS] * _log(1 + z2 / 4)
-                    + length_weights[shape, _FAR_OFF] * _log(1 + z2 / 40)
-                    + length_weights[shape, _IN_WORDS] * _mismatch(source_words, target_words, _WORDS_VARIANCE)
-                    + length_weights[shape, _IN_MARKS] * _mismatch(source_marks, target_marks, _MARKS_VARIANCE)
-                    + ends[source_closing, target.closings[np.uint64(j - 1)]]
-                    + starts[source_opening, target.openings[target_start]]
-                    + label_weights[labels]
-                    + _time_score(
-                        source.times, source_start, i, target.times, j - target_size, j, time_weights, sharpness[i - 1]
+
+            tails = _crossing(given_source, i - 1, j - 1, TAIL) + _crossing(given_target, j - 1, i - 1, TAIL)
+            end = pair.ends[source.closings[i - 1], target.closings[j - 1]] + tails
+            _score_runs(source_runs[row], target_runs[j - left], length_weights, np.float32(pair.variance), by_shape)
+            by_source, by_target = _stop_cell(given_source.pairs, i, j), _stop_cell(given_target.pairs, j, i)
+            for lane in range(len(SHAPES) - GAP_SHAPES):
+                height, width = SHAPES[GAP_SHAPES + lane, SOURCE], SHAPES[GAP_SHAPES + lane, TARGET]
+                start_row = np.uint64(row - height)
+                if height <= row and band.first[start_row] <= j - width < band.stop[start_row]:
+                    scores[cell, GAP_SHAPES + lane] = (
+                        by_shape[lane]
+                        + starts[np.uint64(band.offsets[start_row] + j - width - band.first[start_row])]
+                        + end
+                        + _sum_words(given_source.runs, by_source, height, width)
+                        + _sum_words(given_target.runs, by_target, width, height)
                     )
-                    + crossings[np.uint64(start_cells + j), HEAD]
-                    + crossings[np.uint64(end_cells + j), TAIL]
-                    + _sum_words(words.given_source, i, source_size, j, target_size)
-                    + _sum_words(words.given_target, j, target_size, i, source_size)
-                )
+            if not pair.timed:
+                continue
+            for shape in range(GAP_SHAPES, len(SHAPES)):
+                top, first = i - SHAPES[shape, SOURCE], j - SHAPES[shape, TARGET]
+                if scores[cell, shape] > -np.inf and not np.isnan(source.times[top, START]):
+                    scores[cell, shape] += _time_score(
+                        source.times, top, i, target.times, first, j, pair.time_weights, pair.sharpness[i - 1]
+                    )
 
 
-def fill_scores(
-    band: Band, source: SideTables, target: SideTables, pair: PairTables, words: WordFeatures, scores: Floats
-) -> None:
-    """Set the `scores`, by cell and shape, of the possible beads. `words` is weighed into one array of each kind."""
-    _fill_scores(band, source, target, pair, words, np.empty((band.size, 2), np.float32), scores)
+def _runs_in_lanes(side: SideTables, which: int, start: int, stop: int) -> Floats:
+    """Return, for each of these positions, the score and the three amounts of each shape's run that ends there."""
+    run_starts = np.arange(start, stop)[:, None] - np.arange(LONGEST_RUN + 1)
+    by_size = np.empty((stop - start, 4, LONGEST_RUN + 1), np.float32)
+    by_size[:, 0] = side.scores[start:stop]
+    amounts = side.amounts[start:stop, None] - side.amounts.take(run_starts, axis=0, mode="clip")
+    by_size[:, 1:] = amounts.swapaxes(1, 2)
+    return by_size.take(SHAPES[_LANE_SHAPES, which], axis=2).reshape(stop - start, -1)
+
+
+def bead_scores(band: Band, source: SideTables, target: SideTables, pair: PairTables, words: WordFeatures) -> Floats:
+    """Return cells by shapes, with -inf for impossible beads. `words` is weighed into one array of each kind."""
+    source_runs = _runs_in_lanes(source, SOURCE, band.top, band.top + len(band.first))
+    source_runs[:, _SCORE:_LENGTH] += pair.shapes[_LANE_SHAPES]
+    target_runs = _runs_in_lanes(target, TARGET, int(band.first[0]), int(band.stop[-1]))
+    length_weights = pair.length_weights[_LANE_SHAPES].T.ravel()
+    scratch = np.empty(band.size, np.float32), np.empty(_LANES, np.float32)
+    scores = np.full((band.size, len(SHAPES)), -np.inf, np.float32)
+    _fill_scores(band, source, target, pair, *words, source_runs, target_runs, length_weights, *scratch, scores)
+    return scores
 
 
 @kernel
-def _sum_along(words: WordFeatures, points: Ints, evidence: Floats) -> None:
+def _sum_along(given_source: BeadWordEvidence, given_target: BeadWordEvidence, points: Ints, evidence: Floats) -> None:
     for bead in range(len(evidence)):
         i, j = points[bead + 1, SOURCE], points[bead + 1, TARGET]
-        source_size, target_size = i - points[bead, SOURCE], j - points[bead, TARGET]
-        if source_size and target_size:
-            evidence[bead] = _sum_words(words.given_source, i, source_size, j, target_size)
-            evidence[bead] += _sum_words(words.given_target, j, target_size, i, source_size)
+        height, width = i - points[bead, SOURCE], j - points[bead, TARGET]
+        if height and width:
+            evidence[bead] = _sum_words(given_source.runs, _stop_cell(given_source.pairs, i, j), height, width)
+            evidence[bead] += _sum_words(given_target.runs, _stop_cell(given_target.pairs, j, i), width, height)
 
 
 def evidence_along(words: WordFeatures, points: Ints) -> Floats:
     """Return the pooled log-likelihood ratio of the words in each bead of a path."""
     evidence = np.zeros(len(points) - 1, np.float32)
-    _sum_along(words, points, evidence)
+    _sum_along(*words, points, evidence)
     return evidence

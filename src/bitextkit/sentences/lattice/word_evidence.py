@@ -22,9 +22,13 @@ from bitextkit.sentences.lattice.band import LONGEST_RUN, Band
 
 POOLED, BEST = range(2)
 CROSSING, RATHER_THAN_STAYING = range(2)
-_RING = 8  # A power of two that is no less than LONGEST_RUN.
-_MOST_CROSSING = 8.0
-_FACTORS = 40  # A product of so many ratios fits a double, and spares a logarithm for each word.
+_MOST_CROSSING = np.float32(8)
+# The kernel takes the given sentences in tiles, with one in each lane of the processor's vectors.
+_LANES = 16
+_COLUMNS = _LANES + LONGEST_RUN - 1  # The lanes' sentences, and those that start their runs.
+# Where the lanes of each product start: those of `POOLED` and `BEST` by size of run, and those of the edges.
+_POOLED_AT, _BEST_AT, _HEAD_AT, _TAIL_AT, _PRODUCTS = (_LANES * np.cumsum([0, LONGEST_RUN, LONGEST_RUN, 1, 1])).tolist()
+_FACTORS = 8  # A product of so many ratios fits a float, and spares a logarithm for each word.
 
 
 class BeadWordEvidence(NamedTuple):
@@ -42,82 +46,116 @@ class BeadWordEvidence(NamedTuple):
 
 
 @inline
-def _add_row(rows: Rows, row: int, sign: np.float32, ring: Floats, slot: np.uint64) -> None:
-    """Add a row to one slot of the ring; a sign of 0 clears its places instead."""
+def _add_row(rows: Rows, row: int, sign: np.float32, table: Floats, column: int) -> None:
+    """Add a row to one column of the table; a sign of 0 clears its places instead."""
     for n in range(np.uint64(rows.offsets[row]), np.uint64(rows.offsets[row + 1])):
-        ring[rows.terms[n], slot] = (ring[rows.terms[n], slot] + sign * rows.amounts[n]) * (sign != 0)
+        place = np.uint64(rows.terms[n] * _COLUMNS + column)
+        table[place] = (table[place] + sign * rows.amounts[n]) * abs(sign)
 
 
 @inline
-def _note_crossing(staying: float, crossing: float, crossings: Floats, cell: int, edge: int) -> None:
-    if crossing > 1:
-        crossings[CROSSING, cell, edge] = min(np.log(crossing), _MOST_CROSSING)
-        crossings[RATHER_THAN_STAYING, cell, edge] = min(np.log(max(crossing / staying, 1.0)), _MOST_CROSSING)
+def _multiply(table: Floats, term: int, floor: np.float32, edges: Bools, scales: Floats, products: Floats) -> None:
+    """Multiply each lane's products by the factors of one explained term, which may be in the sentence's `edges`."""
+    zero, one = np.float32(0), np.float32(1)
+    in_head, in_tail = edges[HEAD], edges[TAIL]
+    last_column = np.int64(term) * _COLUMNS + LONGEST_RUN - 1
+    for lane in range(_LANES):
+        alone = floor + max(table[np.uint64(last_column + lane)], zero) * scales[_BEST_AT + lane]
+        products[_HEAD_AT + lane] *= alone if in_head else one
+        products[_TAIL_AT + lane] *= alone if in_tail else one
+        total = best = zero
+        for back in range(LONGEST_RUN):
+            place = back * _LANES + lane
+            ratio = max(table[np.uint64(last_column + lane - back)], zero)
+            total += ratio
+            best = max(best, ratio * scales[_BEST_AT + place])
+            products[_POOLED_AT + place] *= floor + total * scales[_POOLED_AT + place]
+            products[_BEST_AT + place] *= floor + best
+
+
+@inline
+def _take_logs(products: Floats, logs: Floats) -> None:
+    """Add the products' logarithms to `logs` and reset them. Unlike np.log, the series for atanh vectorises."""
+    one = np.float32(1)
+    for n in range(_PRODUCTS):
+        bits = np.float32(products[n]).view(np.int32)
+        fraction = np.float32(np.int32(bits & 0x7FFFFF))
+        odd = fraction / (fraction + np.float32(2**24))
+        series = np.float32(2) * odd * (one + odd * odd * (np.float32(1 / 3) + odd * odd * np.float32(0.215)))
+        logs[n] += np.float32(np.int32((bits >> 23) - 127)) * np.float32(0.69314718) + series
+        products[n] = one
+
+
+@inline
+def _note_crossing(staying: np.float32, crossing: np.float32, crossings: Floats, cell: int, edge: int) -> None:
+    zero = np.float32(0)
+    crossings[CROSSING, cell, edge] = min(max(crossing, zero), _MOST_CROSSING)
+    gain = min(max(crossing - staying, zero), _MOST_CROSSING)
+    crossings[RATHER_THAN_STAYING, cell, edge] = gain if crossing > 0 else zero
 
 
 @kernel
 def _fill_evidence(
     pairs: Band, given_offsets: Ints, given_terms: Ints, offsets: Ints, terms: Ints, edges: Bools, translations: Rows,
-    held_out: Rows, unexplained: Floats, ring: Floats, scales: Floats, products: Floats, runs: Floats,
+    held_out: Rows, unexplained: Floats, table: Floats, scales: Floats, products: Floats, logs: Floats, runs: Floats,
     crossings: Floats,
 ) -> None:  # fmt: skip
-    """`ring[term]` holds r(term | G) for each of the last few given sentences. `scales` and `products` are scratch."""
-    zero = np.float32(0)
-    for row in range(len(pairs.first)):
-        last_given = pairs.top + row
-        slot = np.uint64(row % _RING)
-        slot_before = np.uint64((row - 1) % _RING)
-        # Clear the sentence that had this slot, and add the new one.
-        for given, sign in ((last_given - _RING, zero), (last_given, np.float32(1))):
-            if given >= pairs.top:
+    """`table` holds r(term | G), by term and by given sentence of a tile. It and the next three are scratch.
+
+    A tile's first lane repeats the last row of the tile before, with which the crossings compare.
+    """
+    for tile in range(-1, len(pairs.first) - 1, _LANES - 1):
+        stop_row = min(tile + _LANES, len(pairs.first))
+        for lane in range(int(tile < 0), stop_row - tile):
+            last_given = pairs.top + tile + lane
+            for back in range(LONGEST_RUN):
+                first_given = max(last_given - back, 0)
+                place = back * _LANES + lane
+                scales[_POOLED_AT + place] = 1 / (given_offsets[last_given + 1] - given_offsets[first_given] + 1)
+                scales[_BEST_AT + place] = 1 / (given_offsets[first_given + 1] - given_offsets[first_given] + 4)
+
+        # Fill the table and use it, and then clear it.
+        for sign in (np.float32(1), np.float32(0)):
+            for row in range(max(tile - LONGEST_RUN + 1, 0), stop_row):
+                given = pairs.top + row
+                column = row - tile + LONGEST_RUN - 1
                 for item in range(given_offsets[given], given_offsets[given + 1]):
-                    _add_row(translations, given_terms[item], sign, ring, slot)
-                _add_row(held_out, given, -sign, ring, slot)
-        for back in range(LONGEST_RUN):
-            first_given = max(last_given - back, 0)
-            scales[POOLED, back] = 1 / (given_offsets[last_given + 1] - given_offsets[first_given] + 1)
-            scales[BEST, back] = 1 / (given_offsets[first_given + 1] - given_offsets[first_given] + 4)
-        for explained in range(pairs.first[row], pairs.stop[row]):
-            cell = pairs.offsets[row] + explained - pairs.first[row]
-            head = tail = head_before = tail_before = 1.0
-            for start in range(offsets[explained], offsets[explained + 1], _FACTORS):
-                for back in range(LONGEST_RUN):
-                    products[POOLED, back] = products[BEST, back] = 1.0
-                for item in range(np.uint64(start), np.uint64(min(start + _FACTORS, offsets[explained + 1]))):
-                    term = terms[item]
-                    floor = unexplained[item]
-                    here = floor + max(ring[term, slot], zero) * scales[BEST, 0]
-                    before = floor + max(ring[term, slot_before], zero) * scales[BEST, 1]
-                    head *= here if edges[item, HEAD] else 1.0
-                    head_before *= before if edges[item, HEAD] else 1.0
-                    tail *= here if edges[item, TAIL] else 1.0
-                    tail_before *= before if edges[item, TAIL] else 1.0
-                    total = best = zero
+                    _add_row(translations, given_terms[item], sign, table, column)
+                _add_row(held_out, given, -sign, table, column)
+            if not sign:
+                break
+            for explained in range(pairs.first[tile + 1], pairs.stop[stop_row - 1]):
+                for n in range(_PRODUCTS):
+                    logs[n] = 0
+                for start in range(offsets[explained], offsets[explained + 1], _FACTORS):
+                    for item in range(np.uint64(start), np.uint64(min(start + _FACTORS, offsets[explained + 1]))):
+                        _multiply(table, terms[item], unexplained[item], edges[item], scales, products)
+                    _take_logs(products, logs)
+                for lane in range(1, stop_row - tile):
+                    row = tile + lane
+                    if not pairs.first[row] <= explained < pairs.stop[row]:
+                        continue
+                    cell = np.uint64(pairs.offsets[row] + explained - pairs.first[row])
                     for back in range(LONGEST_RUN):
-                        ratio = max(ring[term, np.uint64((row - back) % _RING)], zero)
-                        total += ratio
-                        best = max(best, ratio * scales[BEST, back])
-                        products[POOLED, back] *= floor + total * scales[POOLED, back]
-                        products[BEST, back] *= floor + best
-                for back in range(LONGEST_RUN):
-                    for kind in range(2):
-                        runs[kind, cell, back] += np.log(min(products[kind, back], 1e300))
-            if row:
-                _note_crossing(head, head_before, crossings, cell, HEAD)
-                if pairs.first[row - 1] <= explained < pairs.stop[row - 1]:
-                    cell_above = pairs.offsets[row - 1] + explained - pairs.first[row - 1]
-                    _note_crossing(tail_before, tail, crossings, cell_above, TAIL)
+                        runs[POOLED, cell, back] = logs[_POOLED_AT + back * _LANES + lane]
+                        runs[BEST, cell, back] = logs[_BEST_AT + back * _LANES + lane]
+                    if row:
+                        _note_crossing(logs[_HEAD_AT + lane], logs[_HEAD_AT + lane - 1], crossings, cell, HEAD)
+                    if row and pairs.first[row - 1] <= explained < pairs.stop[row - 1]:
+                        above = np.uint64(pairs.offsets[row - 1] + explained - pairs.first[row - 1])
+                        _note_crossing(logs[_TAIL_AT + lane - 1], logs[_TAIL_AT + lane], crossings, above, TAIL)
 
 
 def word_evidence(pairs: Band, given: Side, explained: Side, ratios: TranslationRatios) -> BeadWordEvidence:
     """`pairs` has a row for each given sentence."""
-    runs = np.zeros((2, pairs.size, LONGEST_RUN), np.float32)
+    runs = np.empty((2, pairs.size, LONGEST_RUN), np.float32)
     crossings = np.zeros((2, pairs.size, 2), np.float32)
-    ring = np.zeros((len(explained.terms), _RING), np.float32)
-    scales = np.empty((2, LONGEST_RUN), np.float32)
-    products = np.empty((2, LONGEST_RUN))
+    table = np.zeros(len(explained.terms) * _COLUMNS, np.float32)
+    scratch = np.ones(3 * _PRODUCTS + _LANES, np.float32)
+    aligned = -scratch.ctypes.data // scratch.itemsize % _LANES  # No vector then lies across two cache lines.
+    scales, products, logs = scratch[aligned : aligned + 3 * _PRODUCTS].reshape(3, -1)
     _fill_evidence(
         pairs, given.bags.offsets, given.bags.values, explained.bags.offsets, explained.bags.values, explained.edges,
-        *ratios, ring, scales, products, runs, crossings,
+        *ratios, table, scales, products, logs, runs, crossings,
     )  # fmt: skip
     return BeadWordEvidence(pairs, runs, crossings)
