@@ -23,7 +23,10 @@ _HYPHENS = ("-", "\u2010", "\u2011")
 _APOSTROPHES = ("'", "’")
 # Filipino words whose first sound is written as an apostrophe.
 _ELIDED = frozenset("yan yon yun yung yong yang to tong di wag pag kin min tin no t y".split())
-_PLAIN_WORD = re.compile("[0-9A-Za-zÀ-ÖØ-öø-ɏ]+")
+_LATIN = "A-Za-zÀ-ÖØ-öø-ɏ"
+_MARKS = r'[.,;:!?()\[\]"«»“”]*'
+# Most runs of an alphabet are one word between marks, and need not be shown to ICU.
+_PLAIN_RUN = re.compile(f"({_MARKS})([0-9{_LATIN}]+(?:(?<![0-9])[-'’][{_LATIN}]+)*)({_MARKS})")
 _UNSPACED = re.compile(f"[{HAN}{KANA}]")
 # A Myanmar consonant that is killed or stacked closes the syllable before it.
 _CLOSES_SYLLABLE = re.compile("[\u1000-\u1021]\u1037?[\u1039\u103a]")
@@ -61,11 +64,7 @@ def _is_hyphenated(tokens: list[str], piece: str) -> bool:
     return _is_spaced_letter(left) and _is_spaced_letter(right) and not (left.isdigit() and right.isdigit())
 
 
-@lru_cache(1 << 18)  # The shards of a corpus, and the lines of a stream, have much the same words.
-def _split_run(run: str) -> tuple[str, ...]:
-    """Return the tokens of a run of text between ASCII blanks."""
-    if _PLAIN_WORD.fullmatch(run):
-        return (run,)
+def _split_by_icu(run: str) -> Iterator[str]:
     tokens: list[str] = []
     for part in run.split():
         pieces = list(WordBreaker(part, "und"))
@@ -82,7 +81,16 @@ def _split_run(run: str) -> tuple[str, ...]:
             else:
                 tokens.append(piece)
         tokens.append("")
-    words = filter(None, tokens)
+    return filter(None, tokens)
+
+
+@lru_cache(1 << 18)  # The shards of a corpus, and the lines of a stream, have much the same words.
+def _split_run(run: str) -> tuple[str, ...]:
+    """Return the tokens of a run of text between ASCII blanks."""
+    if run.isascii() and run.isalnum():
+        return (run,)
+    plain = _PLAIN_RUN.fullmatch(run)
+    words = (*plain[1], plain[2], *plain[3]) if plain else _split_by_icu(run)
     return tuple(cut_elisions(words) if has_apostrophe(run) else words)
 
 
