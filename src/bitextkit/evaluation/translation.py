@@ -1,27 +1,28 @@
-"""Scoring translations, with sacrebleu, NLTK and RapidFuzz."""
+"""Scoring translations, in sacreBLEU's tokens. METEOR is NLTK's, and WER RapidFuzz's."""
 
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import chain
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from nltk.translate.meteor_score import meteor_score
-from nltk.translate.nist_score import corpus_nist
 from rapidfuzz.distance import Levenshtein
-from sacrebleu import BLEU, CHRF
+from sacrebleu import BLEU
 
+from bitextkit.core.arrays import Ragged, code_points, offsets_of
 from bitextkit.core.errors import BitextkitError, check_choice, counted
+from bitextkit.evaluation.ngram_scores import bleu, chrf, nist
 from bitextkit.evaluation.scores import Scores
 from bitextkit.evaluation.ter import translation_edit_rate
 from bitextkit.text.scripts import HAN, KANA, MYANMAR, THAI_AND_LAO
 from bitextkit.text.tokens import tokenize_all
+from bitextkit.text.vocabulary import number
 
 METRICS = ("bleu", "chrf", "ter", "nist", "wer", "meteor")
 _UNSPACED = re.compile(f"[{HAN}{KANA}{MYANMAR}{THAI_AND_LAO}\u1780-\u17ff]")
 _NO_WORDNET = SimpleNamespace(synsets=lambda word: [])
 _UNSPACED_SHARE = 0.25
-_NIST_ORDERS = 5
 
 
 class _Segment(NamedTuple):
@@ -41,10 +42,13 @@ def _spaced(lines: Sequence[str]) -> list[str]:
     return [" ".join(text.pieces(line)) for line in range(len(text))]
 
 
-def _nist(segments: Sequence[_Segment]) -> float:
-    translations, references = zip(*segments, strict=True)
-    orders = min(_NIST_ORDERS, max(map(len, translations)))  # NLTK divides by each order's number of n-grams.
-    return corpus_nist(references, translations, orders) if orders else 0
+def _numbered(texts: Sequence[Sequence[list[str]]]) -> list[Ragged]:
+    ids: dict[str, int] = {}
+    return [Ragged(number(chain.from_iterable(lines), ids), offsets_of(list(map(len, lines)))) for lines in texts]
+
+
+def _without_blanks(lines: Sequence[str]) -> Ragged:
+    return code_points(["".join(line.split()) for line in lines])
 
 
 def _wer(segments: Sequence[_Segment]) -> float:
@@ -58,7 +62,11 @@ def _wer(segments: Sequence[_Segment]) -> float:
 
 
 def _meteor(segments: Sequence[_Segment]) -> float:
-    scores = [meteor_score(references, translation, wordnet=_NO_WORDNET) for translation, references in segments]
+    from nltk.stem.porter import PorterStemmer  # NLTK is slow to import.
+    from nltk.translate.meteor_score import meteor_score
+
+    stemmer = SimpleNamespace(stem=cache(PorterStemmer().stem))
+    scores = [meteor_score(references, line, stemmer=stemmer, wordnet=_NO_WORDNET) for line, references in segments]
     return 100 * sum(scores) / len(scores)
 
 
@@ -88,23 +96,22 @@ def evaluate_translation(
     _check_references(predicted, references)
     texts = [[line.lower() if lowercase else line for line in lines] for lines in (predicted, *references)]
     unspaced = _is_unspaced(references[0])
-    translation, *reference_texts = texts
-    spaced_translation, *spaced_references = map(_spaced, texts) if unspaced else texts
-    bleu = BLEU(force=True)
-
-    def tokens(line: str) -> list[str]:
-        return bleu.tokenizer(line).split()
+    spaced_texts = list(map(_spaced, texts)) if unspaced else texts
+    spaced_translation, *spaced_references = spaced_texts
+    tokenizer = BLEU().tokenizer
 
     @cache
+    def tokens() -> list[list[list[str]]]:
+        return [[tokenizer(line.rstrip()).split() for line in lines] for lines in spaced_texts]
+
     def segments() -> list[_Segment]:
-        rows = zip(spaced_translation, *spaced_references, strict=True)
-        return [_Segment(tokens(line), list(map(tokens, alternatives))) for line, *alternatives in rows]
+        return [_Segment(line, alternatives) for line, *alternatives in zip(*tokens(), strict=True)]
 
     measures: dict[str, Callable[[], float]] = {
-        "bleu": lambda: bleu.corpus_score(spaced_translation, spaced_references).score,
-        "chrf": lambda: CHRF().corpus_score(translation, reference_texts).score,
+        "bleu": lambda: bleu(_numbered(tokens())),
+        "chrf": lambda: chrf(list(map(_without_blanks, texts))),
         "ter": lambda: translation_edit_rate(spaced_translation, spaced_references),
-        "nist": lambda: _nist(segments()),
+        "nist": lambda: nist(_numbered(tokens())),
         "wer": lambda: _wer(segments()),
         "meteor": lambda: _meteor(segments()),
     }
