@@ -29,8 +29,9 @@ from bitextkit.formats.io.reading import read_lines
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import encode
 from bitextkit.vectors.encoder import Encoder
-from bitextkit.words.auto import encoder_features, features
+from bitextkit.words.auto import features
 from bitextkit.words.auto.engine import GUIDED_WEIGHTS_FILE, WEIGHTS_FILE, AutoEngine
+from bitextkit.words.auto.guidance import encoder_features
 from bitextkit.words.blocks import cut_blocks, positions_by_pair
 from bitextkit.words.counts import WordPairs
 from bitextkit.words.embedding import Embedder

@@ -123,7 +123,7 @@ def test_a_saved_model_repeats_the_second_pass_for_a_corpus_and_for_one_pair(
 def test_a_large_corpus_and_a_version_1_model_get_the_first_pass_alone(monkeypatch):
     bitext = bk.Bitext.from_lines(*zip(*untidy_pairs(300), strict=True))
     old = bk.load_model(STORED / "auto-1.model").learn(bitext)
-    monkeypatch.setattr(engine, "LARGE_CORPUS_TOKENS", 1000)
+    monkeypatch.setattr("bitextkit.words.auto.engine._LARGE_CORPUS_TOKENS", 1000)
     for model in (old, bk.train_words(bitext)):
         assert cells(model.align_all(bitext)) == cells(first_pass_links(model, bitext, 0.4))
 

@@ -16,11 +16,12 @@ from bitextkit.text.normalize import skeletons
 from bitextkit.text.string_similarity import similarity, spell
 from bitextkit.text.vocabulary import encode
 from bitextkit.words import hmm
-from bitextkit.words.auto import encoder_features, features
+from bitextkit.words.auto import features
 from bitextkit.words.auto.backoff import Vocabulary
 from bitextkit.words.auto.candidates import Associations, StemPairs
 from bitextkit.words.auto.emissions import PairCounts, WordCounts, emissions as emission_ratios
 from bitextkit.words.auto.engine import GUIDED_WEIGHTS_FILE, WEIGHTS_FILE
+from bitextkit.words.auto.guidance import encoder_features
 from bitextkit.words.auto.model1 import learn_associations
 from bitextkit.words.auto.training_hashes import pair_hashes, word_hashes
 from bitextkit.words.blocks import Block, Cells
@@ -114,9 +115,7 @@ def test_first_round_of_cooccurrence():
         )
     block, (first, second) = Block(*map(ragged, sides(rows))), languages(3, 3)
     frequencies = first.search_frequencies, second.search_frequencies
-    found = learn_associations(
-        block, [block], (first.backoff, second.backoff), frequencies, [], trusted=False, rounds=1
-    )
+    found = learn_associations(block, (first.backoff, second.backoff), frequencies, [], rounds=1)
     assert found.of(*np.indices((3, 3), np.int32).reshape(2, -1)) == pytest.approx(
         (counts.ravel() / 2) ** 1.3 + 1e-4, rel=0.01
     )

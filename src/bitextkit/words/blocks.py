@@ -22,6 +22,9 @@ class Block(NamedTuple):
     source: Ragged
     target: Ragged
 
+    def take(self, pairs: Ints) -> Block:
+        return Block(self.source.take(pairs), self.target.take(pairs))
+
 
 class Cells(NamedTuple):
     """Token pairs, sorted by source token and then target token. Tokens are numbered through the block."""

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -73,13 +74,22 @@ class Vocabulary:
 
     def __init__(self, words: Sequence[str], frequencies: Floats, classes: Sequence[str] | None = None) -> None:
         self.words = words
-        self.frequencies = frequencies
         self.classes = classes or choose_classes(words, frequencies)
         self._ids_by_level = [positions(self.classes), *({} for _ in range(SUFFIX, LEVELS))]
         self._search_ids: dict[str, int] = {}
         self.backoff = self._backoff(words, number)
+        self._set_frequencies(frequencies)
+
+    def _set_frequencies(self, frequencies: Floats) -> None:
+        self.frequencies = frequencies
         self.search_frequencies = np.bincount(self.backoff.search_stems, frequencies).astype(np.float32)
         self.form_frequencies = self.sum_by_form(frequencies)
+
+    def with_frequencies(self, frequencies: Floats) -> Vocabulary:
+        """Return the same words and classes, as another text counts them."""
+        recounted = copy(self)
+        recounted._set_frequencies(frequencies)
+        return recounted
 
     def backoff_of(self, words: Sequence[str]) -> BackoffIds:
         """Return the forms of any words, known or not."""

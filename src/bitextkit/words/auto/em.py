@@ -8,8 +8,8 @@
 After Liang, Taskar and Klein (2006). There are three rounds, or two in a large corpus, and as many of Model 1 before.
 
 Each shard finds its own candidates. In each round it judges them by the counts of all shards, added in their order.
-Only the warm-up shards, a tenth of a large corpus, take all rounds. The others start from what those learnt, and join
-the last.
+A very large corpus first runs Model 1 and one round on a sample, the warm-up. With its associations and jumps, one
+round over the shards is enough, and that skips many pairs of common words (sampling.py).
 """
 
 from __future__ import annotations
@@ -27,14 +27,15 @@ from bitextkit.core.pair_index import PairIndex
 from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
 from bitextkit.sharding.map import map_shards
-from bitextkit.sharding.spill import Lazy
+from bitextkit.sharding.spill import Lazy, Spillable
 from bitextkit.words.auto.agreement import Direction, e_step
 from bitextkit.words.auto.backoff import BothBackoffIds, Vocabulary
-from bitextkit.words.auto.candidates import StemPairs
+from bitextkit.words.auto.candidates import Associations, StemPairs
 from bitextkit.words.auto.count_table import CountTable, stem_pairs
 from bitextkit.words.auto.emissions import WordCounts, emissions
 from bitextkit.words.auto.model1 import learn_associations
-from bitextkit.words.blocks import Block, Cells, cut_blocks
+from bitextkit.words.auto.sampling import WeightedText, even_sample, thinned, unweighted
+from bitextkit.words.blocks import Block, Cells
 from bitextkit.words.counts import WordPairs, add_up_within_memory, warn_of_cut
 from bitextkit.words.hmm import Jumps, no_jump_counts
 from bitextkit.words.training_corpus import TrainingCorpus
@@ -42,19 +43,24 @@ from bitextkit.words.training_corpus import TrainingCorpus
 _LEAST_POSTERIOR_SUM = 0.01  # A cell whose two posteriors add up to less is dropped.
 RAREST_KEPT = 0.1
 _PAIR_BYTES = 200
-_FEWEST_WARM_UP_SHARDS = 2
-_SHARDS_PER_WARM_UP_SHARD = 10
+# These count the tokens of both sides.
+_VERY_LARGE_CORPUS_TOKENS = 2_000_000
+_WARM_UP_TOKENS = 660_000, 3_000_000
+_WARM_UP_SHARE = 1 / 32
 
 
 class _Schedule(NamedTuple):
+    model1_rounds: int
     rounds: int
     least_model1_posterior: float
     rarest_shared: float
     """A shard's word pairs with a lower count stay out of the table, which would otherwise grow with every shard."""
 
 
-_SMALL_CORPUS = _Schedule(rounds=3, least_model1_posterior=0.012, rarest_shared=0.001)
-_LARGE_CORPUS = _Schedule(rounds=2, least_model1_posterior=0.03, rarest_shared=0.03)
+_SMALL_CORPUS = _Schedule(model1_rounds=3, rounds=3, least_model1_posterior=0.012, rarest_shared=0.001)
+_LARGE_CORPUS = _Schedule(model1_rounds=2, rounds=2, least_model1_posterior=0.03, rarest_shared=0.03)
+_WARM_UP = _LARGE_CORPUS._replace(rounds=1)
+_AFTER_WARM_UP = _WARM_UP._replace(model1_rounds=0, least_model1_posterior=0.015)
 
 
 @dataclass(slots=True)
@@ -125,31 +131,33 @@ class _Model1Start(NamedTuple):
     outside_frequencies: Sequence[Floats]
     """Of each side's words, outside this corpus."""
     known: list[StemPairs]
-    trusted: bool
     schedule: _Schedule
 
+    def associations(self, text: Block) -> Associations:
+        def stem_frequencies(side: int) -> Floats:
+            outside = self.outside_frequencies[side]
+            frequencies = outside + np.bincount(text[side].values, minlength=len(outside))
+            return np.bincount(self.backoff[side].search_stems, frequencies).astype(np.float32)
 
-def _find_candidates(start: _Model1Start, shard: Lazy[Block]) -> ShardCounts:
-    text = shard()
-    blocks = cut_blocks(*text)
+        if not self.schedule.model1_rounds:
+            return Associations(self.backoff[0].search_stems.max() + 1, self.known)
+        frequencies = stem_frequencies(0), stem_frequencies(1)
+        return learn_associations(text, self.backoff, frequencies, self.known, self.schedule.model1_rounds)
 
-    def stem_frequencies(side: int) -> Floats:
-        outside = start.outside_frequencies[side]
-        frequencies = outside + np.bincount(text[side].values, minlength=len(outside))
-        return np.bincount(start.backoff[side].search_stems, frequencies).astype(np.float32)
 
-    frequencies = stem_frequencies(0), stem_frequencies(1)
-    associations = learn_associations(
-        text, blocks, start.backoff, frequencies, start.known, start.trusted, start.schedule.rounds
-    )
+def _find_candidates(start: _Model1Start, shard: Lazy[WeightedText]) -> ShardCounts:
+    weighted = shard()
+    associations = start.associations(weighted.text)
+    blocks = weighted.blocks()
 
-    def candidates(block: Block) -> tuple[Cells, Floats]:
-        cells, posteriors = associations.candidates(block, start.backoff, start.schedule.least_model1_posterior)
-        return Cells(cells.source.copy(), cells.target.copy()), posteriors.copy()  # Frees the room to spare.
+    def candidates(block: WeightedText) -> tuple[Cells, tuple[Ints, Ints], Floats]:
+        cells, posteriors = associations.candidates(block.text, start.backoff, start.schedule.least_model1_posterior)
+        cells = Cells(cells.source.copy(), cells.target.copy())  # Frees the room to spare.
+        return cells, cells.words(block.text), posteriors * block.of_tokens(cells.source)
 
     index = PairIndex()
-    by_block = track(zip(blocks, parallel_map(candidates, blocks), strict=True), "Finding candidate words", len(blocks))
-    parts = [BlockCounts(cells, index.add(*cells.words(block)), posteriors) for block, (cells, posteriors) in by_block]
+    by_block = track(parallel_map(candidates, blocks), "Finding candidate words", len(blocks))
+    parts = [BlockCounts(cells, index.add(*words), counts) for cells, words, counts in by_block]
     return ShardCounts.of(parts, index.first, index.second)
 
 
@@ -174,24 +182,26 @@ class _RoundParameters(NamedTuple):
         return Direction(classes, self.words[side].nulls, Jumps.from_counts(self.jumps[side], longest))
 
 
-def _shard_e_step(parameters: _RoundParameters, shard: tuple[Lazy[Block], Lazy[ShardCounts]]) -> ShardCounts:
+def _shard_e_step(parameters: _RoundParameters, shard: tuple[Lazy[WeightedText], Lazy[ShardCounts]]) -> ShardCounts:
     load_text, load_counts = shard
-    text = load_text()
+    weighted = load_text()
     before = load_counts()
     pair_counts = parameters.table.look_up_many(parameters.backoff, before.pairs.source, before.pairs.target)
     in_table = (before.pairs.counts >= parameters.rarest_shared) & (pair_counts.of_words > 0)
-    longest = max(int(side.lengths.max(initial=0)) for side in text)
+    longest = max(int(side.lengths.max(initial=0)) for side in weighted.text)
     directions = parameters.direction(0, longest), parameters.direction(1, longest)
-    blocks = cut_blocks(*text)
+    blocks = weighted.blocks()
 
     def block_e_step(number: int) -> tuple[BlockCounts, tuple[Floats, Floats]]:
-        block = blocks[number]
+        block = blocks[number].text
         cells, pairs, counts = before.parts[number]
         held_out = counts * in_table.take(pairs)
         ratios = emissions(cells.words(block), pairs, held_out, pair_counts, parameters.words)
         of_source, of_target, jump_counts = e_step(block, cells, ratios, directions, count_jumps=True)
         kept = np.flatnonzero(of_source + of_target > _LEAST_POSTERIOR_SUM)
-        return BlockCounts(cells.take(kept), pairs.take(kept), (of_source * of_target).take(kept)), jump_counts
+        cells = cells.take(kept)
+        counts = (of_source * of_target).take(kept) * blocks[number].of_tokens(cells.source)
+        return BlockCounts(cells, pairs.take(kept), counts), jump_counts
 
     parts = []
     jumps = list(map(np.zeros_like, parameters.jumps))
@@ -223,47 +233,55 @@ def _summed(start: Counts, shards: Sequence[Lazy[ShardCounts]], rarest_shared: f
     return replace(start, linked=linked, jumps=jumps), was_cut
 
 
-def _warm_up_first(shards: Sequence[Lazy[Block]]) -> tuple[list[Lazy[Block]], int]:
-    """Return the shards, led by some from all over the corpus, and the number of those."""
-    wanted = max(_FEWEST_WARM_UP_SHARDS, len(shards) // _SHARDS_PER_WARM_UP_SHARD)
-    warm_up = {(2 * stretch + 1) * len(shards) // (2 * wanted) for stretch in range(wanted)}
-    order = sorted(range(len(shards)), key=lambda number: number not in warm_up)
-    return [shards[number] for number in order], len(warm_up)
+def _run_em(
+    texts: Sequence[Lazy[WeightedText]], start: Counts, guide: Counts, outside_frequencies: Sequence[Floats],
+    schedule: _Schedule,
+) -> tuple[Counts, Lazy[ShardCounts]]:  # fmt: skip
+    """Return `start` plus what the texts teach. The first associations and jumps are those of the `guide`."""
+    known = stem_pairs(guide.source, guide.target, guide.linked, guide.dictionary_pairs)
+    model1_start = _Model1Start(start.backoff, outside_frequencies, known, schedule)
+    shards = map_shards(partial(_find_candidates, model1_start), texts, "Finding candidate words")
+    counts, was_cut = _summed(replace(start, jumps=guide.jumps), shards, schedule.rarest_shared)
+    for number in range(1, schedule.rounds + 1):
+        label = f"Learning words, round {number} of {schedule.rounds}"
+        keep_cells = number < schedule.rounds or len(texts) == 1
+        parameters = _RoundParameters.of(counts, label, schedule.rarest_shared, keep_cells)
+        del counts
+        shards = map_shards(partial(_shard_e_step, parameters), list(zip(texts, shards, strict=True)), label)
+        del parameters  # Two tables would not fit.
+        counts, was_cut = _summed(start, shards, schedule.rarest_shared)
+    if was_cut:
+        warn_of_cut(len(counts.linked.counts))
+    return replace(counts, linked=counts.linked.at_least(RAREST_KEPT).as_float32()), shards[0]
 
 
-def train(corpus: TrainingCorpus, start: Counts, large: bool) -> tuple[Counts, Lazy[ShardCounts]]:
+def _warm_up(sample: Block, start: Counts, outside_frequencies: Sequence[Floats]) -> Counts:
+    """Return `start` plus what a sample teaches, with frequencies in which it stands for its corpus."""
+    source, target = (
+        language.with_frequencies(outside + np.bincount(side.values, minlength=len(outside)))
+        for language, outside, side in zip(start.languages, outside_frequencies, sample, strict=True)
+    )
+    start = replace(start, source=source, target=target)
+    counts, _ = _run_em([partial(unweighted, Spillable(sample))], start, start, outside_frequencies, _WARM_UP)
+    return counts
+
+
+def train(corpus: TrainingCorpus, start: Counts, large: bool, thin: bool = False) -> tuple[Counts, Lazy[ShardCounts]]:
     """Return `start` plus what the corpus teaches, and the links of a corpus that is one shard.
 
-    The languages of `start` must already count the corpus's words. A `large` corpus needs fewer rounds and
-    fewer candidates.
+    The languages of `start` must already count the corpus's words. A `large` corpus needs fewer rounds and fewer
+    candidates. With `thin`, a very large one is thinned, and the links are then of no use.
     """
-    schedule = _LARGE_CORPUS if large else _SMALL_CORPUS
-    texts, warm_up_count = _warm_up_first(corpus.shards)
     outside_frequencies = [
         (language.frequencies - inside).clip(0)
         for language, inside in zip(start.languages, corpus.frequencies, strict=True)
     ]
-
-    def find_candidates(texts: Sequence[Lazy[Block]], linked: WordPairs, trusted: bool) -> list[Lazy[ShardCounts]]:
-        known = stem_pairs(start.source, start.target, linked, start.dictionary_pairs)
-        model1_start = _Model1Start(start.backoff, outside_frequencies, known, trusted, schedule)
-        return map_shards(partial(_find_candidates, model1_start), texts, "Finding candidate words")
-
-    shards = find_candidates(texts[:warm_up_count], start.linked, trusted=False)
-    for number in range(1, schedule.rounds + 1):
-        is_last = number == schedule.rounds
-        if is_last and warm_up_count < len(texts):
-            counts, _ = _summed(start, shards, schedule.rarest_shared)
-            shards += find_candidates(texts[warm_up_count:], counts.linked, trusted=True)
-            del counts
-        label = f"Learning words, round {number} of {schedule.rounds}"
-        counts, _ = _summed(start, shards, schedule.rarest_shared)
-        keep_cells = not is_last or len(texts) == 1
-        parameters = _RoundParameters.of(counts, label, schedule.rarest_shared, keep_cells)
-        del counts
-        shards = map_shards(partial(_shard_e_step, parameters), list(zip(texts, shards, strict=False)), label)
-        del parameters  # Two tables would not fit.
-    counts, was_cut = _summed(start, shards, schedule.rarest_shared)
-    if was_cut:
-        warn_of_cut(len(counts.linked.counts))
-    return replace(counts, linked=counts.linked.at_least(RAREST_KEPT).as_float32()), shards[0]
+    texts: Sequence[Lazy[WeightedText]] = [partial(unweighted, shard) for shard in corpus.shards]
+    tokens = sum(side.sum() for side in corpus.frequencies)
+    if not large or tokens < _VERY_LARGE_CORPUS_TOKENS:
+        return _run_em(texts, start, start, outside_frequencies, _LARGE_CORPUS if large else _SMALL_CORPUS)
+    share = np.clip(_WARM_UP_SHARE * tokens, *_WARM_UP_TOKENS) / tokens
+    guide = _warm_up(even_sample(corpus.shards, share), start, outside_frequencies)
+    if thin:
+        texts = thinned(corpus.shards, corpus.frequencies)
+    return _run_em(texts, start, guide, outside_frequencies, _AFTER_WARM_UP)

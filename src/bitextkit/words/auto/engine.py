@@ -28,10 +28,10 @@ from bitextkit.words.auto.agreement import Direction, e_step
 from bitextkit.words.auto.backoff import BackoffIds, Vocabulary
 from bitextkit.words.auto.candidates import Associations
 from bitextkit.words.auto.count_table import CachedCountTable, CountTable, stem_pairs
-from bitextkit.words.auto.distillation import distilled_pairs
 from bitextkit.words.auto.em import Counts, train
 from bitextkit.words.auto.emissions import PairCounts, WordCounts, emissions
-from bitextkit.words.auto.encoder_features import EncoderFeatures
+from bitextkit.words.auto.guidance.distillation import distilled_pairs
+from bitextkit.words.auto.guidance.encoder_features import EncoderFeatures
 from bitextkit.words.auto.training_hashes import pair_hashes, recognized, word_hashes
 from bitextkit.words.blocks import MAX_TOKENS, SIDES, Block, Cells
 from bitextkit.words.counts import WordPairs
@@ -46,7 +46,7 @@ WEIGHTS_FILE = Path(__file__).with_name("link_classifier.npz")
 GUIDED_WEIGHTS_FILE = WEIGHTS_FILE.with_name("guided_link_classifier.npz")
 """For cells that also have an encoder's features."""
 
-LARGE_CORPUS_TOKENS = 500_000
+_LARGE_CORPUS_TOKENS = 500_000
 _LEAST_MODEL1_POSTERIOR = 0.012
 _USUAL_TOKENS = 300
 
@@ -88,6 +88,11 @@ class FirstLinks(NamedTuple):
     probabilities: Floats
     evidence: Floats
     """Cells by the features of `features.CELL_NAMES`."""
+
+
+def is_large(frequencies: Sequence[Floats]) -> bool:
+    """Whether a text with these frequencies of each side's words is past the size at which more effort pays."""
+    return bool(frequencies[0].sum() > _LARGE_CORPUS_TOKENS)
 
 
 def weights_file(vectors: EmbeddedPairs | None) -> Path:
@@ -163,7 +168,7 @@ class AutoEngine(BlockEngine, CountingEngine):
     ) -> Self:
         """Like `fit`, for text that is numbered. The corpus's words must start with those of `earlier`."""
         start = _starting_counts(corpus, dictionary_pairs, earlier.counts if earlier else None, distilled)
-        counts, _ = train(corpus, start, large=corpus.frequencies[0].sum() > LARGE_CORPUS_TOKENS)
+        counts, _ = train(corpus, start, is_large(corpus.frequencies), thin=True)
         hash_shard = partial(_hash_pairs, list(map(word_hashes, corpus.words)))
         hashes = [load() for load in map_shards(hash_shard, corpus.shards, "Noting the pairs")]
         if earlier:

@@ -21,7 +21,7 @@ from bitextkit.core.pair_index import group_by
 from bitextkit.core.threads import parallel_map
 from bitextkit.words.auto.backoff import BackoffIds, BothBackoffIds
 from bitextkit.words.auto.candidates import Associations, StemPairs, association, diagonal_factors
-from bitextkit.words.blocks import Block
+from bitextkit.words.blocks import Block, cut_blocks
 
 _LEAST_ASSOCIATION = 2e-4
 _CELLS_AT_ONCE = 1_000_000
@@ -113,15 +113,12 @@ class _StemCounter:
 
 
 def learn_associations(
-    corpus: Block, blocks: list[Block], backoff: BothBackoffIds, frequencies: tuple[Floats, Floats],
-    known: list[StemPairs], trusted: bool, rounds: int,
-) -> Associations:  # fmt: skip
-    """Learn from a corpus and its `blocks`, on top of the `known` associations. `frequencies` are the stems'.
-
-    If the known ones are `trusted`, they stand in for the first round.
-    """
+    corpus: Block, backoff: BothBackoffIds, frequencies: tuple[Floats, Floats], known: list[StemPairs], rounds: int
+) -> Associations:
+    """Learn from a corpus, on top of the `known` associations. `frequencies` are the stems'."""
     counter = _StemCounter(corpus, backoff, frequencies)
-    associations = Associations(len(frequencies[0]), known) if trusted else counter.count(None, known)
+    associations = counter.count(None, known)
+    blocks = cut_blocks(*corpus)
     for _ in range(rounds - 1):
         scales_by_block = parallel_map(partial(associations.scales, backoff=backoff), blocks)
         counter.set_scales(*map(np.concatenate, zip(*scales_by_block, strict=True)))

@@ -10,7 +10,6 @@ would gain little there. The recipe is our own.
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -21,7 +20,7 @@ from bitextkit.core.arrays import Array, Ints, offsets_of
 from bitextkit.core.threads import parallel_map
 from bitextkit.text.vocabulary import encode, look_up, positions
 from bitextkit.words.auto.em import RAREST_KEPT, Counts
-from bitextkit.words.auto.engine import LARGE_CORPUS_TOKENS, AutoEngine, FirstLinks
+from bitextkit.words.auto.engine import AutoEngine, FirstLinks, is_large
 from bitextkit.words.auto.training_hashes import recognized, word_hashes
 from bitextkit.words.blocks import SIDES, Block, Cells, cut_blocks
 from bitextkit.words.counts import WordPairs
@@ -87,7 +86,7 @@ def sampled(text: Block) -> Block:
     if tokens <= _SMALL_CORPUS_TOKENS:
         return text
     rows = np.linspace(0, len(text.source) - 1, len(text.source) * _SMALL_CORPUS_TOKENS // tokens).astype(int)
-    return Block(text.source.take(rows), text.target.take(rows))
+    return text.take(rows)
 
 
 def habits_in(engine: AutoEngine, text: Block) -> tuple[list[HabitCounts], list[tuple[Block, FirstLinks]]]:
@@ -134,11 +133,14 @@ class TwoPassEngine(AutoEngine):
     So that it costs them nothing, the second pass learns only when it is first wanted.
     """
 
-    def __init__(self, counts: Counts, trained_pairs: Ints, second: SecondCounts | _Lesson | None = None) -> None:
+    def __init__(
+        self, counts: Counts, trained_pairs: Ints, second: SecondCounts | _Lesson | None = None,
+        gold: Gold | None = None, correction: Weights | None = None,
+    ) -> None:  # fmt: skip
         super().__init__(counts, trained_pairs)
         self._second = second
-        self.gold: Gold | None = None
-        self._correction: Weights | None = None
+        self.gold = gold
+        self._correction = correction
 
     @property
     def second_counts(self) -> SecondCounts | None:
@@ -165,7 +167,7 @@ class TwoPassEngine(AutoEngine):
         text = Block(*(side.ids.mapped(language.positions(side.words)) for language, side in sides))
         known = Block(*(side.where(side.values >= 0) for side in text))  # Stop words are not in the vocabulary.
         has_words = np.flatnonzero(np.minimum(known.source.lengths, known.target.lengths))
-        habits, _ = habits_in(self, Block(known.source.take(has_words), known.target.take(has_words)))
+        habits, _ = habits_in(self, known.take(has_words))
         return CorrectedPass(SecondPass(self, habits, UNSURE_CELLS), False, gold, weights)
 
     @cached_property
@@ -186,10 +188,7 @@ class TwoPassEngine(AutoEngine):
         if self.gold:
             gold = Gold([*(pair._replace(line=0) for pair in self.gold.pairs), *gold.pairs])
         weights, doubtful = self._corrected(gold, None).fit(stop_words, embedder)
-        engine = copy(self)
-        engine.gold = gold
-        engine._correction = weights
-        vars(engine).pop("_corrected_pass", None)
+        engine = type(self)(self.counts, self.trained_pairs, self.second_counts, gold, weights)
         return engine, [gold.pairs[pair] for pair in doubtful]
 
     @classmethod
@@ -204,7 +203,7 @@ class TwoPassEngine(AutoEngine):
         if earlier:
             engine.gold = earlier.gold
             engine._correction = earlier._correction
-        if engine.frequencies()[0].sum() > LARGE_CORPUS_TOKENS:
+        if is_large(engine.frequencies()):
             return engine
         outside = distilled or WordPairs.none()
         earlier_habits = []
@@ -223,9 +222,8 @@ class TwoPassEngine(AutoEngine):
 
     def turned_round(self) -> Self:
         second = self.second_counts
-        engine = type(self)(self.counts.turned_round(), self.trained_pairs, second and second.turned_round())
-        engine.gold = self.gold and self.gold.turned_round()
-        return engine
+        gold = self.gold and self.gold.turned_round()
+        return type(self)(self.counts.turned_round(), self.trained_pairs, second and second.turned_round(), gold)
 
     def stored(self) -> dict[str, Array]:
         arrays = super().stored()

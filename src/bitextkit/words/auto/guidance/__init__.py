@@ -1,0 +1,1 @@
+"""What an encoder adds to the default engine."""
