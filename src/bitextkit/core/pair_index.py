@@ -2,68 +2,37 @@
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
+from bitextkit.core.arrays import Ints, Ragged, offsets_of
 from bitextkit.core.kernel import inline, kernel, prefetch
 
-_AT_ONCE = 32
+_AHEAD = 12
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inline
-def _home(slots: Ints, first: int, second: int) -> tuple[np.uint64, np.int64]:
-    key = np.int64(first) << 32 | np.uint32(second)
+def _home(slots: Ints, firsts: Ints, seconds: Ints, n: int) -> tuple[np.uint64, np.int64]:
+    """Return the first slot to try for the `n`th pair, and its key."""
+    key = np.int64(firsts[np.uint64(n)]) << 32 | np.uint32(seconds[np.uint64(n)])
     return (np.uint64(key) * _GOLDEN_RATIO >> np.uint64(32)) & np.uint64(len(slots) - 1), key
-
-
-@inline
-def _slot_of(slots: Ints, known: Ints, first: int, second: int) -> tuple[np.uint64, np.int64]:
-    """Return where a pair is or would go, by linear probing, and its key. `slots` holds positions in `known`."""
-    slot, key = _home(slots, first, second)
-    mask = np.uint64(len(slots) - 1)
-    while slots[slot] >= 0 and known[np.uint64(slots[slot])] != key:
-        slot = (slot + np.uint64(1)) & mask
-    return slot, key
 
 
 @kernel
 def _probe(slots: Ints, known: Ints, size: int, firsts: Ints, seconds: Ints, add: bool, ids: Ints) -> int:
-    """Return the new size."""
+    """Find each pair by linear probing, and return the new size. `slots` holds positions in `known`."""
     for n in range(len(ids)):
-        slot, key = _slot_of(slots, known, firsts[n], seconds[n])
+        # A look-up reads two places, one after the other. Starting later ones early overlaps their cache misses.
+        if n + 2 * _AHEAD < len(ids):
+            prefetch(slots, _home(slots, firsts, seconds, n + 2 * _AHEAD)[0])
+            prefetch(known, slots[_home(slots, firsts, seconds, n + _AHEAD)[0]])
+        slot, key = _home(slots, firsts, seconds, n)
+        while slots[slot] >= 0 and known[np.uint64(slots[slot])] != key:
+            slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
         if add and slots[slot] < 0:
             slots[slot] = size
             known[size] = key
             size += 1
         ids[n] = slots[slot]
     return size
-
-
-@kernel
-def _gather(
-    slots: Ints,
-    known: Ints,
-    values: Floats,
-    firsts: Ints,
-    first_rows: Ints,
-    seconds: Ints,
-    second_rows: Ints,
-    out: Floats,
-) -> None:
-    """Each look-up reads three places, one after another. Starting many of them at once overlaps their cache misses."""
-    for start in range(0, len(out), _AT_ONCE):
-        for stage in range(3):
-            for n in range(np.uint64(start), np.uint64(min(start + _AT_ONCE, len(out)))):
-                first, second = np.uint64(first_rows[n]), np.uint64(second_rows[n])
-                for column in range(out.shape[1]):
-                    pair = firsts[first, column], seconds[second, column]
-                    if stage == 0:
-                        prefetch(slots, _home(slots, pair[0], pair[1])[0])
-                    elif stage == 1:
-                        at = slots[_home(slots, pair[0], pair[1])[0]]
-                        prefetch(known, at)
-                        prefetch(values, at)
-                    else:
-                        out[n, column] = values[slots[_slot_of(slots, known, pair[0], pair[1])[0]]]
 
 
 class PairIndex:
@@ -99,12 +68,6 @@ class PairIndex:
     def find(self, first: Ints, second: Ints) -> Ints:
         """Return the number of each pair, or -1. Threads may share an index that they only read."""
         return self._look_up(first, second, add=False)
-
-    def gather(self, values: Floats, firsts: Ints, first_rows: Ints, seconds: Ints, second_rows: Ints) -> Floats:
-        """Return `values[find(firsts[first_rows], seconds[second_rows])]` for two tables of equal width."""
-        out = np.empty((len(first_rows), firsts.shape[1]), np.float32)
-        _gather(self._slots, self._keys, values, firsts, first_rows, seconds, second_rows, out)
-        return out
 
     def _look_up(self, first: Ints, second: Ints, add: bool) -> Ints:
         first, second = np.ascontiguousarray(first, np.int32), np.ascontiguousarray(second, np.int32)

@@ -106,15 +106,20 @@ def sampled_tokens(sentences: Sequence[str], tokenized: bool) -> TokenizedText:
     return tokenize_all([sentences[number][:_SAMPLED_CHARACTERS] for number in numbers], tokenized=tokenized)
 
 
-def turned_like(bitext: Bitext, parallel: Bitext) -> Bitext:
-    """Return more `parallel` text, with its sides swapped if it runs the other way than the bitext."""
+def runs_other_way(bitext: Bitext, parallel: Bitext) -> bool:
+    """Tell whether the source of `parallel` is in the language of the bitext's target."""
 
     def sampled_words(text: Bitext) -> list[list[str]]:
         return [telling_words(sampled_tokens(side, text.tokenized)) for side in (text.sources, text.targets)]
 
     source, target = map(Counter, sampled_words(parallel))
     frequencies = [np.array(list(side.values()), np.float64) for side in (source, target)]
-    if not UnigramProfile((list(source), list(target)), frequencies).is_reversed(*sampled_words(bitext)):
+    return bool(UnigramProfile((list(source), list(target)), frequencies).is_reversed(*sampled_words(bitext)))
+
+
+def turned_like(bitext: Bitext, parallel: Bitext) -> Bitext:
+    """Return more `parallel` text, with its sides swapped if it runs the other way than the bitext."""
+    if not runs_other_way(bitext, parallel):
         return parallel
     logging.getLogger("bitextkit").info("The parallel text runs the other way round, so it is turned round.")
     return Bitext.from_lines(parallel.targets, parallel.sources, tokenized=parallel.tokenized)

@@ -146,7 +146,6 @@ def _forward_backward(
             end = state_offsets[step + 1]
             for state in range(begin, end):
                 leaving[state] /= forward[state]
-            for state in range(begin, end):
                 backward[state - begin] = by_position[positions[state]] * nulls[token] * scale
             for cell in range(cell_offsets[token], cell_offsets[token + 1]):
                 position = cell_tokens[cell] - origin

@@ -20,8 +20,8 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
 from bitextkit.core.kernel import inline, kernel
-from bitextkit.words.auto.backoff import BackoffIds, BothBackoffIds
-from bitextkit.words.blocks import MAX_TOKENS, Block, Cells
+from bitextkit.words.auto.backoff import BothBackoffIds
+from bitextkit.words.blocks import Block, Cells
 
 _TENSION = 2.0
 _FLOOR = np.float32(1e-4)  # The association of stems that were never seen together.
@@ -35,69 +35,67 @@ _SLOTS_PER_ENTRY = 6  # Fewer would lose more to collisions.
 _UPPER_HALF = 0xFFFF0000
 _LOWER_HALF = 0xFFFF
 _START, _MASK = range(2)  # The columns that describe a stem's hash table.
-_STEM, _SOUND = range(2)  # The rows of a target sentence's keys.
-
-
-class _BlockSide(NamedTuple):
-    offsets: Ints
-    words: Ints
-    stems: Ints
-    """For each word, like `sounds`."""
-    sounds: Ints
-    scales: Floats
-    """Filled, for each token, with 1 / sqrt(the sum of its scores)."""
-
-    @classmethod
-    def of(cls, text: Ragged, backoff: BackoffIds) -> _BlockSide:
-        scales = np.empty(len(text.values), np.float32)
-        return cls(text.offsets, text.values, backoff.search_stems, backoff.spellings.sounds, scales)
-
-
-@inline
-def _fill_sentence_factors(length: int, factors: Floats, start: int) -> None:
-    step = np.exp(_TENSION / max(length, 1))
-    factor = np.sqrt(step)
-    for token in range(start, start + length):
-        factors[token] = factor
-        factor *= step
-
-
-@kernel
-def _fill_factors(offsets: Ints, factors: Floats) -> None:
-    for sentence in range(len(offsets) - 1):
-        _fill_sentence_factors(offsets[sentence + 1] - offsets[sentence], factors, offsets[sentence])
+_SOURCE, _TARGET = range(2)
 
 
 def diagonal_factors(text: Ragged) -> Floats:
     """Return exp(_TENSION * relative position) for each token. The lower of two over the higher is their prior."""
-    factors = np.empty(len(text.values), np.float32)
-    _fill_factors(text.offsets, factors)
-    return factors
-
-
-@inline
-def _association_in(entry: int, target_stem: int) -> np.float32:
-    """An entry is an association over the lower half of its target stem. That of another stem gives 0."""
-    bits = np.uint32(entry ^ (target_stem & _LOWER_HALF))
-    return np.uint32(bits * (bits & _LOWER_HALF == 0)).view(np.float32)
+    lengths = text.lengths
+    places = np.arange(0.5, len(text.values), dtype=np.float64) - text.offsets[:-1].repeat(lengths)
+    return np.exp((_TENSION * places / lengths.repeat(lengths)).astype(np.float32))
 
 
 @kernel
-def _store(slots: Ints, places: Ints, entries: Ints) -> None:
-    for pair in range(len(places)):
-        slots[places[pair]] = max(slots[places[pair]], entries[pair])
+def _score_pairs(
+    slots: Ints, source_offsets: Ints, tables: Ints, source_sounds: Ints, source_factors: Floats,
+    target_offsets: Ints, stems: Ints, target_sounds: Ints, target_factors: Floats, least: float,
+    entries: Ints, scores: Floats, scales: Floats, cells: Ints, cell_scores: Floats,
+) -> int:  # fmt: skip
+    """Fill the two rows of `scales`, which start as zeros, with 1 / sqrt(the sum of each token's scores).
 
-
-@kernel
-def _fetch(slots: Ints, places: Ints, target_stems: Ints, associations: Floats) -> None:
-    for pair in range(len(places)):
-        associations[pair] = _association_in(slots[places[pair]], target_stems[pair])
+    If there is room in `cells`, list those whose posterior passes the bar, and return their number. Each source token
+    has a row of `tables`. `entries` and `scores` are scratch space for one pair.
+    """
+    count = np.uint64(0)
+    for pair in range(len(source_offsets) - 1):
+        top, bottom = np.uint64(source_offsets[pair]), np.uint64(source_offsets[pair + 1])
+        left = np.uint64(target_offsets[pair])
+        width = np.uint64(target_offsets[pair + 1]) - left
+        # The look-ups have a loop of their own, so that the arithmetic can be vectorised.
+        for i in range(top, bottom):
+            start, mask = tables[i, _START], tables[i, _MASK]
+            for j in range(width):
+                stem = stems[left + j]
+                entries[(i - top) * width + j] = slots[np.uint64(start + (stem & mask))] ^ stem & _LOWER_HALF
+        for i in range(top, bottom):
+            sound, factor = source_sounds[i], source_factors[i]
+            row_sum = np.float32(0)
+            for j in range(width):
+                entry = entries[(i - top) * width + j]
+                score = np.uint32(entry if np.uint16(entry) == 0 else np.uint32(0)).view(np.float32) + _FLOOR
+                score += _SOUND_ALIKE_BONUS if sound == target_sounds[left + j] else np.float32(0)
+                score *= min(factor, target_factors[left + j]) / max(factor, target_factors[left + j])
+                scores[(i - top) * width + j] = score
+                scales[_TARGET, left + j] += score
+                row_sum += score
+            scales[_SOURCE, i] = np.float32(1) / np.sqrt(row_sum)
+        for j in range(left, left + width):
+            scales[_TARGET, j] = np.float32(1) / np.sqrt(scales[_TARGET, j])
+        longer = bottom - top if bottom - top > width else width
+        bar = least * _USUAL_LENGTH / longer if longer > _USUAL_LENGTH else least
+        for i in range(top, bottom if len(cells) else top):
+            row_scale = scales[_SOURCE, i]
+            for j in range(width):
+                score = scores[(i - top) * width + j]
+                cells[count] = i << np.uint64(16) | left + j
+                cell_scores[count] = score
+                count += np.uint64(score * row_scale * scales[_TARGET, left + j] >= bar)
+    return count
 
 
 @inline
-def _rank(score: np.float32, position: int) -> np.uint32:
-    """Positive floats sort as their bits do, so a score and its position are ranked together, without branches."""
-    return np.uint32(np.float32(score).view(np.uint32) & _UPPER_HALF | position)
+def _token_in(cell: np.uint32, side: int) -> np.uint16:
+    return np.uint16(cell if side else np.uint32(cell >> 16))
 
 
 @inline
@@ -105,100 +103,33 @@ def _score_in(rank: np.uint32) -> np.float32:
     return np.uint32(rank & _UPPER_HALF).view(np.float32)
 
 
-@inline
-def _enter(best: Ints, token: np.uint64, rank: np.uint32) -> None:
-    """Insert a rank into a token's row of the `best`, which falls from left to right."""
-    for place in range(_CANDIDATES_PER_TOKEN):
-        holder = best[token, place]
-        best[token, place] = max(holder, rank)
-        rank = min(holder, rank)
-
-
-@inline
-def _is_among(best: Ints, token: np.uint64, rank: np.uint32) -> np.bool_:
-    is_high_enough = _score_in(rank) > _score_in(best[token, 0]) * _LEAST_SHARE_OF_BEST
-    return (rank >= best[token, _CANDIDATES_PER_TOKEN - 1]) & is_high_enough
-
-
-@inline
-def _list_best(
-    scores: Floats, source: _BlockSide, target: _BlockSide, pair: int, least: float, shortlist: Ints, best: Ints,
-    cells: Ints, posteriors: Floats, count: int,
-) -> int:  # fmt: skip
-    """Add the cells of a pair that are among the best of their row or column, and return the new `count`.
-
-    Only the `shortlist` of those that pass the bar, or nearly, can be listed or push a listed one out.
-    """
-    top, left = source.offsets[pair], target.offsets[pair]
-    height, width = source.offsets[pair + 1] - top, target.offsets[pair + 1] - left
-    bar = least * min(1, _USUAL_LENGTH / max(height, width, 1))
-    for token in range(height + width):
-        for place in range(_CANDIDATES_PER_TOKEN):
-            best[token, place] = 0
-    shortlisted = np.uint64(0)
-    for i in range(height):
-        nearly = np.float32(0.99 * bar / source.scales[top + i])
-        for j in range(width):
-            shortlist[shortlisted] = i << 16 | j
-            shortlisted += np.uint64(scores[np.uint64(i * width + j)] * target.scales[np.uint64(left + j)] >= nearly)
-    for listing in (False, True):  # The first pass finds the best, and the second lists them.
-        for cell in range(shortlisted):
-            i, j = shortlist[cell] >> 16, shortlist[cell] & _LOWER_HALF
-            score = scores[np.uint64(i * width + j)]
-            row, column = np.uint64(i), np.uint64(height + j)
-            row_scale, column_scale = source.scales[np.uint64(top + i)], target.scales[np.uint64(left + j)]
-            in_row, in_column = _rank(score * column_scale, j), _rank(score * row_scale, i)
-            if listing:
-                at = np.uint64(count)
-                posterior = score * row_scale * column_scale
-                cells[0, at], cells[1, at] = top + i, left + j
-                posteriors[at] = posterior
-                count += (posterior >= bar) & (_is_among(best, row, in_row) | _is_among(best, column, in_column))
-            else:
-                _enter(best, row, in_row)
-                _enter(best, column, in_column)
-    return count
-
-
 @kernel
-def _score_pairs(
-    slots: Ints, tables: Ints, source: _BlockSide, target: _BlockSide, scores: Floats, keys: Ints, factors: Floats,
-    shortlist: Ints, best: Ints, least: float, cells: Ints, posteriors: Floats,
-) -> int:  # fmt: skip
-    """Fill both sides' `scales`. If there is room in `cells`, list the best there and return their number.
+def _keep_best(
+    cells: Ints, scores: Floats, scales: Floats, ranks: Ints, best: Ints, kept: Ints, posteriors: Floats
+) -> int:
+    """List the cells that are among the `best` of their row or column, which start as zeros. Return their number.
 
-    The arrays from `scores` to `best` are scratch space for one pair. `factors` holds the target's, then the source's.
+    Positive floats sort as their bits do, so a rank holds a score and its partner, and is compared without branches.
     """
-    count = 0
-    for pair in range(len(source.offsets) - 1):
-        top, left = source.offsets[pair], target.offsets[pair]
-        height, width = source.offsets[pair + 1] - top, target.offsets[pair + 1] - left
-        _fill_sentence_factors(width, factors, 0)
-        _fill_sentence_factors(height, factors, width)
-        for j in range(width):
-            word = target.words[left + j]
-            keys[_STEM, j] = target.stems[word]
-            keys[_SOUND, j] = target.sounds[word]
-            target.scales[left + j] = 0
-        for i in range(height):
-            word = source.words[top + i]
-            factor = factors[width + i]
-            start = tables[source.stems[word], _START]
-            mask = tables[source.stems[word], _MASK]
-            sound = source.sounds[word]
-            row_sum = np.float32(0)
-            for j in range(width):
-                score = _association_in(slots[np.uint64(start + (keys[_STEM, j] & mask))], keys[_STEM, j]) + _FLOOR
-                score += _SOUND_ALIKE_BONUS * np.float32(sound == keys[_SOUND, j])
-                score *= min(factor, factors[j]) / max(factor, factors[j])
-                scores[np.uint64(i * width + j)] = score
-                target.scales[np.uint64(left + j)] += score
-                row_sum += score
-            source.scales[top + i] = np.float32(1) / np.sqrt(row_sum)
-        for j in range(width):
-            target.scales[left + j] = np.float32(1) / np.sqrt(target.scales[left + j])
-        if len(posteriors):
-            count = _list_best(scores, source, target, pair, least, shortlist, best, cells, posteriors, count)
+    for cell in range(len(cells)):
+        for side in range(2):
+            token, partner = _token_in(cells[cell], side), _token_in(cells[cell], 1 - side)
+            score = np.float32(scores[cell] * scales[1 - side, partner])
+            rank = ranks[cell, side] = np.uint32(score.view(np.uint32) & _UPPER_HALF | partner)
+            for place in range(_CANDIDATES_PER_TOKEN):  # They fall from left to right.
+                holder = best[side, token, place]
+                best[side, token, place] = max(holder, rank)
+                rank = min(holder, rank)
+    count = np.uint64(0)
+    for cell in range(len(cells)):
+        is_best = False
+        posteriors[count] = scores[cell]
+        for side in range(2):
+            token = kept[side, count] = _token_in(cells[cell], side)
+            posteriors[count] *= scales[side, token]
+            is_high_enough = _score_in(ranks[cell, side]) > _score_in(best[side, token, 0]) * _LEAST_SHARE_OF_BEST
+            is_best |= is_high_enough & (ranks[cell, side] >= best[side, token, _CANDIDATES_PER_TOKEN - 1])
+        count += np.uint64(is_best)
     return count
 
 
@@ -212,7 +143,10 @@ class Associations:
     """How strongly pairs of stems go together."""
 
     def __init__(self, source_stem_count: int, parts: Iterable[StemPairs]) -> None:
-        """A pair that several parts list gets its highest association."""
+        """A pair that several parts list gets its highest association.
+
+        An entry holds the upper half of the association's bits, over the lower half of the target stem.
+        """
         source_stems, target_stems, associations = map(np.concatenate, zip(*parts, strict=True))
         # One more table, which is empty, serves the unknown stem -1.
         entries = np.bincount(source_stems, minlength=source_stem_count + 1)
@@ -221,45 +155,47 @@ class Associations:
         self._tables = np.stack([starts[:-1], sizes - 1], axis=1)
         self._slots = np.zeros(starts[-1], np.uint32)
         bits = associations.astype(np.float32).view(np.uint32) & _UPPER_HALF
-        _store(self._slots, self._places(source_stems, target_stems), bits | target_stems.astype(np.uint16))
+        np.maximum.at(self._slots, self._places(source_stems, target_stems), bits | target_stems.astype(np.uint16))
 
     def _places(self, source_stems: Ints, target_stems: Ints) -> Ints:
         starts, masks = self._tables.take(source_stems, axis=0).T
         return starts + (target_stems & masks)
 
     def of(self, source_stems: Ints, target_stems: Ints) -> Floats:
-        associations = np.empty(len(source_stems), np.float32)
-        _fetch(self._slots, self._places(source_stems, target_stems), target_stems, associations)
-        return associations + _FLOOR
+        bits = self._slots.take(self._places(source_stems, target_stems)) ^ target_stems.astype(np.uint16)
+        return (bits * (bits & _LOWER_HALF == 0)).view(np.float32) + _FLOOR
 
-    def _score(
-        self, block: Block, source: _BlockSide, target: _BlockSide, room: int, least: float
-    ) -> tuple[Cells, Floats]:
-        height, width = min(len(source.words), MAX_TOKENS), min(len(target.words), MAX_TOKENS)
-        cell_count = int(block.source.lengths @ block.target.lengths)
-        scores = np.empty(cell_count, np.float32)
-        keys = np.empty((2, width), np.uint32)
-        factors = np.empty(height + width, np.float32)
-        shortlist = np.empty(cell_count + 1, np.uint32)
-        best = np.empty((height + width, _CANDIDATES_PER_TOKEN), np.uint32)
-        cells = np.empty((2, room), np.uint16)
-        posteriors = np.empty(room, np.float32)
+    def _score(self, block: Block, backoff: BothBackoffIds, least: float | None) -> tuple[Floats, Ints, Floats]:
+        """Return the two rows of scales, and the cells that have a posterior of `least` with their scores."""
+        source, target = block
+        stems = [ids.search_stems.take(text.values) for text, ids in zip(block, backoff, strict=True)]
+        sounds = [ids.spellings.sounds.take(text.values) for text, ids in zip(block, backoff, strict=True)]
+        sizes = source.lengths * target.lengths
+        entries = np.empty(sizes.max(initial=0), np.uint32)
+        scales = np.zeros((2, max(len(source.values), len(target.values))), np.float32)
+        cells = np.empty(0 if least is None else sizes.sum() + 1, np.uint32)
+        cell_scores = np.empty(len(cells), np.float32)
         count = _score_pairs(
-            self._slots, self._tables, source, target, scores, keys, factors, shortlist, best, least, cells, posteriors
-        )
-        return Cells(*cells[:, :count]), posteriors[:count]
+            self._slots, source.offsets, self._tables.take(stems[0], axis=0), sounds[0], diagonal_factors(source),
+            target.offsets, stems[1].view(np.uint32), sounds[1], diagonal_factors(target), least or 0.0,
+            entries, np.empty(len(entries), np.float32), scales, cells, cell_scores,
+        )  # fmt: skip
+        return scales, cells[:count], cell_scores[:count]
 
     def scales(self, block: Block, backoff: BothBackoffIds) -> tuple[Floats, Floats]:
         """Return a factor for each source and each target token; the two make a cell's score a posterior."""
-        source, target = map(_BlockSide.of, block, backoff)
-        self._score(block, source, target, room=0, least=0.0)
-        return source.scales, target.scales
+        (source, target), _, _ = self._score(block, backoff, None)
+        return source[: len(block.source.values)], target[: len(block.target.values)]
 
     def candidates(self, block: Block, backoff: BothBackoffIds, least: float = 0.0) -> tuple[Cells, Floats]:
         """Return the best cells of each row and column that have a Model 1 posterior of `least`, and those."""
-        source, target = map(_BlockSide.of, block, backoff)
-        room = _CANDIDATES_PER_TOKEN * (len(source.words) + len(target.words)) + 1
-        return self._score(block, source, target, room, least)
+        scales, cells, scores = self._score(block, backoff, least)
+        ranks = np.empty((len(cells), 2), np.uint32)
+        best = np.zeros((*scales.shape, _CANDIDATES_PER_TOKEN), np.uint32)
+        kept = np.empty((2, len(cells)), np.uint16)
+        posteriors = np.empty(len(cells), np.float32)
+        count = _keep_best(cells, scores, scales, ranks, best, kept, posteriors)
+        return Cells(kept[_SOURCE, :count], kept[_TARGET, :count]), posteriors[:count]
 
 
 def association(counts: Floats, source_frequencies: Floats, target_frequencies: Floats) -> Floats:

@@ -23,7 +23,7 @@ from bitextkit.words.counts import WordPairs
 
 _DICTIONARY_SIMILARITY = {LONG_STEM: 0.7, WORD: 0.9}
 _DICTIONARY_ASSOCIATION = 0.05
-_PAIRS_AT_ONCE = 50_000
+_PAIRS_AT_ONCE = 30_000
 
 
 def stem_pairs(
@@ -50,7 +50,7 @@ def _in_parts(count: int) -> list[slice]:
 
 
 def _forms_at(level: int, backoff: BothBackoffIds, source: Ints, target: Ints) -> tuple[Ints, Ints]:
-    return backoff[0].ids[source, level], backoff[1].ids[target, level]
+    return backoff[0].ids.take(source, axis=0)[:, level], backoff[1].ids.take(target, axis=0)[:, level]
 
 
 class CountTable:
@@ -93,8 +93,10 @@ class CountTable:
 
     def look_up(self, backoff: BothBackoffIds, source: Ints, target: Ints) -> PairCounts:
         """Return what is known of any pairs of the words that `backoff` describes."""
-        counts = self._index.gather(self._sums, backoff[0].ids, source, backoff[1].ids, target)
-        return PairCounts(counts, self._similarity(backoff, source, target))
+        slots = self._index.find(
+            backoff[0].ids.take(source, axis=0).ravel(), backoff[1].ids.take(target, axis=0).ravel()
+        )
+        return PairCounts(self._sums.take(slots).reshape(-1, LEVELS), self._similarity(backoff, source, target))
 
     def look_up_many(self, backoff: BothBackoffIds, source: Ints, target: Ints) -> PairCounts:
         """Like `look_up`, on all threads."""

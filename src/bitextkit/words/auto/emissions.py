@@ -37,24 +37,6 @@ _OF_SHARE = 0
 _OF_LINKS = LEVELS
 
 
-@kernel
-def _fill_word_counts(
-    frequencies: Floats, linked: Floats, total: np.float32, reciprocals: Floats, shares: Floats, nulls: Floats
-) -> None:
-    for word in range(len(nulls)):
-        unlinked_share = _USUAL_UNLINKED_SHARE
-        for level in range(LEVELS):
-            frequency = frequencies[word, level]
-            links = linked[word, level]
-            shares[word] = max(frequency, 1) / total  # That of the last level, the word's, stays.
-            reciprocals[word, _OF_SHARE + level] = 1 / shares[word]
-            reciprocals[word, _OF_LINKS + level] = 1 / (links + _SMOOTHING[level])
-            if level == CLASS or level >= LONG_STEM:
-                unlinked = max(frequency - links, 0)
-                unlinked_share = (unlinked + _NULL_SMOOTHING * unlinked_share) / (frequency + _NULL_SMOOTHING)
-        nulls[word] = _NULL_WEIGHT * (unlinked_share + 1e-3)
-
-
 class WordCounts(NamedTuple):
     """What the counts say of each word in a list."""
 
@@ -69,11 +51,15 @@ class WordCounts(NamedTuple):
     @classmethod
     def of(cls, frequencies: Floats, linked: Floats, total: float) -> WordCounts:
         """Both arrays are words by levels: how often a form occurs, and how often it is linked."""
-        reciprocals = np.empty((len(linked), 2 * LEVELS), np.float32)
-        shares = np.empty(len(linked), np.float32)
-        nulls = np.empty_like(shares)
-        _fill_word_counts(frequencies, linked, np.float32(total), reciprocals, shares, nulls)
-        return cls(shares, reciprocals, nulls, frequencies[:, LONG_STEM])
+        shares = np.maximum(frequencies, 1) / np.float32(total)
+        reciprocals = 1 / np.concatenate([shares, linked + _SMOOTHING], axis=1)
+        unlinked = np.maximum(frequencies - linked, 0)
+        unlinked_shares: Floats | float = _USUAL_UNLINKED_SHARE
+        for level in (CLASS, LONG_STEM, WORD):
+            smoothed = unlinked[:, level] + _NULL_SMOOTHING * unlinked_shares
+            unlinked_shares = smoothed / (frequencies[:, level] + _NULL_SMOOTHING)
+        nulls = _NULL_WEIGHT * np.add(unlinked_shares, 1e-3)
+        return cls(shares[:, WORD].copy(), reciprocals, nulls, frequencies[:, LONG_STEM].copy())
 
 
 class PairCounts(NamedTuple):

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Floats, Ints, Ragged
-from bitextkit.core.kernel import inline, kernel
+from bitextkit.core.arrays import Bools, Floats, Ints, offsets_of
+from bitextkit.core.kernel import kernel
 from bitextkit.words.auto.agreement import Posteriors
 from bitextkit.words.auto.backoff import BackoffIds
 from bitextkit.words.auto.emissions import WordCounts
@@ -57,6 +57,9 @@ _TARGET_START = _SOURCE_START + _SIDE_FEATURES
 _EMITTED_SUM, _GIVEN_SUM, _AGREED_SUM, _BEST_POSTERIOR = range(_WORD_FEATURES, _TOKEN_FEATURES)
 _ANCHORS = len(_ANCHOR_NAMES)
 _LINK_BEFORE, _LINK_AFTER, _BEST_LINK = range(_ANCHORS)
+# A token's row of places holds its anchors, and then the bounds of its sentence.
+_PLACES = _ANCHORS + 2
+_START, _STOP = range(_ANCHORS, _PLACES)
 _NOWHERE = -1
 _SOURCE, _TARGET = range(2)
 
@@ -65,6 +68,10 @@ _EVIDENCE_ROWS = 9
 _SIMILARITY, _MODEL1, _SOURCE_RATIO, _TARGET_RATIO, _COUNT, _LOG_SOURCE, _LOG_TARGET = range(2, _EVIDENCE_ROWS)
 # The rows from `_SOURCE_RATIO` on become log(value + shift).
 _LOG_SHIFTS = np.array([[1], [1], [1], [0.003], [0.003]], np.float32)
+
+# The bits of a proposal hold a source token, a target token, and the number of the candidate there or `_NO_CANDIDATE`.
+_SOURCE_SHIFT, _TARGET_SHIFT = 46, 30
+_NO_CANDIDATE = (1 << _TARGET_SHIFT) - 1
 
 
 class CellEvidence(NamedTuple):
@@ -79,186 +86,152 @@ class CellEvidence(NamedTuple):
     """Whether to judge it whatever the HMMs say."""
 
 
-@inline
-def _insert(targets: Ints, start: int, stop: int, target: np.int64) -> int:
-    """Add a token to the sorted set `targets[start:stop]`, and return its new end."""
-    at = stop
-    while at > start and targets[at - 1] > target:
-        at -= 1
-    if at > start and targets[at - 1] == target:
-        return stop
-    for place in range(stop, at, -1):
-        targets[place] = targets[place - 1]
-    targets[at] = target
-    return stop + 1
+@kernel
+def _propose(
+    source_offsets: Ints, target_offsets: Ints, sources: Ints, targets: Ints, of_source: Floats, of_target: Floats,
+    favoured: Bools, agreed_sums: Floats, proposals: Ints,
+) -> int:  # fmt: skip
+    """List the cells to be judged, in no order and some more than once, and return their number.
+
+    Each is written, and then kept or not by the count, since a branch would be guessed wrong too often.
+    """
+    for cell in range(len(sources)):
+        agreed = of_source[cell] * of_target[cell]
+        agreed_sums[_SOURCE, sources[cell]] += agreed
+        agreed_sums[_TARGET, targets[cell]] += agreed
+    count = np.uint64(0)
+    pair = 0
+    for cell in range(len(sources)):
+        i, j = np.int64(sources[cell]), np.int64(targets[cell])
+        while source_offsets[pair + 1] <= i:
+            pair += 1
+        posterior = (of_source[cell] + of_target[cell]) / 2
+        proposals[count] = i << _SOURCE_SHIFT | j << _TARGET_SHIFT | cell
+        count += np.uint64((posterior > _LEAST_JUDGED) | favoured[cell])
+        for step in range(-1, 2, 2):
+            is_inside = (source_offsets[pair] <= i + step) & (i + step < source_offsets[pair + 1])
+            proposals[count] = i + step << _SOURCE_SHIFT | j << _TARGET_SHIFT | _NO_CANDIDATE
+            count += np.uint64((posterior > _STRONG) & is_inside & (agreed_sums[_SOURCE, i + step] < _LOOSE))
+            is_inside = (target_offsets[pair] <= j + step) & (j + step < target_offsets[pair + 1])
+            proposals[count] = i << _SOURCE_SHIFT | j + step << _TARGET_SHIFT | _NO_CANDIDATE
+            count += np.uint64((posterior > _STRONG) & is_inside & (agreed_sums[_TARGET, j + step] < _LOOSE))
+    return count
 
 
 @kernel
-def _choose(
-    source_offsets: Ints, target_offsets: Ints, sources: Ints, targets: Ints, of_source: Floats, of_target: Floats,
-    ratios: Floats, similarity: Floats, counts: Floats, model1_posteriors: Floats, favoured: Bools,
-    agreed_sums: Floats, judged: Ints, evidence: Floats,
+def _list_judged(
+    proposals: Ints, of_source: Floats, of_target: Floats, ratios: Floats, similarity: Floats, counts: Floats,
+    model1_posteriors: Floats, judged: Ints, evidence: Floats,
 ) -> int:  # fmt: skip
-    """List the cells to be `judged` with their `evidence`, and return their number.
+    """List the distinct cells of the sorted `proposals` with their `evidence`, and return their number.
 
     A cell that is judged only for a neighbour's link has zeros for evidence.
     """
-    for cell in range(len(sources)):
-        agreed_sums[_SOURCE, sources[cell]] += of_source[cell] * of_target[cell]
-        agreed_sums[_TARGET, targets[cell]] += of_source[cell] * of_target[cell]
-    judged_targets = judged[_TARGET]
-    count = 0
-    this_row = 0  # Like `row_above` and `row_below`, where that source token's candidates start.
-    for pair in range(len(source_offsets) - 1):
-        bottom = source_offsets[pair + 1]
-        left = target_offsets[pair]
-        right = target_offsets[pair + 1]
-        row_above = this_row
-        for i in range(source_offsets[pair], bottom):
-            start = count
-            # The row's likely cells, and the loose targets beside its strong ones.
-            cell = this_row
-            while cell < len(sources) and sources[cell] == i:
-                posterior = (of_source[cell] + of_target[cell]) / 2
-                j = np.int64(targets[cell])
-                if posterior > _STRONG and j > left and agreed_sums[_TARGET, j - 1] < _LOOSE:
-                    count = _insert(judged_targets, start, count, j - 1)
-                if posterior > _LEAST_JUDGED or favoured[cell]:
-                    count = _insert(judged_targets, start, count, j)
-                if posterior > _STRONG and j + 1 < right and agreed_sums[_TARGET, j + 1] < _LOOSE:
-                    count = _insert(judged_targets, start, count, j + 1)
-                cell += 1
-            row_below = cell
-            # For a loose source token, the partners of its neighbours.
-            cell = row_above
-            while agreed_sums[_SOURCE, i] < _LOOSE and cell < len(sources) and sources[cell] < min(i + 2, bottom):
-                if (of_source[cell] + of_target[cell]) / 2 > _STRONG:
-                    count = _insert(judged_targets, start, count, np.int64(targets[cell]))
-                cell += 1
-            cell = this_row
-            for at in range(start, count):
-                while cell < row_below - 1 and targets[cell] < judged_targets[at]:
-                    cell += 1
-                judged[_SOURCE, at] = i
-                for row in range(_EVIDENCE_ROWS):
-                    evidence[row, at] = 0
-                is_candidate = cell < row_below and targets[cell] == judged_targets[at]
-                if is_candidate and ((of_source[cell] + of_target[cell]) / 2 > _LEAST_JUDGED or favoured[cell]):
-                    evidence[_SOURCE, at] = evidence[_LOG_SOURCE, at] = of_source[cell]
-                    evidence[_TARGET, at] = evidence[_LOG_TARGET, at] = of_target[cell]
-                    evidence[_SIMILARITY, at] = similarity[cell]
-                    evidence[_MODEL1, at] = model1_posteriors[cell]
-                    evidence[_SOURCE_RATIO, at] = ratios[_SOURCE, cell]
-                    evidence[_TARGET_RATIO, at] = ratios[_TARGET, cell]
-                    evidence[_COUNT, at] = counts[cell]
-            row_above = this_row
-            this_row = row_below
+    count = np.uint64(0)
+    previous = -1
+    for proposal in proposals:
+        judged[_SOURCE, count] = proposal >> _SOURCE_SHIFT
+        judged[_TARGET, count] = np.uint16(proposal >> _TARGET_SHIFT)
+        is_candidate = proposal & _NO_CANDIDATE != _NO_CANDIDATE
+        cell = np.uint64((proposal & _NO_CANDIDATE) * is_candidate)
+        weight = np.float32(is_candidate)
+        evidence[_SOURCE, count] = evidence[_LOG_SOURCE, count] = weight * of_source[cell]
+        evidence[_TARGET, count] = evidence[_LOG_TARGET, count] = weight * of_target[cell]
+        evidence[_SIMILARITY, count] = weight * similarity[cell]
+        evidence[_MODEL1, count] = weight * model1_posteriors[cell]
+        evidence[_SOURCE_RATIO, count] = weight * ratios[_SOURCE, cell]
+        evidence[_TARGET_RATIO, count] = weight * ratios[_TARGET, cell]
+        evidence[_COUNT, count] = weight * counts[cell]
+        count += np.uint64(proposal >> _TARGET_SHIFT != previous)
+        previous = proposal >> _TARGET_SHIFT
     return count
 
 
 @kernel
 def _summarise_tokens(
-    offsets: Ints, other_offsets: Ints, words: Ints, of_words: Floats, judged: Ints, evidence: Floats, count: int,
-    side: int, tokens: Floats, anchors: Ints,
+    offsets: Ints, other_offsets: Ints, judged: Ints, partners: Ints, emitted: Floats, given: Floats, tokens: Floats,
+    places: Ints,
 ) -> None:  # fmt: skip
-    """Fill in the features of one side's `tokens`, and their `anchors`.
+    """Add to the features of one side's `tokens`, and fill in their `places`, which start as `_NOWHERE`.
 
-    Those are the partners of the nearest linked tokens before and after a token, and its best partner.
+    The anchors are the partners of the nearest linked tokens before and after a token, and its best partner.
     """
-    for token in range(len(words)):
-        anchors[token, _BEST_LINK] = _NOWHERE
-        for feature in range(_TOKEN_FEATURES):
-            tokens[token, feature] = of_words[words[token], feature] if feature < _WORD_FEATURES else 0
-    for cell in range(count):
-        token = judged[side, cell]
-        emitted = evidence[side, cell]
-        given = evidence[1 - side, cell]
-        tokens[token, _EMITTED_SUM] += emitted
-        tokens[token, _GIVEN_SUM] += given
-        tokens[token, _AGREED_SUM] += emitted * given
-        if (emitted + given) / 2 > tokens[token, _BEST_POSTERIOR]:
-            tokens[token, _BEST_POSTERIOR] = (emitted + given) / 2
-            anchors[token, _BEST_LINK] = judged[1 - side, cell]
+    for cell in range(len(judged)):
+        token = judged[cell]
+        tokens[token, _EMITTED_SUM] += emitted[cell]
+        tokens[token, _GIVEN_SUM] += given[cell]
+        tokens[token, _AGREED_SUM] += emitted[cell] * given[cell]
+        posterior = (emitted[cell] + given[cell]) * np.float32(0.5)
+        is_best = posterior > tokens[token, _BEST_POSTERIOR]
+        places[token, _BEST_LINK] += is_best * (partners[cell] - places[token, _BEST_LINK])
+        tokens[token, _BEST_POSTERIOR] = max(posterior, tokens[token, _BEST_POSTERIOR])
     for pair in range(len(offsets) - 1):
-        start = offsets[pair]
-        stop = offsets[pair + 1]
+        start, stop = offsets[pair], offsets[pair + 1]
         before = other_offsets[pair] - 1
         after = other_offsets[pair + 1]
-        for token in range(start, stop):
-            mirrored = start + stop - 1 - token
-            anchors[token, _LINK_BEFORE] = before
-            anchors[mirrored, _LINK_AFTER] = after
-            if tokens[token, _BEST_POSTERIOR] > _LEAST_ANCHOR:
-                before = anchors[token, _BEST_LINK]
-            if tokens[mirrored, _BEST_POSTERIOR] > _LEAST_ANCHOR:
-                after = anchors[mirrored, _BEST_LINK]
+        for step in range(stop - start):
+            token, mirrored = np.uint64(start + step), np.uint64(stop - 1 - step)
+            places[token, _START] = start
+            places[token, _STOP] = stop
+            places[token, _LINK_BEFORE] = before
+            places[mirrored, _LINK_AFTER] = after
+            before += (tokens[token, _BEST_POSTERIOR] > _LEAST_ANCHOR) * (places[token, _BEST_LINK] - before)
+            after += (tokens[mirrored, _BEST_POSTERIOR] > _LEAST_ANCHOR) * (places[mirrored, _BEST_LINK] - after)
 
 
-@inline
-def _describe_side(
-    tokens: Floats, anchors: Ints, token: np.int64, start: int, stop: int, partner: np.int64, out: Floats, cell: int,
-    first_column: int,
-) -> None:  # fmt: skip
-    """Write the features of `_SIDE_NAMES` for a token in the sentence from `start` to `stop`."""
-    for step in range(3):
-        neighbour = token + step - 1
-        if start <= neighbour < stop:
-            for feature in range(_TOKEN_FEATURES):
-                column = np.uint64(first_column + step * _TOKEN_FEATURES + feature)
-                out[cell, column] = tokens[np.uint64(neighbour), feature]
-    for anchor in range(_ANCHORS):
-        if anchor == _BEST_LINK and anchors[token, anchor] == _NOWHERE:
-            break
-        jump = partner - anchors[token, anchor]
-        nearness_column = first_column + 3 * _TOKEN_FEATURES + 2 * anchor
-        out[cell, nearness_column] = np.float32(2) / np.float32(2 + abs(jump))
-        out[cell, nearness_column + 1] = np.float32(jump) / np.float32(1 + jump * jump)
-    out[cell, first_column + _SIDE_FEATURES - 2] = token == start
-    out[cell, first_column + _SIDE_FEATURES - 1] = token == stop - 1
+@kernel
+def _describe_side(judged: Ints, partners: Ints, tokens: Floats, places: Ints, first_column: int, out: Floats) -> None:
+    """Write each cell's features of `_SIDE_NAMES`. `tokens` is flat, and `out` starts as zeros."""
+    for cell in range(len(out)):
+        token = judged[cell]
+        is_first = token == places[token, _START]
+        is_last = token == places[token, _STOP] - 1
+        origin = (token - 1) * _TOKEN_FEATURES
+        for feature in range(is_first * _TOKEN_FEATURES, (3 - is_last) * _TOKEN_FEATURES):
+            out[cell, np.uint64(first_column + feature)] = tokens[np.uint64(origin + feature)]
+        for anchor in range(_ANCHORS):
+            is_there = np.float32((anchor != _BEST_LINK) | (places[token, anchor] != _NOWHERE))
+            jump = np.float32(partners[cell] - places[token, anchor])
+            column = first_column + 3 * _TOKEN_FEATURES + 2 * anchor
+            out[cell, np.uint64(column)] = is_there * np.float32(2) / (np.float32(2) + abs(jump))
+            out[cell, np.uint64(column + 1)] = is_there * jump / (np.float32(1) + jump * jump)
+        out[cell, np.uint64(first_column + _SIDE_FEATURES - 2)] = is_first
+        out[cell, np.uint64(first_column + _SIDE_FEATURES - 1)] = is_last
 
 
 @kernel
 def _describe_cells(
-    source_offsets: Ints, target_offsets: Ints, sources: Ints, targets: Ints, evidence: Floats, first: int,
-    source_tokens: Floats, source_anchors: Ints, target_tokens: Floats, target_anchors: Ints, out: Floats,
+    sources: Ints, targets: Ints, row_starts: Ints, evidence: Floats, first: int, source_places: Ints,
+    target_places: Ints, out: Floats,
 ) -> None:  # fmt: skip
-    """Fill `out`, which starts as zeros, for the cells from `first` on."""
-    pair = 0
-    window_start = first
-    while window_start and sources[window_start - 1] + _WINDOW_REACH >= sources[first]:
-        window_start -= 1
+    """Write the features of `CELL_NAMES` and `_WINDOW_NAMES` for the cells from `first` on. `out` starts as zeros."""
     for cell in range(len(out)):
-        at = first + cell
-        i, j = np.int64(sources[at]), np.int64(targets[at])
-        while source_offsets[pair + 1] <= i:
-            pair += 1
-        top, left = source_offsets[pair], target_offsets[pair]
-        bottom, right = source_offsets[pair + 1], target_offsets[pair + 1]
+        at = np.uint64(first + cell)
+        i, j = sources[at], targets[at]
+        top, bottom = np.int64(source_places[i, _START]), np.int64(source_places[i, _STOP])
+        left, right = target_places[j, _START], target_places[j, _STOP]
+        window_start = row_starts[max(top, i - _WINDOW_REACH)]
+        window_stop = row_starts[min(bottom, i + _WINDOW_REACH + 1)]
+        for other in range(np.uint64(window_start), np.uint64(window_stop)):
+            row = np.int64(sources[other]) - i + _WINDOW_REACH
+            column = np.int64(targets[other]) - j + _WINDOW_REACH
+            # A cell outside the window is written to the first column, which is set after it.
+            place = (_WINDOW_START + _WINDOW_WIDTH * row + column) * ((column >= 0) & (column < _WINDOW_WIDTH))
+            out[cell, np.uint64(place)] = (evidence[_SOURCE, other] + evidence[_TARGET, other]) * np.float32(0.5)
         cell_features = (  # As in `CELL_NAMES`.
             evidence[_SOURCE, at],
             evidence[_TARGET, at],
-            np.float32(evidence[_SOURCE_RATIO, at] / 4),
-            np.float32(evidence[_TARGET_RATIO, at] / 4),
+            evidence[_SOURCE_RATIO, at] / np.float32(4),
+            evidence[_TARGET_RATIO, at] / np.float32(4),
             evidence[_SIMILARITY, at],
-            np.float32(evidence[_COUNT, at] / 3),
+            evidence[_COUNT, at] / np.float32(3),
             np.sqrt(evidence[_MODEL1, at]),
-            np.float32(evidence[_LOG_SOURCE, at] / 3),
-            np.float32(evidence[_LOG_TARGET, at] / 3),
+            evidence[_LOG_SOURCE, at] / np.float32(3),
+            evidence[_LOG_TARGET, at] / np.float32(3),
             np.float32(abs((i - top + 0.5) / (bottom - top) - (j - left + 0.5) / (right - left))),
         )
-        for column in range(_WINDOW_START):
-            out[cell, column] = cell_features[column]
-        while sources[window_start] < max(top, i - _WINDOW_REACH):
-            window_start += 1
-        for other in range(window_start, len(sources)):
-            if sources[other] >= min(bottom, i + _WINDOW_REACH + 1):
-                break
-            if abs(targets[other] - j) <= _WINDOW_REACH:
-                place = _WINDOW_WIDTH * (sources[other] - i + _WINDOW_REACH) + targets[other] - j + _WINDOW_REACH
-                posterior = (evidence[_SOURCE, other] + evidence[_TARGET, other]) * np.float32(0.5)
-                out[cell, _WINDOW_START + place] = posterior
-        _describe_side(source_tokens, source_anchors, i, top, bottom, j, out, cell, _SOURCE_START)
-        _describe_side(target_tokens, target_anchors, j, left, right, i, out, cell, _TARGET_START)
+        for feature in range(CELL_FEATURES):
+            out[cell, feature] = cell_features[feature]
 
 
 def word_features(words: Sequence[str], backoff: BackoffIds, counts: WordCounts) -> Floats:
@@ -273,35 +246,56 @@ def word_features(words: Sequence[str], backoff: BackoffIds, counts: WordCounts)
     return np.array(columns).T.copy()
 
 
+def _choose(block: Block, cells: Cells, posteriors: Posteriors, known: CellEvidence) -> tuple[Cells, Floats]:
+    """Return the cells worth judging, and their rows of evidence."""
+    token_count = len(block.source.values) + len(block.target.values)
+    both_posteriors = posteriors.of_source, posteriors.of_target
+    agreed_sums = np.zeros((2, token_count), np.float32)
+    # The posteriors allow 1.25 strong cells a token, with four neighbours each.
+    proposals = np.empty(len(cells.source) + 5 * token_count + 1, np.int64)
+    offsets = block.source.offsets, block.target.offsets
+    proposals = proposals[: _propose(*offsets, *cells, *both_posteriors, known.favoured, agreed_sums, proposals)]
+    proposals.sort()
+    judged = np.empty((2, len(proposals) + 1), np.uint16)
+    evidence = np.empty((_EVIDENCE_ROWS, len(proposals) + 1), np.float32)
+    count = _list_judged(
+        proposals, *both_posteriors, known.ratios, known.similarity, known.counts, known.model1_posteriors, judged,
+        evidence,
+    )  # fmt: skip
+    logarithms = evidence[_SOURCE_RATIO:, :count]
+    logarithms += _LOG_SHIFTS
+    np.log(logarithms, out=logarithms)
+    return Cells(judged[_SOURCE, :count], judged[_TARGET, :count]), evidence
+
+
 def describe(
     block: Block, cells: Cells, posteriors: Posteriors, known: CellEvidence, of_words: Sequence[Floats]
 ) -> tuple[Cells, Iterator[Floats]]:
     """Return the cells worth judging, and their features in parts. `of_words` holds each side's `word_features`."""
-    offsets = block.source.offsets, block.target.offsets
-    token_count = len(block.source.values) + len(block.target.values)
-    # The posteriors allow 1.25 strong cells a token, with four neighbours each.
-    room = len(cells.source) + 5 * token_count
-    chosen = np.empty((2, room), np.uint16)
-    evidence = np.empty((_EVIDENCE_ROWS, room), np.float32)
-    agreed_sums = np.zeros((2, token_count), np.float32)
-    count = _choose(*offsets, *cells, posteriors.of_source, posteriors.of_target, *known, agreed_sums, chosen, evidence)
-    logarithms = evidence[_SOURCE_RATIO:, :count]
-    np.log(logarithms + _LOG_SHIFTS, out=logarithms)
-    judged = Cells(*chosen[:, :count])
+    judged, evidence = _choose(block, cells, posteriors, known)
+    count = len(judged.source)
 
-    def summarise(side: int, text: Ragged) -> tuple[Floats, Ints]:
-        tokens = np.empty((len(text.values), _TOKEN_FEATURES), np.float32)
-        anchors = np.empty((len(text.values), _ANCHORS), np.int32)
+    def summarise(side: int) -> tuple[Floats, Ints]:
+        text = block[side]
+        tokens = np.zeros((len(text.values), _TOKEN_FEATURES), np.float32)
+        tokens[:, :_WORD_FEATURES] = of_words[side].take(text.values, axis=0)
+        places = np.full((len(text.values), _PLACES), _NOWHERE, np.int32)
         _summarise_tokens(
-            text.offsets, offsets[1 - side], text.values, of_words[side], chosen, evidence, count, side, tokens, anchors
-        )
-        return tokens, anchors
+            text.offsets, block[1 - side].offsets, judged[side], judged[1 - side], evidence[side], evidence[1 - side],
+            tokens, places,
+        )  # fmt: skip
+        return tokens.ravel(), places
 
-    source, target = summarise(_SOURCE, block.source), summarise(_TARGET, block.target)
+    source_tokens, source_places = summarise(_SOURCE)
+    target_tokens, target_places = summarise(_TARGET)
+    row_starts = offsets_of(np.bincount(judged.source, minlength=len(source_places)))
 
     def part(first: int) -> Floats:
         out = np.zeros((min(count - first, _CELLS_AT_ONCE), len(NAMES)), np.float32)
-        _describe_cells(*offsets, *judged, evidence, first, *source, *target, out)
+        sources, targets = judged.source[first:], judged.target[first:]
+        _describe_cells(*judged, row_starts, evidence, first, source_places, target_places, out)
+        _describe_side(sources, targets, source_tokens, source_places, _SOURCE_START, out)
+        _describe_side(targets, sources, target_tokens, target_places, _TARGET_START, out)
         return out
 
     return judged, map(part, range(0, count, _CELLS_AT_ONCE))

@@ -16,7 +16,7 @@ from functools import partial
 import numpy as np
 
 from bitextkit.core.arrays import Array, Floats, Ints, Ragged, batches
-from bitextkit.core.kernel import kernel
+from bitextkit.core.kernel import kernel, prefetch
 from bitextkit.core.pair_index import group_by
 from bitextkit.core.threads import parallel_map
 from bitextkit.words.auto.backoff import BackoffIds, BothBackoffIds
@@ -26,28 +26,27 @@ from bitextkit.words.blocks import Block, cut_blocks
 _LEAST_ASSOCIATION = 2e-4
 _CELLS_AT_ONCE = 1_000_000
 _TOKEN = np.dtype([("stem", np.uint32), ("factor", np.float32), ("scale", np.float32)])
-_LOOK_AHEAD = 16
+_LOOK_AHEAD = 8
 _TOKENS_PER_CACHE_LINE = 5
+_LINES_AHEAD = 6
 _START, _STOP = range(2)
 
 
 @kernel
 def _count_rows(
     offsets: Ints, sources: Array, spans: Ints, targets: Array, row: Floats, ends: Ints, stems: Ints, counts: Floats
-) -> float:
+) -> None:
     """For each source stem, list the target `stems` that it meets and the summed weights of the meetings.
 
     `offsets` divides the tokens of `sources` by stem; each has a span of `targets`. `row` is zero before and after.
     """
     count = np.uint64(0)
-    touched = 0
     for stem in range(len(offsets) - 1):
         for occurrence in range(offsets[stem], offsets[stem + 1]):
-            if occurrence % _LOOK_AHEAD == 0:
-                # Reading the next sentences together overlaps their cache misses.
-                for ahead in range(occurrence, min(occurrence + _LOOK_AHEAD, len(spans))):
-                    for token in range(spans[ahead, _START], spans[ahead, _STOP], _TOKENS_PER_CACHE_LINE):
-                        touched += targets[np.uint64(token)].stem
+            # Fetching the next sentences early overlaps their cache misses.
+            ahead = spans[min(occurrence + _LOOK_AHEAD, len(spans) - 1), _START]
+            for line in range(_LINES_AHEAD):
+                prefetch(targets, ahead + line * _TOKENS_PER_CACHE_LINE)
             factor = sources[occurrence].factor
             scale = sources[occurrence].scale
             for token in range(np.uint64(spans[occurrence, _START]), np.uint64(spans[occurrence, _STOP])):
@@ -59,7 +58,6 @@ def _count_rows(
             counts[entry] = row[stems[entry]]
             row[stems[entry]] = 0
         ends[stem + 1] = count
-    return touched  # Only so that the compiler keeps the early reads.
 
 
 def _tokens(text: Ragged, backoff: BackoffIds) -> Array:

@@ -40,6 +40,12 @@ def pair_hashes(block: Block, of_words: Sequence[Ints]) -> Ints:
     return totals
 
 
+def _among(hashes: Ints, known: Ints) -> Bools:
+    if not len(known):
+        return np.zeros(len(hashes), bool)
+    return np.equal(known.take(known.searchsorted(hashes), mode="clip"), hashes)
+
+
 def recognized(block: Block, of_words: Sequence[Ints], known: Ints) -> Bools:
     """Return, for each source token, whether its pair is among the sorted hashes `known`.
 
@@ -48,6 +54,8 @@ def recognized(block: Block, of_words: Sequence[Ints], known: Ints) -> Bools:
     hashes = np.zeros((2, len(block.source)), np.uint64)
     for text, word_hash, totals in zip(block, of_words, hashes, strict=True):
         _mix_in(text.offsets, text.values, word_hash, totals)
-    both_ways = hashes * _MIXER + hashes[::-1]
-    is_known = known.searchsorted(both_ways) != known.searchsorted(both_ways, "right")
-    return is_known.any(axis=0).repeat(block.source.lengths)
+    forward, backward = hashes * _MIXER + hashes[::-1]
+    is_known = _among(forward, known)
+    if not is_known.all():
+        is_known |= _among(backward, known)
+    return is_known.repeat(block.source.lengths)
