@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import pytest
 from numba.core import event
 
 from bitextkit.cli import compiling
@@ -31,3 +32,11 @@ def test_it_starts_only_when_something_is_compiled_and_ends_with_the_block(monke
         [helper] = started
         assert helper.poll() is None
     assert helper.returncode is not None
+
+
+@pytest.mark.parametrize("command", [["split"], ["convert", "--to", "tmx"]])
+def test_commands_without_kernels_do_not_load_numba(write, command):
+    program = "import sys; from bitextkit.cli.main import main; print(main(), 'numba' in sys.modules)"
+    path = write("pairs.tsv" if "convert" in command else "text.txt", ["It is here. Go.\tNarito ito. Alis."])
+    done = subprocess.run([sys.executable, "-c", program, *command, path], capture_output=True, text=True)
+    assert done.stdout.endswith("0 False\n"), done.stderr

@@ -10,7 +10,6 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of, ranges
 from bitextkit.core.errors import BitextkitError
-from bitextkit.core.pair_index import group_by
 from bitextkit.results.base import Selectable
 from bitextkit.results.moses_escapes import escape, is_escaped, unescape
 from bitextkit.results.tokens import joined_words
@@ -112,6 +111,8 @@ class PhraseTable(Selectable[PhraseEntry]):
         """Each entry has a row of each text, and of `cells` with two positions for each link."""
         sides = list(map(Phrases.of, vocabularies, texts))
         source, target = (sides[side].starts[cells.rows] + cells.values[:, side] for side in (SOURCE, TARGET))
+        from bitextkit.core.pair_index import group_by  # Writing any other result should not load numba.
+
         links = group_by(source, len(sides[SOURCE].tokens)).mapped(target.astype(np.int32))
         return PhraseTable(sides, counts, totals, probabilities, weights, links)
 
