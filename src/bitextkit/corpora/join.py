@@ -1,5 +1,6 @@
 """Reading several bitexts, in any formats, as one."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -12,7 +13,7 @@ from bitextkit.formats.io.reading import extension, label
 from bitextkit.formats.sides import turned_round, with_languages
 from bitextkit.results.bitext import Bitext, BitextLike, as_bitext
 from bitextkit.text.languages import choose_sides, common_tag, known_code, language_tag
-from bitextkit.words.direction import turned_like
+from bitextkit.words.direction import runs_other_way
 
 Input = PathLike | BitextLike
 """A bitext, a run's folder, a file of pairs, or one of two files that match line by line."""
@@ -95,7 +96,9 @@ class _Joiner:
             return by_codes
         if min(len(self._sample), len(part)) < _FEWEST_TO_JUDGE:
             return False
-        return turned_like(self._sample, part) is not part
+        if by_words := runs_other_way(self._sample, part):
+            logging.getLogger("bitextkit").info(f"{name} runs the other way round, so it is turned round.")
+        return by_words
 
     def _note(self, part: Bitext) -> None:
         for side, code in enumerate((part.source_language, part.target_language)):

@@ -20,7 +20,7 @@ from bitextkit.results.document import Document, DocumentPair, Pairing
 from bitextkit.runs.adding.earlier import EarlierRun
 from bitextkit.runs.folder import origins_of
 from bitextkit.text.languages import distance
-from bitextkit.words.direction import turned_like
+from bitextkit.words.direction import runs_other_way
 
 _NUMBER_IN_NAME = re.compile(r" \(\d+\)(?=(\.[^./]*)?$)")
 _SAMPLED_PIECES = 200
@@ -74,8 +74,9 @@ def _facing(given: Pairing, earlier: EarlierRun) -> Pairing:
     )
     size = min(len(sources), len(targets))
     sample = Bitext.from_lines(sources[:size], targets[:size])
-    if size < _FEWEST_TO_JUDGE or turned_like(earlier.aligned, sample) is sample:
+    if size < _FEWEST_TO_JUDGE or not runs_other_way(earlier.aligned, sample):
         return given
+    logging.getLogger("bitextkit").info("The new documents run the other way round, so they are turned round.")
     pairs = [DocumentPair(target, source) for source, target in given]
     return Pairing(pairs, given.unpaired_target, given.unpaired_source, given.scores)
 
