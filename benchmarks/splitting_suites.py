@@ -1,10 +1,13 @@
-"""Sentence splitting without a translation, beside pysbd and sentencex."""
+"""Sentence splitting by the rules, beside pysbd and sentencex, and by the translation."""
 
 import gzip
 import json
 import re
 import time
+import warnings
+from dataclasses import replace
 from itertools import accumulate, groupby
+from operator import itemgetter
 from statistics import mean
 
 from measure import peer, table
@@ -34,6 +37,8 @@ UNSEEN_NTREX = {
 }
 LINES_IN_PARAGRAPH = 6
 ENDS_IN_MARK = re.compile(r"[.?!;:…。？！؟۔।|။።፡։][\s\"'”“’‘»«」』)\]\u200b-\u200f]*$")
+ENGLISH_END = re.compile(r"[.?!][\"”’']?$")
+FINAL_STOP = re.compile(r"[.?!。？！။।።፡:]+(?=[\s\"”’»」)]*$)")
 
 
 def _lines(path):
@@ -110,3 +115,69 @@ def accuracy(options):
         yield ["CPU seconds in all", *(f"{sum(seconds):.2f}" for seconds in zip(*all_seconds, strict=True))]
 
     table("Sentence ends in running text: F1", ["Language", "bitextkit", *peers], rows())
+
+
+def _paragraphs_of_pairs(rows):
+    """Join up to six pairs of lines. One without a final mark ends its paragraph, as a headline does."""
+    paragraphs = [[]]
+    for english, other, other_is_marked in rows:
+        if not ENDS_IN_MARK.search(english):
+            paragraphs += [[(english, other)], []]
+            continue
+        paragraphs[-1].append((english, other))
+        if len(paragraphs[-1]) == LINES_IN_PARAGRAPH or not other_is_marked:
+            paragraphs.append([])
+    return list(filter(None, paragraphs))
+
+
+def _parallel_articles(data, path, unmarked):
+    """Return NTREX's articles as paragraphs of pairs of lines."""
+    names, english, other = (_lines(data / file) for file in ("retrieval/ntrex.docids", NTREX["en"], path))
+    marked = [unmarked or bool(ENDS_IN_MARK.search(line)) for line in other]
+    if unmarked:
+        other = [FINAL_STOP.sub("", line) for line in other]
+    rows = zip(names, english, other, marked, strict=True)
+    return [_paragraphs_of_pairs(row[1:] for row in article) for _, article in groupby(rows, itemgetter(0))]
+
+
+def _split_side(paragraphs, side, blank):
+    return bk.split_sentences("\n\n".join(blank.join(pair[side] for pair in pairs) for pairs in paragraphs))
+
+
+def _bare(pair):
+    return tuple("".join(text.replace("\u200b", "").split()) for text in pair)
+
+
+def _share_and_seconds(documents, wanted, resplit):
+    documents = [[replace(document, from_running_text=resplit) for document in pair] for pair in documents]
+    start = time.process_time()
+    with warnings.catch_warnings(action="ignore", category=bk.BitextkitWarning):
+        bitext = bk.align_sentences(documents)
+    seconds = time.process_time() - start
+    kept = {_bare(bead[:2]) for bead in bitext.above(0.5)}
+    return f"{sum(_bare(pair) in kept for pair in wanted) / len(wanted):.3f}", f"{seconds:.1f}"
+
+
+def pairs_from_running_text(options):
+    """Count, in every other article, the pairs whose English is one whole sentence."""
+    cases = [(code, path, False) for code, path in (NTREX | UNSEEN_NTREX).items() if code != "en"]
+    cases += [("th", "retrieval/ntrex-tha-eng.src", True)]
+    cases += [(f"{code}, stops removed", NTREX[code], True) for code in ("zh", "my", "ru", "hi", "am")]
+    cases += [("zh, neither stops nor blanks", NTREX["zh"], True)]
+
+    def rows():
+        for number, (name, path, unmarked) in enumerate(cases):
+            news = _parallel_articles(options.data, path, unmarked)
+            blank = "" if name in ("zh", "zh, neither stops nor blanks") else " "
+            documents = [(_split_side(article, 0, " "), _split_side(article, 1, blank)) for article in news]
+            pairs = (pair for article in news[1::2] for paragraph in article for pair in paragraph)
+            wanted = [pair for pair in pairs if ENGLISH_END.search(pair[0]) and len(bk.split_sentences(pair[0])) == 1]
+            # Neither timed call is to pay for loading kernels, or for tokens that the other then finds cached.
+            bk.tokenize_all([sentence for pair in documents for document in pair for sentence in document])
+            if number == 0:
+                _share_and_seconds(documents, wanted, resplit=True)
+            shares, seconds = zip(*(_share_and_seconds(documents, wanted, how) for how in (True, False)), strict=True)
+            yield name, *shares, *seconds
+
+    header = ["Language", "Default", "The rules' sentences", "CPU seconds, default", "CPU seconds, the rules'"]
+    table("Exact pairs from running text", header, rows())

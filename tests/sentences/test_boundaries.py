@@ -241,7 +241,7 @@ def test_the_search_agrees_with_brute_force(seed):
     def units(count):
         classes = np.zeros(count, np.int32)
         lengths = np.append(0, np.cumsum(rng.uniform(0.1, 0.2, count)))
-        return search.Units(lengths, rng.normal(size=count + 1), np.zeros(count + 1, bool), classes, classes, classes)
+        return search.Units(lengths, rng.normal(size=count + 1), np.zeros(count + 1, int), classes, classes, classes)
 
     guide, pieces = units(3), units(5)
     band = Band.of(0, np.zeros(4, np.int64), np.full(4, 6))

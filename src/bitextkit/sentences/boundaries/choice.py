@@ -25,6 +25,7 @@ from bitextkit.sentences.inputs.side import SOURCE, TARGET, Sides, section_corne
 from bitextkit.sentences.lattice.path import Path, Spans
 
 _FIRM = 0.9  # The confidence of both beads at a point that stays.
+_SETTLED = 0.05  # With a smaller share of changed breaks, a further revision is not worth a pass.
 _UNLIKELY = -1.5  # Log odds.
 _LEAST_CONFIDENCE = 0.5  # The last pass may have doubted a bead only for its wrong breaks.
 
@@ -52,9 +53,7 @@ class _Segmentation(NamedTuple):
         if not self.pieces.unmarked:  # A bead with a break that is not answered may hide one, so it teaches nothing.
             confidence = confidence * (last.path.sizes[:, side] >= last.path.sizes[:, 1 - side])
         positions = self.positions[last.path.points[:, side]]
-        bead_ends = np.zeros(len(usual), bool)
-        bead_ends[positions] = True
-        return learnt_odds(self.pieces, usual, bead_ends, np.append(confidence.repeat(np.diff(positions)), 0))
+        return learnt_odds(self.pieces, usual, positions[:-1], positions[1:], confidence)
 
     def open_stretches(self, last: Pass, side: int) -> Stretches:
         """Return those with doubtful places, other than a sure pair of single sentences."""
@@ -106,6 +105,15 @@ def _path_through(beads: Spans, sides: Sides) -> Path:
     return Path(points[np.append(True, steps)], scores, np.zeros(len(scores)))
 
 
+def _divided_at(path: Path, points: Ints) -> Path:
+    """Return the path with its beads divided at the first of these `points` that lies inside each."""
+    beads = path.points[:, SOURCE].searchsorted(points[:, SOURCE]).clip(min=1) - 1
+    is_inside = ((path.points[beads] < points) & (points < path.points[beads + 1])).all(axis=1)
+    beads, firsts = np.unique(beads[is_inside], return_index=True)
+    scores = np.insert(path.posteriors, beads, path.posteriors[beads])
+    return Path(np.insert(path.points, beads + 1, points[is_inside][firsts], axis=0), scores, np.zeros(len(scores)))
+
+
 class Resplitter:
     """Holds where the sentences of both sides end, and revises that."""
 
@@ -135,11 +143,8 @@ class Resplitter:
             return cut._replace(positions=by_rules, is_guess=False), old_beads.take(kept)
         guide_odds = odds[1 - side][guide.positions]
         beads = align_stretches(
-            last, side, cut.pieces.side, cut.positions, (guide_odds, odds[side]), stretches, margin=int(cut.is_guess)
+            last, side, cut.pieces, cut.positions, (guide_odds, odds[side]), stretches, margin=int(cut.is_guess)
         )
-        starts, stops = points[stretches.firsts, side], points[stretches.lasts, side]
-        answered = guide.pieces.by_rules[guide.positions] & (guide_odds > 0)
-        revised = cut.revised(ranges(starts, stops - starts), beads, odds[side], answered)
 
         def in_pieces(ends: Ints) -> Ints:
             columns = guide.positions[ends[:, GUIDE]], ends[:, CUT]
@@ -148,7 +153,15 @@ class Resplitter:
         old_confidence = last.confidence.repeat(last.path.sizes[:, 1 - side])[beads.starts[:, GUIDE]]
         confidence = np.maximum(old_confidence, _LEAST_CONFIDENCE) * beads.scores.min(axis=1)
         kept[ranges(stretches.firsts, stretches.lasts - stretches.firsts)] = False
-        return revised, old_beads.take(kept).plus(Spans(in_pieces(beads.starts), in_pieces(beads.stops), confidence))
+        paired = old_beads.take(kept).plus(Spans(in_pieces(beads.starts), in_pieces(beads.stops), confidence))
+
+        cut_odds = odds[side]
+        if not cut.pieces.unmarked:  # The search shows its abbreviations better, and may be the only one.
+            usual = usual_odds(cut.pieces, len(last.sides[1 - side]))
+            cut_odds = learnt_odds(cut.pieces, usual, paired.starts[:, side], paired.stops[:, side], paired.scores)
+        starts, stops = points[stretches.firsts, side], points[stretches.lasts, side]
+        answered = guide.pieces.by_rules[guide.positions] & (guide_odds > 0)
+        return cut.revised(ranges(starts, stops - starts), beads, cut_odds, answered), paired
 
     def revise(self, last: Pass) -> Revision:
         before = self._segmentations
@@ -168,11 +181,15 @@ class Resplitter:
         def in_sentences(points: Ints) -> Ints:
             return np.column_stack([after[side].positions.searchsorted(points[:, side]) for side in (SOURCE, TARGET)])
 
-        # The two searches may disagree. What the other one has changed then lies inside these beads.
-        _, beads = results[int(np.argmax(changes))]
+        # The two searches may disagree. The one that has changed more leads.
+        leader = int(np.argmax(changes))
+        (_, beads), (_, other_beads) = results[leader], results[1 - leader]
         beads = Spans(in_sentences(beads.starts), in_sentences(beads.stops), beads.scores)
-        path = _path_through(beads, (source, target))
-        return Revision((source, target), path, path.posteriors, sum(changes))
+        other_ends = other_beads.stops[:, 1 - leader]
+        is_new = np.isin(other_ends, np.setdiff1d(after[1 - leader].positions, before[1 - leader].positions, True))
+        path = _divided_at(_path_through(beads, (source, target)), in_sentences(other_beads.stops[is_new]))
+        is_settled = sum(changes) < _SETTLED * len(path.points)
+        return Revision((source, target), path, path.posteriors, 0 if is_settled else sum(changes))
 
     def with_certainty(self, beads: Spans) -> Spans:
         """Return two-sided beads with scores that also allow for doubt about their new breaks."""

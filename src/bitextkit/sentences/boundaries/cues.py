@@ -6,18 +6,23 @@ by how much more often than expected beads ended at the other places with that c
     log odds += log((ends + s) / (expected ends + s)) - log((others + s) / (expected others + s))
 
 So the text's abbreviations lose strength, and the words that open or close its sentences gain it. A place counts by the
-confidence of its bead, and never for itself.
+confidence of its bead, and never for itself. In unmarked text the ends of paragraphs count too, and are all that is
+known at first.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Floats, Ints
-from bitextkit.sentences.boundaries.candidates import AT_LOOSE_QUOTE, PAST_QUOTE, SURE, usual_rates
+from bitextkit.core.arrays import Bools, Floats, Ints, ranges
+from bitextkit.sentences.boundaries.candidates import AT_LOOSE_QUOTE, NO_MARK, PAST_QUOTE, SURE, usual_rates
 from bitextkit.sentences.boundaries.pieces import Pieces
-from bitextkit.sentences.inputs.side import ENDINGS, OPENINGS
+from bitextkit.sentences.inputs.side import ENDINGS, LETTER, LOWER_CASE, OPENINGS
 
 _TERM_SMOOTHING = 1.0
+_SUFFIX_SMOOTHING = 2.0
 _MARK_SMOOTHING = 3.0
+_OFTEN = 3
 _PARAGRAPH_ODDS = 5.0
 
 
@@ -38,16 +43,37 @@ def _terms_at(pieces: Pieces, positions: Ints, shift: int) -> Ints:
     return text.values.take(text.offsets[positions] + shift, mode="clip").astype(np.int64)
 
 
-def _by_paragraphs(pieces: Pieces) -> Floats:
-    """Return how the terms that open and close paragraphs change the log odds. They do the same for sentences."""
-    sure = pieces.kinds == SURE
-    positions = np.arange(len(sure))
-    usual = np.log(sure.sum() / max((~sure).sum(), 1))
-    change = np.zeros(len(sure))
-    for shift in (0, -1):
-        cues = _terms_at(pieces, positions, shift)
-        change += _correction(cues, usual + change, sure, np.ones(len(sure)), _TERM_SMOOTHING)
-    return change * ~sure
+def _use_of_capital(pieces: Pieces, terms: Ints, openings: Ints) -> Ints:
+    """Number the places by how often their term has a capital elsewhere: a name always has, a common word seldom."""
+    lower, capital = (
+        np.bincount(terms, openings == opening, len(pieces.side.terms))[terms].astype(np.int64)
+        for opening in (LOWER_CASE, LETTER)
+    )
+    return np.where(lower == 0, capital.clip(max=_OFTEN), _OFTEN + 1 + (lower > capital)) * (openings == LETTER)
+
+
+def _cues(pieces: Pieces, positions: Ints) -> Iterator[tuple[Ints, float]]:
+    """Yield each cue's value at the positions, and its smoothing."""
+    side = pieces.side
+    kinds = np.where(pieces.kinds == SURE, NO_MARK, pieces.kinds)[positions]
+    openings = side.openings.take(positions, mode="clip")
+    last_but_one, last, first, second = (_terms_at(pieces, positions, shift) for shift in (-2, -1, 0, 1))
+    yield (kinds * ENDINGS + side.endings[positions - 1]) * OPENINGS + openings, _MARK_SMOOTHING
+    if pieces.unmarked:
+        capitals = _use_of_capital(pieces, first, openings)
+        yield (capitals * OPENINGS + openings) * OPENINGS + side.openings[positions - 1], _MARK_SMOOTHING
+        first = 2 * first + (openings == LOWER_CASE)
+    for terms in (first, last, first * len(side.terms) + second, last_but_one * len(side.terms) + last):
+        yield terms, _TERM_SMOOTHING
+    for suffixes in pieces.suffixes:
+        yield suffixes[positions - 1], _SUFFIX_SMOOTHING
+
+
+def _corrected(pieces: Pieces, positions: Ints, odds: Floats, ends: Bools, weights: Floats) -> Floats:
+    """The arrays have an item for each of the `positions`."""
+    for cues, smoothing in _cues(pieces, positions):
+        odds = odds + _correction(cues, odds, ends, weights, smoothing)
+    return odds
 
 
 def usual_odds(pieces: Pieces, other_sentences: int) -> Floats:
@@ -59,20 +85,24 @@ def usual_odds(pieces: Pieces, other_sentences: int) -> Floats:
 
 
 def first_odds(pieces: Pieces, usual: Floats) -> Floats:
-    """Return the log odds for unmarked text whose sentences are still mere guesses."""
-    return usual + _by_paragraphs(pieces)
+    """Return the log odds for unmarked text whose sentences are still mere guesses, by the ends of its paragraphs."""
+    sure = pieces.kinds == SURE
+    of_paragraphs = np.full(len(sure), np.log(sure.sum() / max((~sure).sum(), 1)))
+    change = _corrected(pieces, np.arange(len(sure)), of_paragraphs, sure, np.ones(len(sure))) - of_paragraphs
+    return np.asarray(usual + change * ~sure)
 
 
-def learnt_odds(pieces: Pieces, usual: Floats, bead_ends: Bools, weights: Floats) -> Floats:
-    """Return the log odds at each position. `weights` says how sure it is that a bead does or does not end there."""
-    side = pieces.side
+def learnt_odds(pieces: Pieces, usual: Floats, starts: Ints, stops: Ints, confidence: Floats) -> Floats:
+    """Return the log odds at each position, given those at which some beads start and stop."""
+    bead_ends = np.zeros(len(usual), bool)
+    bead_ends[starts] = bead_ends[stops] = True
+    weights = np.zeros(len(usual))
+    weights[ranges(starts, stops - starts)] = confidence.repeat(stops - starts)
+    sure = pieces.kinds == SURE
     # Only the other side shows where a loose quotation mark belongs.
-    positions = np.flatnonzero(~np.isin(pieces.kinds, (SURE, AT_LOOSE_QUOTE, PAST_QUOTE)))
-    marks = (pieces.kinds[positions] * ENDINGS + side.endings[positions - 1]) * OPENINGS + side.openings[positions]
-    last_but_one, last, first, second = (_terms_at(pieces, positions, shift) for shift in (-2, -1, 0, 1))
-    evidence = bead_ends[positions], weights[positions]
-    odds = usual.copy()
-    odds[positions] += _correction(marks, odds[positions], *evidence, _MARK_SMOOTHING)
-    for cues in (first, last, first * len(side.terms) + second, last_but_one * len(side.terms) + last):
-        odds[positions] += _correction(cues, odds[positions], *evidence, _TERM_SMOOTHING)
-    return odds
+    at_quote = np.isin(pieces.kinds, (AT_LOOSE_QUOTE, PAST_QUOTE))
+    positions = np.flatnonzero(~at_quote & (~sure | pieces.unmarked))
+    odds = np.where(sure, np.median(usual), usual)
+    evidence = (bead_ends | sure)[positions], np.maximum(weights, sure)[positions]
+    odds[positions] = _corrected(pieces, positions, odds[positions], *evidence)
+    return np.where(sure, usual, odds)

@@ -3,10 +3,11 @@
 A row has the columns below. An offset above 0 cuts the line there, and 0 joins the line to the one before it.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,21 +85,23 @@ def _joined(first: _Sentence, second: _Sentence) -> _Sentence:
     return joined._replace(origins=(with_words[0].origins[0], with_words[-1].origins[1]))
 
 
-def _rows(document: Document) -> Iterator[_Sentence]:
+def _columns(document: Document) -> dict[str, Sequence[Any]]:
+    """Return the columns of `_Sentence`, in its order."""
     nothing = [None] * len(document)
-    origins = document.origins or list(pairwise(range(len(document) + 1)))
-    as_written = (document.spans and document.as_written) or [""] * len(document)
-    times = map(tuple, document.times) if len(document.times) else nothing
-    columns = document.spans or nothing, as_written, times, document.labels or nothing
-    return map(_Sentence, document.sentences, *columns, origins)
+    return {
+        "sentences": list(document.sentences),
+        "spans": list(document.spans) or nothing,
+        "as_written": list(document.spans and document.as_written) or [""] * len(document),
+        "times": list(map(tuple, document.times)) or nothing,
+        "labels": list(document.labels) or nothing,
+        "origins": list(document.origins or pairwise(range(len(document) + 1))),
+    }
 
 
 def edits_at(layout: Layout, side: int, by_rules: Bools, offsets: Ints, positions: Ints) -> Ints:
     """Return the edits that make or remove breaks at these positions of a side's pieces; see `Pieces`."""
     sentences = np.cumsum(by_rules)[positions] - 1
-    documents = layout.corners[:, side].searchsorted(sentences, "right") - 1
-    within = zip(documents.tolist(), (sentences - layout.corners[documents, side]).tolist(), strict=True)
-    lines = np.array([layout.documents[document][side].line_numbers[number] for document, number in within], np.int64)
+    documents, lines = layout.stripped[side].documents[sentences], layout.stripped[side].line_numbers[sentences]
     return np.column_stack([documents, np.full_like(documents, side), lines, offsets[positions]])
 
 
@@ -117,25 +120,32 @@ def old_numbers(edits: Ints, line_count: int, sentences: Ints) -> Ints:
     return np.asarray(numbers[sentences])
 
 
-def _edited(document: Document, edits: Ints) -> Document:
-    offsets_by_line = defaultdict[int, list[int]](list)
-    for line, offset in sorted(edits[:, [LINE, OFFSET]].tolist()):
-        offsets_by_line[line].append(offset)
-    rows: list[_Sentence] = []
-    for line, sentence in enumerate(_rows(document)):
-        offsets = offsets_by_line.get(line)
-        if not offsets:
-            rows.append(sentence)
-            continue
+def _edited(document: Document, edits: Iterable[Sequence[int]]) -> Document:
+    """The `edits` are in order. Only the lines that they touch are taken apart."""
+    old = _columns(document)
+    new: dict[str, list[Any]] = {name: [] for name in old}
+    paragraph_starts = []
+    copied = 0
+
+    def copy_up_to(line: int) -> None:
+        gain = len(new["sentences"]) - copied
+        starts = document.paragraph_starts
+        paragraph_starts.extend(start + gain for start in starts[len(paragraph_starts) : bisect_right(starts, line)])
+        for name, column in new.items():
+            column += old[name][copied:line]
+
+    for line, of_line in groupby(edits, itemgetter(LINE)):
+        copy_up_to(line)
+        copied = line + 1
+        offsets = [edit[OFFSET] for edit in of_line]
+        sentence = _Sentence(*[column[line] for column in old.values()])
         pieces = list(_cut(sentence, list(filter(None, offsets))))
         if offsets[0] == 0:
-            pieces[0] = _joined(rows.pop(), pieces[0])
-        rows += pieces
-    columns: dict[str, Any] = {
-        name: paged(column) if any(column) else ()
-        for name, column in zip(_Sentence._fields, zip(*rows, strict=True), strict=True)
-    }
-    paragraph_starts = new_numbers(edits, np.array(document.paragraph_starts, np.int64)).tolist()
+            pieces[0] = _joined(_Sentence(*[column.pop() for column in new.values()]), pieces[0])
+        for column, values in zip(new.values(), zip(*pieces, strict=True), strict=True):
+            column += values
+    copy_up_to(len(document))
+    columns: dict[str, Any] = {name: paged(column) if any(column) else () for name, column in new.items()}
     return replace(document, **columns, paragraph_starts=paragraph_starts)
 
 
@@ -150,7 +160,10 @@ def edited(pairs: Sequence[DocumentPair], edits: Ints) -> Sequence[DocumentPair]
     """Return the documents with their new sentences. A piece has the times and label of the sentence it was part of."""
     if not len(edits):
         return pairs
-    documents = [list(pair) for pair in pairs]
-    for (number, side), rows in by_document(edits).items():
-        documents[number][side] = _edited(documents[number][side], rows)
-    return [DocumentPair(*pair) for pair in documents]
+    new_pairs = list(pairs)
+    in_order = edits[np.lexsort(edits.T[::-1])].tolist()
+    for (number, side), rows in groupby(in_order, itemgetter(DOCUMENT, SIDE)):
+        documents = list(new_pairs[number])
+        documents[side] = _edited(documents[side], rows)
+        new_pairs[number] = DocumentPair(*documents)
+    return new_pairs

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Ints, Ragged, ranges
+from bitextkit.core.arrays import Bools, Ints, Ragged, code_points, ranges
+from bitextkit.core.threads import parallel_map
 from bitextkit.sentences.boundaries.candidates import (
     NEW_KINDS,
     PAST_QUOTE,
@@ -20,11 +22,13 @@ from bitextkit.sentences.boundaries.candidates import (
 )
 from bitextkit.sentences.inputs.labels_and_times import END, START
 from bitextkit.sentences.inputs.layout import Layout
-from bitextkit.sentences.inputs.side import SOURCE, TARGET, Side, Structure, ending
+from bitextkit.sentences.inputs.side import QUOTES, SOURCE, TARGET, Side, Structure, ending
 
 # A sentence has between so many times the terms of its translation.
 _FEWEST_TERMS = 0.7
 _MOST_TERMS = 2.5
+_LONGEST_SUFFIX = 3
+_CODE_POINT_BITS = 21
 _ONE_MARK = 2  # A length is one more than the letters.
 
 
@@ -40,6 +44,8 @@ class Pieces:
     """Where each piece starts in the sentence that the rules gave."""
     unmarked: bool
     """Whether the text leaves the ends of its sentences unmarked."""
+    suffixes: Sequence[Ints]
+    """If so, a number for each piece's last letter, one for its last two, and so on. Its terms lack them."""
 
     @cached_property
     def by_rules(self) -> Bools:
@@ -86,32 +92,39 @@ class Pieces:
         return np.union1d(sure, evenly)
 
 
+def _may_change(layout: Layout, side: int, judged_side: int) -> list[bool]:
+    """Return, for each sentence of `side`, whether its pair's document on the `judged_side` may be split anew."""
+    by_pair = np.array([pair[judged_side].may_be_resplit for pair in layout.pairs])
+    return list(by_pair[layout.stripped[side].documents].tolist())
+
+
 def candidates_in(layout: Layout, side: int, spacing: Spacing) -> tuple[list[str], Ints, Ints]:
     """Return each piece's text and offset, and the kind of each position."""
+    sentences, continued = layout.sentences(side), layout.stripped[side].continued.tolist()
     texts: list[str] = []
     offsets: list[int] = []
     kinds = [SURE]
-    for pair, both in zip(layout.pairs, layout.documents, strict=True):
-        sentences = both[side].sentences
-        if not pair[side].may_be_resplit:
-            texts += sentences
-            offsets += [0] * len(sentences)
-            kinds += [SURE] * len(sentences)
-            continue
-        before = ""
-        for number, continues in enumerate(both[side].continued().tolist()):
-            sentence = sentences[number]
-            start = 0
-            for stop, kind in inner_candidates(before, sentence, continues, spacing):
-                texts.append(sentence[start:stop].rstrip())
-                offsets.append(start)
-                kinds.append(kind)
-                start = stop
-            texts.append(sentence[start:])
+    before = ""
+    for number, may_change in enumerate(_may_change(layout, side, side)):
+        sentence = sentences[number]
+        after = sentences[number + 1] if may_change and continued[number] else ""
+        start = 0
+        for stop, kind in inner_candidates(before, sentence, after, spacing) if may_change else ():
+            texts.append(sentence[start:stop].rstrip())
             offsets.append(start)
-            kinds.append(kind_of_break(sentence, sentences[number + 1], spacing) if continues else SURE)
-            before = sentence if continues else ""
+            kinds.append(kind)
+            start = stop
+        texts.append(sentence[start:])
+        offsets.append(start)
+        kinds.append(kind_of_break(sentence, after, spacing) if after else SURE)
+        before = sentence if after else ""
     return texts, np.array(offsets, np.int64), np.array(kinds)
+
+
+def _suffixes(texts: Sequence[str]) -> list[Ints]:
+    letters = code_points([text.rstrip(QUOTES + "\u200b")[-_LONGEST_SUFFIX:].rjust(_LONGEST_SUFFIX) for text in texts])
+    last_first = letters.values.reshape(-1, _LONGEST_SUFFIX).T[::-1].astype(np.int64)
+    return list(np.cumsum(last_first << _CODE_POINT_BITS * np.arange(_LONGEST_SUFFIX)[:, None], axis=0))
 
 
 def _of_pieces(structure: Structure, breaks: Ints) -> Structure:
@@ -131,8 +144,9 @@ def _carry_marks_on(endings: Ints, texts: Sequence[str], kinds: Ints) -> None:
 
 def _spacing(layout: Layout, side: int) -> Spacing:
     """Judge by the document pairs whose sentences may change on this side."""
-    documents = [both for pair, both in zip(layout.pairs, layout.documents, strict=True) if pair[side].may_be_resplit]
-    sentences, translation = ([text for both in documents for text in both[n].sentences] for n in (side, 1 - side))
+    sentences, translation = (
+        list(compress(layout.sentences(either), _may_change(layout, either, side))) for either in (side, 1 - side)
+    )
     return spacing_of(sentences, translation)
 
 
@@ -142,17 +156,20 @@ def cut_into_pieces(layout: Layout, glosses: Sequence[str] = ()) -> tuple[Pieces
     unmarked = [spacing is not Spacing.MARKS for spacing in spacings]
     structures, labels = layout.structures(unmarked)
 
-    def pieces_of(side: int, glosses: Sequence[str]) -> Pieces:
+    def pieces_of(side: int) -> Pieces:
         texts, offsets, kinds = candidates_in(layout, side, spacings[side])
         breaks = np.flatnonzero(kinds < NEW_KINDS)
         piece_labels = np.zeros(len(texts), np.int32)
         piece_labels[breaks[:-1]] = labels[side]
-        piece_glosses = [""] * len(texts) if glosses else []
-        for first, gloss in zip(breaks.tolist(), glosses, strict=False):
-            piece_glosses[first] = gloss
+        piece_glosses = []
+        if glosses and side == SOURCE:
+            piece_glosses = [""] * len(texts)
+            for first, gloss in zip(breaks.tolist(), glosses, strict=False):
+                piece_glosses[first] = gloss
         rows = Side.of(texts, _of_pieces(structures[side], breaks), piece_labels, piece_glosses)
         kinds[rows.barred & (kinds < NEW_KINDS)] = SURE
         _carry_marks_on(rows.endings, texts, kinds)
-        return Pieces(rows, kinds, offsets, unmarked[side])
+        return Pieces(rows, kinds, offsets, unmarked[side], _suffixes(texts) if unmarked[side] else ())
 
-    return pieces_of(SOURCE, glosses), pieces_of(TARGET, ())
+    source, target = parallel_map(pieces_of, (SOURCE, TARGET))
+    return source, target

@@ -4,15 +4,15 @@
     length = -4 * log(1 + z2 / 4), with z2 as in `auto.score_kernel`
 
 The words' score here is Model 1's for the pieces, given the guide, which adds up piece by piece. That is quick but
-rough, so forward-backward only picks out the likely beads, for `word_order` to look at more closely. A band's rows are
-positions in the guide, and its columns positions in the pieces.
+rough, so Viterbi only picks out the beads of the nearly best paths, for `word_order` to look at more closely. A band's
+rows are positions in the guide, and its columns positions in the pieces.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Floats, Ints
+from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.kernel import inline, kernel
 from bitextkit.sentences.auto.text_statistics import SHORT
 from bitextkit.sentences.lattice.band import Band
@@ -25,8 +25,9 @@ _LENGTH_WEIGHT = 4.0
 _GAP = -6.0
 _GAP_LENGTH = -2.0
 _NEGLIGIBLE = 9.0
-_TEMPERATURE = 1.5  # Lets more beads through than their rough scores would.
-_LIKELY = 3e-4
+_BEAM = 11.0  # How far the best path through a likely bead may fall behind the best of all.
+_NARROWEST_BEAM = 0.1
+_BEADS_PER_ROW = 100
 
 
 class Units(NamedTuple):
@@ -36,7 +37,8 @@ class Units(NamedTuple):
     """The running length, in units of a mean bead."""
     odds: Floats
     """For each position, the log odds that a bead ends there."""
-    barred: Bools
+    earliest: Ints
+    """For each position, where a bead that ends there starts at the earliest."""
     sections: Ints
     closings: Ints
     openings: Ints
@@ -82,26 +84,87 @@ def _score(guide: Units, pieces: Units, model: BeadModel, size: int, i: int, sta
         return _GAP + _GAP_LENGTH * length + pieces.odds[j]
     if start == j:
         return _GAP + _GAP_LENGTH * guide_length + guide.odds[i] if size == 1 else -np.inf
-    if guide.sections[i - 1] != pieces.sections[start]:
-        return -np.inf
     row = i - 1 - model.pairs.top
     cells = model.pairs.offsets[row] - model.pairs.first[row]
     words = model.words[cells + j, size - 1] - model.words[cells + start, size - 1]
     marks = model.ends[guide.closings[i - 1], pieces.closings[j - 1]]
     marks += model.starts[guide.openings[i - size], pieces.openings[start]]
-    z2 = (guide_length - length) ** 2 / (model.variance * ((guide_length + length) / 2 + SHORT))
     score = guide.odds[i] + pieces.odds[j] + marks + words
-    return score - _LENGTH_WEIGHT * np.log(np.float32(1 + z2 / 4)) if score > least else -np.inf
+    if score < least or guide.sections[i - 1] != pieces.sections[start]:
+        return -np.inf
+    z2 = (guide_length - length) ** 2 / (model.variance * ((guide_length + length) / 2 + SHORT))
+    return score - _LENGTH_WEIGHT * np.log(np.float32(1 + z2 / 4))
 
 
-@inline
-def _earliest_start(guide: Units, pieces: Units, size: int, i: int, j: int, first: int) -> int:
-    """Return how far back from j the pieces of a bead may reach. One piece is always allowed."""
-    longest = _LONGEST_RATIO * (guide.lengths[i] - guide.lengths[i - size]) + (1 if size else _LONGEST_RATIO)
-    start = max(j - 1, first)
-    while start > first and not pieces.barred[start] and pieces.lengths[j] - pieces.lengths[start - 1] < longest:
-        start -= 1
-    return start
+@kernel
+def _sweep(
+    band: Band, guide: Units, pieces: Units, model: BeadModel, best: Floats, deficits: Floats, beam: float,
+    beads: LikelyBeads,
+) -> int:  # fmt: skip
+    """Without a `beam`, go forward and fill the score of the `best` path to each cell.
+
+    With one, go back and lower each cell's deficit to how far the best path through it is behind. Write the beads
+    within the beam, the last first and as far as there is room, and return their number.
+    """
+    count = 0
+    step = -1 if beam else 1
+    for row in range(len(band.first) - 1, -1, -1) if beam else range(len(band.first)):
+        i = band.top + row
+        j = band.stop[row] if beam else band.first[row] - 1
+        for _ in range(band.stop[row] - band.first[row]):
+            j += step
+            cell = band.offsets[row] + j - band.first[row]
+            if deficits[cell] > beam > 0:
+                continue
+            needed = best[cell] + deficits[cell] - beam if beam else best[cell]
+            for size in range(min(row, LONGEST_GUIDE, i - guide.earliest[i]) + 1):
+                start_cells = band.offsets[row - size] - band.first[row - size]
+                longest = _LONGEST_RATIO * (guide.lengths[i] - guide.lengths[i - size] + (size == 0)) + (size > 0)
+                first = max(band.first[row - size], pieces.earliest[j])
+                for start in range(min(j + (size > 0), band.stop[row - size]) - 1, first - 1, -1):
+                    if pieces.lengths[j] - pieces.lengths[start] >= longest and start < j - 1:
+                        break
+                    before = best[start_cells + start]
+                    score = _score(guide, pieces, model, size, i, start, j, needed - before)
+                    if before + score <= needed:
+                        continue
+                    if not beam:
+                        needed = before + score
+                        continue
+                    deficit = deficits[cell] + best[cell] - before - score
+                    deficits[start_cells + start] = min(deficits[start_cells + start], deficit)
+                    if count < len(beads.scores):
+                        beads.starts[count] = start_cells + start
+                        beads.stops[count] = cell
+                        beads.scores[count] = score
+                    count += 1
+            if not beam:
+                best[cell] = needed
+    return count
+
+
+def likely_beads(band: Band, guide: Units, pieces: Units, model: BeadModel) -> LikelyBeads:
+    """Where too many beads are likely, the beam narrows."""
+
+    def with_room(room: int) -> LikelyBeads:
+        return LikelyBeads(np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room))
+
+    def sweep(beam: float) -> int:
+        deficits = np.full(band.size, np.inf)
+        deficits[-1] = 0
+        return _sweep(band, guide, pieces, model, best, deficits, beam, beads)
+
+    best = np.full(band.size, -np.inf)
+    best[0] = 0
+    beads = with_room(_BEADS_PER_ROW * len(band.first))
+    sweep(0.0)
+    beam = _BEAM
+    while (count := sweep(beam)) > len(beads.scores):
+        if beam < _NARROWEST_BEAM:
+            beads = with_room(count)
+        else:
+            beam *= 0.8
+    return LikelyBeads(*(column[:count][::-1].copy() for column in beads))
 
 
 @inline
@@ -109,83 +172,6 @@ def _log_add(first: float, second: float) -> float:
     if abs(first - second) < _NEGLIGIBLE:
         return max(first, second) + np.log1p(np.exp(-abs(first - second)))
     return max(first, second)
-
-
-@kernel
-def _forward(band: Band, guide: Units, pieces: Units, model: BeadModel, forward: Floats, previous: Ints) -> None:
-    """For each cell, fill the log sum of the paths to it, and the cell that most of them come from."""
-    for row in range(len(band.first)):
-        i = band.top + row
-        for j in range(band.first[row], band.stop[row]):
-            cell = band.offsets[row] + j - band.first[row]
-            highest = -np.inf
-            for size in range(min(row, LONGEST_GUIDE) + 1):
-                if size > 1 and guide.barred[i - size + 1]:
-                    break
-                first = band.first[row - size]
-                start_cells = band.offsets[row - size] - first
-                stop = min(j + (size > 0), band.stop[row - size])
-                for start in range(_earliest_start(guide, pieces, size, i, j, first), stop):
-                    before = forward[start_cells + start]
-                    least = (highest - _NEGLIGIBLE - before) * _TEMPERATURE
-                    score = before + _score(guide, pieces, model, size, i, start, j, least) / _TEMPERATURE
-                    forward[cell] = _log_add(forward[cell], score)
-                    if score > highest:
-                        highest = score
-                        previous[cell] = start_cells + start
-
-
-@kernel
-def _backward(
-    band: Band, guide: Units, pieces: Units, model: BeadModel, forward: Floats, previous: Ints, posteriors: Floats,
-    beads: LikelyBeads,
-) -> int:  # fmt: skip
-    """Write the likely beads, the last first and as far as there is room, and return their number.
-
-    Those of one whole path are always among them.
-    """
-    count = 0
-    on_path = len(posteriors) - 1
-    posteriors[on_path] = 1
-    for row in range(len(band.first) - 1, -1, -1):
-        i = band.top + row
-        for j in range(band.stop[row] - 1, band.first[row] - 1, -1):
-            cell = band.offsets[row] + j - band.first[row]
-            if posteriors[cell] < _LIKELY and cell != on_path:
-                continue
-            needed = previous[cell] if cell == on_path else -1
-            on_path = needed if cell == on_path else on_path
-            for size in range(min(row, LONGEST_GUIDE) + 1):
-                if size > 1 and guide.barred[i - size + 1]:
-                    break
-                first = band.first[row - size]
-                start_cells = band.offsets[row - size] - first
-                stop = min(j + (size > 0), band.stop[row - size])
-                for start in range(_earliest_start(guide, pieces, size, i, j, first), stop):
-                    score = _score(guide, pieces, model, size, i, start, j, -np.inf)
-                    share = np.exp(forward[start_cells + start] + score / _TEMPERATURE - forward[cell])
-                    posteriors[start_cells + start] += posteriors[cell] * share
-                    if posteriors[cell] * share > _LIKELY or start_cells + start == needed:
-                        if count < len(beads.scores):
-                            beads.starts[count] = start_cells + start
-                            beads.stops[count] = cell
-                            beads.scores[count] = score
-                        count += 1
-    return count
-
-
-def likely_beads(band: Band, guide: Units, pieces: Units, model: BeadModel) -> LikelyBeads:
-    forward = np.full(band.size, -np.inf)
-    forward[0] = 0
-    previous = np.zeros(band.size, np.int64)
-    _forward(band, guide, pieces, model, forward, previous)
-    room = 50 * len(band.first)
-    while True:
-        beads = LikelyBeads(np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room))
-        count = _backward(band, guide, pieces, model, forward, previous, np.zeros(band.size), beads)
-        if count <= room:
-            return LikelyBeads(*(column[:count][::-1].copy() for column in beads))
-        room = count
 
 
 @kernel

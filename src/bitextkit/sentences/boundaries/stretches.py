@@ -5,6 +5,7 @@ The points in this module have the columns `GUIDE` and `CUT`.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from bitextkit.core.threads import parallel_map
 from bitextkit.lexical.model import TranslationRatios
 from bitextkit.sentences.auto.result import Pass
 from bitextkit.sentences.auto.text_statistics import CLOSINGS, closings
+from bitextkit.sentences.boundaries.pieces import Pieces
 from bitextkit.sentences.boundaries.search import (
     CUT,
     GUIDE,
@@ -37,6 +39,7 @@ _QUOTES_DIFFER = -1.5
 _PARAGRAPHS_DIFFER = -1.5
 # A bead gains this much, as a rough match of lengths and words already speaks for a break between two.
 _BEAD_BONUS = 3.0
+_UNMARKED_BONUS = 2.0  # There the odds of a break are shared among several places, and the best path takes only one.
 _SUREST_GUIDE = 2.6  # Log odds. Translators merge sentences, however sure the break is.
 _SLACK = 4  # Sentences.
 
@@ -80,7 +83,8 @@ class _Text(NamedTuple):
         lengths = side.lengths - 1 + len(sentences) / (len(units) + 1)
         running_lengths = np.append(0, np.cumsum(lengths)) / last.statistics.mean_lengths[which]
         end_odds = np.append(0, odds[rows + 1])
-        table = Units(running_lengths, end_odds, side.barred, side.sections, closings(side), side.openings)
+        earliest = np.append(0, np.maximum.accumulate(np.arange(len(side)) * side.barred[:-1]))
+        table = Units(running_lengths, end_odds, earliest, side.sections, closings(side), side.openings)
         return cls(side, rows, table, Terms(side.text.offsets, side.text.values, by_term), by_item)
 
 
@@ -131,7 +135,7 @@ class Stretches(NamedTuple):
 
 
 def align_stretches(
-    last: Pass, side: int, pieces: Side, sentences: Ints, odds: tuple[Floats, Floats], stretches: Stretches, margin: int
+    last: Pass, side: int, pieces: Pieces, sentences: Ints, odds: Sequence[Floats], stretches: Stretches, margin: int
 ) -> Spans:
     """Return their two-sided beads, each with the posteriors of its start and its stop in place of a score.
 
@@ -141,10 +145,10 @@ def align_stretches(
     points = last.path.points[:, [1 - side, side]]
     starts, stops = points[stretches.firsts], points[stretches.lasts]
     guide_side = last.sides[1 - side]
-    guide_odds = odds[GUIDE].clip(max=_SUREST_GUIDE) + _BEAD_BONUS
+    guide_odds = odds[GUIDE].clip(max=_SUREST_GUIDE) + _BEAD_BONUS + _UNMARKED_BONUS * pieces.unmarked
     positions = np.arange(len(guide_side) + 1)
     guide = _Text.of(last, 1 - side, guide_side, positions, guide_odds, starts[:, GUIDE], stops[:, GUIDE])
-    cut = _Text.of(last, side, pieces, sentences, odds[CUT], sentences[starts[:, CUT]], sentences[stops[:, CUT]])
+    cut = _Text.of(last, side, pieces.side, sentences, odds[CUT], sentences[starts[:, CUT]], sentences[stops[:, CUT]])
     ratios = last.lexicon.ratios[1 - side]
     ratios = TranslationRatios(ratios.translations, ratios.held_out.take(guide.rows), cut.unexplained)
     sentence_sizes = np.diff(sentences)[ranges(starts[:, CUT], (stops - starts)[:, CUT])]

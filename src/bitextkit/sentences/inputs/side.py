@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ _IN_NUMBER = re.compile(r"(?<=\d)[.,](?=\d)")
 _EDGE_TERMS = 8
 QUOTES = "\"'“”‘’«»‹›„「」『』"
 _BRACKETS = ")]） "
+_CLOSERS = QUOTES + _BRACKETS
 # How a sentence ends. The mark's class is doubled, and 1 is added if a quotation mark follows it.
 FULL_STOP, QUESTION, EXCLAMATION, ELLIPSIS, COLON, PAUSE, OPEN = range(7)
 ENDINGS = 14
@@ -44,14 +46,13 @@ OPENINGS = 6
 
 def ending(sentence: str) -> int:
     """Return the class of a sentence's end, a number below `ENDINGS`."""
-    bare = sentence.rstrip(QUOTES + _BRACKETS)
+    bare = sentence.rstrip(_CLOSERS)
     mark = ELLIPSIS if bare.endswith("..") else _MARKS.get(bare[-1:], OPEN)
-    quoted = bool(sentence[len(bare) :].strip(_BRACKETS))
-    return 2 * mark + quoted
+    return 2 * mark + (bare != sentence and sentence.rstrip(_BRACKETS) != bare)
 
 
-def _opening(sentence: str) -> int:
-    first = sentence[0]
+@cache
+def _opening(first: str) -> int:
     if first.isdigit():
         return DIGIT
     if first.isalnum():
@@ -92,6 +93,8 @@ class Structure(NamedTuple):
 class Side(TermBags):
     """Sentences are numbered through all sections. Section n of one side translates section n of the other."""
 
+    is_mark: Bools
+    """For each term."""
     lengths: Floats
     """In letters, without blanks, and one more."""
     endings: Ints
@@ -126,9 +129,10 @@ class Side(TermBags):
             terms,
             terms_of_word,
             text=words_of_sentence.expanded(terms_of_word),
+            is_mark=~np.fromiter(map(is_word, terms), bool),
             lengths=lengths,
-            endings=np.array(list(map(ending, sentences)), np.int32),
-            openings=np.array(list(map(_opening, sentences)), np.int32),
+            endings=np.fromiter(map(ending, sentences), np.int32),
+            openings=np.fromiter(map(_opening, map(itemgetter(0), sentences)), np.int32),
             paragraph_ends=structure.paragraph_ends,
             section_offsets=structure.section_offsets,
             barred=barred,
@@ -186,8 +190,7 @@ class Side(TermBags):
     @cached_property
     def words_and_marks(self) -> Floats:
         """For each sentence, its number of words and of punctuation marks."""
-        is_mark = np.array([not is_word(term) for term in self.terms], np.int32)
-        cells = 2 * self.text.rows + is_mark.take(self.text.values)
+        cells = 2 * self.text.rows + self.is_mark.take(self.text.values)
         return np.bincount(cells, minlength=2 * len(self)).reshape(-1, 2)
 
 

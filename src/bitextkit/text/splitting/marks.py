@@ -21,8 +21,8 @@ POSSIBLE_MARK = re.compile(f"[{_COMMON_FINAL_MARKS}\U00011141-\U00016e98၊:፡|
 # What people type in a mark's place, and how the text before it must end.
 _LOOK_ALIKES = [
     (re.compile("၊၊"), re.compile("")),
-    (re.compile("[:፡]{2}(?!-)"), re.compile('[\u1200-\u135a]["”»’) ]*$')),
-    (re.compile(r"::?(?![\d/])"), re.compile(r"[\u0531-\u0587](?:.*\S)?$", re.DOTALL)),
+    (re.compile("[:፡]{2}(?!-)"), re.compile('[\u1200-\u135a]["”»’) ፣]*$')),
+    (re.compile(r"::?(?![\d/])"), re.compile(r"[\u0531-\u0587](?:.*\S| )?$", re.DOTALL)),
     (re.compile(r"\|\|?"), re.compile("[\u0900-\u0dff] ?$")),
     (re.compile(";"), re.compile('[\u0386-\u03ce\u1f00-\u1ffc]["”»’)]*$')),
     (re.compile(r"-(?=\s)"), re.compile("")),
