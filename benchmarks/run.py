@@ -47,7 +47,7 @@ SUITES = {
     "word-classics-speed": word_suites.classics_speed,
     "sentences": sentence_suites.accuracy,
     "sentence-evidence": sentence_suites.evidence,
-    "sentence-running-text": sentence_suites.running_text,
+    "sentence-running-text": splitting_suites.pairs_from_running_text,
     "sentence-scores": sentence_suites.calibration,
     "sentence-low-resource": sentence_suites.low_resource,
     "sentence-speed": sentence_suites.speed,

@@ -138,6 +138,8 @@ def _after_marks(sentence: str) -> Iterator[tuple[int, int]]:
         within_word = not following.isalpha() or following.islower() or previous.isupper() or previous.isdigit()
         if not blank and within_word and (mark.isascii() or following.isdigit()):
             continue
+        if following in QUOTES and match.end() + 1 == len(sentence):
+            continue
         if mark in _COLONS:
             if not following.islower() and following not in QUOTES:  # What introduces a quotation belongs to it.
                 yield match.end(), AFTER_COLON
