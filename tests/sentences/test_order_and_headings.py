@@ -1,4 +1,4 @@
-"""Moved blocks in short texts, and headings and other stray lines that only one side has. The texts are model-written."""
+"""Moved blocks in short texts, and stray lines that only one side has. The texts are model-written."""
 
 import pytest
 
