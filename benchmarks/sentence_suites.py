@@ -1,15 +1,10 @@
 """Sentence alignment: accuracy, speed and memory beside galechurch, Bleualign and hunalign."""
 
 import random
-import re
 import shutil
 import warnings
-from dataclasses import replace
-from itertools import groupby
-from operator import itemgetter
 
 from measure import cost_cells, measure, ours, peer, table, write_lines
-from splitting_suites import ENDS_IN_MARK, LINES_IN_PARAGRAPH, NTREX, UNSEEN_NTREX
 from word_suites import reliability
 
 import bitextkit as bk
@@ -22,8 +17,6 @@ CLASSICS = ["gale-church", "moore", "hunalign", "gargantua", "bleualign"]
 CORPORA = ["bible-tgl-ceb", "bible-eng-mya", "umc005-urd-eng"]
 GLOBS = ("--presplit", "--source-glob", "*.src", "--target-glob", "*.tgt")
 TRANSLATION = ("--translation", "*.src-mt")
-ENGLISH_END = re.compile(r"[.?!][\"”’']?$")
-FINAL_STOP = re.compile(r"[?!。？！။।]+(?=[\s\"”’»」)]*$)")
 
 
 def _fresh(options, name="beads"):
@@ -173,62 +166,6 @@ def low_resource(options):
     table("Sentences: recall and precision in low-resource text", ["Documents", *CORPORA], rows)
 
 
-def _news_paragraphs(rows):
-    """Join up to six pairs of lines. One without a final mark ends its paragraph, as a headline does."""
-    paragraphs = [[]]
-    for english, other, other_is_marked in rows:
-        if not ENDS_IN_MARK.search(english):
-            paragraphs += [[(english, other)], []]
-            continue
-        paragraphs[-1].append((english, other))
-        if len(paragraphs[-1]) == LINES_IN_PARAGRAPH or not other_is_marked:
-            paragraphs.append([])
-    return list(filter(None, paragraphs))
-
-
-def _news(options, path, unmarked):
-    """Return NTREX's articles as paragraphs of pairs of lines."""
-    files = "retrieval/ntrex.docids", NTREX["en"], path
-    names, english, other = ([" ".join(line.split()) for line in read_lines(options.data / file)] for file in files)
-    marked = [unmarked or bool(ENDS_IN_MARK.search(line)) for line in other]
-    if unmarked:
-        other = [FINAL_STOP.sub("", line) for line in other]
-    rows = zip(names, english, other, marked, strict=True)
-    return [_news_paragraphs(row[1:] for row in article) for _, article in groupby(rows, itemgetter(0))]
-
-
-def _bare(pair):
-    return tuple("".join(text.replace("\u200b", "").split()) for text in pair)
-
-
-def _exact_share(articles, texts, resplit):
-    """Count, in every other article, the pairs whose English is one whole sentence."""
-    documents = [[replace(bk.split_sentences(text), from_running_text=resplit) for text in pair] for pair in texts]
-    with warnings.catch_warnings(action="ignore", category=bk.BitextkitWarning):
-        kept = {_bare(bead[:2]) for bead in bk.align_sentences(documents).above(0.5)}
-    pairs = (pair for paragraphs in articles[1::2] for paragraph in paragraphs for pair in paragraph)
-    wanted = [pair for pair in pairs if ENGLISH_END.search(pair[0]) and len(bk.split_sentences(pair[0])) == 1]
-    return f"{sum(_bare(pair) in kept for pair in wanted) / len(wanted):.3f}"
-
-
-def running_text(options):
-    languages = [(code, path, False) for code, path in (NTREX | UNSEEN_NTREX).items() if code != "en"]
-    languages += [("th", "retrieval/ntrex-tha-eng.src", True)]
-    languages += [(f"{code}, stops removed", NTREX[code], True) for code in ("zh", "my", "hi")]
-
-    def rows():
-        for name, path, unmarked in languages:
-            articles = _news(options, path, unmarked)
-            blanks = " ", "" if name == "zh" else " "
-            texts = [
-                ["\n\n".join(blanks[side].join(pair[side] for pair in pairs) for pairs in article) for side in (0, 1)]
-                for article in articles
-            ]
-            yield name, _exact_share(articles, texts, resplit=True), _exact_share(articles, texts, resplit=False)
-
-    table("Sentences: exact pairs from running text", ["Language", "Default", "With the rules' sentences"], rows())
-
-
 def _joined(options, sides, name):
     folder = _fresh(options, name)
     for suffix, lines in zip(("src", "tgt", "src-mt"), sides, strict=False):
@@ -248,9 +185,9 @@ def speed(options):
     hansards = _corpus(options, "hansards-en-fr")
 
     def rows():
-        reference = align_ours(options, joined)
-        yield "baf-fr-en as one document", "auto", *cost_cells(reference, reference)
         documents = "baf-fr-en, 11 documents"
+        reference = align_ours(options, baf)
+        yield documents, "auto", *cost_cells(reference, reference)
         if options.peers:
             package = align_peer(options, "galechurch", baf)
             yield documents, "galechurch package", *cost_cells(package, reference)
@@ -264,6 +201,7 @@ def speed(options):
         if options.peers:
             ratio = package.seconds / costs["gale-church"].seconds
             yield documents, "galechurch package over gale-church", "", "", f"{ratio:.1f}"
+        yield "baf-fr-en as one document", "auto", *cost_cells(align_ours(options, joined), reference)
         reference = align_ours(options, translated, "--method", "bleualign", *TRANSLATION)
         yield "mac-zh-en as one document", "bleualign", *cost_cells(reference, reference)
         if options.peers:

@@ -23,7 +23,6 @@ from bitextkit.sentences.auto.result import Pass, Revision
 from bitextkit.sentences.bead_lines import place_beads
 from bitextkit.sentences.boundaries.choice import Resplitter
 from bitextkit.sentences.boundaries.edits import NO_EDITS, edited
-from bitextkit.sentences.classic.engine import align_classic
 from bitextkit.sentences.constraints import align_around
 from bitextkit.sentences.corrections import Fixed
 from bitextkit.sentences.inputs.arguments import as_pairs, check_evidence
@@ -127,6 +126,8 @@ def _align_shard(
     if not sizes.all():
         beads = _all_unpaired(sizes)
     elif not isinstance(method, AutoSentences):
+        from bitextkit.sentences.classic.engine import align_classic  # It brings the phrase tables, for Bleualign.
+
         sides = layout.sides(vectors=sentence_vectors(layout, encoder))
         paired = align_classic(method, sides, sentence_prior(sides, dictionary, models).pairs, layout.translations())
         beads = paired.completed(sides, in_runs=isinstance(method, Moore))

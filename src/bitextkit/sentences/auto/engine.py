@@ -20,6 +20,7 @@ from functools import cache, partial
 import numpy as np
 
 from bitextkit.core.arrays import Ints
+from bitextkit.core.threads import side_by_side
 from bitextkit.lexical.cognates import find_cognates
 from bitextkit.lexical.model import LexicalModel
 from bitextkit.lexical.prior import LexicalPrior
@@ -97,6 +98,11 @@ def _run_pass(
     return Pass(sides, lexicon, statistics, path, confidence)
 
 
+def _fill_caches(sides: Sides) -> list[object]:
+    """Compute what the sides keep for all passes. It is array work, which a second core can do meanwhile."""
+    return [(side.edges, side.repeated, side.words_and_marks) for side in sides]
+
+
 def _first_pass(sides: Sides, prior: LexicalPrior, weights: AllWeights) -> Pass:
     """Try each plausible ratio of lengths."""
     lexicon = LexicalModel.of(sides, prior)
@@ -119,7 +125,8 @@ def passes(
 
     Between two passes, `revise` may cut the same terms into other sentences.
     """
-    prior = given._replace(pairs=WordPairs.merged(find_cognates(sides), given.pairs))
+    cognates, _ = side_by_side(partial(find_cognates, sides), partial(_fill_caches, sides))
+    prior = given._replace(pairs=WordPairs.merged(cognates, given.pairs))
     last = _first_pass(sides, prior, weights)
     yield last
     learner = LinkLearner(sides, given.sure())

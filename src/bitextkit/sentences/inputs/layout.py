@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
@@ -98,15 +97,6 @@ class StrippedSide(NamedTuple):
         return slice(*self.offsets[document : document + 2].tolist())
 
 
-class _Shim(NamedTuple):
-    line_numbers: list[int]
-    sentences: list[str]
-    is_continued: Bools
-
-    def continued(self) -> Bools:
-        return self.is_continued
-
-
 class Layout:
     """Document pairs laid end to end. Markers that both sides have equally often divide a pair into sections."""
 
@@ -115,14 +105,6 @@ class Layout:
         self.stripped = [StrippedSide.of([pair[side] for pair in self.pairs]) for side in (SOURCE, TARGET)]
         self.corners = np.column_stack([side.offsets for side in self.stripped])
         """The point at which each pair starts, and then the last point."""
-
-    @cached_property
-    def documents(self) -> list[tuple[_Shim, ...]]:
-        def by_document(side: StrippedSide) -> list[_Shim]:
-            columns = side.line_numbers.tolist(), side.sentences, side.continued
-            return [_Shim(*(column[slice(*rows)] for column in columns)) for rows in pairwise(side.offsets.tolist())]
-
-        return list(zip(*map(by_document, self.stripped), strict=True))
 
     @property
     def may_be_resplit(self) -> bool:

@@ -14,6 +14,7 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.kernel import kernel
 from bitextkit.core.pair_index import group_by
+from bitextkit.core.threads import parallel_map
 from bitextkit.sentences.inputs.side import Sides, section_corners
 from bitextkit.vectors.neighbours import nearest
 from bitextkit.words.counts import WordPairs
@@ -25,6 +26,7 @@ _WORD_MARGIN = 8.0
 _COSINE_MARGIN = 0.15
 _HEAVIEST = 2
 _MOST_QUERIES = 2000
+_SENTENCES_AT_ONCE = 6000
 
 
 class Anchors(NamedTuple):
@@ -90,11 +92,17 @@ def _by_words(sides: Sides, sure: WordPairs) -> Anchors:
     postings = group_by(target.bags.values, len(target.terms)).mapped(target.bags.rows)
     partners = np.full(len(source), -1)
     margins = np.zeros(len(source))
-    scratch = postings.offsets.copy(), np.zeros(len(target)), np.full(len(target), -1)
-    _best_partners(
-        source.bags.offsets, source.bags.values, source.sections, translations.offsets, translations.values,
-        postings.offsets, postings.values, target.section_offsets, *scratch, partners, margins,
-    )  # fmt: skip
+    bags, sections, target_sections = source.bags, source.sections, target.section_offsets
+
+    def find_partners(start: int) -> None:
+        rows = slice(start, start + _SENTENCES_AT_ONCE)
+        scratch = postings.offsets.copy(), np.zeros(len(target)), np.full(len(target), -1)
+        _best_partners(
+            bags.offsets[start:], bags.values, sections[rows], translations.offsets, translations.values,
+            postings.offsets, postings.values, target_sections, *scratch, partners[rows], margins[rows],
+        )  # fmt: skip
+
+    list(parallel_map(find_partners, range(0, len(source), _SENTENCES_AT_ONCE)))
     clear = np.flatnonzero(margins > 1)
     return Anchors.after(clear, partners[clear], np.minimum(margins[clear] / _WORD_MARGIN, _HEAVIEST))
 
