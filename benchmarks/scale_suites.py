@@ -1,5 +1,6 @@
 """Large corpora within a memory limit: time, peak memory and accuracy as they grow."""
 
+import logging
 import os
 import random
 import re
@@ -7,10 +8,12 @@ import subprocess
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain, cycle, islice
 from multiprocessing import get_context
+from operator import sub
 from threading import Event, Thread
+from typing import NamedTuple
 
 from measure import BITEXTKIT, cost_cells, measure, ours, peer_folder, table, write_lines
 
@@ -18,7 +21,10 @@ import bitextkit as bk
 from bitextkit.formats.io.reading import read_lines
 
 LIMIT = "--memory", "1GB"
-_COPY, _COMMON = 347_614, 5_000
+_COPY = 347_614
+_MILLION = 3 * _COPY
+_COMMON = 5_000
+_ESTIMATED_PAIRS = 200_000_000
 
 
 def _respelt(lines, common, copy):
@@ -57,121 +63,142 @@ def _aer(options, links):
 
 def words(options):
     def rows():
-        links, model = options.scratch / "links", options.scratch / "model"
-        sizes = [
-            (10_000, False),
-            (100_000, False),
-            (3 * _COPY, False),
-            (3 * _COPY, True),
-            (9 * _COPY, False),
-            (9 * _COPY, True),
-        ]
-        for pairs, growing in sizes:
-            files = hansards(options, pairs, growing)
+        model = options.scratch / "model"
+        for pairs in (10_000, 100_000, _MILLION):
+            files = hansards(options, pairs, growing=pairs > _COPY)
+            links = options.scratch / f"links-{pairs}"
             cost = ours("words", *files, "--tokenized", "-o", links, "--save-model", model, *LIMIT)
             sizes = re.findall(r"[\d,]{2,}", repr(bk.load_model(model)))
-            yield (
-                f"{pairs:,}",
-                "growing" if growing else "repeated",
-                " + ".join(sizes),
-                _aer(options, links),
-                *cost_cells(cost),
-            )
+            yield f"{pairs:,}", " + ".join(sizes), _aer(options, links), *cost_cells(cost)
 
-    table("`words --memory 1GB`", ["Pairs", "Vocabulary", "Words", "AER", "Seconds", "Peak MB"], rows())
+    table("`words --memory 1GB`", ["Pairs", "Words", "AER", "Seconds", "Peak MB"], rows())
 
 
 def beside_eflomal(options):
-    """Our short run is repeated, since the first after a pause is often slower."""
     if not options.peers:
         return
-    files, outputs = (
-        hansards(options, 3 * _COPY),
-        ("-f", options.scratch / "forward", "-r", options.scratch / "reverse"),
-    )
-    costs = [ours("words", *files, "--tokenized", "-o", options.scratch / "links", *LIMIT) for _ in range(3)]
+    files = hansards(options, _MILLION)
+    outputs = "-f", options.scratch / "forward", "-r", options.scratch / "reverse"
+    cost = ours("words", *files, "--tokenized", "-o", options.scratch / "links", *LIMIT)
     peer = measure(peer_folder() / "eflomal-align", "--overwrite", "-s", files[0], "-t", files[1], *outputs)
-    rows = [
-        (f"`words --memory 1GB`, run {n}", *cost_cells(own), f"{peer.seconds / own.seconds:.1f}")
-        for n, own in enumerate(costs, 1)
-    ]
-    table(
-        "1,042,842 pairs",
-        ["Aligner", "Seconds", "Peak MB", "eflomal's time over it"],
-        [*rows, ("eflomal", *cost_cells(peer), "")],
-    )
+    rows = [("`words --memory 1GB`", *cost_cells(cost, cost)), ("eflomal", *cost_cells(peer, cost))]
+    table(f"{_MILLION:,} pairs", ["Aligner", "Seconds", "Peak MB", "Time over ours"], rows)
 
 
 def commands(options):
     def rows():
-        files, output = hansards(options, 3 * _COPY, growing=True), options.scratch / "output"
-        third = hansards(options, _COPY)
-        for command, given in [
-            ("score --tokenized", files),
-            ("lexicon --tokenized", files),
-            ("phrases --tokenized", third),
-            ("phrases --tokenized --prune", third),
-            ("words --tokenized --method fast-align", third),
-            ("sentences --presplit", files),
-            ("run --presplit", files),
+        for command, pairs in [
+            ("score --tokenized", _COPY),
+            ("lexicon --tokenized", _COPY),
+            ("run --presplit", _COPY),
+            ("phrases --tokenized --prune", 100_000),
+            ("words --tokenized --method fast-align", 100_000),
         ]:
             name, *more = command.split()
-            cost = ours(name, *given, *more, *LIMIT, "-o", output.with_name(name))
-            yield f"`{command}`", f"{3 * _COPY if given is files else _COPY:,}", *cost_cells(cost)
-            if name != "run":
-                output.with_name(name).unlink()
+            cost = ours(name, *hansards(options, pairs), *more, *LIMIT, "-o", options.scratch / f"large-{name}")
+            yield f"`{command}`", f"{pairs:,}", *cost_cells(cost)
 
     table("Other commands with `--memory 1GB`", ["Command", "Pairs", "Seconds", "Peak MB"], rows())
 
 
-def cluster(options):
-    def rows():
-        files, first = hansards(options, _COPY), None
-        for more in ([], [*LIMIT], ["--cluster", "local"]):
-            cost = ours("words", *files, "--tokenized", "-o", links := options.scratch / "links", *more)
-            first = first or links.read_bytes()
-            yield f"`{' '.join(['words', *more])}`", *cost_cells(cost), "yes" if links.read_bytes() == first else "no"
-
-    table("347,614 pairs", ["Command", "Seconds", "Peak MB of one process", "Same bytes"], rows())
+class Shares(NamedTuple):
+    driver: float
+    workers: float
+    """Both in CPU seconds."""
+    seconds: float
 
 
-def shares(options):
-    """What a cluster can spread, and what stays with the process that drives it."""
-    files, folder, sizes, done = hansards(options, 3 * _COPY, growing=True), options.scratch / "shards", [0], Event()
+@contextmanager
+def _watching_size(folder):
+    """Give a list that gains the size of the folder's shards every two seconds."""
+    sizes = [0]
+    done = Event()
 
-    def watch_disk():
+    def watch():
         while not done.wait(2):
             with suppress(OSError):
                 sizes.append(sum(file.stat().st_size for file in folder.glob("*/*")))
 
-    folder.mkdir(exist_ok=True)
-    Thread(target=watch_disk, daemon=True).start()
+    Thread(target=watch, daemon=True).start()
+    try:
+        yield sizes
+    finally:
+        done.set()
+
+
+def _from_python(files, folder, links):
     before = os.times()
     with (
         ProcessPoolExecutor(2, get_context("spawn")) as pool,
         bk.use_resources(memory="1GB", cluster=pool, scratch=folder),
     ):
         bitext = bk.read_bitext(*files, tokenized=True)
-        bk.train_words(bitext).align_all(bitext).write(options.scratch / "links")
-    done.set()
-    spent = [now - then for now, then in zip(os.times(), before, strict=True)]
-    row = [f"{figure:.1f}" for figure in (spent[0] + spent[1], spent[2] + spent[3], spent[4], max(sizes) / 1e9)]
-    headings = ["CPU seconds, driver", "CPU seconds, workers", "Seconds", "Most scratch space, GB"]
-    table("1,042,842 pairs on two worker processes", headings, [row])
+        bk.train_words(bitext).align_all(bitext).write(links)
+    user, system, workers_user, workers_system, seconds = map(sub, os.times(), before)
+    return Shares(user + system, workers_user + workers_system, seconds)
+
+
+def _from_command(files, folder, links):
+    """The scheduler and the workers are running already, and are no children of the command."""
+    from distributed import Client, LocalCluster
+
+    closed = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    workers = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": 0, "silence_logs": logging.CRITICAL}
+    with LocalCluster(**workers, **closed) as cluster, Client(cluster) as client:
+        on_cluster = "--cluster", cluster.scheduler_address, "--scratch", folder
+        cost = ours("words", *files, "--tokenized", "-o", links, *on_cluster, *LIMIT)
+        return Shares(cost.cpu_seconds, sum(client.run(time.process_time).values()), cost.seconds)
+
+
+def _estimate(shares, scratch_bytes):
+    factor = _ESTIMATED_PAIRS / _MILLION
+    worker_seconds = factor * shares.workers
+    rows = [
+        ("On two workers", f"{factor * shares.seconds / 3600:.1f} hours"),
+        ("Work that a cluster can share", f"{worker_seconds / 3600:.1f} CPU hours"),
+        ("That work on 64 workers", f"{worker_seconds / 64 / 60:.1f} minutes"),
+        ("Work that stays with the driver", f"{factor * shares.driver / 60:.1f} minutes"),
+        ("Workers past which the driver takes longer than they do", f"{shares.workers / shares.driver:.0f}"),
+        ("Scratch space", f"{factor * scratch_bytes / 1e9:,.0f} GB"),
+    ]
+    table(f"The first row, scaled to {_ESTIMATED_PAIRS:,} pairs and **not measured**", ["What", "Estimate"], rows)
+
+
+def shares(options):
+    """What a cluster can spread, and what stays with the process that drives it."""
+    files = hansards(options, _MILLION, growing=True)
+    folder = options.scratch / "shards"
+    folder.mkdir(exist_ok=True)
+    links = options.scratch / "links"
+    local_links = options.scratch / f"links-{_MILLION}"
+    if not local_links.exists():  # The suite `words` leaves them.
+        ours("words", *files, "--tokenized", "-o", local_links, *LIMIT)
+
+    def row(name, spent):
+        is_same = links.read_bytes() == local_links.read_bytes()
+        return name, *(f"{seconds:.1f}" for seconds in spent), "yes" if is_same else "no"
+
+    with _watching_size(folder) as sizes:
+        from_python = _from_python(files, folder, links)
+    rows = [row("Python, with a process pool", from_python)]
+    rows.append(row("`words --cluster`, with Dask", _from_command(files, folder, links)))
+    headings = ["Driver", "CPU seconds, driver", "CPU seconds, workers", "Seconds", "The bytes of a local run"]
+    table(f"{_MILLION:,} pairs on two worker processes", headings, rows)
+    _estimate(from_python, max(sizes))
 
 
 def stream(options):
     import psutil
 
     def rows():
-        files, model = hansards(options, 100_000), options.scratch / "model"
-        ours("words", *files, "--tokenized", "--save-model", model)
-        sides = (path.open(encoding="utf-8") for path in hansards(options, 9 * _COPY, growing=True))
+        model = options.scratch / "model"
+        ours("words", *hansards(options, 100_000), "--tokenized", "--save-model", model)
+        sides = (path.open(encoding="utf-8") for path in hansards(options, _MILLION, growing=True))
         command = [*BITEXTKIT, "words", "-", "--tokenized", "--model", model, "-q"]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, encoding="utf-8") as process:
             lines = (f"{source.strip()} ||| {target}" for source, target in zip(*sides, strict=True))
             start, done = time.perf_counter(), 0
-            for total in (100_000, 1_000_000, 3_000_000):
+            for total in (100_000, 500_000, 1_000_000):
                 process.stdin.writelines(islice(lines, total - done))
                 done, resident = total, psutil.Process(process.pid).memory_info().rss
                 yield f"{total:,}", f"{time.perf_counter() - start:.0f}", f"{resident / 2**20:,.0f}"

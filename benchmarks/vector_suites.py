@@ -1,19 +1,23 @@
 """Encoders and static vectors, beside sentence-transformers, simalign and Bertalign."""
 
+import os
 import shutil
 import time
 import warnings
 from collections import defaultdict
 from operator import add
+from unittest.mock import patch
 
 import numpy as np
-from measure import cost_cells, neural_peer, ours, table, write_lines
+from measure import HERE, cost_cells, neural_peer, ours, table, write_lines
+from peer_cache import PeerOutputs
 from sentence_suites import align_ours, align_peer, gold_folder, score_beads
 from word_suites import with_mean
 
 import bitextkit as bk
 from bitextkit.core.threads import parallel_map
 from bitextkit.formats.io.reading import read_lines
+from bitextkit.vectors.backends.devices import best_device
 from bitextkit.vectors.checkpoint import Checkpoint
 from bitextkit.vectors.hub import model_folder
 
@@ -22,27 +26,42 @@ LABSE = ("--encoder", "labse")
 SIDES = ("src", "tgt")
 
 
+def _timed_encoding(lines, **settings):
+    model = bk.Encoder("labse", **settings)
+    model.encode(["Ready."])
+    start = time.perf_counter()
+    return model.encode(lines), time.perf_counter() - start
+
+
+def _encoder_trial(options, device):
+    """Return the sentences, and our settings by name; the default first. A GPU needs far more text to be timed."""
+    if device != "cpu":
+        distinct = list(dict.fromkeys(read_lines(options.data / "corpora/hansards-en-fr/train.src.gz")))
+        return distinct[:100_000], {"torch, float16": {}, "torch, float32": {"precision": "float32"}}
+    lines = [line for side in SIDES for line in read_lines(options.data / f"retrieval/ntrex-fil-eng.{side}")[:200]]
+    return lines, {"ONNX, int8": {}, "ONNX, float32": {"precision": "float32"}, "torch, float32": {"backend": "torch"}}
+
+
 def encoder(options):
-    lines = [line for side in SIDES for line in read_lines(options.data / f"retrieval/ntrex-fil-eng.{side}")[:1000]]
+    device = best_device()
+    lines, settings = _encoder_trial(options, device)
     tokens = sum(len(encoding.ids) for encoding in Checkpoint(model_folder("labse")).tokenizer().encode_batch(lines))
-    results = {}
-    for precision in ("int8", "float32"):
-        model = bk.Encoder("labse", precision=precision)
-        model.encode(["Ready."])
-        start = time.perf_counter()
-        results[f"bitextkit, {precision}"] = model.encode(lines), time.perf_counter() - start
+    results = {f"bitextkit, {name}": _timed_encoding(lines, **chosen) for name, chosen in settings.items()}
     if options.peers:
         vectors = options.scratch / "vectors.npy"
         seconds = options.scratch / "seconds"
-        neural_peer("run_sentence_transformers.py", write_lines(options.scratch / "lines", lines), vectors, seconds)
+        text = write_lines(options.scratch / "lines", lines)
+        neural_peer("run_sentence_transformers.py", text, vectors, seconds, device)
         results["sentence-transformers"] = np.load(vectors), float(seconds.read_text())
-    (_, fastest), *_, (exact, _) = results.values()
-    rows = [
-        [name, f"{tokens / seconds:,.0f}", f"{seconds / fastest:.1f}", f"{(vectors * exact).sum(axis=1).mean():.4f}"]
-        for name, (vectors, seconds) in results.items()
-    ]
-    headings = ["Encoder", "Tokens a second", "Time over ours", "Cosine with the last"]
-    table(f"LaBSE on {len(lines):,} Filipino and English sentences, {tokens:,} tokens", headings, rows)
+    (_, default_seconds), *_, (exact, _) = results.values()
+
+    def row(name, vectors, seconds):
+        cosine = (vectors * exact).sum(axis=1).mean()
+        return name, device, f"{tokens / seconds:,.0f}", f"{seconds / default_seconds:.1f}", f"{cosine:.4f}"
+
+    headings = ["Encoder", "Device", "Tokens a second", "Time over ours", "Cosine with the last"]
+    rows = [row(name, *result) for name, result in results.items()]
+    table(f"LaBSE on {len(lines):,} sentences, {tokens:,} tokens", headings, rows)
 
 
 def _folders(options, split="test"):
@@ -78,34 +97,38 @@ def _joined(options, split, most):
     return files, golds
 
 
-def _link(options, files, *arguments):
+def _link(options, files, *arguments, env=None):
     """Align the words of two tokenised files into the scratch file "links". Return the cost."""
-    return ours("words", *files, "--tokenized", "-o", options.scratch / "links", *arguments)
+    return ours("words", *files, "--tokenized", "-o", options.scratch / "links", *arguments, env=env)
 
 
 def precision(options):
-    files, golds = _joined(options, "dev", 100)
+    files, golds = _joined(options, "dev", 50)
 
     def aer(name, precision):
-        _link(options, files, "--method", "argmax", "--encoder", name, "--precision", precision)
+        settings = "--encoder", name, "--precision", precision
+        _link(options, files, "--method", "argmax", *settings, env=options.vector_cache)
         return f"{np.mean(_aer_by_set(options, options.scratch / 'links', golds)):.1f}"
 
     rows = ([name, aer(name, "float32"), aer(name, "int8")] for name in ("labse", "mbert", "xlmr"))
-    table("Argmax: mean AER on the first 100 dev pairs of each set", ["Encoder", "float32", "int8"], rows)
+    table("Argmax: mean AER on the first 50 dev pairs of each set", ["Encoder", "float32", "int8"], rows)
 
 
-def _similarity(options, files, method):
-    return _link(options, files, "--method", method, "--encoder", "mbert")
+def _similarity(options, files, method, env=None):
+    return _link(options, files, "--method", method, "--encoder", "mbert", env=env)
 
 
 def simalign(options):
     files, golds = _joined(options, "test", 100)
-    if options.peers:
+    outputs = [options.scratch / method for method in SIMILARITY]
+    kept = PeerOutputs("simalign", [HERE / "peers/run_simalign.py", *files], outputs)
+    if options.peers and not kept.restore():
         neural_peer("run_simalign.py", *files, options.scratch, *SIMILARITY)
+        kept.keep()
 
     def rows():
         for method in SIMILARITY:
-            _similarity(options, files, method)
+            _similarity(options, files, method, options.vector_cache)
             errors = np.array(_aer_by_set(options, options.scratch / "links", golds))
             cells = [method, f"{errors.mean():.1f}"]
             if options.peers:
@@ -118,9 +141,9 @@ def simalign(options):
 
 
 def simalign_speed(options):
-    """The package runs its quickest method."""
-    files, _ = _joined(options, "test", 200)
-    costs = {method: _similarity(options, files, method) for method in SIMILARITY}
+    """Both run their quickest method."""
+    files, _ = _joined(options, "test", 25)
+    costs = {"argmax": _similarity(options, files, "argmax")}
     if options.peers:
         costs["simalign package, argmax"] = neural_peer("run_simalign.py", *files, options.scratch, "argmax")
     rows = [[name, *cost_cells(cost, costs["argmax"])] for name, cost in costs.items()]
@@ -140,7 +163,7 @@ def _parallel(folder):
 
 def words(options):
     def aer(folder, *arguments):
-        _link(options, [folder / "test.src", folder / "test.tgt"], *arguments)
+        _link(options, [folder / "test.src", folder / "test.tgt"], *arguments, env=options.vector_cache)
         return _aer(options.scratch / "links", folder / "test.gold")
 
     rows = (
@@ -185,13 +208,12 @@ def sentences(options):
     def rows():
         for name in ("textberg-de-fr", "mac-zh-en", "parice-en-is", "subtitles-en-de"):
             folder = gold_folder(options, name)
-            reference = align_ours(options, folder, *LABSE)
-            yield name, "auto with LaBSE", score_beads(options, folder), *cost_cells(reference, reference)
-            if name == "textberg-de-fr":
-                cost = align_ours(options, folder, *LABSE, "--method", "vecalign")
-                yield name, "vecalign", score_beads(options, folder), *cost_cells(cost, reference)
+            for method in ("auto", "vecalign") if name == "textberg-de-fr" else ("auto",):
+                with patch.dict(os.environ, options.vector_cache):
+                    align_ours(options, folder, *LABSE, "--method", method)
+                yield name, method, score_beads(options, folder)
 
-    table("Sentences with LaBSE", ["Set", "Aligner", "Strict F1", "Seconds", "Peak MB", "Time over ours"], rows())
+    table("Sentences with LaBSE", ["Set", "Method", "Strict F1"], rows())
 
 
 def bertalign(options):
