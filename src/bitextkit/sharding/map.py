@@ -22,10 +22,10 @@ import numpy as np
 from bitextkit.core.arrays import Ints, offsets_of
 from bitextkit.core.errors import BitextkitError, collecting_warnings, counted, warn
 from bitextkit.core.progress import show_progress, track
-from bitextkit.core.threads import use_threads
+from bitextkit.core.threads import parallel_map, use_threads
 from bitextkit.core.version import __version__
 from bitextkit.sharding.resources import Resources, resources, using
-from bitextkit.sharding.spill import Lazy, Spillable, is_whole, load, save, spillable
+from bitextkit.sharding.spill import Lazy, Spillable, is_whole, load, loaded_in_place, save, spillable
 from bitextkit.sharding.system_memory import release, resident
 
 Shard = TypeVar("Shard")
@@ -177,3 +177,11 @@ def map_unrecorded(function: Callable[[Shard], Value], shards: Sequence[Shard], 
     """Like `map_shards`, but past any journal: for steps that are taken only on a cluster."""
     with using(replace(resources(), journal=None)):
         return map_shards(function, shards, label)
+
+
+def spread(function: Callable[[Shard], Value], items: Sequence[Shard]) -> Iterator[Value]:
+    """Like `parallel_map`, but on the workers if there is a cluster: for the steps between rounds over shards."""
+    if not resources().executor or len(items) < 2:
+        return parallel_map(function, items)
+    with show_progress(False):
+        return map(loaded_in_place, map_unrecorded(function, items, ""))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import mmap
+import operator
 import os
 import pickle
 import secrets
@@ -17,7 +18,7 @@ import numpy as np
 
 from bitextkit.core.errors import BitextkitError
 from bitextkit.sharding.resources import resources
-from bitextkit.sharding.scratch import SCRATCH_NAME
+from bitextkit.sharding.scratch import SCRATCH_NAME, Scratch
 
 Value = TypeVar("Value")
 Lazy: TypeAlias = Callable[[], Value]
@@ -28,13 +29,29 @@ _SIZE_BYTES = 8
 _SEAL = b"end of shard"
 
 
+_origins: dict[int, tuple[Scratch, Lazy[Any]]] = {}
+"""By the id of a value that was loaded from a shard's file: where that lies, and how to load it again."""
+
+
+def loaded_in_place(load: Lazy[Value]) -> Value:
+    """Return the value. Workers that are sent it later read the file that it came from, so do not change it."""
+    value = load()
+    with suppress(TypeError):  # A tuple, for one, cannot tell when it goes, and so is sent as a copy.
+        weakref.finalize(value, _origins.pop, id(value))
+        _origins[id(value)] = resources().scratch, load
+    return value
+
+
 class _Pickler(pickle.Pickler):
     by_reference = False
 
     def reducer_override(self, value: Any) -> Any:
-        if self.by_reference and isinstance(value, Spillable):
+        if not self.by_reference:
+            return NotImplemented
+        if isinstance(value, Spillable):
             return Spillable.at, (value.stored(),)
-        return NotImplemented
+        scratch, load = _origins.get(id(value), (None, None))
+        return (operator.call, (load,)) if scratch is resources().scratch else NotImplemented
 
 
 def _remedy(path: Path) -> str:

@@ -1,0 +1,43 @@
+"""What workers make for each other, and what the driver leaves pickled."""
+
+import gc
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+
+import bitextkit as bk
+from bitextkit.sharding import spill
+from bitextkit.sharding.map import _sent, map_shards, spread
+
+
+class Table:
+    def __init__(self, factor):
+        self.values = factor * np.arange(100_000)
+
+
+def look_up(tables, row):
+    return [int(table.values[row]) for table in tables]
+
+
+def test_what_a_worker_made_is_not_written_again(tmp_path):
+    (other := tmp_path / "other").mkdir()
+    with ThreadPoolExecutor(2) as pool, bk.use_resources(cluster=pool, scratch=tmp_path):
+        tables = list(spread(Table, [2, 3]))
+        assert (sent := _sent(tables)).stored().stat().st_size < 2000
+        assert [load() for load in map_shards(partial(look_up, tables), [1, 5], "")] == [[2, 3], [10, 15]]
+        with bk.use_resources(scratch=other):  # Other workers may not see the first folder.
+            assert (sent := _sent(tables)).stored().stat().st_size > 10**6
+    assert look_up(pickle.loads(pickle.dumps(tables)), 5) == look_up(spread(Table, [2, 3]), 5) == [10, 15]
+    del tables, sent
+    gc.collect()
+    assert not list(tmp_path.rglob("*.shard"))
+
+
+def test_a_deferred_value_survives_being_stored_twice(tmp_path):
+    words = spill.Deferred(["ang", "bata"])
+    for name in ("first", "second"):
+        spill.save(words, tmp_path / name)
+        words = spill.load(tmp_path / name)
+    assert words() == pickle.loads(pickle.dumps(words))() == ["ang", "bata"]
