@@ -21,16 +21,21 @@ def look_up(tables, row):
     return [int(table.values[row]) for table in tables]
 
 
+def size_when_sent(value):
+    file = _sent(value)
+    return file.stored().stat().st_size
+
+
 def test_what_a_worker_made_is_not_written_again(tmp_path):
     (other := tmp_path / "other").mkdir()
     with ThreadPoolExecutor(2) as pool, bk.use_resources(cluster=pool, scratch=tmp_path):
         tables = list(spread(Table, [2, 3]))
-        assert (sent := _sent(tables)).stored().stat().st_size < 2000
+        assert size_when_sent(tables) < 2000
         assert [load() for load in map_shards(partial(look_up, tables), [1, 5], "")] == [[2, 3], [10, 15]]
         with bk.use_resources(scratch=other):  # Other workers may not see the first folder.
-            assert (sent := _sent(tables)).stored().stat().st_size > 10**6
+            assert size_when_sent(tables) > 10**6
     assert look_up(pickle.loads(pickle.dumps(tables)), 5) == look_up(spread(Table, [2, 3]), 5) == [10, 15]
-    del tables, sent
+    del tables
     gc.collect()
     assert not list(tmp_path.rglob("*.shard"))
 

@@ -1,6 +1,7 @@
 """Which devices torch can use here. torch takes seconds to import, so it is asked only where there may be a GPU."""
 
 import ctypes
+import logging
 import platform
 import sys
 from collections.abc import Iterator
@@ -45,9 +46,13 @@ def _is_available(gpu: str) -> bool:
 
 
 def best_device() -> str:
-    for gpu in GPUS:
-        if _has_driver(gpu) and has_gpu_libraries() and not _is_cpu_build() and _is_available(gpu):
+    for gpu in filter(_has_driver, GPUS):
+        if has_gpu_libraries() and not _is_cpu_build() and _is_available(gpu):
             return gpu
+        logging.getLogger("bitextkit").info(
+            f"The encoder runs on the CPU. For the {gpu} device, install bitextkit[neural-gpu] with a torch that can "
+            "use it."
+        )
     return "cpu"
 
 
