@@ -81,7 +81,6 @@ SUITES = {
     "scale-words": scale_suites.words,
     "scale-eflomal": scale_suites.beside_eflomal,
     "scale-commands": scale_suites.commands,
-    "scale-cluster": scale_suites.cluster,
     "scale-shares": scale_suites.shares,
     "scale-stream": scale_suites.stream,
     "review": review_suites.page,
