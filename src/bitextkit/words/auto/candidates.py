@@ -13,7 +13,7 @@ cell costs one memory access, and a row's accesses lie close together.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +30,6 @@ _SHARPENING = 1.3
 _CANDIDATES_PER_TOKEN = 4
 _LEAST_SHARE_OF_BEST = 0.02
 _USUAL_LENGTH = 100  # In a longer pair every posterior is lower, and so is the bar for it.
-_SLOTS_PER_ENTRY = 6  # Fewer would lose more to collisions.
 # A 32-bit integer holds the upper half of a float's bits, over a 16-bit number.
 _UPPER_HALF = 0xFFFF0000
 _LOWER_HALF = 0xFFFF
@@ -142,20 +141,24 @@ class StemPairs(NamedTuple):
 class Associations:
     """How strongly pairs of stems go together."""
 
-    def __init__(self, source_stem_count: int, parts: Iterable[StemPairs]) -> None:
-        """A pair that several parts list gets its highest association.
+    def __init__(self, source_stem_count: int, parts: Sequence[StemPairs], slots_per_entry: int = 6) -> None:
+        """A pair that several parts list gets its highest association. Fewer slots lose more of them to collisions.
 
         An entry holds the upper half of the association's bits, over the lower half of the target stem.
         """
-        source_stems, target_stems, associations = map(np.concatenate, zip(*parts, strict=True))
         # One more table, which is empty, serves the unknown stem -1.
-        entries = np.bincount(source_stems, minlength=source_stem_count + 1)
-        sizes = 1 << np.ceil(np.log2(_SLOTS_PER_ENTRY * entries + 8 * (entries > 0) + 1)).astype(np.int64)
+        entries = np.zeros(source_stem_count + 1, np.int64)
+        for part in parts:
+            entries += np.bincount(part.source, minlength=len(entries))
+        collision_free = max((int(part.target.max(initial=0)) + 1 for part in parts), default=1)
+        wanted = np.minimum(slots_per_entry * entries + 8 * (entries > 0) + 1, collision_free)
+        sizes = 1 << np.ceil(np.log2(wanted)).astype(np.int64)
         starts = offsets_of(sizes)
-        self._tables = np.stack([starts[:-1], sizes - 1], axis=1)
+        self._tables = np.stack([starts[:-1], sizes - 1], axis=1).astype(np.uint32)
         self._slots = np.zeros(starts[-1], np.uint32)
-        bits = associations.astype(np.float32).view(np.uint32) & _UPPER_HALF
-        np.maximum.at(self._slots, self._places(source_stems, target_stems), bits | target_stems.astype(np.uint16))
+        for source_stems, target_stems, associations in parts:
+            bits = associations.astype(np.float32, copy=False).view(np.uint32) & _UPPER_HALF
+            np.maximum.at(self._slots, self._places(source_stems, target_stems), bits | target_stems.astype(np.uint16))
 
     def _places(self, source_stems: Ints, target_stems: Ints) -> Ints:
         starts, masks = self._tables.take(source_stems, axis=0).T

@@ -10,6 +10,8 @@ trained model finds candidates. A dictionary entry has an association of at leas
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
@@ -53,29 +55,33 @@ def _forms_at(level: int, backoff: BothBackoffIds, source: Ints, target: Ints) -
     return backoff[0].ids.take(source, axis=0)[:, level], backoff[1].ids.take(target, axis=0)[:, level]
 
 
+class _FormPairs:
+    """The link counts at one level."""
+
+    def __init__(self, backoff: BothBackoffIds, linked: WordPairs, level: int) -> None:
+        source_forms, target_forms = (side.ids[:, level].copy() for side in backoff)
+        self.index = PairIndex()
+        rows = [  # Adding in parts keeps the index small.
+            self.index.add(source_forms.take(linked.source[part]), target_forms.take(linked.target[part]))
+            for part in _in_parts(len(linked.counts))
+        ]
+        # The last sum is for the unknown pair, -1.
+        self.sums = np.bincount(np.concatenate(rows), linked.counts, len(self.index) + 1).astype(np.float32)
+
+
 class CountTable:
     def __init__(self, source: Vocabulary, target: Vocabulary, linked: WordPairs, dictionary_pairs: WordPairs) -> None:
-        counts = linked.counts.astype(np.float64, copy=False)
-        self._total = max(float(counts.sum()), 1.0)
+        linked = linked._replace(counts=linked.counts.astype(np.float64, copy=False))
+        self._total = max(float(linked.counts.sum()), 1.0)
         self._frequencies = source.form_frequencies, target.form_frequencies
         self._links_by_form = [
-            language.sum_by_form(np.bincount(words, counts, len(language.words)))
+            language.sum_by_form(np.bincount(words, linked.counts, len(language.words)))
             for language, words in ((source, linked.source), (target, linked.target))
         ]
-        # All levels' forms are numbered in one sequence, so one index serves. Adding in parts keeps it small.
-        self._index = PairIndex()
-        sums_by_level = []
-        for level in range(LEVELS):
-            source_forms, target_forms = source.backoff.ids[:, level].copy(), target.backoff.ids[:, level].copy()
-            first_slot = len(self._index)
-            slots = [
-                self._index.add(source_forms.take(linked.source[part]), target_forms.take(linked.target[part]))
-                for part in _in_parts(len(counts))
-            ]
-            sums_by_level.append(np.bincount(np.concatenate(slots) - first_slot, counts).astype(np.float32))
-        self._sums = np.concatenate([*sums_by_level, np.zeros(1, np.float32)])  # The last is for the unknown pair, -1.
-        self._dictionary = PairIndex()
         backoff = source.backoff, target.backoff
+        count_levels = parallel_map if len(linked.counts) > _PAIRS_AT_ONCE else map
+        self.levels = list(count_levels(partial(_FormPairs, backoff, linked), range(LEVELS)))
+        self._dictionary = PairIndex()
         for level in _DICTIONARY_SIMILARITY:
             self._dictionary.add(*_forms_at(level, backoff, dictionary_pairs.source, dictionary_pairs.target))
 
@@ -91,12 +97,14 @@ class CountTable:
                 similarities[is_entry] = np.maximum(similarities[is_entry], least)
         return similarities
 
-    def look_up(self, backoff: BothBackoffIds, source: Ints, target: Ints) -> PairCounts:
-        """Return what is known of any pairs of the words that `backoff` describes."""
-        slots = self._index.find(
-            backoff[0].ids.take(source, axis=0).ravel(), backoff[1].ids.take(target, axis=0).ravel()
-        )
-        return PairCounts(self._sums.take(slots).reshape(-1, LEVELS), self._similarity(backoff, source, target))
+    def look_up(self, backoff: BothBackoffIds, source: Ints, target: Ints, depth: int = LEVELS) -> PairCounts:
+        """Return what is known of any pairs of the words that `backoff` describes. Levels from `depth` on count 0."""
+        source_forms = backoff[0].ids.take(source, axis=0).T.copy()
+        target_forms = backoff[1].ids.take(target, axis=0).T.copy()
+        counts = np.zeros((len(source), LEVELS), np.float32)
+        for level, pairs in enumerate(self.levels[:depth]):
+            counts[:, level] = pairs.sums.take(pairs.index.find(source_forms[level], target_forms[level]))
+        return PairCounts(counts, self._similarity(backoff, source, target))
 
     def look_up_many(self, backoff: BothBackoffIds, source: Ints, target: Ints) -> PairCounts:
         """Like `look_up`, on all threads."""
@@ -114,8 +122,7 @@ class CachedCountTable:
 
     def __init__(self, table: CountTable, backoff: BothBackoffIds, linked: WordPairs) -> None:
         self._table = table
-        self._rows = PairIndex()
-        self._rows.add(*_forms_at(WORD, backoff, linked.source, linked.target))
+        self._rows = table.levels[WORD].index
         # A spare last row is taken for any other pair, and then overwritten.
         self._answers = table.look_up_many(backoff, np.pad(linked.source, (0, 1)), np.pad(linked.target, (0, 1)))
 
@@ -123,7 +130,7 @@ class CachedCountTable:
         rows = self._rows.find(*_forms_at(WORD, backoff, source, target)).astype(np.intp)
         known = PairCounts(self._answers.counts.take(rows, axis=0), self._answers.similarity.take(rows))
         missed = np.flatnonzero(rows < 0)
-        answer = self._table.look_up(backoff, source.take(missed), target.take(missed))
+        answer = self._table.look_up(backoff, source.take(missed), target.take(missed), depth=WORD)
         known.counts[missed] = answer.counts
         known.similarity[missed] = answer.similarity
         return known

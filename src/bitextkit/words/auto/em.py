@@ -60,7 +60,7 @@ class _Schedule(NamedTuple):
 _SMALL_CORPUS = _Schedule(model1_rounds=3, rounds=3, least_model1_posterior=0.012, rarest_shared=0.001)
 _LARGE_CORPUS = _Schedule(model1_rounds=2, rounds=2, least_model1_posterior=0.03, rarest_shared=0.03)
 _WARM_UP = _LARGE_CORPUS._replace(rounds=1)
-_AFTER_WARM_UP = _WARM_UP._replace(model1_rounds=0, least_model1_posterior=0.015)
+_AFTER_WARM_UP = _WARM_UP._replace(model1_rounds=0, least_model1_posterior=0.015, rarest_shared=0.05)
 
 
 @dataclass(slots=True)

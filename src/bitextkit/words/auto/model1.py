@@ -24,7 +24,8 @@ from bitextkit.words.auto.candidates import Associations, StemPairs, association
 from bitextkit.words.blocks import Block, cut_blocks
 
 _LEAST_ASSOCIATION = 2e-4
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 300_000
+_FIRST_SLOTS_PER_ENTRY = 2  # The first round lists many pairs, and the weak ones that collide are no loss.
 _TOKEN = np.dtype([("stem", np.uint32), ("factor", np.float32), ("scale", np.float32)])
 _LOOK_AHEAD = 8
 _TOKENS_PER_CACHE_LINE = 5
@@ -107,7 +108,10 @@ class _StemCounter:
 
     def count(self, previous: Associations | None, known: list[StemPairs]) -> Associations:
         runs = batches(self._cells_of_stem, _CELLS_AT_ONCE) or [(0, 0)]
-        return Associations(len(self._occurrences), [*known, *parallel_map(partial(self._count, previous), runs)])
+        parts = [*known, *parallel_map(partial(self._count, previous), runs)]
+        if previous is None:
+            return Associations(len(self._occurrences), parts, _FIRST_SLOTS_PER_ENTRY)
+        return Associations(len(self._occurrences), parts)
 
 
 def learn_associations(
