@@ -9,8 +9,7 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ragged, offsets_of
 from bitextkit.core.errors import BitextkitError
 from bitextkit.core.paths import PathLike
-from bitextkit.text.vocabulary import number_rows
-from bitextkit.vectors.encoder import Encoder, Layer, SubwordVectors, TextVectors as TextVectors
+from bitextkit.vectors.encoder import Encoder, Layer, TextVectors as TextVectors
 
 
 class Encodes(Protocol):
@@ -80,8 +79,3 @@ def encode_text_words(
     has_vector = vectors.any(axis=1)[word_numbers]
     positions = np.flatnonzero(has_vector)
     return TextVectors(vectors[word_numbers[positions]], positions, offsets_of(has_vector)[ids.offsets])
-
-
-def encode_words(encoder: Encodes, sentences: Sequence[Sequence[str]], layer: Layer = None) -> list[SubwordVectors]:
-    words, ids = number_rows(sentences)
-    return encode_text_words(encoder, words, ids, layer).by_sentence(ids)

@@ -2,23 +2,27 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import starmap
+from itertools import chain, starmap
+from typing import TypeVar
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, Ragged
+from bitextkit.core.arrays import Floats, Ints, Ragged, batches, offsets_of
 from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
 from bitextkit.results.links import Links
 from bitextkit.words.blocks import Block, Cells, cut_blocks, positions_by_pair
-from bitextkit.words.embedding import TOKENS_AT_ONCE, EmbeddedPairs, Embedder
+from bitextkit.words.embedding import EmbeddedPairs, EmbeddedText, Embedder
 from bitextkit.words.protocol import Aligner, Vocabularies, WordEngine
 from bitextkit.words.tokenized_corpus import Tokenized, alignable, without_long_pairs
 
 Linker = Callable[..., tuple[Cells, Floats]]
 """Gives a block's possible links and their scores. For a model with an encoder, it gets the block's vectors too."""
 
+Result = TypeVar("Result")
+
 _SCORE_DECIMALS = 4
+_GUIDED_BLOCK_TOKENS = 6_000  # Every cell of such a block has a row of values.
 
 
 def rounded(scores: Floats) -> Floats:
@@ -38,21 +42,34 @@ def _original_positions(text: Ragged, places: Ints, original: Ragged) -> Ragged:
     return Ragged(places - original.offsets[text.rows], text.offsets)
 
 
+def _embedded_runs(
+    blocks: Sequence[Block], sides: Tokenized, embedder: Embedder, positions: Sequence[Ragged]
+) -> Iterator[list[tuple[Block, EmbeddedPairs]]]:
+    """Yield the blocks with their vectors, as many at a time as the encoder takes."""
+    first_pairs = offsets_of([len(block.source) for block in blocks])
+    first_tokens = [offsets_of([len(block[side].values) for block in blocks]) for side in (0, 1)]
+
+    def embed(start: int, stop: int) -> list[tuple[Block, EmbeddedPairs]]:
+        pairs = np.arange(first_pairs[start], first_pairs[stop])
+        texts = list(embedder.embed(sides, pairs))
+        for side, aligned in enumerate(positions):
+            kept = aligned.take(pairs)
+            texts[side] = texts[side].among(kept.values + offsets_of(sides[side].ids.lengths[pairs])[kept.rows])
+
+        def section(side: int, block: int) -> EmbeddedText:
+            first, last = first_pairs[block : block + 2] - first_pairs[start]
+            return texts[side].section(first, last, first_tokens[side][block] - first_tokens[side][start])
+
+        return [(blocks[block], (section(0, block), section(1, block))) for block in range(start, stop)]
+
+    return starmap(embed, batches(np.diff(first_tokens[0] + first_tokens[1]), embedder.tokens_at_once))
+
+
 def embedded_blocks(
-    blocks: Sequence[Block], sides: Tokenized, embedder: Embedder, stop_words: Collection[str] = (),
-    positions: Sequence[Ragged] = (),
-) -> Iterator[tuple[Block, EmbeddedPairs]]:  # fmt: skip
+    blocks: Sequence[Block], sides: Tokenized, embedder: Embedder, positions: Sequence[Ragged] = ()
+) -> Iterator[tuple[Block, EmbeddedPairs]]:
     """Yield each block with its vectors. If tokens were left out, `positions` holds those of the others."""
-    pairs = range(0)
-    for block in blocks:
-        pairs = range(pairs.stop, pairs.stop + len(block.source))
-        vectors = embedder.embed(sides, pairs, stop_words)
-        if positions:
-            vectors = [
-                (source.among(positions[0][pair]), target.among(positions[1][pair]))
-                for pair, (source, target) in zip(pairs, vectors, strict=True)
-            ]
-        yield block, vectors
+    return chain.from_iterable(_embedded_runs(blocks, sides, embedder, positions))
 
 
 class AlignableText:
@@ -60,7 +77,6 @@ class AlignableText:
 
     def __init__(self, sides: Tokenized, stop_words: Collection[str]) -> None:
         self._sides = sides
-        self._stop_words = stop_words
         texts = alignable(sides, stop_words)
         source, target = (text for text, _ in texts)
         self.words = source.words, target.words
@@ -72,14 +88,26 @@ class AlignableText:
         ]
 
     def blocks(self, embedder: Embedder | None) -> list[Block]:
-        return cut_blocks(*self.ids, TOKENS_AT_ONCE) if embedder else cut_blocks(*self.ids)
+        return cut_blocks(*self.ids, _GUIDED_BLOCK_TOKENS) if embedder else cut_blocks(*self.ids)
 
     def with_vectors(
         self, blocks: Sequence[Block], embedder: Embedder | None
     ) -> Iterator[tuple[Block, EmbeddedPairs | None]]:
         if embedder is None:
             return ((block, None) for block in blocks)
-        return embedded_blocks(blocks, self._sides, embedder, self._stop_words, self._positions)
+        return embedded_blocks(blocks, self._sides, embedder, self._positions)
+
+    def map_blocks(
+        self, function: Callable[[Block, EmbeddedPairs | None], Result], embedder: Embedder | None
+    ) -> Iterator[Result]:
+        """Yield the result for each block and its vectors, working on all threads. So does the encoder, in between."""
+        blocks = self.blocks(embedder)
+        if embedder is None:
+            results = parallel_map(lambda block: function(block, None), blocks)
+        else:
+            runs = _embedded_runs(blocks, self._sides, embedder, self._positions)
+            results = chain.from_iterable(parallel_map(lambda embedded: function(*embedded), run) for run in runs)
+        return iter(track(results, "Aligning words", len(blocks)))
 
     def in_all_tokens(self, cells: Ragged) -> Ragged:
         """Change each pair's positions, in place, to those that count the stop words too."""
@@ -101,19 +129,13 @@ class BlockAligner(Aligner):
         text = AlignableText(sides, stop_words)
         linker = self.linker(text.words)
 
-        def link_block(block: Block, *vectors: EmbeddedPairs | None) -> tuple[Ragged, Floats]:
-            cells, scores = linker(block, *vectors)
+        def link_block(block: Block, vectors: EmbeddedPairs | None) -> tuple[Ragged, Floats]:
+            cells, scores = linker(block, vectors) if vectors else linker(block)
             scores = rounded(scores)
             kept = np.flatnonzero(scores >= threshold)
             return positions_by_pair(block, cells.take(kept)), scores.take(kept)
 
-        blocks = text.blocks(embedder)
-        results: Iterator[tuple[Ragged, Floats]]
-        if embedder:  # The encoder uses all threads on one block.
-            results = starmap(link_block, text.with_vectors(blocks, embedder))
-        else:
-            results = parallel_map(link_block, blocks)
-        cells_by_block, scores_by_block = zip(*track(results, "Aligning words", len(blocks)), strict=True)
+        cells_by_block, scores_by_block = zip(*text.map_blocks(link_block, embedder), strict=True)
         return text.in_all_tokens(Ragged.join(cells_by_block)), np.concatenate(scores_by_block)
 
 

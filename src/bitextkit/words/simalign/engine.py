@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
+from bitextkit.core.arrays import Floats, Ints, Ragged, batches, offsets_of
 from bitextkit.core.errors import BitextkitError, warn
 from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
@@ -18,7 +18,7 @@ from bitextkit.vectors.neighbours import unit
 from bitextkit.vectors.protocol import EncodesInContext
 from bitextkit.vectors.static import WordVectors, read_word_vectors, train_word_vectors
 from bitextkit.vectors.vecmap import map_vectors
-from bitextkit.words.embedding import EmbeddedSentence, Embedder, first_of_each, runs_of
+from bitextkit.words.embedding import Embedder, cosines, first_of_each
 from bitextkit.words.linking import rounded
 from bitextkit.words.methods import SimAlign
 from bitextkit.words.protocol import TrainingData, VectorsLike, WordEngine
@@ -32,9 +32,10 @@ _FEWEST_CHECKED = 20
 _LEAST_RECOGNIZED = 0.75
 
 
-class _PairLinks(NamedTuple):
-    """The links of one pair's subwords or parts. Two tokens may be linked several times."""
+class _RowLinks(NamedTuple):
+    """Links of subwords or parts. Two tokens may be linked several times."""
 
+    pairs: Ints
     tokens: Ints
     """A (source position, target position) row for each link."""
     similarities: Floats
@@ -69,18 +70,18 @@ def _static_vectors(
 
 def _check_vectors(embedder: Embedder, sides: Tokenized) -> None:
     """Warn if many words have no vector, or if translations lie no closer than other sentences."""
-    pairs = range(0, len(sides[0]), len(sides[0]) // _CHECKED_PAIRS + 1)
-    embedded = embedder.embed(sides, pairs, ())
+    pairs = np.arange(0, len(sides[0]), len(sides[0]) // _CHECKED_PAIRS + 1)
+    embedded = embedder.embed(sides, pairs)
     parts = sum(
         len(embedder.preprocessor.parts(token)) for text in sides for pair in pairs for token in text.pieces(pair)
     )
-    parts_with_vectors = sum(len(side.parts) for pair in embedded for side in pair)
-    unknown = 1 - parts_with_vectors / max(parts, 1)
+    unknown = 1 - sum(len(side.vectors) for side in embedded) / max(parts, 1)
     if parts and unknown > _MOST_UNKNOWN:
         warn(f"About {unknown:.0%} of the words have no vector, and so no links. A fastText .bin has one for any word.")
-    whole = [pair for pair in embedded if len(pair[0].parts) and len(pair[1].parts)]
+    sentences = [Ragged(unit(side.vectors), side.offsets) for side in embedded]
+    whole = np.flatnonzero(sentences[0].lengths * sentences[1].lengths)
     if len(whole) >= _FEWEST_CHECKED:
-        means = [np.array([pair[side].units().mean(axis=0) for pair in whole]) for side in (0, 1)]
+        means = [np.array([side[pair].mean(axis=0) for pair in whole]) for side in sentences]
         source, target = (unit(side - side.mean(axis=0)) for side in means)
         similarities = source @ target.T
         if (similarities.diagonal()[:, None] > similarities).mean() < _LEAST_RECOGNIZED:
@@ -127,35 +128,44 @@ class SimAligner(WordEngine):
             encoder.layers(method.layer)  # Fails now if there is no such layer.
         return cls(method, Embedder((encoder, encoder), method.layer, preprocessor))
 
-    def _link_pair(self, pair: tuple[EmbeddedSentence, EmbeddedSentence]) -> _PairLinks:
-        if not all(len(side.tokens) for side in pair):
-            return _PairLinks(np.empty((0, 2), np.int16), np.empty(0), np.empty(0))
-        (source, source_tokens), (target, target_tokens) = (
-            side.pooled() if self.method.level == "word" else (side.units(), side.tokens) for side in pair
-        )
-        similarities = extract.distorted((source @ target.T + 1) / 2, self.method.distortion).clip(0, 1)
+    def _extract(self, similarities: Floats) -> tuple[Ints, Ints, Floats, Floats]:
+        """Return the rows, columns, similarities and entropies of one pair's links."""
+        similarities = extract.distorted(similarities, self.method.distortion)
         rows, columns = _EXTRACTORS[self.method.name](similarities)
         entropies = extract.entropies(similarities, rows, columns) if self.method.null < 1 else np.zeros(len(rows))
-        tokens = np.stack([source_tokens[rows], target_tokens[columns]], axis=1).astype(np.int16)
-        return _PairLinks(tokens, similarities[rows, columns], entropies)
+        return rows, columns, similarities[rows, columns], entropies
+
+    def _link_run(self, sides: Tokenized, stop_words: Collection[str], pairs: Ints) -> _RowLinks | None:
+        embedded = self.embedder.embed(sides, pairs, stop_words, pooled=self.method.level == "word")
+        matrices = cosines(embedded)
+        np.clip((matrices.values + 1) / 2, 0, 1, out=matrices.values)
+        heights = np.diff(embedded[0].offsets)
+        two_sided = np.flatnonzero(matrices.lengths)
+        by_pair = [self._extract(matrices[pair].reshape(heights[pair], -1)) for pair in two_sided.tolist()]
+        if not by_pair:
+            return None
+        *cells, similarities, entropies = map(np.concatenate, zip(*by_pair, strict=True))
+        pair_of_link = two_sided.repeat([len(rows) for rows, *_ in by_pair])
+        positions = [
+            text.tokens[text.offsets[pair_of_link] + rows] - offsets_of(side.ids.lengths[pairs])[pair_of_link]
+            for text, side, rows in zip(embedded, sides, cells, strict=True)
+        ]
+        return _RowLinks(pairs[pair_of_link], np.stack(positions, axis=1).astype(np.int16), similarities, entropies)
 
     def link(
         self, sides: Tokenized, stop_words: Collection[str], threshold: float, embedder: Embedder | None
     ) -> tuple[Ragged, Floats]:
         """Two tokens score as their most similar linked subwords do."""
-        links_by_pair: list[_PairLinks] = []
-        for run in track(runs_of(sides), "Aligning words"):
-            links_by_pair += map(self._link_pair, self.embedder.embed(sides, run, stop_words))
-        if not links_by_pair:
-            return Ragged(np.empty((0, 2), np.int16), offsets_of([])), np.empty(0)
-        tokens, similarities, entropies = map(np.concatenate, zip(*links_by_pair, strict=True))
-        pairs = np.arange(len(links_by_pair)).repeat([len(links.tokens) for links in links_by_pair])
+        runs = batches(sides[0].ids.lengths + sides[1].ids.lengths, self.embedder.tokens_at_once)
+        by_run = [self._link_run(sides, stop_words, np.arange(*run)) for run in track(runs, "Aligning words")]
+        if not any(by_run):
+            return Ragged(np.empty((0, 2), np.int16), np.zeros(len(sides[0]) + 1, np.int64)), np.empty(0)
+        pairs, tokens, similarities, entropies = map(np.concatenate, zip(*filter(None, by_run), strict=True))
         sources, targets = tokens.T
         keys = pairs << 32 | sources.astype(np.int64) << 16 | targets
         chosen = np.lexsort((-similarities, keys))
-        if len(chosen):
-            chosen = chosen[entropies[chosen] <= np.quantile(entropies, self.method.null)]
+        chosen = chosen[entropies[chosen] <= np.quantile(entropies, self.method.null)]
         chosen = chosen[first_of_each(keys[chosen])]
         chosen = chosen[rounded(similarities[chosen]) >= threshold]
-        offsets = pairs[chosen].searchsorted(np.arange(len(links_by_pair) + 1))
+        offsets = pairs[chosen].searchsorted(np.arange(len(sides[0]) + 1))
         return Ragged(tokens[chosen], offsets), rounded(similarities[chosen])
