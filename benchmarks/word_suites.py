@@ -2,6 +2,7 @@
 
 import statistics
 import time
+import timeit
 
 import numpy as np
 from measure import HERE, cost_cells, measure, ours, peer, peer_folder, table, write_lines
@@ -240,6 +241,24 @@ def reuse(options):
             yield "Looking up and storing one more pair, median", _milliseconds(memory.align, links[1:])
 
     table("Words: large input, saved models and the memory", ["Job", "Result"], rows())
+
+
+def cached_vectors(options):
+    """What is left of an encoder's cost once its vectors are there, which is what limits a GPU."""
+    lines = [read_lines(options.data / f"words/hansards-en-fr/train.{side}.gz")[:1000] for side in ("src", "tgt")]
+    text = bk.Bitext.from_lines(*lines, tokenized=True)
+    labse = bk.Encoder("labse", cache=options.scratch / "cached-vectors")
+    unaided = bk.train_words(text)
+    models = {"auto": unaided, "auto with LaBSE": unaided.with_encoder(labse)}
+    models |= {method: bk.train_words(text, method=method, encoder=labse) for method in ("argmax", "itermax", "match")}
+
+    def milliseconds(model, threads):
+        """The first run fills the cache."""
+        seconds = min(timeit.repeat(lambda: model.align_all(text, threads=threads), number=1, repeat=4))
+        return f"{1000 * seconds / len(text):.2f}"
+
+    rows = ([name, milliseconds(model, None), milliseconds(model, 1)] for name, model in models.items())
+    table("Words: milliseconds a pair, with every vector cached on disk", ["Method", "All cores", "One core"], rows)
 
 
 class GoldSet:

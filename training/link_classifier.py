@@ -35,7 +35,7 @@ from bitextkit.words.auto.guidance import encoder_features
 from bitextkit.words.blocks import cut_blocks, positions_by_pair
 from bitextkit.words.counts import WordPairs
 from bitextkit.words.embedding import Embedder
-from bitextkit.words.linking import embedded_blocks
+from bitextkit.words.linking import EmbeddedBlocks
 from bitextkit.words.training_corpus import TrainingCorpus
 
 
@@ -102,7 +102,7 @@ def examples(folder, flipped, condition):
     first_pass = AutoEngine.train(TrainingCorpus.of(*corpus), WordPairs.none()).first_pass((source.words, target.words))
     blocks = cut_blocks(source.ids, target.ids)
     if condition.encoder:
-        blocks_with_vectors = embedded_blocks(blocks, texts, embedder(condition.encoder))
+        blocks_with_vectors = EmbeddedBlocks(blocks, texts, embedder(condition.encoder))
     else:
         blocks_with_vectors = ((block, None) for block in blocks)
     gold = read_gold_links(folder / "dev.gold")

@@ -1,9 +1,10 @@
 """Running a trained engine over a tokenised bitext, block by block."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import chain, starmap
-from typing import TypeVar
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Sequence
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +19,6 @@ from bitextkit.words.tokenized_corpus import Tokenized, alignable, without_long_
 
 Linker = Callable[..., tuple[Cells, Floats]]
 """Gives a block's possible links and their scores. For a model with an encoder, it gets the block's vectors too."""
-
-Result = TypeVar("Result")
 
 _SCORE_DECIMALS = 4
 _GUIDED_BLOCK_TOKENS = 6_000  # Every cell of such a block has a row of values.
@@ -42,34 +41,42 @@ def _original_positions(text: Ragged, places: Ints, original: Ragged) -> Ragged:
     return Ragged(places - original.offsets[text.rows], text.offsets)
 
 
-def _embedded_runs(
-    blocks: Sequence[Block], sides: Tokenized, embedder: Embedder, positions: Sequence[Ragged]
-) -> Iterator[list[tuple[Block, EmbeddedPairs]]]:
-    """Yield the blocks with their vectors, as many at a time as the encoder takes."""
-    first_pairs = offsets_of([len(block.source) for block in blocks])
-    first_tokens = [offsets_of([len(block[side].values) for block in blocks]) for side in (0, 1)]
+class EmbeddedBlocks(Sequence[tuple[Block, EmbeddedPairs]]):
+    """Each block with its vectors, to be read in order. As many are encoded at a time as the encoder takes."""
 
-    def embed(start: int, stop: int) -> list[tuple[Block, EmbeddedPairs]]:
-        pairs = np.arange(first_pairs[start], first_pairs[stop])
-        texts = list(embedder.embed(sides, pairs))
-        for side, aligned in enumerate(positions):
-            kept = aligned.take(pairs)
-            texts[side] = texts[side].among(kept.values + offsets_of(sides[side].ids.lengths[pairs])[kept.rows])
+    def __init__(
+        self, blocks: Sequence[Block], sides: Tokenized, embedder: Embedder, positions: Sequence[Ragged] = ()
+    ) -> None:
+        """If tokens were left out, `positions` holds those of the others."""
+        self._blocks = blocks
+        self._sides = sides
+        self._embedder = embedder
+        self._positions = positions
+        self._first_pairs = offsets_of([len(block.source) for block in blocks])
+        self._first_tokens = [offsets_of([len(block[side].values) for block in blocks]) for side in (0, 1)]
+        self._runs = batches(np.diff(np.add(*self._first_tokens)), embedder.tokens_at_once)
+        self._ready: dict[int, tuple[Block, EmbeddedPairs]] = {}
+
+    def __len__(self) -> int:
+        return len(self._blocks)
+
+    def __getitem__(self, block: Any) -> Any:
+        if block not in self._ready:
+            self._ready = self._embed(*self._runs[bisect_right(self._runs, block, key=itemgetter(1))])
+        return self._ready[block]
+
+    def _embed(self, start: int, stop: int) -> dict[int, tuple[Block, EmbeddedPairs]]:
+        pairs = np.arange(self._first_pairs[start], self._first_pairs[stop])
+        texts = list(self._embedder.embed(self._sides, pairs))
+        for side, positions in enumerate(self._positions):
+            kept = positions.take(pairs)
+            texts[side] = texts[side].among(kept.values + offsets_of(self._sides[side].ids.lengths[pairs])[kept.rows])
 
         def section(side: int, block: int) -> EmbeddedText:
-            first, last = first_pairs[block : block + 2] - first_pairs[start]
-            return texts[side].section(first, last, first_tokens[side][block] - first_tokens[side][start])
+            first, last = self._first_pairs[block : block + 2] - self._first_pairs[start]
+            return texts[side].section(first, last, self._first_tokens[side][block] - self._first_tokens[side][start])
 
-        return [(blocks[block], (section(0, block), section(1, block))) for block in range(start, stop)]
-
-    return starmap(embed, batches(np.diff(first_tokens[0] + first_tokens[1]), embedder.tokens_at_once))
-
-
-def embedded_blocks(
-    blocks: Sequence[Block], sides: Tokenized, embedder: Embedder, positions: Sequence[Ragged] = ()
-) -> Iterator[tuple[Block, EmbeddedPairs]]:
-    """Yield each block with its vectors. If tokens were left out, `positions` holds those of the others."""
-    return chain.from_iterable(_embedded_runs(blocks, sides, embedder, positions))
+        return {block: (self._blocks[block], (section(0, block), section(1, block))) for block in range(start, stop)}
 
 
 class AlignableText:
@@ -92,22 +99,10 @@ class AlignableText:
 
     def with_vectors(
         self, blocks: Sequence[Block], embedder: Embedder | None
-    ) -> Iterator[tuple[Block, EmbeddedPairs | None]]:
+    ) -> Sequence[tuple[Block, EmbeddedPairs | None]]:
         if embedder is None:
-            return ((block, None) for block in blocks)
-        return embedded_blocks(blocks, self._sides, embedder, self._positions)
-
-    def map_blocks(
-        self, function: Callable[[Block, EmbeddedPairs | None], Result], embedder: Embedder | None
-    ) -> Iterator[Result]:
-        """Yield the result for each block and its vectors, working on all threads. So does the encoder, in between."""
-        blocks = self.blocks(embedder)
-        if embedder is None:
-            results = parallel_map(lambda block: function(block, None), blocks)
-        else:
-            runs = _embedded_runs(blocks, self._sides, embedder, self._positions)
-            results = chain.from_iterable(parallel_map(lambda embedded: function(*embedded), run) for run in runs)
-        return iter(track(results, "Aligning words", len(blocks)))
+            return [(block, None) for block in blocks]
+        return EmbeddedBlocks(blocks, self._sides, embedder, self._positions)
 
     def in_all_tokens(self, cells: Ragged) -> Ragged:
         """Change each pair's positions, in place, to those that count the stop words too."""
@@ -129,13 +124,17 @@ class BlockAligner(Aligner):
         text = AlignableText(sides, stop_words)
         linker = self.linker(text.words)
 
-        def link_block(block: Block, vectors: EmbeddedPairs | None) -> tuple[Ragged, Floats]:
+        def link_block(embedded: tuple[Block, EmbeddedPairs | None]) -> tuple[Ragged, Floats]:
+            block, vectors = embedded
             cells, scores = linker(block, vectors) if vectors else linker(block)
             scores = rounded(scores)
             kept = np.flatnonzero(scores >= threshold)
             return positions_by_pair(block, cells.take(kept)), scores.take(kept)
 
-        cells_by_block, scores_by_block = zip(*text.map_blocks(link_block, embedder), strict=True)
+        blocks = text.blocks(embedder)
+        # This thread gets the next vectors while the others link.
+        results = parallel_map(link_block, text.with_vectors(blocks, embedder))
+        cells_by_block, scores_by_block = zip(*track(results, "Aligning words", len(blocks)), strict=True)
         return text.in_all_tokens(Ragged.join(cells_by_block)), np.concatenate(scores_by_block)
 
 

@@ -59,8 +59,8 @@ class _Schedule(NamedTuple):
 
 _SMALL_CORPUS = _Schedule(model1_rounds=3, rounds=3, least_model1_posterior=0.012, rarest_shared=0.001)
 _LARGE_CORPUS = _Schedule(model1_rounds=2, rounds=2, least_model1_posterior=0.03, rarest_shared=0.03)
-_WARM_UP = _LARGE_CORPUS._replace(rounds=1)
-_AFTER_WARM_UP = _WARM_UP._replace(model1_rounds=0, least_model1_posterior=0.015, rarest_shared=0.05)
+_ONE_ROUND = _LARGE_CORPUS._replace(rounds=1)
+_AFTER_WARM_UP = _ONE_ROUND._replace(model1_rounds=0, least_model1_posterior=0.015, rarest_shared=0.05)
 
 
 @dataclass(slots=True)
@@ -234,54 +234,80 @@ def _summed(start: Counts, shards: Sequence[Lazy[ShardCounts]], rarest_shared: f
 
 
 def _run_em(
-    texts: Sequence[Lazy[WeightedText]], start: Counts, guide: Counts, outside_frequencies: Sequence[Floats],
-    schedule: _Schedule,
-) -> tuple[Counts, Lazy[ShardCounts]]:  # fmt: skip
-    """Return `start` plus what the texts teach. The first associations and jumps are those of the `guide`."""
+    texts: Sequence[Lazy[WeightedText]], start: Counts, guide: Counts, schedule: _Schedule,
+    outside_frequencies: Sequence[Floats],
+) -> list[Lazy[ShardCounts]]:  # fmt: skip
+    """Return what each text adds to `start`. The first associations and jumps are those of the `guide`."""
     known = stem_pairs(guide.source, guide.target, guide.linked, guide.dictionary_pairs)
     model1_start = _Model1Start(start.backoff, outside_frequencies, known, schedule)
     shards = map_shards(partial(_find_candidates, model1_start), texts, "Finding candidate words")
-    counts, was_cut = _summed(replace(start, jumps=guide.jumps), shards, schedule.rarest_shared)
     for number in range(1, schedule.rounds + 1):
         label = f"Learning words, round {number} of {schedule.rounds}"
+        counts, _ = _summed(start if number > 1 else replace(start, jumps=guide.jumps), shards, schedule.rarest_shared)
         keep_cells = number < schedule.rounds or len(texts) == 1
         parameters = _RoundParameters.of(counts, label, schedule.rarest_shared, keep_cells)
         del counts
         shards = map_shards(partial(_shard_e_step, parameters), list(zip(texts, shards, strict=True)), label)
         del parameters  # Two tables would not fit.
-        counts, was_cut = _summed(start, shards, schedule.rarest_shared)
+    return shards
+
+
+def _learnt(start: Counts, shards: Sequence[Lazy[ShardCounts]], schedule: _Schedule) -> Counts:
+    counts, was_cut = _summed(start, shards, schedule.rarest_shared)
     if was_cut:
         warn_of_cut(len(counts.linked.counts))
-    return replace(counts, linked=counts.linked.at_least(RAREST_KEPT).as_float32()), shards[0]
+    return replace(counts, linked=counts.linked.at_least(RAREST_KEPT).as_float32())
 
 
-def _warm_up(sample: Block, start: Counts, outside_frequencies: Sequence[Floats]) -> Counts:
-    """Return `start` plus what a sample teaches, with frequencies in which it stands for its corpus."""
+def _outside_frequencies(corpus: TrainingCorpus, start: Counts) -> list[Floats]:
+    sides = zip(start.languages, corpus.frequencies, strict=True)
+    return [(language.frequencies - inside).clip(0) for language, inside in sides]
+
+
+def _warm_up(corpus: TrainingCorpus, start: Counts) -> Counts | None:
+    """Return `start` plus what a sample of a very large corpus teaches, with the sample's frequencies."""
+    tokens = sum(side.sum() for side in corpus.frequencies)
+    if tokens < _VERY_LARGE_CORPUS_TOKENS:
+        return None
+    sample = even_sample(corpus.shards, np.clip(_WARM_UP_SHARE * tokens, *_WARM_UP_TOKENS) / tokens)
+    outside_frequencies = _outside_frequencies(corpus, start)
     source, target = (
         language.with_frequencies(outside + np.bincount(side.values, minlength=len(outside)))
         for language, outside, side in zip(start.languages, outside_frequencies, sample, strict=True)
     )
     start = replace(start, source=source, target=target)
-    counts, _ = _run_em([partial(unweighted, Spillable(sample))], start, start, outside_frequencies, _WARM_UP)
-    return counts
+    shards = _run_em([partial(unweighted, Spillable(sample))], start, start, _ONE_ROUND, outside_frequencies)
+    return _learnt(start, shards, _ONE_ROUND)
 
 
-def train(corpus: TrainingCorpus, start: Counts, large: bool, thin: bool = False) -> tuple[Counts, Lazy[ShardCounts]]:
-    """Return `start` plus what the corpus teaches, and the links of a corpus that is one shard.
+def learn_counts(corpus: TrainingCorpus, start: Counts, large: bool) -> Counts:
+    """Return `start` plus what the corpus teaches.
 
     The languages of `start` must already count the corpus's words. A `large` corpus needs fewer rounds and fewer
-    candidates. With `thin`, a very large one is thinned, and the links are then of no use.
+    candidates.
     """
-    outside_frequencies = [
-        (language.frequencies - inside).clip(0)
-        for language, inside in zip(start.languages, corpus.frequencies, strict=True)
-    ]
     texts: Sequence[Lazy[WeightedText]] = [partial(unweighted, shard) for shard in corpus.shards]
-    tokens = sum(side.sum() for side in corpus.frequencies)
-    if not large or tokens < _VERY_LARGE_CORPUS_TOKENS:
-        return _run_em(texts, start, start, outside_frequencies, _LARGE_CORPUS if large else _SMALL_CORPUS)
-    share = np.clip(_WARM_UP_SHARE * tokens, *_WARM_UP_TOKENS) / tokens
-    guide = _warm_up(even_sample(corpus.shards, share), start, outside_frequencies)
-    if thin:
+    schedule = _LARGE_CORPUS if large else _SMALL_CORPUS
+    if guide := _warm_up(corpus, start):
         texts = thinned(corpus.shards, corpus.frequencies)
-    return _run_em(texts, start, guide, outside_frequencies, _AFTER_WARM_UP)
+        schedule = _AFTER_WARM_UP
+    shards = _run_em(texts, start, guide or start, schedule, _outside_frequencies(corpus, start))
+    return _learnt(start, shards, schedule)
+
+
+def learn_links(corpus: TrainingCorpus, start: Counts, large: bool, rough: bool = False) -> Sequence[BlockCounts]:
+    """Like `learn_counts` for a corpus of one shard, but return the last round's links, for each of its blocks.
+
+    For `rough` links, one round is enough.
+    """
+    (text,) = corpus.shards
+    schedule = _ONE_ROUND if rough else _LARGE_CORPUS if large else _SMALL_CORPUS
+    if guide := _warm_up(corpus, start):
+        schedule = _AFTER_WARM_UP
+    texts = [partial(unweighted, text)]
+    (links,) = _run_em(texts, start, guide or start, schedule, _outside_frequencies(corpus, start))
+    return links().parts
+
+
+def train(corpus: TrainingCorpus, start: Counts, large: bool) -> tuple[None, Lazy[ShardCounts]]:
+    return None, Spillable(ShardCounts(learn_links(corpus, start, large), WordPairs.none()))

@@ -28,7 +28,7 @@ from bitextkit.words.auto.agreement import Direction, e_step
 from bitextkit.words.auto.backoff import BackoffIds, Vocabulary
 from bitextkit.words.auto.candidates import Associations
 from bitextkit.words.auto.count_table import CachedCountTable, CountTable, stem_pairs
-from bitextkit.words.auto.em import Counts, train
+from bitextkit.words.auto.em import Counts, learn_counts
 from bitextkit.words.auto.emissions import PairCounts, WordCounts, emissions
 from bitextkit.words.auto.guidance.distillation import distilled_pairs
 from bitextkit.words.auto.guidance.encoder_features import EncoderFeatures
@@ -168,7 +168,7 @@ class AutoEngine(BlockEngine, CountingEngine):
     ) -> Self:
         """Like `fit`, for text that is numbered. The corpus's words must start with those of `earlier`."""
         start = _starting_counts(corpus, dictionary_pairs, earlier.counts if earlier else None, distilled)
-        counts, _ = train(corpus, start, is_large(corpus.frequencies), thin=True)
+        counts = learn_counts(corpus, start, is_large(corpus.frequencies))
         hash_shard = partial(_hash_pairs, list(map(word_hashes, corpus.words)))
         hashes = [load() for load in map_shards(hash_shard, corpus.shards, "Noting the pairs")]
         if earlier:

@@ -137,7 +137,7 @@ class SimAligner(WordEngine):
 
     def _link_run(self, sides: Tokenized, stop_words: Collection[str], pairs: Ints) -> _RowLinks | None:
         embedded = self.embedder.embed(sides, pairs, stop_words, pooled=self.method.level == "word")
-        matrices = cosines(embedded)
+        matrices = cosines(embedded).of_rows
         np.clip((matrices.values + 1) / 2, 0, 1, out=matrices.values)
         heights = np.diff(embedded[0].offsets)
         two_sided = np.flatnonzero(matrices.lengths)

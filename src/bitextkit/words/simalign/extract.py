@@ -10,7 +10,7 @@ _HALF_LINKED = np.float32(0.9)  # The discount for a cell with one of its words 
 def argmax(similarities: Floats) -> tuple[Ints, Ints]:
     """The cells that are the best of both their row and their column."""
     columns = similarities.argmax(axis=1)
-    rows = np.flatnonzero(similarities.argmax(axis=0)[columns] == np.arange(len(columns)))
+    (rows,) = (similarities.argmax(axis=0)[columns] == np.arange(len(columns))).nonzero()
     return rows, columns[rows]
 
 
@@ -22,9 +22,9 @@ def itermax(similarities: Floats) -> tuple[Ints, Ints]:
     discounted = similarities.copy()
     discounted[rows] *= _HALF_LINKED
     discounted[:, columns] *= _HALF_LINKED
-    discounted[np.ix_(rows, columns)] = -1
+    discounted[rows[:, None], columns] = -1
     more_rows, more_columns = argmax(discounted)
-    return np.append(rows, more_rows), np.append(columns, more_columns)
+    return np.concatenate([rows, more_rows]), np.concatenate([columns, more_columns])
 
 
 def match(similarities: Floats) -> tuple[Ints, Ints]:

@@ -203,8 +203,7 @@ class EncoderFeatures:
 
     def _encoder_channels(self, pairs: EmbeddedPairs, subword_counts: Sequence[Ints]) -> Floats:
         source, target = pairs
-        of_subwords = _above_average(cosines(pairs))
-        pooled = _above_average(cosines(pairs, by_token=True))
+        of_subwords, pooled = map(_above_average, cosines(pairs))
         channels = np.zeros((self._layout.size, _CHANNELS), np.float32)
         _fill_channels(
             source.offsets, source.tokens, subword_counts[0], target.offsets, target.tokens, subword_counts[1],
