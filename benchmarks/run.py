@@ -43,6 +43,7 @@ SUITES = {
     "word-gold": word_suites.gold,
     "word-supervised": word_suites.supervised,
     "word-reuse": word_suites.reuse,
+    "word-cached-vectors": word_suites.cached_vectors,
     "word-classics": word_suites.classics,
     "word-classics-speed": word_suites.classics_speed,
     "sentences": sentence_suites.accuracy,
