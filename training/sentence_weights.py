@@ -37,7 +37,7 @@ from bitextkit.vectors.encoder import Encoder
 SETS = ["textberg-de-fr", "mac-zh-en", "transread-en-fr", "hunglish-hu-en", "subtitles-en-de", "subtitles-en-es"]
 # Chosen by leaving each set out in turn: a lighter penalty fits the dev sets better, and other languages worse.
 PENALTY = 120.0
-LIGHTER_PENALTIES = {r"shape: \d|gap: continues|heading|stray": 3.0, r"time|silen|cue|paragraph|label": 20.0}
+LIGHTER_PENALTIES = {r"shape: \d|gap: continues|heading|stray": 3.0, r"time|silen|cue|paragraph|label|bracket": 20.0}
 WITH_VECTORS = ", with vectors"
 
 

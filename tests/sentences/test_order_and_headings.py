@@ -3,7 +3,7 @@
 import pytest
 
 import bitextkit as bk
-from bitextkit.sentences.auto.stray_lines import find_stray_lines
+from bitextkit.sentences.auto.stray_lines import ends_in_brackets, find_stray_lines
 from bitextkit.sentences.inputs.layout import Layout
 
 ENGLISH = [
@@ -88,3 +88,9 @@ def test_an_aside_that_is_translated_stays_in_its_pair():
     english = [*ENGLISH[:5], "(Fares rise to 45 pesos in Tanauan.)", ENGLISH[5]]
     filipino = [*FILIPINO[:4], f"{FILIPINO[4]} (Tataas sa 45 piso ang pamasahe sa Tanauan.)", FILIPINO[5]]
     assert bk.align_sentences(english, filipino)[4].source_indices == range(4, 6)
+
+
+def test_lines_that_end_inside_brackets():
+    lines = ["See the report (No.", "12, Nov.", "1956).", "a) Wait.", "Go (now).", "It opens (at 8.", "Or 9.", "Or 10."]
+    source, _ = Layout([bk.DocumentPair(bk.Document(lines), bk.Document(FILIPINO))]).sides()
+    assert ends_in_brackets(source).tolist() == [True, True, False, False, False, False, False, False]

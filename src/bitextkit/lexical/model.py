@@ -22,7 +22,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, Ragged
+from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of, ranges
 from bitextkit.core.pair_index import PairIndex, group_by
 from bitextkit.core.threads import parallel_map
 from bitextkit.lexical.bags import BothBags, TermBags
@@ -66,8 +66,9 @@ class Rows(NamedTuple):
         return cls(by_row.offsets, terms.take(order).astype(np.uint32), amounts.take(order).astype(np.float32))
 
     def take(self, rows: Ints) -> Rows:
-        entries = Ragged(np.arange(len(self.terms)), self.offsets).take(rows)
-        return Rows(entries.offsets, self.terms[entries.values], self.amounts[entries.values])
+        sizes = self.offsets[rows + 1] - self.offsets[rows]
+        entries = ranges(self.offsets[rows], sizes)
+        return Rows(offsets_of(sizes), self.terms[entries], self.amounts[entries])
 
 
 class TranslationRatios(NamedTuple):

@@ -35,7 +35,7 @@ from bitextkit.sentences.auto.score_kernel import (
     bead_scores,
     time_table,
 )
-from bitextkit.sentences.auto.stray_lines import StrayLines, find_stray_lines
+from bitextkit.sentences.auto.stray_lines import StrayLines, ends_in_brackets, find_stray_lines
 from bitextkit.sentences.auto.text_statistics import CLOSINGS, USUAL_VARIANCE, TextStatistics, borders, closings
 from bitextkit.sentences.auto.word_features import WordFeatures
 from bitextkit.sentences.inputs.labels_and_times import END, ERROR, START, unanswered
@@ -115,6 +115,7 @@ def _inside_features(side: Side, times: Floats, learnt_odds: Floats) -> Features
         "inside: repeated": side.repeated,
         "inside: same cue": pauses < _SAME_CUE,
         "inside: timed": np.isfinite(pauses),
+        "inside: in brackets": ends_in_brackets(side),
     }
 
 

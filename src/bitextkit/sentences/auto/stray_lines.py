@@ -5,6 +5,7 @@
     debris  = has no word, and is neither a loose quotation mark nor a list's letter
 
 Captions, running heads, credits and the noise of OCR are among them. Each kind is a feature of gaps and of merges.
+A line that ends inside brackets is the opposite case: a splitter has cut it from the next, as after "(Nov.".
 """
 
 from typing import NamedTuple
@@ -63,3 +64,18 @@ def find_stray_lines(side: Side) -> StrayLines:
         aside=closes_bracket & ~wordless,
         debris=wordless & ~closes_bracket & (side.openings != QUOTE) & (side.openings != LETTER),
     )
+
+
+def _occurrences(side: Side, term: str) -> Ints:
+    """Return how often each sentence holds a term."""
+    if term not in side.terms:
+        return np.zeros(len(side), np.int64)
+    return np.diff(np.flatnonzero(side.text.values == side.terms.index(term)).searchsorted(side.text.offsets))
+
+
+def ends_in_brackets(side: Side) -> Bools:
+    """Return which sentences end between a bracket and its partner, if the two are at most two sentences apart."""
+    opened = np.pad(_occurrences(side, "(") - _occurrences(side, ")"), (1, 2))
+    before, here, following, after_that = (opened[shift : shift + len(side)] for shift in range(4))
+    opens = (here > 0) & ((following < 0) | ((following == 0) & (after_that < 0)))
+    return np.asarray(opens | ((before > 0) & (here == 0) & (following < 0)))
