@@ -13,7 +13,7 @@ from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
 from bitextkit.core.progress import show_progress
 from bitextkit.text.vocabulary import EncodedText
 from bitextkit.words.auto.backoff import Vocabulary
-from bitextkit.words.auto.em import Counts, train
+from bitextkit.words.auto.em import Counts, learn_links
 from bitextkit.words.blocks import cut_blocks
 from bitextkit.words.counts import WordPairs
 from bitextkit.words.training_corpus import TrainingCorpus
@@ -28,14 +28,13 @@ def links_between(
 ) -> tuple[WordPairs, list[Ints]]:  # fmt: skip
     """Return the links of sentence pairs that have these `weights`, and each link's token in each side's text.
 
-    Texts that were `thinned` count as large, whatever is left of them.
+    Texts that were `thinned` out of long ones need only one round of training.
     """
     start = Counts.none(vocabularies[0], vocabularies[1])
     start.dictionary_pairs = dictionary_pairs
     corpus = TrainingCorpus.of(*(EncodedText(vocabularies[side].words, texts[side]) for side in (0, 1)))
     with show_progress(False):
-        _, last_e_step = train(corpus, start, large=thinned or len(texts[0].values) > LARGE)
-        by_block = last_e_step().parts
+        by_block = learn_links(corpus, start, large=len(texts[0].values) > LARGE, rough=thinned)
     blocks = cut_blocks(texts[0], texts[1])
     posteriors = np.concatenate([part.counts for part in by_block])
     kept = np.flatnonzero(posteriors > _LEAST_POSTERIOR)

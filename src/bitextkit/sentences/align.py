@@ -106,10 +106,6 @@ def _align_auto(
     return resplitter.with_certainty(beads).completed(last.sides), resplitter.edits()
 
 
-def _after(edits: Ints, layout: Layout) -> Layout:
-    return Layout(edited(layout.pairs, edits)) if len(edits) else layout
-
-
 def _all_unpaired(sizes: Ints) -> Spans:
     """Return a bead for each sentence, where one side has none."""
     points = np.outer(np.arange(sizes.max() + 1), sizes > 0)
@@ -135,12 +131,11 @@ def _align_shard(
         # An encoder reads whole sentences, so they are settled first.
         with collecting_warnings():
             _, edits = _align_auto(layout, dictionary, models, None, reordered)
-        layout = _after(edits, layout)
-        beads, _ = _align_auto(layout, dictionary, models, sentence_vectors(layout, encoder), reordered)
+        settled = Layout(edited(layout.pairs, edits))
+        beads, _ = _align_auto(settled, dictionary, models, sentence_vectors(settled, encoder), reordered)
     else:
         beads, edits = _align_auto(layout, dictionary, models, sentence_vectors(layout, encoder), reordered)
-        layout = _after(edits, layout)
-    return Aligned(*place_beads(layout, beads), edits)
+    return Aligned(*place_beads(layout, edits, beads), edits)
 
 
 def _aligner(

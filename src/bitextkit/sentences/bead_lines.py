@@ -6,6 +6,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.results.places import documents_of, new_places
+from bitextkit.sentences.boundaries.edits import DOCUMENT, OFFSET, SIDE, edited
 from bitextkit.sentences.inputs.layout import Layout
 from bitextkit.sentences.inputs.side import SOURCE, TARGET
 from bitextkit.sentences.lattice.path import Spans
@@ -79,16 +80,32 @@ def _line_beads(layout: Layout, document: int, beads: Spans) -> Iterator[_LineBe
     yield from _filler_beads(lines[SOURCE], lines[TARGET], source_fillers, target_fillers)
 
 
-def place_beads(layout: Layout, beads: Spans) -> tuple[Ints, Floats]:
-    """Return the places and scores of the beads, which must hold every sentence once, in the documents' order."""
+def _in_documents(corners: Ints, beads: Spans) -> tuple[Ints, Spans]:
+    """Return each bead's document pair, and the beads as that pair counts its sentences."""
     by_source, by_target = (
-        layout.corners[:, side].searchsorted(beads.starts[:, side], "right") - 1 for side in (SOURCE, TARGET)
+        corners[:, side].searchsorted(beads.starts[:, side], "right") - 1 for side in (SOURCE, TARGET)
     )
     documents = np.where(beads.starts[:, SOURCE] < beads.stops[:, SOURCE], by_source, by_target)
-    beads = beads.shifted(-layout.corners[documents])
-    bead_offsets = documents.searchsorted(np.arange(len(layout.corners))).tolist()
+    return documents, beads.shifted(-corners[documents])
+
+
+def _corners_after(corners: Ints, edits: Ints) -> Ints:
+    gains = np.zeros_like(corners)
+    np.add.at(gains, (edits[:, DOCUMENT] + 1, edits[:, SIDE]), np.where(edits[:, OFFSET] > 0, 1, -1))
+    return np.asarray(corners + gains.cumsum(axis=0))
+
+
+def place_beads(layout: Layout, edits: Ints, beads: Spans) -> tuple[Ints, Floats]:
+    """Return the places and scores of the beads, which must hold every sentence once, in the documents' order.
+
+    They count the sentences that the layout has after the `edits`.
+    """
+    documents, beads = _in_documents(_corners_after(layout.corners, edits), beads)
     source_fillers, target_fillers = (np.diff(side.line_offsets - side.offsets) for side in layout.stripped)
     has_fillers = source_fillers + target_fillers > 0
+    if has_fillers.any() and len(edits):
+        layout = Layout(edited(layout.pairs, edits))
+    bead_offsets = documents.searchsorted(np.arange(len(layout.corners))).tolist()
     rows = []
     for document in np.flatnonzero(has_fillers).tolist():
         in_document = beads.take(slice(*bead_offsets[document : document + 2]))

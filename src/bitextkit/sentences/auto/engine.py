@@ -66,10 +66,10 @@ def shipped_weights() -> AllWeights:
     return read_weights(WEIGHTS_FILE)
 
 
-def _decode(sides: Sides, lexicon: LexicalModel, scorer: Scorer, with_vectors: bool, band: Band) -> Path:
+def _decode(lexicon: LexicalModel, scorer: Scorer, band: Band) -> Path:
     """Return the band's path of minimum Bayes risk."""
-    words = WordFeatures.of(band, sides, lexicon)
-    scores = scorer.scores(band, words, DotProducts.of(band, sides) if with_vectors else None)
+    words = WordFeatures.of(band, scorer.sides, lexicon)
+    scores = scorer.scores(band, words, DotProducts.of(band, scorer.sides) if scorer.statistics.encoder.trust else None)
     posteriors = forward_backward(band, scores, scorer.gap_bonus).posteriors
     utilities = np.log(posteriors + np.float32(1e-12))
     utilities *= _DOUBT_COST
@@ -88,12 +88,15 @@ def _blend(weights: AllWeights, name: str, trust: float) -> Weights:
     return {feature: trust * with_vectors[feature] + (1 - trust) * plain.get(feature, 0) for feature in with_vectors}
 
 
-def _run_pass(
-    sides: Sides, lexicon: LexicalModel, statistics: TextStatistics, chain: Anchors, weights: AllWeights, stage: str
-) -> Pass:
+def _scorer(sides: Sides, statistics: TextStatistics, weights: AllWeights, stage: str) -> Scorer:
+    return Scorer(sides, statistics, _blend(weights, stage, statistics.encoder.trust))
+
+
+def _run_pass(scorer: Scorer, lexicon: LexicalModel, chain: Anchors, weights: AllWeights, stage: str) -> Pass:
+    sides = scorer.sides
+    statistics = scorer.statistics
     trust = statistics.encoder.trust
-    scorer = Scorer(sides, statistics, _blend(weights, stage, trust))
-    path = align_once(partial(_decode, sides, lexicon, scorer, trust > 0), chain, blind=stage == "first")
+    path = align_once(partial(_decode, lexicon, scorer), chain, blind=stage == "first")
     confidence = bead_confidence(sides, path, statistics.encoder, _blend(weights, f"{stage} confidence", trust))
     return Pass(sides, lexicon, statistics, path, confidence)
 
@@ -106,10 +109,10 @@ def _fill_caches(sides: Sides) -> list[object]:
 def _first_pass(sides: Sides, prior: LexicalPrior, weights: AllWeights) -> Pass:
     """Try each plausible ratio of lengths."""
     lexicon = LexicalModel.of(sides, prior)
-    attempts = [
-        _run_pass(sides, lexicon, TextStatistics.guess(sides, ratio), chain, weights, "first")
-        for ratio, chain in first_chains(sides, lexicon.sure)
-    ]
+    attempts = []
+    for ratio, chain in first_chains(sides, lexicon.sure):
+        scorer = _scorer(sides, TextStatistics.guess(sides, ratio), weights, "first")
+        attempts.append(_run_pass(scorer, lexicon, chain, weights, "first"))
     return max(attempts, key=lambda attempt: attempt.merit)
 
 
@@ -131,14 +134,23 @@ def passes(
     yield last
     learner = LinkLearner(sides, given.sure())
     settled = _SETTLED_IF_LONG if len(sides[SOURCE]) > _LONG else _SETTLED
-    for _ in range(MOST_PASSES - 1):
-        sides, path, confidence, changes = revise(last)
+
+    def next_lexicon(revision: Revision) -> tuple[LexicalModel, Anchors]:
+        sides, path, confidence, _ = revision
         lexicon = LexicalModel.of(sides, prior, learner.links(sides, path, confidence))
-        statistics = last.statistics.learn(sides, path, confidence)
-        chain = chain_after(sides, lexicon.sure, path, confidence)
-        last = _run_pass(sides, lexicon, statistics, chain, weights, "later")
+        return lexicon, chain_after(sides, lexicon.sure, path, confidence)
+
+    def next_scorer(revision: Revision, before: TextStatistics) -> Scorer:
+        sides, path, confidence, _ = revision
+        return _scorer(sides, before.learn(sides, path, confidence), weights, "later")
+
+    for _ in range(MOST_PASSES - 1):
+        revision = revise(last)
+        jobs = partial(next_lexicon, revision), partial(next_scorer, revision, last.statistics)
+        (lexicon, chain), scorer = side_by_side(*jobs)
+        last = _run_pass(scorer, lexicon, chain, weights, "later")
         yield last
-        changed = _changed_share(path, last.path) + changes / len(path.points)
+        changed = _changed_share(revision.path, last.path) + revision.changes / len(revision.path.points)
         if changed < settled or last.confidence.max() < _HOPELESS:
             return
 
@@ -151,4 +163,4 @@ def align_part(last: Pass, weights: AllWeights, source_rows: Ints, target_rows: 
     # The times of a moved block do not follow those around it.
     statistics = last.statistics._replace(source_times=no_times(len(source_rows)))
     chain = best_chain(part, candidate_anchors(part, lexicon.sure))
-    return _run_pass(part, lexicon, statistics, chain, weights, "later")
+    return _run_pass(_scorer(part, statistics, weights, "later"), lexicon, chain, weights, "later")

@@ -268,7 +268,8 @@ def _pair_tables(statistics: TextStatistics, weights: Weights) -> PairTables:
 class Scorer:
     def __init__(self, sides: Sides, statistics: TextStatistics, weights: Weights) -> None:
         weights = defaultdict(float, weights)
-        self._sides = sides
+        self.sides = sides
+        self.statistics = statistics
         strays = list(map(find_stray_lines, sides))
         side_tables = partial(_side_tables, sides, strays=strays, statistics=statistics, weights=weights)
         self._source, self._target = map(side_tables, (SOURCE, TARGET))
@@ -299,6 +300,6 @@ class Scorer:
         if dot_products:
             dot_products.add_scores(band, self._embedding_weights, self._encoder.scale, scores)
         for name, weight in self._bead_weights.items():
-            for cells, beads in bead_batches(band, self._sides, SHAPES[GAP_SHAPES:].tolist()):
-                scores[cells, beads.shape_number] += weight * BEAD_FEATURES[name](self._sides, beads)
+            for cells, beads in bead_batches(band, self.sides, SHAPES[GAP_SHAPES:].tolist()):
+                scores[cells, beads.shape_number] += weight * BEAD_FEATURES[name](self.sides, beads)
         return scores

@@ -307,7 +307,3 @@ def learn_links(corpus: TrainingCorpus, start: Counts, large: bool, rough: bool 
     texts = [partial(unweighted, text)]
     (links,) = _run_em(texts, start, guide or start, schedule, _outside_frequencies(corpus, start))
     return links().parts
-
-
-def train(corpus: TrainingCorpus, start: Counts, large: bool) -> tuple[None, Lazy[ShardCounts]]:
-    return None, Spillable(ShardCounts(learn_links(corpus, start, large), WordPairs.none()))
