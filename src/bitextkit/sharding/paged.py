@@ -45,6 +45,9 @@ class PackedPage:
         data, offsets = self.part(rows)
         return [data[start:stop].decode("utf-8", "surrogatepass") for start, stop in pairwise(offsets.tolist())]
 
+    def item(self, row: int) -> str:
+        return str(self.data.data[self.offsets.item(row) : self.offsets.item(row + 1)], errors="surrogatepass")
+
     def take(self, rows: Ints) -> list[str]:
         data = self.data.data
         spans = zip(self.offsets[rows].tolist(), self.offsets[rows + 1].tolist(), strict=True)
@@ -57,6 +60,9 @@ class _Page(list[Any]):
             return _Page, (list(self),)
         data, offsets = packed(self)
         return PackedPage, (np.frombuffer(data, np.uint8), offsets)
+
+    def item(self, row: int) -> Any:
+        return self[row]
 
     def take(self, rows: Ints) -> list[Any]:
         return [self[row] for row in rows.tolist()]
@@ -103,9 +109,10 @@ class Paged(Sequence[Item]):
     @overload
     def __getitem__(self, index: slice) -> list[Item]: ...
     def __getitem__(self, index: int | slice) -> Item | list[Item]:
-        rows = range(len(self))[index]
+        rows = range(self._stop - self._start)[index]
         if isinstance(rows, int):
-            return self[rows : rows + 1][0]
+            number = bisect_right(self._firsts, self._start + rows) - 1
+            return _opened(self._pages[number]).item(self._start + rows - self._firsts[number])
         if rows.step != 1:
             return take(self, np.array(rows, np.int64))
         return [item for page, within in self._runs(rows.start, rows.stop) for item in page[within]]

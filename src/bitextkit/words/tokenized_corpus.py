@@ -10,6 +10,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged
 from bitextkit.core.errors import BitextkitError, listed, warn
+from bitextkit.core.threads import side_by_side
 from bitextkit.results.bitext import Bitext
 from bitextkit.results.links import Links
 from bitextkit.results.tokens import TokenizedText
@@ -27,6 +28,7 @@ _Sentences = tuple[Sequence[str], Sequence[str]]
 
 SHARD_BYTES = 12_000_000
 _PAIR_BYTES = 16
+_FEWEST_FOR_THREADS = 2000
 
 
 class _ShardTokens(NamedTuple):
@@ -63,12 +65,15 @@ def tokenize_sides(sources: Sequence[str], targets: Sequence[str], tokenized: bo
     return tokenize_all(sources, tokenized=tokenized), tokenize_all(targets, tokenized=tokenized)
 
 
+def _side_with_keys(sentences: Sequence[str], tokenized: bool) -> TokenizedText:
+    text = tokenize_all(sentences, tokenized=tokenized)
+    return TokenizedText(sentences, KeyedForms(text.forms), text.ids)
+
+
 def tokenize_with_keys(sources: Sequence[str], targets: Sequence[str], tokenized: bool) -> Tokenized:
     """Like `tokenize_sides`, for text that is encoded more than once."""
-    source, target = (
-        TokenizedText(side.sentences, KeyedForms(side.forms), side.ids)
-        for side in tokenize_sides(sources, targets, tokenized)
-    )
+    jobs = [partial(_side_with_keys, side, tokenized) for side in (sources, targets)]
+    source, target = side_by_side(*jobs) if len(sources) > _FEWEST_FOR_THREADS else (job() for job in jobs)
     return source, target
 
 

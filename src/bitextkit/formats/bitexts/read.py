@@ -135,7 +135,7 @@ def _two_files(file: BitextFile, target_path: PathLike, format: str | None) -> B
     named = [row for row in map(whole_file_format, paths) if row and row.name not in ("csv", "xces")]
     if named and format != "lines":
         raise two_bitexts
-    sides = [read_paged_lines(path, file.encoding) for path in paths]
+    sides = [read_paged_lines(path, file.encoding, packed=True) for path in paths]
     if format != "lines" and all(map(_holds_pairs, paths, sides)):
         raise two_bitexts
     # An editor may have left blank lines at the end of one file.

@@ -154,15 +154,15 @@ def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
     return list(itertools.chain.from_iterable(read_text_blocks(path, encoding)))
 
 
-def _is_for_pages(path: PathLike, encoding: str | None) -> bool:
-    """Whether the lines would be put away in pages, so that no string need be made for them."""
-    size = _file_size(path)
-    if size <= _BLOCK or Path(path).suffix.lower() in COMPRESSIONS or (encoding or "utf-8").lower() not in _UTF8:
-        return False
-    return resources().executor is not None or not resources().has_room(size)
+def _may_be_read_in_ranges(path: PathLike, encoding: str | None) -> bool:
+    is_large = _file_size(path) > _BLOCK
+    return is_large and Path(path).suffix.lower() not in COMPRESSIONS and (encoding or "utf-8").lower() in _UTF8
 
 
-def read_paged_lines(path: PathLike, encoding: str | None = None) -> Sequence[str]:
-    if _is_for_pages(path, encoding) and (lines := read_in_ranges(Path(path), _BLOCK, converts_zawgyi=not encoding)):
-        return lines
+def read_paged_lines(path: PathLike, encoding: str | None = None, *, packed: bool = False) -> Sequence[str]:
+    """A large file stays in bytes, with no string for each line, if it is `packed` or would be put away in pages."""
+    if _may_be_read_in_ranges(path, encoding):
+        is_for_pages = packed or resources().executor or not resources().has_room(_file_size(path))
+        if is_for_pages and (lines := read_in_ranges(Path(path), _BLOCK, converts_zawgyi=not encoding)):
+            return lines
     return paged(itertools.chain.from_iterable(read_text_blocks(path, encoding)))
