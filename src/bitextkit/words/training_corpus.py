@@ -12,6 +12,7 @@ import numpy as np
 from bitextkit.core.arrays import Floats, Ints, Ragged
 from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.spill import Deferred, Lazy, Spillable, spillable
+from bitextkit.sharding.system_memory import release
 from bitextkit.text.normalize import is_word, matching_key
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import EncodedText, number
@@ -86,6 +87,8 @@ def number_corpus(
             group_size = 0
         groups[-1].append(partial(_renumbered, encoded, hold(numbers)))
         group_size += size
+    if len(shards) > 1:  # The threads that tokenised leave freed memory that training does not reuse.
+        release()
     frequencies = [side.frequencies for side in totals]
     return TrainingCorpus(((), ()), frequencies, [partial(_joined, group) for group in groups]).with_words(ids)
 
