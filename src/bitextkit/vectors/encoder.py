@@ -30,6 +30,7 @@ _LABSE_VOCABULARY_AND_LAYERS = (501_153, 12)
 _LABSE_WORD_LAYER = 6
 _SENTENCES_AT_ONCE = 2000
 _SENTENCES_AT_ONCE_ON_GPU = 10_000
+_MOST_CUT_WORDS = 100_000
 _BY_WORD = "word"
 
 Layer = int | str | None
@@ -68,6 +69,10 @@ class _Output(NamedTuple):
     """A sentence's pooling, `_BY_WORD`, or None for a vector for each subword."""
 
 
+def _ragged(rows: Sequence[Sequence[int]]) -> Ragged:
+    return Ragged(np.fromiter(chain.from_iterable(rows), np.int32), offsets_of(list(map(len, rows))))
+
+
 def _row_bytes(values: Array, offsets: Ints) -> list[bytes]:
     return [values[start:stop].tobytes() for start, stop in pairwise(offsets.tolist())]
 
@@ -99,6 +104,7 @@ class Encoder:
         self.backend = choose_backend(self._checkpoint, self.device, precision, backend)
         self.precision = precision or choose_precision(self._checkpoint, self.device, self.backend)
         self._network = open_backend(self._checkpoint, self.device, self.precision, self.backend)
+        self._cut_words: dict[str, list[int]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker loads the model itself, once."""
@@ -129,10 +135,19 @@ class Encoder:
         """Read on first use, since words can be aligned with a model whose head is refused."""
         return read_sentence_head(self._checkpoint)
 
-    def _subword_ids(self, texts: Sequence[str]) -> Ragged:
+    def _subword_ids(self, texts: Sequence[str]) -> list[list[int]]:
         check_encodable(texts)
-        rows = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
-        return Ragged(np.fromiter(chain.from_iterable(rows), np.int32), offsets_of(list(map(len, rows))))
+        return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+
+    def _subwords_of_words(self, words: Sequence[str]) -> Ragged:
+        """The runs of a corpus have much the same words, and cutting them takes longer than finding cached vectors."""
+        if len(self._cut_words) > _MOST_CUT_WORDS:
+            self._cut_words = {}
+        cut_words = self._cut_words  # Another thread may start anew.
+        new_words = [word for word in words if word not in cut_words]
+        # Some tokenisers mark the blank before a word.
+        cut_words.update(zip(new_words, self._subword_ids([f" {word}" for word in new_words]), strict=True))
+        return _ragged([cut_words[word] for word in words])
 
     def _windowed(self, subwords: Ragged) -> WindowedText:
         return WindowedText(subwords, self._checkpoint.window, self._checkpoint.marks(self._tokenizer))
@@ -160,8 +175,8 @@ class Encoder:
         parts = np.array_split(by_length, len(sentences) // at_once + 1)
 
         def encode_part(part: Ints) -> Floats:
-            subwords = self._subword_ids([head.prompt + sentences[position] for position in part.tolist()])
-            pooled = self._sentence_vectors(subwords, layer, head.pooling)
+            texts = [head.prompt + sentences[position] for position in part.tolist()]
+            pooled = self._sentence_vectors(_ragged(self._subword_ids(texts)), layer, head.pooling)
             with self._checkpoint.reading():
                 return head.project(pooled.astype(np.float32))
 
@@ -193,8 +208,7 @@ class Encoder:
         With `pooled`, a word has one vector, the mean of its subwords'.
         """
         present, word_numbers = np.unique(ids.values, return_inverse=True)
-        # Some tokenisers mark the blank before a word.
-        subwords_of_word = self._subword_ids([f" {words[word]}" for word in present.tolist()])
+        subwords_of_word = self._subwords_of_words([words[word] for word in present.tolist()])
         text = Ragged(word_numbers, ids.offsets)
         subwords = text.expanded(subwords_of_word)
         all_sizes = text.mapped(subwords_of_word.lengths)

@@ -111,6 +111,14 @@ class PairTotals:
         return WordPairs(self.index.first, self.index.second, self.columns[0])
 
 
+def _highest(values: Floats, count: int) -> Ints:
+    """Return the positions of the `count` highest values, in order. Of equal ones, the first are taken."""
+    least = np.partition(values, -count)[-count]
+    chosen = values > least
+    chosen[np.flatnonzero(values == least)[: count - chosen.sum()]] = True
+    return np.flatnonzero(chosen)
+
+
 def add_up_within_memory(
     parts: Iterable[WordPairs], word_count: int, pair_bytes: int, merit: Callable[[WordPairs], Floats]
 ) -> tuple[WordPairs, bool]:
@@ -130,8 +138,7 @@ def add_up_within_memory(
         if len(totals.index) > slack * most:
             pairs = totals.pairs()
             totals = PairTotals()
-            best = np.argsort(-merit(pairs), kind="stable")[:most]
-            pairs = pairs.take(np.sort(best))
+            pairs = pairs.take(_highest(merit(pairs), most))
             totals.add(*pairs)
             was_cut = True
             resources().result_depends_on(most)

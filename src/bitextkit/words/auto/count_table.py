@@ -16,7 +16,7 @@ import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.pair_index import PairIndex
-from bitextkit.core.threads import parallel_map
+from bitextkit.sharding.map import spread
 from bitextkit.text.string_similarity import similarity
 from bitextkit.words.auto.backoff import LEVELS, LONG_STEM, WORD, BackoffIds, BothBackoffIds, Vocabulary
 from bitextkit.words.auto.candidates import StemPairs, association
@@ -79,7 +79,7 @@ class CountTable:
             for language, words in ((source, linked.source), (target, linked.target))
         ]
         backoff = source.backoff, target.backoff
-        count_levels = parallel_map if len(linked.counts) > _PAIRS_AT_ONCE else map
+        count_levels = spread if len(linked.counts) > _PAIRS_AT_ONCE else map
         self.levels = list(count_levels(partial(_FormPairs, backoff, linked), range(LEVELS)))
         self._dictionary = PairIndex()
         for level in _DICTIONARY_SIMILARITY:
@@ -106,11 +106,14 @@ class CountTable:
             counts[:, level] = pairs.sums.take(pairs.index.find(source_forms[level], target_forms[level]))
         return PairCounts(counts, self._similarity(backoff, source, target))
 
+    def _look_up_part(self, backoff: BothBackoffIds, pairs: tuple[Ints, Ints]) -> PairCounts:
+        return self.look_up(backoff, *pairs)
+
     def look_up_many(self, backoff: BothBackoffIds, source: Ints, target: Ints) -> PairCounts:
         """Like `look_up`, on all threads."""
         known = PairCounts(np.empty((len(source), LEVELS), np.float32), np.empty(len(source), np.float32))
         parts = _in_parts(len(source))
-        answers = parallel_map(lambda part: self.look_up(backoff, source[part], target[part]), parts)
+        answers = spread(partial(self._look_up_part, backoff), [(source[part], target[part]) for part in parts])
         for part, answer in zip(parts, answers, strict=True):
             known.counts[part] = answer.counts
             known.similarity[part] = answer.similarity

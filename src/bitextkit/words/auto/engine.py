@@ -21,7 +21,7 @@ import numpy as np
 from bitextkit.core.arrays import Array, Floats, Ints
 from bitextkit.core.mlp import probabilities_of
 from bitextkit.formats.io.npz import pack_strings, unpack_strings
-from bitextkit.sharding.map import map_shards
+from bitextkit.sharding.map import map_shards, spread
 from bitextkit.sharding.spill import Lazy
 from bitextkit.words.auto import features
 from bitextkit.words.auto.agreement import Direction, e_step
@@ -103,6 +103,10 @@ def _hash_pairs(of_words: Sequence[Ints], shard: Lazy[Block]) -> Ints:
     return pair_hashes(shard(), of_words)
 
 
+def _vocabulary(side: tuple[Sequence[str], Floats]) -> Vocabulary:
+    return Vocabulary(*side)
+
+
 def _starting_counts(
     corpus: TrainingCorpus, dictionary_pairs: WordPairs, earlier: Counts | None, distilled: WordPairs | None
 ) -> Counts:
@@ -113,7 +117,8 @@ def _starting_counts(
             totals += np.bincount(distilled[side], distilled.counts, len(totals))
         if earlier:
             totals[: len(earlier.languages[side].words)] += earlier.languages[side].frequencies
-    start = Counts.none(*map(Vocabulary, corpus.words, frequencies))
+    make_sides = spread if len(corpus.shards) > 1 else map
+    start = Counts.none(*make_sides(_vocabulary, list(zip(corpus.words, frequencies, strict=True))))
     start.dictionary_pairs = dictionary_pairs
     if earlier:
         start.linked = earlier.linked
