@@ -15,7 +15,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -43,6 +43,17 @@ def cut_evenly(sizes: Ints, limit: int) -> list[tuple[int, int]]:
     return list(pairwise([0, *inner[(inner > 0) & (inner < len(sizes))].tolist(), len(sizes)]))
 
 
+class _Finished(NamedTuple):
+    warnings: list[str]
+    result: Spillable[tuple[list[str], Any]]
+    """The warnings again, for a run that is resumed, and the value."""
+
+    @classmethod
+    def earlier(cls, result: Spillable[tuple[list[str], Any]]) -> _Finished:
+        warned, _ = result()
+        return cls(warned, result)
+
+
 def _work(function: Callable[[Shard], Value], shard: Shard) -> tuple[list[str], Value]:
     """Whatever the function itself does in shards happens here, unrecorded."""
     with using(Resources(resources().given_memory, resources().scratch)), collecting_warnings() as warned:
@@ -52,7 +63,8 @@ def _work(function: Callable[[Shard], Value], shard: Shard) -> tuple[list[str], 
 _load_function = lru_cache(1)(load)
 
 
-def _work_on_files(function: Path, shard: Path, result: Path, version: str) -> None:
+def _work_on_files(function: Path, shard: Path, result: Path, version: str) -> list[str]:
+    """Return the warnings, so that the driver need not load the result for them."""
     if version != __version__:
         raise BitextkitError(f"A worker has bitextkit {__version__}, not {version}. Install the same release on all.")
     for folder in (path.parent for path in (function, result)):
@@ -62,8 +74,11 @@ def _work_on_files(function: Path, shard: Path, result: Path, version: str) -> N
                 "all machines mount under the same path."
             )
     with use_threads(1):
-        save(_work(_load_function(function), load(shard)), result)
+        warned, value = _work(_load_function(function), load(shard))
+        save((warned, value), result)
+    del value
     release()
+    return warned
 
 
 def _sent(value: Any) -> Spillable[Any]:
@@ -75,9 +90,9 @@ def _sent(value: Any) -> Spillable[Any]:
     return file
 
 
-def _wait(future: Future[None]) -> None:
+def _wait(future: Future[list[str]]) -> list[str]:
     try:
-        future.result()
+        return future.result()
     except (BitextkitError, MemoryError):
         raise
     except Exception as error:  # Each executor reports a lost worker in its own way.
@@ -86,38 +101,40 @@ def _wait(future: Future[None]) -> None:
 
 def _on_executor(
     function: Callable[[Shard], Any], shards: Sequence[Shard], files: Sequence[Spillable[Any] | None]
-) -> Iterator[Spillable[Any]]:
+) -> Iterator[_Finished]:
     executor = resources().executor
     assert executor is not None
     results = [file or Spillable.expected() for file in files]
     due = [number for number, result in enumerate(results) if not result.stored().exists()]
     sent = [_sent(function)] if due else []  # Each file lasts as long as it is held here.
-    futures: dict[int, Future[None]] = {}
+    futures: dict[int, Future[list[str]]] = {}
     try:
         for number in due:
             sent.append(_sent(shards[number]))
             paths = sent[0].stored(), sent[-1].stored(), results[number].stored()
             futures[number] = executor.submit(_work_on_files, *paths, __version__)
         for number, result in enumerate(results):
-            if number in futures:
-                _wait(futures[number])
-            yield result
+            yield _Finished(_wait(futures[number]), result) if number in futures else _Finished.earlier(result)
     finally:
         for future in futures.values():
             future.cancel()
 
 
+def _finish(function: Callable[[Shard], Any], shard: Shard, file: Spillable[Any] | None, may_spill: bool) -> _Finished:
+    warned, value = _work(function, shard)
+    if file:
+        save((warned, value), file.stored())
+    return _Finished(warned, file or (spillable if may_spill else Spillable)((warned, value)))
+
+
 def _here(
     function: Callable[[Shard], Any], shards: Sequence[Shard], files: Sequence[Spillable[Any] | None]
-) -> Iterator[Spillable[Any]]:
+) -> Iterator[_Finished]:
     for shard, file in zip(shards, files, strict=True):
         if file and file.stored().exists():
-            yield file
-        elif file:
-            save(_work(function, shard), file.stored())
-            yield file
+            yield _Finished.earlier(file)
         else:
-            yield (spillable if len(shards) > 1 else Spillable)(_work(function, shard))
+            yield _finish(function, shard, file, may_spill=len(shards) > 1)
         if len(shards) > 1 and resident() > resources().memory / 2:  # Not sooner: getting memory back is slow.
             release()
 
@@ -134,11 +151,6 @@ def _pass_on(warnings: Iterable[str]) -> None:
 def _value(result: Spillable[tuple[list[str], Value]]) -> Value:
     _, value = result()
     return value
-
-
-def _warnings(result: Spillable[tuple[list[str], Any]]) -> list[str]:
-    messages, _ = result()
-    return messages
 
 
 def _journal_files(label: str, count: int) -> Sequence[Spillable[Any] | None]:
@@ -169,8 +181,8 @@ def map_shards(function: Callable[[Shard], Value], shards: Sequence[Shard], labe
             finished = list(results)
     else:
         finished = list(results)
-    _pass_on(message for result in finished for message in _warnings(result))
-    return [partial(_value, result) for result in finished]
+    _pass_on(message for shard in finished for message in shard.warnings)
+    return [partial(_value, shard.result) for shard in finished]
 
 
 def map_unrecorded(function: Callable[[Shard], Value], shards: Sequence[Shard], label: str) -> list[Lazy[Value]]:
