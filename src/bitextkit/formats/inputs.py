@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
-
-import numpy as np
+from itertools import chain, pairwise
 
 from bitextkit.core.paths import PathLike
 from bitextkit.formats.documents.line_breaks import cut_at_line_breaks
@@ -18,6 +16,11 @@ from bitextkit.text.paragraphs import unwrap
 from bitextkit.text.zawgyi import in_unicode
 
 _BLANKS = re.compile(r"[ \t\n\r\f\u2029]+")
+
+
+def _on_one_line(paragraph: str) -> str:
+    text = unwrap(paragraph.strip())
+    return text if "  " not in text and text.isprintable() else _BLANKS.sub(" ", text)
 
 
 def _respelt(line: Formatted, text: str) -> Formatted:
@@ -61,14 +64,14 @@ class DocumentFile:
 
     def of_paragraphs(self, paragraphs: Sequence[str], labels: Sequence[str] = ()) -> Document:
         """Split the paragraphs, unless each is a sentence already. Their `labels` pass to their sentences."""
-        texts = [_BLANKS.sub(" ", unwrap(paragraph.strip())) for paragraph in paragraphs]
+        texts = list(map(_on_one_line, paragraphs))
         labels = [name for name, text in zip(labels, texts, strict=False) if text]
         texts = list(filter(None, texts))
         if self.presplit:
             return self.of_sentences(texts, labels)
         document = self.of_running_text("\n\n".join(texts))
-        sizes = np.diff([*document.paragraph_starts, len(document)]).tolist()
-        sentence_labels = [name for name, size in zip(labels, sizes, strict=False) for _ in range(size)]
+        runs = zip(labels, pairwise([*document.paragraph_starts, len(document)]), strict=False)
+        sentence_labels = [name for name, (start, stop) in runs for _ in range(start, stop)]
         return replace(document, spans=(), labels=sentence_labels)
 
     def of_formatted(self, paragraphs: Sequence[Formatted], from_text: bool = False) -> Document:

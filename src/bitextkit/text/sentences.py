@@ -7,7 +7,7 @@ from dataclasses import replace
 from bitextkit.core.errors import BitextkitError, listed, warn
 from bitextkit.results.document import Document
 from bitextkit.text.languages import base_language, language_tag
-from bitextkit.text.paragraphs import find_paragraphs, unwrap, whole_words_of
+from bitextkit.text.paragraphs import find_paragraphs, unwrap_all
 from bitextkit.text.scripts import THAI_AND_LAO, joiner
 
 DocumentLike = Document | Sequence[str] | str
@@ -24,25 +24,26 @@ def split_sentences(text: str, *, language: str | None = None, name: str = "", p
     language = language_tag(language)
     paragraphs = find_paragraphs(text)
     usage = Usage((text[start:end] for start, end in paragraphs), base_language(language))
-    spans: list[tuple[int, int]] = []
+    written: list[str] = []
+    spans = []
     paragraph_starts = []
     for offset, stop in paragraphs:
-        paragraph_starts.append(len(spans))
+        paragraph_starts.append(len(written))
         paragraph = text[offset:stop]
         start = 0
         for end in sentence_ends(paragraph, usage):
-            piece = paragraph[start:end]
-            if piece.strip():
-                spans.append((offset + end - len(piece.lstrip()), offset + start + len(piece.rstrip())))
+            if sentence := paragraph[start:end].strip():
+                first = offset + paragraph.index(sentence[0], start)
+                spans.append((first, first + len(sentence)))
+                written.append(sentence)
             start = end
-    whole_words = whole_words_of(text)
-    sentences = [unwrap(text[start:end], whole_words) for start, end in spans]
-    as_written = [
-        text[start:end] if end - start != len(sentence) else ""
-        for sentence, (start, end) in zip(sentences, spans, strict=True)
-    ]
-    document = Document(sentences, name, path, language, paragraph_starts, spans, from_running_text=True)
-    return replace(document, as_written=as_written) if any(as_written) else document
+    sentences = unwrap_all(written, text)
+    as_written = []
+    if sum(map(len, sentences)) != sum(map(len, written)):
+        as_written = [old if len(old) != len(new) else "" for old, new in zip(written, sentences, strict=True)]
+    return Document(
+        sentences, name, path, language, paragraph_starts, spans, from_running_text=True, as_written=as_written or ()
+    )
 
 
 def warn_of_whole_paragraphs(documents: Iterable[Document]) -> None:

@@ -24,7 +24,7 @@ class _Markup(NamedTuple):
     """A pattern that confirms the extension, anywhere in the text."""
     remedy: str
     opening: str = ""
-    """A pattern for the start of the text, which gives the format away under any name."""
+    """A pattern for the start of the text, which gives the format away under any name. See `_OPENING_MARKS`."""
 
 
 _MARKUPS = (
@@ -45,18 +45,23 @@ _MARKUPS = (
     _Markup("TTML or SAMI", "ttml dfxp smi sami", r"\A\s*<[?!\w]", _AS_SRT),
     _Markup("XML", "dita dbk docbook tei resx ts svg fodt fb2 usx osis", r"\A\s*<[?!\w]", _AS_TEXT, r"<\?xml\s"),
 )
+_EXTENSIONS = frozenset(ending for markup in _MARKUPS for ending in markup.extensions.split())
+_OPENING_MARKS = ("%", "\\", "{", "[", "<")
 
 
-def _is_in(markup: _Markup, file: DocumentFile) -> bool:
-    if extension(file.path) in markup.extensions.split() and re.search(markup.sign, file.text[:_SAMPLE], re.MULTILINE):
+def _is_in(markup: _Markup, ending: str, file: DocumentFile) -> bool:
+    if ending in markup.extensions.split() and re.search(markup.sign, file.text[:_SAMPLE], re.MULTILINE):
         return True
     # Whoever says that each line is a sentence is believed, and such a file may be too large to read whole.
     return bool(markup.opening and not file.presplit and re.match(markup.opening, file.text[:_SAMPLE].lstrip()))
 
 
 def refuse_foreign_markup(file: DocumentFile) -> None:
+    ending = extension(file.path)
+    if ending not in _EXTENSIONS and (file.presplit or not file.text[:_SAMPLE].lstrip().startswith(_OPENING_MARKS)):
+        return
     for markup in _MARKUPS:
-        if _is_in(markup, file):
+        if _is_in(markup, ending, file):
             raise BitextkitError(
                 f"{file.label} is {markup.name}, and its markup would be taken for sentences. {markup.remedy}"
             )

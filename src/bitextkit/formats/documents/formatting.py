@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from html import escape
-from itertools import accumulate
 from typing import NamedTuple
 
 from bitextkit.formats.documents.line_breaks import LINE_BREAK
-from bitextkit.results.annotations.inline_codes import BREAK, END, PLACEHOLDER, START, Formatted, InlineCode
+from bitextkit.results.annotations.inline_codes import BREAK, END, PLACEHOLDER, START, Formatted, InlineCode, code_of
 
 MOST_NESTED = 20
 
@@ -48,40 +47,46 @@ class ParagraphBuilder:
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self.codes: list[InlineCode] = []
-        """Their offsets count pieces."""
+        self._length = 0
         self._open: Spans = ()
 
     def _switch_to(self, spans: Spans) -> None:
-        staying = next((depth for depth, span in enumerate(self._open) if span not in spans), len(self._open))
-        kept = self._open[:staying]
-        opened = tuple(span for span in spans if span not in kept)
-        offset = len(self.pieces)
-        self.codes += [InlineCode(offset, END, span.kind, span.closing) for span in reversed(self._open[staying:])]
-        self.codes += [InlineCode(offset, START, span.kind, span.opening) for span in opened]
-        self._open = kept + opened
+        kept = self._open
+        for depth, span in enumerate(kept):
+            if span not in spans:
+                for closed in reversed(kept[depth:]):
+                    self.codes.append(code_of((self._length, END, closed.kind, closed.closing, "")))
+                kept = kept[:depth]
+                break
+        self._open = kept
+        for span in spans:
+            if span not in kept:
+                self.codes.append(code_of((self._length, START, span.kind, span.opening, "")))
+                self._open += (span,)
 
     def add_text(self, text: str, spans: Spans) -> None:
         if spans != self._open and text.strip():
             self._switch_to(spans)
         self.pieces.append(text)
+        self._length += len(text)
 
     def add_placeholder(self, kind: str, markup: str, spans: Spans) -> None:
         self._switch_to(spans)
-        self.codes.append(InlineCode(len(self.pieces), PLACEHOLDER, kind, markup))
+        self.codes.append(InlineCode(self._length, PLACEHOLDER, kind, markup))
 
     def add_line_break(self, spans: Spans) -> None:
         self._switch_to(tuple(span for span in self._open if span in spans))
-        self.codes.append(InlineCode(len(self.pieces), BREAK, "lb", "<br/>"))
-        self.pieces.append(LINE_BREAK)
+        self.codes.append(InlineCode(self._length, BREAK, "lb", "<br/>"))
+        self.add_text(LINE_BREAK, self._open)
 
     def finish(self) -> Formatted:
         """Return the paragraph, and begin the next."""
         codes: Sequence[InlineCode] = ()
         if self.codes:
             self._switch_to(())
-            offsets = list(accumulate(map(len, self.pieces), initial=0))
-            codes = [code.at(offsets[code.offset]) for code in self.codes]
-            self.codes.clear()
+            codes = self.codes
+            self.codes = []
         text = "".join(self.pieces)
         self.pieces.clear()
+        self._length = 0
         return Formatted(text, codes)

@@ -14,6 +14,13 @@ _COMMENT = re.compile(r"/\*.*?(\*/|\Z)|<!--|-->|@(import|charset|namespace)[^;]*
 _CLASS_OR_ID = re.compile(r"[.#][\w-]+")
 
 
+def _has_role_of_mark(attributes: Mapping[str, str]) -> bool:
+    if "role" not in attributes and "epub:type" not in attributes:
+        return False
+    roles = f"{attributes.get('epub:type', '')} {attributes.get('role', '')}".replace("doc-", "").split()
+    return not _MARK_ROLES.isdisjoint(roles)
+
+
 class Visibility:
     """Of the page's own style sheets it heeds the rules for one class or id, unless another rule may show that."""
 
@@ -43,16 +50,17 @@ class Visibility:
             return True
         if not attributes or tag in _NEVER_HIDDEN:
             return False
-        roles = f"{attributes.get('epub:type', '')} {attributes.get('role', '')}".replace("doc-", "").split()
         classes = attributes.get("class", "").split()
-        if not _MARK_ROLES.isdisjoint(roles) or not _MARK_CLASSES.isdisjoint(classes):
+        if not _MARK_CLASSES.isdisjoint(classes) or _has_role_of_mark(attributes):
             return True
-        style = attributes.get("style", "")
-        if _HIDING.search(style):
-            return True
-        if _SHOWING.search(style):
-            return False
+        if style := attributes.get("style"):
+            if _HIDING.search(style):
+                return True
+            if _SHOWING.search(style):
+                return False
         if "hidden" in attributes:
             return attributes["hidden"] != "until-found"  # That is a folded section.
+        if not self._hiding_selectors:
+            return False
         names = [f"#{attributes.get('id', '')}", *(f".{name}" for name in classes)]
         return self._hidden_by_style_sheet(tag, names)

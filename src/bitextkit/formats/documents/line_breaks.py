@@ -31,6 +31,9 @@ def _runs_on(line: str, following: str, in_prose: bool) -> bool:
 def cut_at_line_breaks(paragraphs: Iterable[str], at_all: bool = False) -> Iterator[str]:
     """Cut each paragraph at its manual breaks. One in mid-sentence becomes a plain line end, unless `at_all`."""
     for paragraph in paragraphs:
+        if LINE_BREAK not in paragraph:
+            yield paragraph.strip()
+            continue
         lines = [line.strip() for line in paragraph.split(LINE_BREAK)]
         in_prose = paragraph.rstrip().rstrip(_CLOSERS).endswith(_SENTENCE_ENDS)
         start = 0

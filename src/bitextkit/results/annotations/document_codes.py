@@ -3,12 +3,16 @@
 Only characters that are not blank are counted. The offset 2n is just after the nth, and 2n + 1 just before the next.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
-from bitextkit.results.annotations.inline_codes import BREAK, END, START, Formatted, InlineCode, divided
+from bitextkit.results.annotations.inline_codes import BREAK, END, START, Formatted, InlineCode, code_of, divided
 
 
 def visible_length(text: str) -> int:
+    if text.isprintable():  # Then it has no blanks but plain ones.
+        return len(text) - text.count(" ")
     return len("".join(text.split()))
 
 
@@ -20,21 +24,30 @@ def document_codes(paragraphs: Iterable[Formatted]) -> list[InlineCode]:
         seen_at_end = seen + visible_length(text)
         offset = 2 * seen + 1
         counted_to = 0
-        for code in paragraph_codes if seen < seen_at_end else ():
-            seen += visible_length(text[counted_to : code.offset])
-            counted_to = code.offset
-            follows_blank = code.role not in (END, BREAK) and text[counted_to - 1 : counted_to].isspace()
-            offset = max(offset, 2 * seen + (code.role == START or follows_blank))
-            codes.append(code.at(min(offset, 2 * seen_at_end)))
+        for place, role, kind, markup, key in paragraph_codes if seen < seen_at_end else ():
+            if place != counted_to:
+                seen += visible_length(text[counted_to:place])
+                counted_to = place
+            starts_word = role == START or (role not in (END, BREAK) and text[place - 1 : place].isspace())
+            offset = max(offset, 2 * seen + starts_word)
+            codes.append(code_of((min(offset, 2 * seen_at_end), role, kind, markup, key)))
         seen = seen_at_end
     return codes
 
 
 def _in_sentence(codes: Sequence[InlineCode], sentence: str) -> list[InlineCode]:
     """The offsets count from just before the first character. A break stays only where it has left a blank."""
-    visible = [offset for offset, character in enumerate(sentence) if not character.isspace()]
-    placed = (code.at(visible[code.offset // 2] + code.offset % 2) for code in codes)
-    return [code for code in placed if code.role != BREAK or sentence[code.offset : code.offset + 1].isspace()]
+    words = sentence.split()
+    word_ends = list(accumulate(map(len, words)))
+    is_plain = len(sentence) == word_ends[-1] + len(words) - 1  # With one blank between each two words.
+    visible = [] if is_plain else [offset for offset, character in enumerate(sentence) if not character.isspace()]
+    placed = []
+    for half_offset, role, kind, markup, key in codes:
+        character, is_after = divmod(half_offset, 2)
+        offset = (character + bisect_right(word_ends, character) if is_plain else visible[character]) + is_after
+        if role != BREAK or sentence[offset : offset + 1].isspace():
+            placed.append(code_of((offset, role, kind, markup, key)))
+    return placed
 
 
 def codes_by_sentence(codes: Sequence[InlineCode], sentences: Sequence[str]) -> dict[int, list[InlineCode]]:

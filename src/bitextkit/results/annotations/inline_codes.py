@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -35,18 +36,23 @@ class InlineCode(NamedTuple):
     """A memory's name for it, which the same code has in the other language too."""
 
     def at(self, offset: int) -> "InlineCode":
-        return InlineCode(offset, *self[1:])
+        _, role, kind, markup, key = self
+        return code_of((offset, role, kind, markup, key))
+
+
+code_of: Callable[[tuple[int, str, str, str, str]], InlineCode] = partial(tuple.__new__, InlineCode)
+"""Takes all the fields, in under half the time of the class. A page has thousands of codes."""
 
 
 def partners_of(codes: Sequence[InlineCode]) -> dict[int, int]:
     """Return the position of each start's end and of each end's start. A code whose partner is elsewhere has none."""
     partners = {}
     unclosed = defaultdict[tuple[str, str], list[int]](list)
-    for position, code in enumerate(codes):
-        if code.role == START:
-            unclosed[code.kind, code.key].append(position)
-        elif code.role == END and unclosed[code.kind, code.key]:
-            start = unclosed[code.kind, code.key].pop()
+    for position, (_, role, kind, _, key) in enumerate(codes):
+        if role == START:
+            unclosed[kind, key].append(position)
+        elif role == END and (starts := unclosed[kind, key]):
+            start = starts.pop()
             partners[start] = position
             partners[position] = start
     return partners
@@ -153,20 +159,24 @@ def divided(codes: Sequence[InlineCode], bounds: Sequence[tuple[int, int]]) -> I
     unclosed: list[int] = []
     position = 0
     for number, (start, stop) in enumerate(bounds, 1):
-        piece = [codes[opened].at(0) for opened in unclosed]
+        piece = [codes[opened].at(0) for opened in unclosed] if unclosed else []
         while position < len(codes):
-            code = codes[position]
-            opens = code.role == START and position in partners
-            opens_next = opens and code.offset == stop < codes[partners[position]].offset
-            if number < len(bounds) and (code.offset > stop or opens_next):
+            offset, role, kind, markup, key = codes[position]
+            partner = partners.get(position, -1)
+            opens = partner > position
+            if offset >= stop and number < len(bounds) and (offset > stop or (opens and stop < codes[partner].offset)):
                 break
             if opens:
                 unclosed.append(position)
-            elif position in partners:
-                unclosed.remove(partners[position])
-            piece.append(code.at(min(max(code.offset, start), stop) - start))
+            elif partner >= 0:
+                unclosed.remove(partner)
+            if not start <= offset <= stop:
+                offset = min(max(offset, start), stop)
+            piece.append(code_of((offset - start, role, kind, markup, key)))
             position += 1
-        yield piece + [codes[partners[opened]].at(stop - start) for opened in reversed(unclosed)]
+        for opened in reversed(unclosed):
+            piece.append(codes[partners[opened]].at(stop - start))
+        yield piece
 
 
 def joined(parts: Sequence[Formatted], text: str) -> Formatted:

@@ -40,6 +40,9 @@ def cut_elisions(tokens: Iterable[str]) -> list[str]:
 
 def in_counting(tokens: Iterable[str], joins_elisions: bool) -> list[str]:
     """Return a sentence's tokens with l'eau as one token or as two, whichever way they came."""
+    tokens = list(tokens)
+    if not has_apostrophe("".join(tokens)):
+        return tokens
     counted: list[str] = []
     is_open = False
     for piece in cut_elisions(tokens):

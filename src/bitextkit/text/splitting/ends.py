@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
 from bitextkit.text.scripts import HAN, HANGUL, KANA, MYANMAR
 from bitextkit.text.splitting.full_stops import dot_ends_sentence
@@ -27,12 +26,13 @@ _SHORT_TAG = re.compile(r'(?:[^\s.,"“]+\s+){0,3}[^\s.,"“]+\s?[।۔.።፡�
 _CHINESE_TAG = re.compile(r"[\w·]{1,8}(?:[说說道问問]|表示|回答)。")
 _ARMENIAN = re.compile("[\u0531-\u0587]")
 _BRACKETS = ("()", "[]", "（）", "《》")
+_OPENING_BRACKET = re.compile(r"[(\[（《]")
 _OPENERS = "“‘「『«"
 
 
 def _is_in_brackets(before: str, rest: str) -> bool:
     """Whether a bracket that opened in mid-sentence, or that of a Chinese title, is still open and will close."""
-    for pair in _BRACKETS:
+    for pair in _BRACKETS if _OPENING_BRACKET.search(before) else ():
         opener, closer = pair[0], pair[1]
         if opener in before and before.rfind(opener) > max(before.rfind(closer), -1 if opener == "《" else 0):
             return closer in rest.partition(opener)[0]
@@ -45,7 +45,7 @@ def _is_item_number(before: str) -> bool:
 
 def _goes_on(lead: str) -> bool:
     """Whether the punctuation after a mark shows that the sentence is not over. An ellipsis may open the next."""
-    return lead.startswith(_CLAUSE_MARKS) or (bool(FINAL_MARK.match(lead)) and lead[0] not in ".…")
+    return lead.startswith(_CLAUSE_MARKS) or (lead[:1] not in ".…" and bool(FINAL_MARK.match(lead)))
 
 
 def _is_speech_tag(before: str, marks: str, after: str, usage: Usage) -> bool:
@@ -85,8 +85,9 @@ def _is_end(paragraph: str, start: int, place: int, tail: re.Match[str], usage: 
     marks = paragraph[place : tail.start()]
     closers, gap, lead = tail.group("closers", "gap", "lead")
     before = paragraph[max(start, place - _CONTEXT) : place].lstrip()
-    after = paragraph[tail.start("next") : tail.start("next") + _CONTEXT]
-    if not _ALPHANUMERIC.search(before) or _goes_on(lead):
+    following = tail.start("next")
+    after = paragraph[following : following + _CONTEXT]
+    if not _ALPHANUMERIC.search(before) or (lead and _goes_on(lead)):
         return False
     if marks in (".", "။", "۔", "．") and not closers and _is_item_number(before):
         return False
@@ -131,14 +132,17 @@ def _end_of(paragraph: str, tail: re.Match[str]) -> int:
         places = range(*tail.span("closers"))
         return next((place for place in places if _opens_quotation(paragraph, place)), tail.end())
     lead = tail["lead"]
+    if not lead:
+        return tail.end()
     is_stray_sign = lead[1:2].isspace() and unicodedata.category(lead[0])[0] == "M"
     if is_stray_sign or (lead.startswith('" ') and not _opens_quotation(paragraph, tail.start("lead"))):
         return tail.start("lead") + 1
     return tail.end()
 
 
-def sentence_ends(paragraph: str, usage: Usage) -> Iterator[int]:
-    """Yield the offset after each sentence. `usage` is that of the whole text."""
+def sentence_ends(paragraph: str, usage: Usage) -> list[int]:
+    """Return the offset after each sentence. `usage` is that of the whole text."""
+    ends = []
     start = judged = 0
     for mark in POSSIBLE_MARK.finditer(paragraph, 0, len(paragraph) - 1):
         place = mark.start()
@@ -146,10 +150,11 @@ def sentence_ends(paragraph: str, usage: Usage) -> Iterator[int]:
             continue
         if place > start + 3 and _PLAIN_END.match(paragraph, place):
             start = place + 1
-            yield start
+            ends.append(start)
         elif tail := tail_of_marks(paragraph, place):
             judged = tail.end()
             if tail["next"] and _is_end(paragraph, start, place, tail, usage):
                 start = _end_of(paragraph, tail)
-                yield start
-    yield len(paragraph)
+                ends.append(start)
+    ends.append(len(paragraph))
+    return ends

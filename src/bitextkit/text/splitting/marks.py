@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 from itertools import takewhile
 
 # Unicode's Sentence_Terminal without the Myanmar comma, and then the ellipsis and the Tibetan and Greek marks.
@@ -16,17 +17,18 @@ _COMMON_FINAL_MARKS = (
 # Past the basic plane, those of scripts in use: Chakma, Mro, Bassa Vah, Pahawh Hmong and Medefaidrin.
 _FINAL_MARKS = f"{_COMMON_FINAL_MARKS}\U00011141-\U00011143\U00016a6e\U00016a6f\U00016af5\U00016b37\U00016b38\U00016e98"
 FINAL_MARK = re.compile(f"[{_FINAL_MARKS}]")
-POSSIBLE_MARK = re.compile(f"[{_COMMON_FINAL_MARKS}\U00011141-\U00016e98၊:፡|;-](?<![^ےںای]-)")
+POSSIBLE_MARK = re.compile(f"[{_COMMON_FINAL_MARKS}\U00011141-\U00016e98၊:፡|;-](?<![^ےںای]-)(?<![0-9A-Za-z];)")
 
 # What people type in a mark's place, and how the text before it must end.
-_LOOK_ALIKES = [
-    (re.compile("၊၊"), re.compile("")),
-    (re.compile("[:፡]{2}(?!-)"), re.compile('[\u1200-\u135a]["”»’) ፣]*$')),
-    (re.compile(r"::?(?![\d/])"), re.compile(r"[\u0531-\u0587](?:.*\S| )?$", re.DOTALL)),
-    (re.compile(r"\|\|?"), re.compile("[\u0900-\u0dff] ?$")),
-    (re.compile(";"), re.compile('[\u0386-\u03ce\u1f00-\u1ffc]["”»’)]*$')),
-    (re.compile(r"-(?=\s)"), re.compile("")),
-]
+_ETHIOPIC_STOP = re.compile("[:፡]{2}(?!-)"), re.compile('[\u1200-\u135a]["”»’) ፣]*$')
+_LOOK_ALIKES = {
+    "၊": [(re.compile("၊၊"), re.compile(""))],
+    "፡": [_ETHIOPIC_STOP],
+    ":": [_ETHIOPIC_STOP, (re.compile(r"::?(?![\d/])"), re.compile(r"[\u0531-\u0587](?:.*\S| )?$", re.DOTALL))],
+    "|": [(re.compile(r"\|\|?"), re.compile("[\u0900-\u0dff] ?$"))],
+    ";": [(re.compile(";"), re.compile('[\u0386-\u03ce\u1f00-\u1ffc]["”»’)]*$'))],
+    "-": [(re.compile(r"-(?=\s)"), re.compile(""))],
+}
 _LOOK_BACK = 40
 
 _CLOSER = r"""[)\]}"'»«›‹“”‘’」』）】》〉〕］\u200b-\u200f\u202c\u2069\ufeff]"""
@@ -41,9 +43,10 @@ _TAIL = re.compile(
 
 
 def _end_of_mark(paragraph: str, place: int) -> int | None:
-    if FINAL_MARK.match(paragraph, place):
-        return place + 1
-    for look_alike, text_before in _LOOK_ALIKES:
+    mark = paragraph[place]
+    if mark not in _LOOK_ALIKES:
+        return place + 1 if mark == "." or FINAL_MARK.match(mark) else None
+    for look_alike, text_before in _LOOK_ALIKES[mark]:
         typed = look_alike.match(paragraph, place)
         if typed and text_before.search(paragraph, max(place - _LOOK_BACK, 0), place):
             return typed.end()
@@ -61,6 +64,7 @@ def tail_of_marks(paragraph: str, place: int) -> re.Match[str] | None:
     return _TAIL.match(paragraph, further.end()) if further else None
 
 
+@cache
 def is_word_character(character: str) -> bool:
     """Unlike a regular expression's, this test counts vowel signs."""
     return character.isalnum() or unicodedata.category(character)[0] == "M" or character in "\u200c\u200d"

@@ -8,8 +8,6 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
-from icu4py.breakers import SentenceBreaker
-
 from bitextkit.text.paragraphs import unwrap
 from bitextkit.text.splitting.marks import last_word
 from bitextkit.text.splitting.word_lists import FUNCTION_WORDS, ORDINAL_LANGUAGES
@@ -30,6 +28,8 @@ _OTHER_FULL_STOPS = "।|۔።፡։。။។"
 @lru_cache(1 << 14)
 def _is_suppressed(word: str, language: str) -> bool:
     """Whether CLDR lists `word` as an abbreviation. ICU also matches the end of a longer word, which does not count."""
+    from icu4py.breakers import SentenceBreaker
+
     probe = f"x {word}. A\nx {word[1:]}. A"
     return list(SentenceBreaker(probe, f"{language}@ss=standard"))[:2] == [f"x {word}. A\n", f"x {word[1:]}. "]
 
