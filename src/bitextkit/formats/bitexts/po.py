@@ -25,6 +25,8 @@ _UNESCAPED = {letter: character for character, letter in _ESCAPED.items()} | {"\
 _ESCAPING = str.maketrans({character: f"\\{letter}" for character, letter in _ESCAPED.items() if letter != "a"})
 _CHARSET = re.compile(rb'^(?:msgstr\s*)?"[^\n]*Content-Type:[^\n]*?charset=([\w.:-]+)', re.MULTILINE)
 _SCORE = "score "
+_PLACES = {"msgctxt": (0,), "msgid": (0,), "msgid_plural": (1,), "msgstr": (1, 2)}
+"""After how many sources each keyword may stand."""
 
 
 @dataclass
@@ -58,6 +60,9 @@ def _declared_charset(data: bytes) -> str | None:
 
 
 def _unescaped(strings: str, charset: str) -> str:
+    if "\\" not in strings:
+        return "".join(strings.split('"')[1::2])
+
     def character(escape: re.Match[str]) -> str:
         if not escape[1]:
             return _UNESCAPED.get(escape[2], escape[0])
@@ -83,9 +88,7 @@ def _entries(text: str, charset: str, name: str) -> Iterator[_Message]:
             # An obsolete entry is all comments, and takes its flags with it.
             entry.comments = [] if comment.startswith("#~") else [*entry.comments[-100:], comment]
             continue
-        # Each keyword has its place: after so many sources.
-        places = {"msgctxt": (0,), "msgid": (0,), "msgid_plural": (1,), "msgstr": (1, 2)}
-        if len(entry.sources) not in places.get(keyword, ()):
+        if len(entry.sources) not in _PLACES.get(keyword, ()):
             raise fault(statement.start())
         try:
             value = _unescaped(statement["strings"], charset)
@@ -113,10 +116,13 @@ def read_po(file: BitextFile) -> Iterator[Bitext]:
         if not singular and not entry.has_context:
             header |= dict(re.findall(r"^([\w-]+): *(.*)", entry.forms.get(0, ""), re.MULTILINE))
             continue
-        fuzzy_count += entry.fuzzy
-        forms = ["" if entry.fuzzy else form for _, form in sorted(entry.forms.items())] or [""]
-        pairs.append((singular, forms[0], entry.score))
-        pairs += [(plural, form, entry.score) for plural in plurals for form in forms[1:] or forms]
+        is_fuzzy = bool(entry.comments) and entry.fuzzy
+        score = entry.score if entry.comments else 1.0
+        fuzzy_count += is_fuzzy
+        forms = ["" if is_fuzzy else form for _, form in sorted(entry.forms.items())] or [""]
+        pairs.append((singular, forms[0], score))
+        if plurals:
+            pairs += [(plurals[0], form, score) for form in forms[1:] or forms]
     if fuzzy_count:
         warn(
             f"{file.label} has {counted(fuzzy_count, 'fuzzy translation')}, which were left out. "

@@ -22,6 +22,9 @@ _XLIFF_2_ID = re.compile("[A-Za-z0-9._:-]+")
 _UNTRANSLATED = frozenset("new initial needs-translation needs-adaptation needs-l10n".split())
 _SUGGESTED = frozenset("fuzzy-match id-match mt-suggestion tm-suggestion leveraged-mt".split())
 
+_Segment = tuple[Element | None, Element | None, bool]
+"""The source, the target, and whether that is unfinished."""
+
 
 def _marked_segments(side: Element | None) -> dict[str, Element]:
     marks = () if side is None else side.iter("{*}mrk")
@@ -36,45 +39,61 @@ def _is_unfinished_in_trados(definition: Element) -> bool:
     return bool(level.startswith("Rejected") or (level == "Draft" and untouched))
 
 
-def _is_unfinished(unit: Element, target: Element | None) -> bool:
+def _is_unfinished_in_memoq(unit: Element) -> bool:
+    status = xml.attribute(unit, "status")
+    if status == "PreTranslated":
+        return score_of(xml.attribute(unit, "percent") or "100") < 100
+    return status in ("NotStarted", "Rejected", "MachineTranslated")
+
+
+def _is_unfinished(unit: Element, attributes: Mapping[str, str], target: Element | None) -> bool:
     """Whether an XLIFF 1 target is no translation of its source yet. One that only waits for review is."""
-    if target is None or unit.get("approved") == "yes":
+    if target is None or attributes.get("approved") == "yes":
         return False
-    state = target.get("state", "")
-    qualifier = target.get("state-qualifier", "")
-    if state in _UNTRANSLATED or qualifier.startswith("rejected"):
-        return True
-    if qualifier in _SUGGESTED and state not in ("translated", "signed-off", "final"):
-        return True
-    memoq_status = xml.attribute(unit, "status")
-    return memoq_status in ("NotStarted", "Rejected", "MachineTranslated") or (
-        memoq_status == "PreTranslated" and score_of(xml.attribute(unit, "percent") or "100") < 100
-    )
+    if of_target := dict(target.items()):
+        state = of_target.get("state", "")
+        qualifier = of_target.get("state-qualifier", "")
+        if state in _UNTRANSLATED or qualifier.startswith("rejected"):
+            return True
+        if qualifier in _SUGGESTED and state not in ("translated", "signed-off", "final"):
+            return True
+    return "status" in "".join(attributes) and _is_unfinished_in_memoq(unit)
 
 
-def _children(element: Element) -> dict[str, Element]:
-    """Return the first of each name."""
-    return {xml.local_name(part): part for part in reversed(element)}
+def _parts(element: Element) -> tuple[dict[str, Element], list[Element]]:
+    """Return the first child of each name; and a unit's notes, contexts and metadata, but not its suggestions'."""
+    parts: dict[str, Element] = {}
+    remarks = []
+    for part in element[:]:
+        name = part.tag.rpartition("}")[2]
+        if name == "note":
+            remarks.append(part)
+        elif name in ("notes", "context-group", "metadata"):
+            remarks += part.iter("{*}note", "{*}context", "{*}meta")
+        elif name not in parts:
+            parts[name] = part
+    return parts, remarks
 
 
-def _segments(unit: Element) -> Iterator[tuple[Element | None, Element | None, bool]]:
-    """Yield each segment's source and target, and whether the target is unfinished."""
-    if xml.local_name(unit) == "unit":
-        for segment in unit.iterchildren("{*}segment"):
-            parts = _children(segment)
-            yield parts.get("source"), parts.get("target"), segment.get("state") in _UNTRANSLATED
-        return
-    parts = _children(unit)
+def _segments_in_2(unit: Element) -> Iterator[_Segment]:
+    for segment in unit.iterchildren("{*}segment"):
+        parts, _ = _parts(segment)
+        yield parts.get("source"), parts.get("target"), segment.get("state") in _UNTRANSLATED
+
+
+def _segments(unit: Element, parts: dict[str, Element], attributes: Mapping[str, str]) -> list[_Segment]:
+    if "segment" in parts or ("source" not in parts and xml.local_name(unit) == "unit"):
+        return list(_segments_in_2(unit))
     target = parts.get("target")
-    unfinished = _is_unfinished(unit, target)
-    sources = _marked_segments(parts.get("seg-source"))
-    targets = _marked_segments(target) if sources else {}
-    if not targets:
-        yield parts.get("source"), target, unfinished
-        return
+    unfinished = _is_unfinished(unit, attributes, target)
+    sources = _marked_segments(parts["seg-source"]) if "seg-source" in parts else {}
+    if not sources or not (targets := _marked_segments(target)):
+        return [(parts.get("source"), target, unfinished)]
     drafts = {definition.get("id") for definition in unit.iter("{*}seg") if _is_unfinished_in_trados(definition)}
-    for key in sources | targets:
-        yield sources.get(key), targets.get(key), unfinished or (key or "").replace("_x0020_", " ") in drafts
+    return [
+        (sources.get(key), targets.get(key), unfinished or (key or "").replace("_x0020_", " ") in drafts)
+        for key in sources | targets
+    ]
 
 
 def _languages(file_element: Element) -> Languages:
@@ -122,33 +141,22 @@ class _UnitReader:
         self._document = "" if self._is_ours else original
         self._for_translation = _is_for_translation(holder)
 
-    def _markup_and_remarks(self, element: Element) -> tuple[Mapping[str, str], list[Element]]:
-        """Return what a unit's codes stand for, and its notes, contexts and metadata, but not its suggestions'."""
-        markup = {}
-        remarks = []
-        for part in element:
-            name = xml.local_name(part)
-            if name == "note":
-                remarks.append(part)
-            elif name in ("notes", "context-group", "metadata"):
-                remarks += part.iter("{*}note", "{*}context", "{*}meta")
-            elif name == "originalData":
-                markup = {data.get("id"): data.text or "" for data in part}
-        return markup or self.trados_markup, remarks
-
-    def units(self, element: Element) -> Iterator[Unit]:
-        """Yield a unit for each segment. Several segments get numbered ids."""
+    def add_units(self, element: Element, units: list[Unit]) -> None:
+        """Add a unit for each segment. Several segments get numbered ids."""
         if element.getparent() is not self._holder:
             self._enter(element.getparent())
-        translate = element.get("translate")
-        for_translation = self._for_translation if translate is None else translate != "no"
-        markup, remarks = self._markup_and_remarks(element)
-        segments = list(_segments(element))
+        attributes = dict(element.items())
+        for_translation = attributes["translate"] != "no" if "translate" in attributes else self._for_translation
+        parts, remarks = _parts(element)
+        markup = self.trados_markup
+        if "originalData" in parts:
+            markup = {data.get("id"): data.text or "" for data in parts["originalData"]} or markup
+        segments = _segments(element, parts, attributes)
         self._count += 1
-        unit_id = element.get("id")
+        unit_id = attributes.get("id")
         if self._is_ours and unit_id == str(self._count):  # A mere number, which would clash with another file's.
             unit_id = None
-        resource = element.get("resname") or element.get("name")
+        resource = attributes.get("resname") or attributes.get("name")
         for number, (source_element, target_element, unfinished) in enumerate(segments, 1):
             names = [("tuid", f"{unit_id}-{number}" if len(segments) > 1 else unit_id)] if unit_id else []
             if resource:
@@ -164,7 +172,7 @@ class _UnitReader:
             source_variant = source, documents[0], None, source_codes, source_details
             target_variant = target, documents[1], None, target_codes, target_details
             if for_translation or source.strip() or target.strip():
-                yield score, (source_variant, target_variant), details
+                units.append((score, (source_variant, target_variant), details))
 
 
 def read_xliff(file: BitextFile) -> Iterator[Bitext]:
@@ -180,7 +188,7 @@ def read_xliff(file: BitextFile) -> Iterator[Bitext]:
             sections.append((_languages(element), units))
             units = []
         elif name != "file":
-            units += reader.units(element)
+            reader.add_units(element, units)
     if units:
         sections.append(((None, None), units))
     if reader.left_out:

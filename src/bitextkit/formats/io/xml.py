@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Collection, Iterable, Iterator
 from html import escape
+from operator import itemgetter
 from typing import Any
 
 from lxml import etree
@@ -55,9 +56,9 @@ def _events(
         for block in blocks:
             for start in range(0, len(block), _FEED):
                 parser.feed(block[start : start + _FEED])
-                yield from (element for _, element in parser.read_events())
+                yield from map(itemgetter(1), parser.read_events())
         root = parser.close()
-        yield from (element for _, element in parser.read_events())
+        yield from map(itemgetter(1), parser.read_events())
     except etree.XMLSyntaxError as error:
         fault = (
             "its elements are nested over 256 deep"
@@ -77,8 +78,11 @@ def elements(
     blocks: Iterable[bytes], name: str, tags: Collection[str], encoding: str | None = None
 ) -> Iterator[Element]:
     """Yield the elements with these names, and then the root. Each is emptied once it has been used."""
+    has_doctype = None
     for element in _events(blocks, name, tags, encoding):
-        for entity in element.iter(etree.Entity):
+        if has_doctype is None:
+            has_doctype = bool(element.getroottree().docinfo.doctype)
+        for entity in element.iter(etree.Entity) if has_doctype else ():  # Without one, the parser refuses them.
             raise _entity_error(name, entity.sourceline)
         yield element
         if element.getparent() is not None:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import repeat
+from operator import itemgetter
+from typing import Any
 
 from bitextkit.formats.alignments.beads import NUMBER
 from bitextkit.formats.sides import bitext_of
@@ -37,20 +39,24 @@ def units_of(bitext: Bitext) -> Iterator[Unit]:
     return zip(bitext.given_scores(), pairs, bitext.stored_details(), strict=True)
 
 
+def _columns(rows: Sequence[Sequence[Any]], count: int) -> list[list[Any]]:
+    return [list(map(itemgetter(column), rows)) for column in range(count)]
+
+
 def bitext_of_units(units: Sequence[Unit], languages: Sequence[str | None]) -> Bitext:
     """Each unit has a source and a target."""
-    pairs = [(source[0], target[0], 1.0 if score is None else score) for score, (source, target), _ in units]
-    bitext = bitext_of(pairs, languages)
-    scores = zip(bitext.scores.tolist(), units, strict=True)
-    columns = {
-        SCORE_KEY: [GIVEN if score == given and score in (0, 1) else "" for score, (given, _, _) in scores],
-        DETAIL_KEYS[0]: [details for _, _, details in units],
-    }
-    for side in (0, 1):
-        variants = [variants[side] for _, variants, _ in units]
-        columns[DOCUMENT_KEYS[side]] = [document for _, document, _, _, _ in variants]
-        columns[CODE_KEYS[side]] = [
-            Formatted(text, codes).stored() if codes else "" for text, _, _, codes, _ in variants
-        ]
-        columns[DETAIL_KEYS[1 + side]] = [details for _, _, _, _, details in variants]
+    scores, variants, details = _columns(units, 3)
+    sides = [_columns(of_side, 5) for of_side in _columns(variants, 2)]
+    given = [1.0 if score is None else score for score in scores]
+    bitext = bitext_of(list(zip(sides[0][0], sides[1][0], given, strict=True)), languages)
+    columns = {DETAIL_KEYS[0]: details}
+    if scores.count(None) < len(scores):
+        both = zip(bitext.scores.tolist(), scores, strict=True)
+        columns = {SCORE_KEY: [GIVEN if kept == score and kept in (0, 1) else "" for kept, score in both], **columns}
+    for side, (texts, documents, _, codes, side_details) in enumerate(sides):
+        columns[DOCUMENT_KEYS[side]] = documents
+        if any(codes):
+            formatted = zip(texts, codes, strict=True)
+            columns[CODE_KEYS[side]] = [Formatted(text, codes).stored() if codes else "" for text, codes in formatted]
+        columns[DETAIL_KEYS[1 + side]] = side_details
     return replace(bitext, metadata={key: column for key, column in columns.items() if any(column)})

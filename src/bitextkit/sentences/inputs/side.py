@@ -26,6 +26,7 @@ HEAD, TAIL = range(2)
 _STEM_LETTERS = 4
 _HAN = re.compile(f"[{HAN}]{{2,}}")
 _PARTS = re.compile(r"\d+|[^\d\-'.:,_]+")
+_MAY_HAVE_PARTS = re.compile(r"[\d\-'.:,_]")
 _IN_NUMBER = re.compile(r"(?<=\d)[.,](?=\d)")
 _EDGE_TERMS = 8
 QUOTES = "\"'“”‘’«»‹›„「」『』"
@@ -65,7 +66,9 @@ def _opening(first: str) -> int:
 def _terms(word: str, stem: str) -> Sequence[str]:
     if word[0] > "\u3000" and _HAN.fullmatch(word):
         return (*word, word)
-    if word.isalpha():
+    if word.isalpha() or word.isdecimal():
+        return (stem,)
+    if not _MAY_HAVE_PARTS.search(word):
         return (stem,)
     parts = _PARTS.findall(_IN_NUMBER.sub("", word))
     return stems(parts, _STEM_LETTERS) or (stem,)
@@ -183,9 +186,11 @@ class Side(TermBags):
     def repeated(self) -> Bools:
         """Whether the next sentence is the same again."""
         text = self.text
-        one_sentence_on = np.arange(len(text.values)) + text.lengths.repeat(text.lengths)
-        differences = text.where(text.values != text.values.take(one_sentence_on, mode="clip")).lengths
-        return (differences == 0) & np.append(text.lengths[1:] == text.lengths[:-1], False)
+        candidates = np.flatnonzero(text.lengths[1:] == text.lengths[:-1])
+        first, second = text.take(candidates), text.take(candidates + 1)
+        repeated = np.zeros(len(self), bool)
+        repeated[candidates] = first.where(first.values != second.values).lengths == 0
+        return repeated
 
     @cached_property
     def words_and_marks(self) -> Floats:

@@ -17,7 +17,10 @@ _COMMON_FINAL_MARKS = (
 # Past the basic plane, those of scripts in use: Chakma, Mro, Bassa Vah, Pahawh Hmong and Medefaidrin.
 _FINAL_MARKS = f"{_COMMON_FINAL_MARKS}\U00011141-\U00011143\U00016a6e\U00016a6f\U00016af5\U00016b37\U00016b38\U00016e98"
 FINAL_MARK = re.compile(f"[{_FINAL_MARKS}]")
-POSSIBLE_MARK = re.compile(f"[{_COMMON_FINAL_MARKS}\U00011141-\U00016e98၊:፡|;-](?<![^ےںای]-)(?<![0-9A-Za-z];)")
+# It passes over the commonest marks that never end a sentence, such as the dots in file.txt and 1.5.
+POSSIBLE_MARK = re.compile(
+    rf"[{_COMMON_FINAL_MARKS}\U00011141-\U00016e98၊:፡|;-](?<![^ےںای]-)(?<![0-9A-Za-z];)(?!(?<=\.)[a-z]|(?<=\d\.)\d)"
+)
 
 # What people type in a mark's place, and how the text before it must end.
 _ETHIOPIC_STOP = re.compile("[:፡]{2}(?!-)"), re.compile('[\u1200-\u135a]["”»’) ፣]*$')

@@ -24,6 +24,7 @@ _STYLING = re.compile(
 )
 _PATH_OR_ESCAPE = re.compile(r"\b[A-Za-z]:\\(?!N[A-Z\s-])\S*|\\[Nh]|<br ?/?>")
 _ESCAPES = {"\\N": "\n", "\\h": " ", "<br>": "\n", "<br/>": "\n", "<br />": "\n"}
+_MAY_BE_MARKUP = re.compile(r"[<{\\&]")
 _ENTITY = re.compile(r"&#?\w+;")
 
 
@@ -35,23 +36,28 @@ class Cue(NamedTuple):
 
 
 def _seconds(clock: str, fraction: str | None) -> float:
-    whole = sum(int(part) * 60**place for place, part in enumerate(reversed(clock.split(":"))))
+    whole = 0
+    for part in clock.split(":"):
+        whole = 60 * whole + int(part)
     return float(f"{whole}.{fraction or 0}")
 
 
 def _filled_lines(text: str) -> list[str]:
-    return [line.strip() for line in text.split("\n") if line.strip()]
+    return list(filter(None, map(str.strip, text.split("\n"))))
 
 
 def _plain_lines(lines: list[str]) -> list[str]:
-    text = _STYLING.sub("", "\n".join(lines))
+    text = "\n".join(lines)
+    if not _MAY_BE_MARKUP.search(text):
+        return _filled_lines(text)
+    text = _STYLING.sub("", text)
     text = _PATH_OR_ESCAPE.sub(lambda match: _ESCAPES.get(match[0], match[0]), text)
     return _filled_lines(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
 
 
 def _srt_text(lines: list[str], next_number: int | None) -> list[str]:
     """Return the lines after a timing, without the next cue's number. That is None in the last cue."""
-    filled = [line for line in lines if line.strip()]
+    filled = list(filter(str.strip, lines))
     if next_number is None or not filled or not filled[-1].strip().isdecimal():
         return filled
     touches_timing = bool(lines[-1].strip())
@@ -70,9 +76,9 @@ def _timed_cues(text: str, name: str) -> list[Cue]:
     opening: list[str] = []
     cues: list[Cue] = []
     for number, line in enumerate(text.split("\n"), 1):
-        if timing := _TIMING.fullmatch(line):
+        if ">" in line and (timing := _TIMING.fullmatch(line)):
             cues.append(Cue(_seconds(*timing.group(1, 2)), _seconds(*timing.group(3, 4)), []))
-        elif _BROKEN_TIMING.match(line):
+        elif ">" in line and _BROKEN_TIMING.match(line):
             raise BitextkitError(f"{name}, line {number}: write this timing like 00:01:02,000 --> 00:01:04,500.")
         else:
             (cues[-1].lines if cues else opening).append(line)
@@ -88,7 +94,7 @@ def _timed_cues(text: str, name: str) -> list[Cue]:
     for number, cue in enumerate(cues, 1):
         is_last = number == len(cues)
         lines = _webvtt_text(cue.lines, is_last) if is_webvtt else _srt_text(cue.lines, None if is_last else number + 1)
-        plain_cues.append(cue._replace(lines=_plain_lines(lines)))
+        plain_cues.append(Cue(cue.start, cue.end, _plain_lines(lines)))
     return plain_cues
 
 
@@ -107,6 +113,6 @@ def _ass_cues(text: str, name: str) -> list[Cue]:
 
 def read_cues(text: str, name: str) -> list[Cue]:
     """The content says which format it is. `name` is for messages."""
-    text = re.sub(r"\r*\n|\r", "\n", text).replace("\ufeff", "")
+    text = (re.sub(r"\r+\n|\r", "\n", text) if "\r" in text else text).replace("\ufeff", "")
     cues = _ass_cues(text, name) if _ASS_SECTION.search(text) else _timed_cues(text, name)
     return [cue for cue in cues if cue.lines]

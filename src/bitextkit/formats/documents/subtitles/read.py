@@ -1,7 +1,6 @@
 """Subtitles as sentences with times, and files of times alone."""
 
 import math
-import re
 from bisect import bisect_right
 from dataclasses import replace
 from itertools import pairwise, starmap
@@ -18,13 +17,13 @@ _LONG_PAUSE = 2.0  # Seconds. No sentence runs on over a longer one, or over hal
 _LONGEST_FLICKER = 0.5  # Seconds between two cues that show one line.
 _MOST_ROLLING_LINES = 8
 _ROLLING_SHARE = 0.2  # Of the cues. Where every other one only clears the top line, under half scroll.
-_TURN = re.compile(r"[-–—\[(♪]")
-_CLOSED = re.compile(r"[\])♪]$")
+_TURNS = "-–—[(♪"
+_CLOSERS = "])♪"
 
 
 def _lines_carried_over(previous: Cue, cue: Cue) -> int:
     """Return how many of the cue's first lines were the last ones on the screen just before."""
-    if cue.start - previous.end > _LONGEST_FLICKER:
+    if cue.start - previous.end > _LONGEST_FLICKER or cue.lines[0] not in previous.lines:
         return 0
     counts = range(min(len(previous.lines), len(cue.lines), _MOST_ROLLING_LINES), 0, -1)
     return next((count for count in counts if previous.lines[-count:] == cue.lines[:count]), 0)
@@ -41,7 +40,7 @@ def _unrolled(cues: list[Cue]) -> list[Cue]:
 
 def _opens_paragraph(line: str, previous: str, pause: float) -> bool:
     long_pause = pause > _LONG_PAUSE / (2 if line[0].isupper() else 1)
-    new_turn = bool(_TURN.match(line) or _CLOSED.search(previous))
+    new_turn = line[0] in _TURNS or previous[-1] in _CLOSERS
     speech_after_caption = previous.isupper() and not line.isupper()
     return long_pause or new_turn or speech_after_caption
 
