@@ -144,7 +144,9 @@ def units(file: BitextFile, tags: Collection[str]) -> Iterator[Element]:
     start = file.first_bytes()
     controls = _ControlFilter()
     blocks, encoding = _prepared(file, file.byte_blocks(), start, controls)
-    yield from (element for element in elements(blocks, file.label, tags, encoding) if element.getparent() is not None)
+    for element in elements(blocks, file.label, tags, encoding):
+        if element.getparent() is not None:
+            yield element
     if controls.count:
         warn(
             f"{file.label} has {counted(controls.count, 'control character')} that XML forbids. Those that separate "

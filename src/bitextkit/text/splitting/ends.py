@@ -14,6 +14,10 @@ _LONGEST_QUOTATION = 2000
 
 # Most ends are of these kinds, and need no further look.
 _PLAIN_END = re.compile(r"(?<=[\sa-zа-я][a-zа-я]{5})\.\s+[A-ZА-Я]|(?<=\D{3})[।။。]\s*\w")
+_USUAL_END = re.compile(
+    r'(?:(?<=[^\W_])(?:\.["”’»]+|[?!]|(?<=[a-zа-я]{7})\.|(?P<after_short_word>\.))|(?<=[^\W_]["”»])\.)'
+    r'(?=\s+["“«]?[A-ZА-Я])'
+)
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _ITEM_NUMBER = re.compile(r"\(?(?:\d{1,3}(?:\.\d{1,3})*|[IVX]{1,5}|[a-zက-အ])\)?")
 _CLAUSE_MARKS = tuple(",;:،、，；：၊፣")
@@ -140,6 +144,17 @@ def _end_of(paragraph: str, tail: re.Match[str]) -> int:
     return tail.end()
 
 
+def _usual_end(paragraph: str, start: int, place: int, usage: Usage) -> int:
+    """Return where the sentence ends if `_is_end` would surely say that it does, and otherwise 0."""
+    marks = _USUAL_END.match(paragraph, place)
+    if not marks or place < start + 2 or _OPENING_BRACKET.search(paragraph, max(start, place - _CONTEXT), place):
+        return 0
+    if marks["after_short_word"]:
+        word_start = paragraph.rfind(" ", start, place) + 1 or start
+        return marks.end() if paragraph[word_start:place] in usage.whole_words else 0
+    return marks.end()
+
+
 def sentence_ends(paragraph: str, usage: Usage) -> list[int]:
     """Return the offset after each sentence. `usage` is that of the whole text."""
     ends = []
@@ -150,6 +165,9 @@ def sentence_ends(paragraph: str, usage: Usage) -> list[int]:
             continue
         if place > start + 3 and _PLAIN_END.match(paragraph, place):
             start = place + 1
+            ends.append(start)
+        elif end := _usual_end(paragraph, start, place, usage):
+            start = end
             ends.append(start)
         elif tail := tail_of_marks(paragraph, place):
             judged = tail.end()

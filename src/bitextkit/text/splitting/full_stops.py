@@ -135,5 +135,10 @@ def dot_ends_sentence(before: str, after: str, usage: Usage) -> bool:
         return False
     if word == "I" and _PRONOUN_I_LAST.search(before) and not usage.writes_ordinals_with_stop:
         return True
+    if usage.opens_sentences(first_word(after)):
+        return True
+    if len(word) > 1 and word.isalpha() and not _is_abbreviation(word, False, usage):
+        usage.whole_words.add(word)
+        return True
     follows_number = rest.rstrip()[-1:].isdigit() or rest.endswith("°")
-    return usage.opens_sentences(first_word(after)) or not _is_abbreviation(word, follows_number, usage)
+    return not _is_abbreviation(word, follows_number, usage)

@@ -40,6 +40,8 @@ class Usage:
     def __init__(self, paragraphs: Iterable[str], language: str) -> None:
         self._paragraphs = paragraphs
         self._given_language = language
+        self.whole_words: set[str] = set()
+        """Those that have proved to be no abbreviations, wherever they stand."""
 
     @cached_property
     def _text(self) -> str:
