@@ -6,11 +6,12 @@ import subprocess
 import sys
 import threading
 
+import chardet
 import pytest
 from hypothesis import given, strategies as st
 
 import bitextkit as bk
-from bitextkit.formats.io.decoding import split_lines
+from bitextkit.formats.io.decoding import _ENCODINGS, _named_by_chardet, split_lines
 from bitextkit.formats.io.reading import read_line_blocks, read_lines
 
 MYANMAR = "ကလေးများသည် ကျောင်းသို့ နေ့တိုင်း သွားကြသည်။"
@@ -36,6 +37,22 @@ def test_a_stray_byte_in_utf8_is_named(write, line, count):
 )
 def test_other_encodings_are_not_taken_for_utf8(write, text, encoding):
     assert read_lines(write("a.txt", text.encode(encoding))) == [text]
+
+
+@pytest.mark.parametrize("encoding", _ENCODINGS)
+def test_the_inner_parts_of_chardet_answer_as_its_public_call(encoding):
+    texts = [
+        "",
+        "Ang bata.",
+        "Un café, s'il vous plaît.",
+        "Дети ходят в школу.",
+        "孩子们每天都去学校。",
+        "子供たちは学校へ。",
+    ]
+    for text in [*texts, '<meta charset="windows-1252">Plain.', "a\0b\1\2\3"]:
+        for data in (text.encode(encoding, "ignore"), f"{text}\n".encode(encoding, "ignore") * 30):
+            public = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=None)
+            assert _named_by_chardet(data) == public["encoding"]
 
 
 @pytest.mark.parametrize(

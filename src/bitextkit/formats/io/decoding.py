@@ -5,13 +5,15 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-import chardet
+from chardet._request import DetectionRequest
+from chardet.pipeline.orchestrator import _run_pipeline_core
 
 from bitextkit.core.errors import BitextkitError, warn
 
 # Without this list the detector names code pages that nobody saves text in today.
 _ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
     cp1257 cp1258 cp874 iso8859-2 koi8-r mac-roman gb18030 big5hkscs cp932 euc_jis_2004 cp949""".split()
+_REQUEST = DetectionRequest.resolve(include_encodings=_ENCODINGS, no_match_encoding=None)
 _LONE_RETURN = re.compile(r"\r(?=[^\r\n])")
 _ANY_LINE_END = re.compile(r"\r*\n|\r")
 
@@ -24,10 +26,18 @@ def _is_mostly_utf8(data: bytes) -> bool:
     return letters_beyond_ascii >= max(stray_bytes, 1)
 
 
-def _detected_encoding(data: bytes) -> str:
-    if (data.isascii() and b"\0" not in data) or _is_mostly_utf8(data):  # Zeros are a sign of UTF-16.
+def _named_by_chardet(data: bytes) -> str | None:
+    """This is `chardet.detect` without its guess at the language, which is most of the cost of a small file."""
+    ranked = _run_pipeline_core(
+        data, _REQUEST.encoding_era, include_encodings=_REQUEST.include_encodings, no_match_encoding=None
+    )
+    return _REQUEST.render(ranked, data[: _REQUEST.max_bytes])[0]["encoding"]
+
+
+def detected_encoding(data: bytes) -> str:
+    if _is_mostly_utf8(data):
         return "utf-8"
-    detected = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
+    detected = _named_by_chardet(data)
     return "utf-8" if detected is None or detected == "ascii" else detected  # The detector reads only the start.
 
 
@@ -62,7 +72,7 @@ def decoded(blocks: Iterable[bytes], name: str, encoding: str | None) -> Iterato
     """Yield the text of each block. Without an `encoding`, the first block shows it."""
     blocks = iter(blocks)
     first_block = next(blocks, b"")
-    used = encoding or _detected_encoding(first_block)
+    used = encoding or detected_encoding(first_block)
     texts = _decoded_as(itertools.chain([first_block], blocks), name, used)
     del first_block
     first_text = next(texts).removeprefix("\ufeff")

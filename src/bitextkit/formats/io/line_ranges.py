@@ -16,7 +16,7 @@ import numpy as np
 
 from bitextkit.core.errors import collecting_warnings
 from bitextkit.core.threads import parallel_map
-from bitextkit.formats.io.decoding import ends_lines_with_returns
+from bitextkit.formats.io.decoding import detected_encoding, ends_lines_with_returns
 from bitextkit.sharding.map import map_unrecorded
 from bitextkit.sharding.paged import PackedPage, Paged
 from bitextkit.sharding.resources import resources
@@ -32,7 +32,8 @@ class _LineFile(NamedTuple):
     stamp: tuple[int, int]
     """Tells it from another file that a worker may have under the same path."""
     block_size: int
-    converts_zawgyi: bool
+    encoding_is_named: bool
+    """If so, it is UTF-8, and Zawgyi stays as it is."""
 
 
 def _stamp(stream: BinaryIO) -> tuple[int, int]:
@@ -62,7 +63,9 @@ def _bytes_of(file: _LineFile, start: int, stop: int) -> bytes | None:
 
 
 def _is_plain(data: bytes, file: _LineFile, is_first: bool) -> bool:
-    if b"\0" in data and (is_first or b"\0\0" in data):
+    if is_first and not file.encoding_is_named and detected_encoding(data[: file.block_size]) != "utf-8":
+        return False
+    if b"\0\0" in data:
         return False
     try:
         text = "" if data.isascii() else data.decode()
@@ -70,7 +73,7 @@ def _is_plain(data: bytes, file: _LineFile, is_first: bool) -> bool:
         return False
     if is_first and b"\r" in data and ends_lines_with_returns(data[: file.block_size].decode(errors="ignore")):
         return False
-    if not file.converts_zawgyi or _MYANMAR_LEAD_BYTE not in data:
+    if file.encoding_is_named or _MYANMAR_LEAD_BYTE not in data:
         return True
     lines = [line.rstrip("\r") for line in text.removeprefix("\ufeff" * is_first).split("\n")]
     with collecting_warnings():
@@ -106,11 +109,11 @@ def _pages(file: _LineFile, byte_ranges: Sequence[tuple[int, int]]) -> list[Lazy
     return pages
 
 
-def read_in_ranges(path: Path, block_size: int, converts_zawgyi: bool) -> Paged[str] | None:
+def read_in_ranges(path: Path, block_size: int, encoding_is_named: bool) -> Paged[str] | None:
     """Return None if the file is not plain, or if a worker cannot read it."""
     try:
         with path.open("rb") as stream:
-            file = _LineFile(path.resolve(), _stamp(stream), block_size, converts_zawgyi)
+            file = _LineFile(path.resolve(), _stamp(stream), block_size, encoding_is_named)
             size, _ = file.stamp
             byte_ranges = _byte_ranges(stream, size, block_size)
     except OSError:

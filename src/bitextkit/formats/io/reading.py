@@ -163,6 +163,6 @@ def read_paged_lines(path: PathLike, encoding: str | None = None, *, packed: boo
     """A large file stays in bytes, with no string for each line, if it is `packed` or would be put away in pages."""
     if _may_be_read_in_ranges(path, encoding):
         is_for_pages = packed or resources().executor or not resources().has_room(_file_size(path))
-        if is_for_pages and (lines := read_in_ranges(Path(path), _BLOCK, converts_zawgyi=not encoding)):
+        if is_for_pages and (lines := read_in_ranges(Path(path), _BLOCK, encoding_is_named=bool(encoding))):
             return lines
     return paged(itertools.chain.from_iterable(read_text_blocks(path, encoding)))
