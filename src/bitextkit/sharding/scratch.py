@@ -15,7 +15,8 @@ from typing import Any
 from bitextkit.core.errors import BitextkitError
 from bitextkit.sharding.locks import FolderLock, is_private
 
-SCRATCH_NAME = "bitextkit-scratch-"
+# Not the name that 0.1.0 used: its locks are of another kind, so each would take the other's folders for abandoned.
+SCRATCH_NAME = "bitextkit-shards-"
 PREFIX = f"{SCRATCH_NAME}{platform.node()}-"  # Another machine's locks may not show here.
 _SECONDS_TO_LOCK = 10
 _removals: list[Any] = []
