@@ -15,6 +15,7 @@ from bitextkit.core.threads import use_threads
 from bitextkit.text.vocabulary import number_rows
 from bitextkit.vectors import neighbours
 from bitextkit.vectors.backends import choice, devices, torch_backend
+from bitextkit.vectors.protocol import words_at_once
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -88,6 +89,11 @@ def test_a_gpu_gets_batches_of_one_length_and_no_cudnn(tiny_model, gpu, monkeypa
     bk.Encoder(tiny_model).encode([*map(str, range(100, 400)), "a", "b"])
     assert calls == [(300, 5, torch.float16), (2, 3, torch.float16)]
     assert torch.backends.cuda.cudnn_sdp_enabled()
+
+
+def test_all_layers_take_no_more_of_a_gpu_than_one(tiny_model, gpu):
+    encoder = bk.Encoder(tiny_model)
+    assert 0 < LAYERS * words_at_once(encoder, "all") <= words_at_once(encoder)
 
 
 @given(st.lists(st.integers(2, 9)), st.integers(1, 30))

@@ -49,9 +49,11 @@ def device_of(encoder: EncoderLike | None) -> str:
     return encoder.device if isinstance(encoder, Encoder) else "cpu"
 
 
-def words_at_once(encoder: Encodes) -> int:
+def words_at_once(encoder: Encodes, layer: Layer = None) -> int:
     """Return how many words, of both sides together, are best encoded at a time."""
-    return _WORDS_AT_ONCE if device_of(encoder) == "cpu" else _WORDS_AT_ONCE_ON_GPU
+    if not isinstance(encoder, Encoder) or encoder.device == "cpu":
+        return _WORDS_AT_ONCE
+    return _WORDS_AT_ONCE_ON_GPU // len(encoder.layers(layer))  # Each layer's vectors wait on the device.
 
 
 def encode_texts(encoder: Encodes, texts: Sequence[str]) -> Floats:
