@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
-from itertools import chain, cycle, islice
+from itertools import chain, count, cycle, islice
 from multiprocessing import get_context
 from operator import sub
 from threading import Event, Thread
@@ -40,6 +40,12 @@ def _respelt(lines, common, copy):
     return (" ".join(map(spelt, line.split())) for line in lines)
 
 
+def _growing_copies(lines):
+    common = dict(Counter(chain.from_iterable(map(str.split, lines))).most_common(_COMMON))
+    for copy in count():
+        yield from _respelt(lines, common, copy)
+
+
 def hansards(options, pairs, growing=False):
     """Write the gold test pairs, and then the Hansards over and over. In `growing` copies the vocabulary is new."""
     files = []
@@ -48,8 +54,7 @@ def hansards(options, pairs, growing=False):
         if not path.exists():
             test = read_lines(options.data / f"words/hansards-en-fr/test.{side}")
             lines = read_lines(options.data / f"corpora/hansards-en-fr/train.{side}.gz")
-            common = dict(Counter(chain.from_iterable(map(str.split, lines))).most_common(_COMMON))
-            later = chain.from_iterable(_respelt(lines, common, n) for n in range(99)) if growing else cycle(lines)
+            later = _growing_copies(lines) if growing else cycle(lines)
             write_lines(path, islice(chain(test, lines, later), pairs))
     return files
 
