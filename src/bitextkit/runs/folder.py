@@ -13,6 +13,7 @@ from typing import Any
 
 from bitextkit.core.errors import BitextkitError, check_version, listed
 from bitextkit.core.paths import PathLike, real_places
+from bitextkit.core.threads import parallel_map
 from bitextkit.core.version import __version__
 from bitextkit.formats.alignments.review_json import read_review
 from bitextkit.formats.alignments.review_rows import bitext_to_review
@@ -84,7 +85,8 @@ def origins_of(documents: Iterable[Document], folder: Path) -> list[str]:
 
 def write_manifest(folder: Path, **fields: object) -> None:
     """The folder's other files must be finished."""
-    checksums = {path.name: _checksum(path) for path in run_files(folder)}
+    paths = run_files(folder)
+    checksums = dict(zip((path.name for path in paths), parallel_map(_checksum, paths), strict=True))
     manifest = {"format": _KIND, "version": _VERSION, "bitextkit": __version__, **fields, "sha256": checksums}
     write_lines(folder / MANIFEST, [json.dumps(manifest, indent=2)])
 

@@ -14,14 +14,15 @@ from pathlib import Path
 
 import numpy as np
 
+from bitextkit.core.arrays import Ints
 from bitextkit.core.errors import counted
 from bitextkit.results.document import Document
-from bitextkit.results.places import sizes_of, starts_of, stops_of
+from bitextkit.results.places import documents_of, sizes_of, spans_of, starts_of, stops_of
 from bitextkit.runs.folder import FILES
 from bitextkit.runs.html import Cells, Markup, Share, folded, link, section, table
 from bitextkit.runs.result import DocumentFigures, Names, Run, document_figures, sentence_count
 from bitextkit.sharding.paged import rows_of
-from bitextkit.views.plots.path import beads_by_kind, strokes
+from bitextkit.views.plots.path import beads_by_kind, kinds_of, strokes
 
 _SAMPLE_PAIRS = 8
 _TOP_WORDS = 20
@@ -78,6 +79,8 @@ class _Report:
         listed += [_names_alone(side, document) for side, document in self._unpaired[:_MOST_DOCUMENTS]]
         with_leftovers = (names for names in listed if names in self._reasons)
         self._anchors = {names: f"leftovers-{number}" for number, names in enumerate(with_leftovers, 1)}
+        self._kinds = _bead_kinds(run)
+        self._paths: dict[tuple[bytes, ...], Markup] = {}
 
     def lines(self) -> Iterator[str]:
         run = self._run
@@ -162,20 +165,13 @@ class _Report:
         return Markup("<br>".join(link(self._anchors[names], f"{reason}: {count:,}") for reason, count in reasons))
 
     def _path(self, document: DocumentFigures) -> Markup:
+        """Short documents often have the same path, which is drawn once."""
         places = self._run.aligned.places[document.beads]
-        scores = self._run.aligned.scores[document.beads]
-        kept_places = self._run.corpus.places[document.kept_beads]
-        in_corpus = np.isin(starts_of(places, 0), starts_of(kept_places, 0))
-        dropped = ~in_corpus & (scores >= self._run.threshold)
-        sizes = [stops_of(places, side).max(initial=1) for side in (0, 1)]
-        scale = np.array([_PATH_WIDTH, _PATH_HEIGHT]) / sizes
-        lines = "".join(
-            f'<path class="{kind}" d="{strokes(beads, scale, _PATH_HEIGHT)}"/>'
-            for kind, beads in beads_by_kind(places, scores, dropped)
-            if len(beads)
-        )
-        size = f'width="{_PATH_WIDTH}" height="{_PATH_HEIGHT}"'
-        return Markup(f'<svg class="path" {size} role="img" aria-label="path">{lines}</svg>')
+        kinds = self._kinds[document.beads]
+        shape = spans_of(places, 0).tobytes(), spans_of(places, 1).tobytes(), kinds.tobytes()
+        if shape not in self._paths:
+            self._paths[shape] = _drawn_path(places, kinds)
+        return self._paths[shape]
 
     def _document_row(self, document: DocumentFigures) -> Cells:
         names = "".join(map(_name, dict.fromkeys(document.names)))
@@ -260,6 +256,27 @@ class _Report:
                 summary += f"; {len(rows):,} are here, and all in leftover.tsv"
             yield from folded(summary, ["Source", "Target", "Score", "Reason"], rows, anchor=self._anchors[names])
         yield "</section>"
+
+
+def _bead_kinds(run: Run) -> Ints:
+    def beginnings(places: Ints) -> Ints:
+        return documents_of(places).astype(np.int64) << 32 | starts_of(places, 0)
+
+    in_corpus = np.isin(beginnings(run.aligned.places), beginnings(run.corpus.places))
+    dropped = ~in_corpus & (run.aligned.scores >= run.threshold)
+    return kinds_of(run.aligned.places, run.aligned.scores, dropped)
+
+
+def _drawn_path(places: Ints, kinds: Ints) -> Markup:
+    sizes = [stops_of(places, side).max(initial=1) for side in (0, 1)]
+    scale = np.array([_PATH_WIDTH, _PATH_HEIGHT]) / sizes
+    lines = "".join(
+        f'<path class="{kind}" d="{strokes(beads, scale, _PATH_HEIGHT)}"/>'
+        for kind, beads in beads_by_kind(places, kinds)
+        if len(beads)
+    )
+    size = f'width="{_PATH_WIDTH}" height="{_PATH_HEIGHT}"'
+    return Markup(f'<svg class="path" {size} role="img" aria-label="path">{lines}</svg>')
 
 
 def _message_rows(run: Run, messages: Sequence[str]) -> Iterator[Cells]:

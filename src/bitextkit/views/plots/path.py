@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from itertools import count, groupby
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bitextkit.core.arrays import Floats, Ints
+from bitextkit.core.arrays import Bools, Floats, Ints
 from bitextkit.core.errors import BitextkitError
 from bitextkit.formats.alignments.review_rows import bitext_rows
 from bitextkit.results.beads import Beads, NumberedBead
@@ -22,7 +21,7 @@ _MOST_TICKS = 6
 _SQUARE = 440
 _LEFT = 84
 _TOP = 20
-_COLOURS = {"likely": SURE, "doubtful": OURS, "unpaired": "#7b8594"}
+_COLOURS = {"likely": SURE, "unpaired": "#7b8594", "doubtful": OURS}
 
 
 def _numbered_through(alignment: Review | Bitext | Beads) -> Beads:
@@ -66,14 +65,18 @@ def strokes(places: Ints, scale: Floats, height: float) -> str:
     return "".join(f"M{left:g} {height - bottom:g}L{right:g} {height - top:g}" for left, right, bottom, top in distinct)
 
 
-def beads_by_kind(places: Ints, scores: Floats, dropped: NDArray[np.bool_] | None = None) -> Iterator[tuple[str, Ints]]:
-    """Yield each kind and its places, in the order to draw them. Beads that were `dropped` count as unpaired."""
+def kinds_of(places: Ints, scores: Floats, dropped: Bools | None = None) -> Ints:
+    """Return each bead's kind, for `beads_by_kind`. Beads that were `dropped` count as unpaired."""
     paired = (sizes_of(places, 0) > 0) & (sizes_of(places, 1) > 0)
     if dropped is not None:
         paired &= ~dropped
-    yield "likely", places[paired & (scores >= _LIKELY)]
-    yield "unpaired", places[~paired]
-    yield "doubtful", places[paired & (scores < _LIKELY)]
+    likely, unpaired, doubtful = np.arange(len(_COLOURS), dtype=np.int8)
+    return np.select([~paired, scores >= _LIKELY], [unpaired, likely], doubtful)
+
+
+def beads_by_kind(places: Ints, kinds: Ints) -> Iterator[tuple[str, Ints]]:
+    """Yield each kind's name and its places, in the order to draw them."""
+    return ((name, places[kinds == kind]) for kind, name in enumerate(_COLOURS))
 
 
 def _ticks(size: int) -> range:
@@ -101,7 +104,7 @@ def plot_path(alignment: Review | Bitext | Beads, gold: Review | Bitext | Beads 
     shapes.append(f'<path d="M0 0h{_SQUARE}v{_SQUARE}h-{_SQUARE}z{"".join(rules)}" fill="none" stroke="{GRID}"/>')
 
     layers = [("gold", gold_places, POSSIBLE, 9.0)]
-    layers += [(kind, drawn, _COLOURS[kind], 2.5) for kind, drawn in beads_by_kind(places, scores)]
+    layers += [(kind, drawn, _COLOURS[kind], 2.5) for kind, drawn in beads_by_kind(places, kinds_of(places, scores))]
     legend_x = 0.0
     for kind, drawn, colour, weight in layers:
         if not len(drawn):
