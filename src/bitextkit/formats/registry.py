@@ -21,9 +21,12 @@ class Lazy:
     def __init__(self, place: str, **options: object) -> None:
         self._module, self._name = place.split(":")
         self._options = options
+        self._function: Any = None
 
     def load(self) -> Any:
-        return getattr(import_module(f"bitextkit.formats.{self._module}"), self._name)
+        if self._function is None:
+            self._function = getattr(import_module(f"bitextkit.formats.{self._module}"), self._name)
+        return self._function
 
     def __call__(self, *arguments: object) -> Any:
         return self.load()(*arguments, **self._options)

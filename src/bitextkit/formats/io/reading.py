@@ -33,11 +33,12 @@ _ALWAYS_UNPACKED = 1 << 27
 
 def label(path: PathLike) -> str:
     """Return what we call `path` in writing. File names need not be valid Unicode, but our output must be."""
-    return "standard input" if os.fspath(path) == STANDARD_STREAM else os.fsencode(path).decode(errors="replace")
+    name = os.fspath(path)
+    return "standard input" if name == STANDARD_STREAM else os.fsencode(name).decode(errors="replace")
 
 
 def _without_compression(path: PathLike) -> Path:
-    plain = Path(path)
+    plain = path if isinstance(path, Path) else Path(path)  # Copying one is slow, beside a small file.
     return plain.with_suffix("") if plain.suffix.lower() in COMPRESSIONS else plain
 
 
