@@ -39,6 +39,15 @@ class Cells(NamedTuple):
         return block.source.values.take(self.source), block.target.values.take(self.target)
 
 
+def narrowed(text: Ragged) -> Ragged:
+    """Return word numbers in as few bytes as they need, for a text that has to wait. Kernels take it `widened`."""
+    return Ragged(text.values.astype(np.min_scalar_type(text.values.max(initial=0))), text.offsets)
+
+
+def widened(text: Ragged) -> Ragged:
+    return Ragged(text.values.astype(np.int32, copy=False), text.offsets)
+
+
 def cut_blocks(source: Ragged, target: Ragged, most_tokens: int = _BLOCK_TOKENS) -> list[Block]:
     if len(source) <= 1:
         return [Block(source, target)]

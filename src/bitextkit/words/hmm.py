@@ -151,14 +151,13 @@ def _forward_backward(
                 position = cell_tokens[cell] - origin
                 onward = by_position[np.uint64(position)] * scale
                 posteriors[cell] *= onward
-                if posteriors[cell] > beam:
-                    onward *= emissions[cell]
-                    for state in range(begin, end):
-                        jump = position - positions[state]
-                        flow = onward * leaving[state] * weights[word_class, np.uint64(centre + jump)]
-                        backward[state - begin] += flow
-                        if abs(jump) <= counted_reach:
-                            jump_counts[word_class, np.uint64(jump + counted_reach)] += flow * forward[state]
+                onward *= emissions[cell] * np.float32(posteriors[cell] > beam)  # A branch would be guessed wrong.
+                for state in range(begin, end):
+                    jump = position - positions[state]
+                    flow = onward * leaving[state] * weights[word_class, np.uint64(centre + jump)]
+                    backward[state - begin] += flow
+                    if abs(jump) <= counted_reach:
+                        jump_counts[word_class, np.uint64(jump + counted_reach)] += flow * forward[state]
             for state in range(end, state_offsets[step + 2]):
                 by_position[positions[state]] = 0
             for state in range(begin, end):

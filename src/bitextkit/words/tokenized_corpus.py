@@ -21,7 +21,7 @@ from bitextkit.text.normalize import matching_key
 from bitextkit.text.splitting.elision import with_elisions_joined
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import EncodedText, KeyedForms, encode
-from bitextkit.words.blocks import MAX_TOKENS
+from bitextkit.words.blocks import MAX_TOKENS, narrowed, widened
 
 Tokenized = tuple[TokenizedText, TokenizedText]
 _Sentences = tuple[Sequence[str], Sequence[str]]
@@ -33,7 +33,7 @@ _FEWEST_FOR_THREADS = 2000
 
 class _ShardTokens(NamedTuple):
     sides: Sequence[tuple[Lazy[Sequence[str]], Ragged]]
-    """Each side's forms, and its sentences as rows of those."""
+    """Each side's forms, and its sentences as `narrowed` rows of those."""
     empty_pairs: list[int]
     long_pairs: list[int]
 
@@ -53,7 +53,7 @@ class Shard(NamedTuple):
 
     def __call__(self) -> Tokenized:
         sides = zip(self.sentences, self.tokens().sides, strict=True)
-        source, target = (TokenizedText(sentences, forms(), ids) for sentences, (forms, ids) in sides)
+        source, target = (TokenizedText(sentences, forms(), widened(ids)) for sentences, (forms, ids) in sides)
         return join_elisions((source, target)) if self.joins_elisions else (source, target)
 
 
@@ -131,7 +131,7 @@ def _tokenize(tokenized: bool, sentences: _Sentences) -> _ShardTokens:
     sides = tokenize_with_keys(*sentences, tokenized)
     long_pairs = np.flatnonzero(too_long(sides)).tolist() if has_long_pairs(sides) else []
     empty_pairs = np.flatnonzero(~_two_sided(sides)).tolist()
-    return _ShardTokens([(Deferred(side.forms), side.ids) for side in sides], empty_pairs, long_pairs)
+    return _ShardTokens([(Deferred(side.forms), narrowed(side.ids)) for side in sides], empty_pairs, long_pairs)
 
 
 def cut_pairs(bitext: Bitext) -> tuple[list[int], list[_Sentences]]:

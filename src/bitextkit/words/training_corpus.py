@@ -16,7 +16,7 @@ from bitextkit.sharding.system_memory import release
 from bitextkit.text.normalize import is_word, matching_key
 from bitextkit.text.tokens import tokenize_all
 from bitextkit.text.vocabulary import EncodedText, number
-from bitextkit.words.blocks import Block
+from bitextkit.words.blocks import Block, narrowed
 from bitextkit.words.counts import WordPairs, WordTotals, padded
 from bitextkit.words.tokenized_corpus import Shard, alignable
 
@@ -54,8 +54,7 @@ class _CountedSide(NamedTuple):
 
     @classmethod
     def of(cls, text: EncodedText) -> _CountedSide:
-        narrow_ids = text.ids.values.astype(np.min_scalar_type(len(text.words)))
-        return cls(Deferred(text.words), text.frequencies, Ragged(narrow_ids, text.ids.offsets))
+        return cls(Deferred(text.words), text.frequencies, narrowed(text.ids))
 
 
 def _encode(stop_words: Collection[str], shard: Shard) -> list[_CountedSide]:

@@ -10,7 +10,6 @@ counted without accents. Word classes for jumps are from Och and Ney (2003), who
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from itertools import accumulate
@@ -62,10 +61,11 @@ def choose_classes(words: Sequence[str], frequencies: Floats) -> list[str]:
     order = np.argsort(-frequencies, kind="stable")
     common_words = [words[word] for word in order[:_COMMON_WORDS]]
     others = order[_COMMON_WORDS:]
-    endings = Counter[str]()
-    for word, weight in zip(others.tolist(), np.sqrt(frequencies[others]).tolist(), strict=True):
-        endings[_ending(words[word])] += weight
-    common_endings = [ending for ending, _ in endings.most_common(_COMMON_ENDINGS)]
+    endings: dict[str, int] = {}
+    ending_numbers = number(map(_ending, map(words.__getitem__, others.tolist())), endings)
+    weights = np.bincount(ending_numbers, np.sqrt(frequencies[others]))
+    names = list(endings)
+    common_endings = [names[ending] for ending in np.argsort(-weights, kind="stable")[:_COMMON_ENDINGS]]
     return list(dict.fromkeys(["", *common_words, *common_endings]))
 
 

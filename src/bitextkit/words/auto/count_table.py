@@ -52,7 +52,7 @@ def _in_parts(count: int) -> list[slice]:
 
 
 def _forms_at(level: int, backoff: BothBackoffIds, source: Ints, target: Ints) -> tuple[Ints, Ints]:
-    return backoff[0].ids.take(source, axis=0)[:, level], backoff[1].ids.take(target, axis=0)[:, level]
+    return backoff[0].ids.take(source * LEVELS + level), backoff[1].ids.take(target * LEVELS + level)
 
 
 class _FormPairs:

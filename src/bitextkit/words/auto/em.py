@@ -28,6 +28,7 @@ from bitextkit.core.progress import track
 from bitextkit.core.threads import parallel_map
 from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.spill import Lazy, Spillable
+from bitextkit.sharding.system_memory import release
 from bitextkit.words.auto.agreement import Direction, e_step
 from bitextkit.words.auto.backoff import BothBackoffIds, Vocabulary
 from bitextkit.words.auto.candidates import Associations, StemPairs
@@ -102,6 +103,9 @@ class BlockCounts(NamedTuple):
     """Each cell's word pair among those of its shard."""
     counts: Floats
 
+    def add_to(self, totals: Floats) -> None:
+        np.add.at(totals, self.pairs, self.counts.astype(np.float64))
+
 
 class ShardCounts(NamedTuple):
     """What a shard holds between rounds."""
@@ -110,20 +114,14 @@ class ShardCounts(NamedTuple):
     pairs: WordPairs
     jumps: Sequence[Floats] = ()
 
-    @classmethod
-    def of(cls, parts: Sequence[BlockCounts], source: Ints, target: Ints, jumps: Sequence[Floats] = ()) -> ShardCounts:
-        """Add up the cells, and forget the word pairs that have none left."""
-        counts = np.zeros(len(source))
-        used = np.zeros(len(source), bool)
-        for part in parts:
-            np.add.at(counts, part.pairs, part.counts.astype(np.float64))
+    def compacted(self) -> ShardCounts:
+        """Forget the word pairs that have no cell left."""
+        used = np.zeros(len(self.pairs.counts), bool)
+        for part in self.parts:
             used[part.pairs] = True
-        pairs = WordPairs(source, target, counts.astype(np.float32))
-        if used.all():
-            return cls(parts, pairs, jumps)
         new_numbers = used.cumsum(dtype=np.int32) - 1
-        parts = [part._replace(pairs=new_numbers.take(part.pairs)) for part in parts]
-        return cls(parts, pairs.take(np.flatnonzero(used)), jumps)
+        parts = [part._replace(pairs=new_numbers.take(part.pairs)) for part in self.parts]
+        return ShardCounts(parts, self.pairs.take(np.flatnonzero(used)), self.jumps)
 
 
 class _Model1Start(NamedTuple):
@@ -158,7 +156,10 @@ def _find_candidates(start: _Model1Start, shard: Lazy[WeightedText]) -> ShardCou
     index = PairIndex()
     by_block = track(parallel_map(candidates, blocks), "Finding candidate words", len(blocks))
     parts = [BlockCounts(cells, index.add(*words), counts) for cells, words, counts in by_block]
-    return ShardCounts.of(parts, index.first, index.second)
+    totals = np.zeros(len(index))
+    for part in parts:
+        part.add_to(totals)
+    return ShardCounts(parts, WordPairs(index.first, index.second, totals.astype(np.float32)))
 
 
 class _RoundParameters(NamedTuple):
@@ -204,12 +205,17 @@ def _shard_e_step(parameters: _RoundParameters, shard: tuple[Lazy[WeightedText],
         return BlockCounts(cells, pairs.take(kept), counts), jump_counts
 
     parts = []
+    totals = np.zeros(len(before.pairs.counts))
     jumps = list(map(np.zeros_like, parameters.jumps))
     for part, block_jumps in track(parallel_map(block_e_step, range(len(blocks))), parameters.label, len(blocks)):
-        parts.append(part)
+        part.add_to(totals)
         jumps = list(map(np.add, jumps, block_jumps))
-    after = ShardCounts.of(parts, before.pairs.source, before.pairs.target, jumps)
-    return after if parameters.keep_cells else after._replace(parts=[])
+        if parameters.keep_cells:
+            parts.append(part)
+    pairs = before.pairs._replace(counts=totals.astype(np.float32))
+    if parameters.keep_cells:
+        return ShardCounts(parts, pairs, jumps).compacted()
+    return ShardCounts([], pairs.at_least(parameters.rarest_shared), jumps)
 
 
 def _summed(start: Counts, shards: Sequence[Lazy[ShardCounts]], rarest_shared: float) -> tuple[Counts, bool]:
@@ -238,15 +244,24 @@ def _run_em(
     outside_frequencies: Sequence[Floats],
 ) -> list[Lazy[ShardCounts]]:  # fmt: skip
     """Return what each text adds to `start`. The first associations and jumps are those of the `guide`."""
+
+    def release_freed() -> None:
+        """The table is the peak of memory, and one thread cannot reuse what another has freed."""
+        if len(texts) > 1:
+            release()
+
     known = stem_pairs(guide.source, guide.target, guide.linked, guide.dictionary_pairs)
     model1_start = _Model1Start(start.backoff, outside_frequencies, known, schedule)
+    release_freed()
     shards = map_shards(partial(_find_candidates, model1_start), texts, "Finding candidate words")
     for number in range(1, schedule.rounds + 1):
         label = f"Learning words, round {number} of {schedule.rounds}"
         counts, _ = _summed(start if number > 1 else replace(start, jumps=guide.jumps), shards, schedule.rarest_shared)
+        release_freed()
         keep_cells = number < schedule.rounds or len(texts) == 1
         parameters = _RoundParameters.of(counts, label, schedule.rarest_shared, keep_cells)
         del counts
+        release_freed()
         shards = map_shards(partial(_shard_e_step, parameters), list(zip(texts, shards, strict=True)), label)
         del parameters  # Two tables would not fit.
     return shards

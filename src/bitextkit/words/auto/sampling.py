@@ -1,9 +1,9 @@
 """The samples from which a very large corpus is learnt.
 
-    weight(pair) = f(its rarest word) / 30,  kept between 1 and 8
+    weight(pair) = f(its rarest word) / 15,  kept between 1 and 8
 
 A pair is learnt from with the chance 1 / weight, and its links then count `weight` times. So the counts keep their
-expected values, a word of up to 30 occurrences keeps them all, and pairs of common words, which teach little, are few.
+expected values, a word of up to 15 occurrences keeps them all, and pairs of common words, which teach little, are few.
 It is the subsampling of Mikolov et al. (2013), for pairs instead of tokens.
 """
 
@@ -15,12 +15,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats, Ints, Ragged, offsets_of
+from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of
+from bitextkit.core.threads import parallel_map
 from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.spill import Lazy
-from bitextkit.words.blocks import Block, cut_blocks
+from bitextkit.words.blocks import Block, cut_blocks, narrowed, widened
 
-_ENOUGH_OCCURRENCES = 30
+_ENOUGH_OCCURRENCES = 15
 _HIGHEST_WEIGHT = 8
 _GOLDEN_SECTION = (5**0.5 - 1) / 2  # Its multiples spread evenly from 0 to 1, and follow no period of the corpus.
 
@@ -39,8 +40,13 @@ class WeightedText(NamedTuple):
         return self.weights.repeat(self.text.source.lengths).take(source_tokens)
 
 
-def _drawn(chances: Floats) -> Ints:
-    return np.flatnonzero(np.arange(len(chances)) * _GOLDEN_SECTION % 1 < chances)
+def _drawn(chances: Floats) -> Bools:
+    return np.arange(len(chances)) * _GOLDEN_SECTION % 1 < chances
+
+
+def _pairs_where(text: Block, keep: Bools) -> Block:
+    """Quicker than `Block.take`, which lists the place of every token."""
+    return Block(*(Ragged(side.values[keep.repeat(side.lengths)], offsets_of(side.lengths[keep])) for side in text))
 
 
 def unweighted(shard: Lazy[Block]) -> WeightedText:
@@ -50,25 +56,31 @@ def unweighted(shard: Lazy[Block]) -> WeightedText:
 
 def _thin(word_weights: Sequence[Floats], shard: Lazy[Block]) -> WeightedText:
     text = shard()
-    text = text if text.source.lengths.all() else text.take(np.flatnonzero(text.source.lengths))
-    by_side = [
-        np.minimum.reduceat(of_words.take(side.values), side.offsets[:-1])
-        for of_words, side in zip(word_weights, text, strict=True)
-    ]
-    weights = np.minimum(*by_side)
-    rows = _drawn(1 / weights)
-    return WeightedText(text.take(rows), weights.take(rows))
+    if not text.source.lengths.all():
+        text = _pairs_where(text, text.source.lengths > 0)
+
+    def lowest_weights(side: int) -> Floats:
+        return np.minimum.reduceat(word_weights[side].take(text[side].values), text[side].offsets[:-1])
+
+    weights = np.minimum(*parallel_map(lowest_weights, (0, 1)))
+    keep = _drawn(1 / weights)
+    return WeightedText(Block(*map(narrowed, _pairs_where(text, keep))), weights[keep])
+
+
+def _widened(thin: Lazy[WeightedText]) -> WeightedText:
+    text, weights = thin()
+    return WeightedText(Block(*map(widened, text)), weights)
 
 
 def thinned(shards: Sequence[Lazy[Block]], frequencies: Sequence[Floats]) -> list[Lazy[WeightedText]]:
     """Return each shard with fewer pairs of common words. No pair may have just one side empty."""
     word_weights = [(side / _ENOUGH_OCCURRENCES).clip(1, _HIGHEST_WEIGHT).astype(np.float32) for side in frequencies]
-    return map_shards(partial(_thin, word_weights), shards, "Choosing pairs")
+    return [partial(_widened, thin) for thin in map_shards(partial(_thin, word_weights), shards, "Choosing pairs")]
 
 
 def _share_of(share: float, shard: Lazy[Block]) -> Block:
     text = shard()
-    return text.take(_drawn(np.full(len(text.source), share)))
+    return _pairs_where(text, _drawn(np.full(len(text.source), share)))
 
 
 def even_sample(shards: Sequence[Lazy[Block]], share: float) -> Block:
