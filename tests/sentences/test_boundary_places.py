@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 from made_up import sentence_pairs, sides
 
@@ -13,7 +14,7 @@ from bitextkit.sentences.boundaries.candidates import (
     inner_candidates,
     spacing_of,
 )
-from bitextkit.sentences.boundaries.cues import first_odds, usual_odds
+from bitextkit.sentences.boundaries.cues import _trust, first_odds, usual_odds
 from bitextkit.sentences.boundaries.pieces import cut_into_pieces
 from bitextkit.sentences.inputs.layout import Layout
 
@@ -22,6 +23,7 @@ from bitextkit.sentences.inputs.layout import Layout
     ("before", "sentence", "after", "places"),
     [
         ("", "Then Ms. Schroeder ran.", "", []),
+        ("", "Why? she asked.", "", []),
         ("", "He left the U.N. Maria stayed.", "", [(17, AFTER_SHORT_WORD)]),
         ("他走了。", "“罗莎”正在向北移动。", "", []),
         ("他说：“走吧。”", "“好。", "", []),
@@ -49,17 +51,30 @@ def test_blanks_around_names_are_not_taken_for_those_between_sentences():
     assert spacing_of([" ".join([sentence] * 5)] * 8, english) is Spacing.BLANKS
 
 
-def test_the_ends_of_paragraphs_show_the_suffix_that_ends_sentences():
+@pytest.mark.parametrize(("template", "shift"), [("{sentence} {word}ыю", 0), ("ы{word} {sentence}", 1)])
+def test_the_ends_of_paragraphs_show_the_affix_that_ends_or_opens_sentences(template, shift):
     sources, targets = sides(sentence_pairs(300))
     rng = random.Random(0)
-    verbs = ["".join(rng.choices("бвгдзклмн", k=6)) + "ыю" for _ in targets]
-    targets = [f"{target.lower().rstrip('.')} {verb}" for target, verb in zip(targets, verbs, strict=True)]
+    targets = [
+        template.format(sentence=target.lower().rstrip("."), word="".join(rng.choices("бвгдзклмн", k=6)))
+        for target in targets
+    ]
     texts = ("\n\n".join(" ".join(lines[n : n + 3]) for n in range(0, 300, 3)) for lines in (sources, targets))
     _, pieces = cut_into_pieces(Layout([bk.DocumentPair(*map(bk.split_sentences, texts))]))
     odds = first_odds(pieces, usual_odds(pieces, 300))
     words = " ".join(targets).split()
-    likeliest = sorted(odds[1:].argsort()[-300:].tolist())
-    assert sum(words[place] in verbs for place in likeliest) >= 285
+    likeliest = odds[1:-1].argsort()[-299:].tolist()
+    assert sum("ы" in words[place + shift] for place in likeliest) >= 285
+
+
+def test_a_cue_is_trusted_as_far_as_it_predicts_the_ends():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(0, 1, 20_000)
+    ends = rng.random(len(truth)) < 1 / (1 + np.exp(-truth))
+    noise = rng.normal(0, 0.3, len(truth))
+    weights = np.ones(len(truth))
+    assert _trust(truth, np.zeros(len(truth)), ends, weights) > 0.9
+    assert _trust(noise, truth, ends, weights) < 0.1
 
 
 @pytest.mark.parametrize("sentences", [["Նա եկավ տուն :", "Հետո գնաց:"], ["ገበሬው ሞተ፣፡፡", "ሰውየው ተገኘ፡፡"]])

@@ -144,7 +144,7 @@ def _after_marks(sentence: str) -> Iterator[tuple[int, int]]:
             if not following.islower() and following not in QUOTES:  # What introduces a quotation belongs to it.
                 yield match.end(), AFTER_COLON
         elif following.islower():
-            if not match[0].startswith(("..", "…")):
+            if not match[0].startswith(("..", "…", "?", "!")):  # What follows those is part of the same sentence.
                 yield match.end(), BEFORE_LOWER_CASE
         elif not _is_short_word(sentence, match.start() + 1):
             yield match.end(), AFTER_STOP

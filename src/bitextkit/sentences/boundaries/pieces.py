@@ -9,7 +9,7 @@ from itertools import compress
 
 import numpy as np
 
-from bitextkit.core.arrays import Bools, Ints, Ragged, code_points, ranges
+from bitextkit.core.arrays import Bools, Ints, Ragged, ranges
 from bitextkit.core.threads import parallel_map
 from bitextkit.sentences.boundaries.candidates import (
     NEW_KINDS,
@@ -20,15 +20,14 @@ from bitextkit.sentences.boundaries.candidates import (
     kind_of_break,
     spacing_of,
 )
+from bitextkit.sentences.boundaries.spelling import Spelling
 from bitextkit.sentences.inputs.labels_and_times import END, START
 from bitextkit.sentences.inputs.layout import Layout
-from bitextkit.sentences.inputs.side import QUOTES, SOURCE, TARGET, Side, Structure, ending
+from bitextkit.sentences.inputs.side import SOURCE, TARGET, Side, Structure, ending
 
 # A sentence has between so many times the terms of its translation.
 _FEWEST_TERMS = 0.7
 _MOST_TERMS = 2.5
-_LONGEST_SUFFIX = 3
-_CODE_POINT_BITS = 21
 _ONE_MARK = 2  # A length is one more than the letters.
 
 
@@ -42,10 +41,13 @@ class Pieces:
     """Of each position; see `candidates`."""
     offsets: Ints
     """Where each piece starts in the sentence that the rules gave."""
-    unmarked: bool
-    """Whether the text leaves the ends of its sentences unmarked."""
-    suffixes: Sequence[Ints]
-    """If so, a number for each piece's last letter, one for its last two, and so on. Its terms lack them."""
+    spelling: Spelling | None
+    """Only unmarked text needs it."""
+
+    @property
+    def unmarked(self) -> bool:
+        """Whether the text leaves the ends of its sentences unmarked."""
+        return self.spelling is not None
 
     @cached_property
     def by_rules(self) -> Bools:
@@ -121,12 +123,6 @@ def candidates_in(layout: Layout, side: int, spacing: Spacing) -> tuple[list[str
     return texts, np.array(offsets, np.int64), np.array(kinds)
 
 
-def _suffixes(texts: Sequence[str]) -> list[Ints]:
-    letters = code_points([text.rstrip(QUOTES + "\u200b")[-_LONGEST_SUFFIX:].rjust(_LONGEST_SUFFIX) for text in texts])
-    last_first = letters.values.reshape(-1, _LONGEST_SUFFIX).T[::-1].astype(np.int64)
-    return list(np.cumsum(last_first << _CODE_POINT_BITS * np.arange(_LONGEST_SUFFIX)[:, None], axis=0))
-
-
 def _of_pieces(structure: Structure, breaks: Ints) -> Structure:
     """`breaks` are the positions, in pieces, that bound the structure's sentences."""
     paragraph_ends = np.zeros(breaks[-1], bool)
@@ -169,7 +165,7 @@ def cut_into_pieces(layout: Layout, glosses: Sequence[str] = ()) -> tuple[Pieces
         rows = Side.of(texts, _of_pieces(structures[side], breaks), piece_labels, piece_glosses)
         kinds[rows.barred & (kinds < NEW_KINDS)] = SURE
         _carry_marks_on(rows.endings, texts, kinds)
-        return Pieces(rows, kinds, offsets, unmarked[side], _suffixes(texts) if unmarked[side] else ())
+        return Pieces(rows, kinds, offsets, Spelling.of(texts) if unmarked[side] else None)
 
     source, target = parallel_map(pieces_of, (SOURCE, TARGET))
     return source, target

@@ -39,7 +39,8 @@ _QUOTES_DIFFER = -1.5
 _PARAGRAPHS_DIFFER = -1.5
 # A bead gains this much, as a rough match of lengths and words already speaks for a break between two.
 _BEAD_BONUS = 3.0
-_UNMARKED_BONUS = 2.0  # There the odds of a break are shared among several places, and the best path takes only one.
+_UNMARKED_BONUS = 3.0  # There the odds of a break are shared among several places, and the best path takes only one.
+_UNMARKED_CUES = 1.3  # Their weight there, where they have far more to learn from.
 _SUREST_GUIDE = 2.6  # Log odds. Translators merge sentences, however sure the break is.
 _SLACK = 4  # Sentences.
 
@@ -148,7 +149,8 @@ def align_stretches(
     guide_odds = odds[GUIDE].clip(max=_SUREST_GUIDE) + _BEAD_BONUS + _UNMARKED_BONUS * pieces.unmarked
     positions = np.arange(len(guide_side) + 1)
     guide = _Text.of(last, 1 - side, guide_side, positions, guide_odds, starts[:, GUIDE], stops[:, GUIDE])
-    cut = _Text.of(last, side, pieces.side, sentences, odds[CUT], sentences[starts[:, CUT]], sentences[stops[:, CUT]])
+    cut_odds = odds[CUT] * (_UNMARKED_CUES if pieces.unmarked else 1)
+    cut = _Text.of(last, side, pieces.side, sentences, cut_odds, sentences[starts[:, CUT]], sentences[stops[:, CUT]])
     ratios = last.lexicon.ratios[1 - side]
     ratios = TranslationRatios(ratios.translations, ratios.held_out.take(guide.rows), cut.unexplained)
     sentence_sizes = np.diff(sentences)[ranges(starts[:, CUT], (stops - starts)[:, CUT])]

@@ -3,8 +3,8 @@
 A name just after a doubtful place may be explained by the sentence before it too. But it is missing from the next
 sentence without it, and it stands far from where its translation does. With the guide's terms g and the pieces' t:
 
-    words = 0.3 * sum over t of log(unexplained(t) + sum over g of order(g, t) * ratio(t | g) / (|guide| + 1))
-          + 0.4 * sum over g of log(unexplained(g) + sum over t of order(g, t) * ratio(t | g) / (|pieces| + 1))
+    words = 0.4 * sum over t of log(unexplained(t) + sum over g of order(g, t) * ratio(t | g) / (|guide| + 1))
+          + 0.5 * sum over g of log(unexplained(g) + sum over t of order(g, t) * ratio(t | g) / (|pieces| + 1))
 
 `order` says how much commoner than others links are between those two eighths of a bead. It is learnt from the text,
 since languages order their words differently. A ratio is the same in both directions, by Bayes' rule.
@@ -24,9 +24,9 @@ _PARTS = 8
 # The links that each two parts start with, and more where they stand in the same place.
 _ANYWHERE = 3.0
 _IN_PLACE = 10.0
-_FLATTENING = 0.75
-_PIECES_WEIGHT = 0.3
-_GUIDE_WEIGHT = 0.4
+_FLATTENING = 0.6
+_PIECES_WEIGHT = 0.4
+_GUIDE_WEIGHT = 0.5
 _MOST_TERMS = 200  # Of a guide sentence, so that time stays linear.
 
 
