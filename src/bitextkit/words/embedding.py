@@ -171,7 +171,7 @@ class Embedder:
     @property
     def tokens_at_once(self) -> int:
         """Of both sides."""
-        return words_at_once(self.encoders[0])
+        return words_at_once(self.encoders[0], self.layer)
 
     def _encoded(self, encoder: Encodes, forms: list[str], ids: Ragged, pooled: bool) -> EmbeddedText:
         if self.preprocessor == Preprocessor():  # Each token is one part.
