@@ -102,8 +102,8 @@ class Document(Result[str]):
         """Return it with the codes of these `pieces`, which are its text cut up in any way."""
         if not any(piece.codes for piece in pieces):
             return self
-        length = sum(visible_length(piece.text) for piece in pieces)
-        return replace(self, inline_codes=document_codes(pieces), formatted_length=length)
+        codes, length = document_codes(pieces)
+        return replace(self, inline_codes=codes, formatted_length=length)
 
     @cached_property
     def _codes_by_sentence(self) -> Mapping[int, Sequence[InlineCode]]:

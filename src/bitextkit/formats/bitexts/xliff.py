@@ -50,7 +50,8 @@ def _is_unfinished(unit: Element, attributes: Mapping[str, str], target: Element
     """Whether an XLIFF 1 target is no translation of its source yet. One that only waits for review is."""
     if target is None or attributes.get("approved") == "yes":
         return False
-    if of_target := dict(target.items()):
+    if pairs := target.items():
+        of_target = dict(pairs)
         state = of_target.get("state", "")
         qualifier = of_target.get("state-qualifier", "")
         if state in _UNTRANSLATED or qualifier.startswith("rejected"):
@@ -60,30 +61,29 @@ def _is_unfinished(unit: Element, attributes: Mapping[str, str], target: Element
     return "status" in "".join(attributes) and _is_unfinished_in_memoq(unit)
 
 
-def _parts(element: Element) -> tuple[dict[str, Element], list[Element]]:
-    """Return the first child of each name; and a unit's notes, contexts and metadata, but not its suggestions'."""
+def _parts(element: Element) -> tuple[dict[str, Element], list[Element], list[_Segment]]:
+    """Return the first child of each name, the remarks, and XLIFF 2's segments.
+
+    The remarks are a unit's notes, contexts and metadata, but not its suggestions'.
+    """
     parts: dict[str, Element] = {}
     remarks = []
+    segments = []
     for part in element[:]:
         name = part.tag.rpartition("}")[2]
-        if name == "note":
+        if name == "segment":
+            sides = _parts(part)[0]
+            segments.append((sides.get("source"), sides.get("target"), part.get("state") in _UNTRANSLATED))
+        elif name == "note":
             remarks.append(part)
         elif name in ("notes", "context-group", "metadata"):
             remarks += part.iter("{*}note", "{*}context", "{*}meta")
         elif name not in parts:
             parts[name] = part
-    return parts, remarks
+    return parts, remarks, segments
 
 
-def _segments_in_2(unit: Element) -> Iterator[_Segment]:
-    for segment in unit.iterchildren("{*}segment"):
-        parts, _ = _parts(segment)
-        yield parts.get("source"), parts.get("target"), segment.get("state") in _UNTRANSLATED
-
-
-def _segments(unit: Element, parts: dict[str, Element], attributes: Mapping[str, str]) -> list[_Segment]:
-    if "segment" in parts or ("source" not in parts and xml.local_name(unit) == "unit"):
-        return list(_segments_in_2(unit))
+def _segments_in_1(unit: Element, parts: dict[str, Element], attributes: Mapping[str, str]) -> list[_Segment]:
     target = parts.get("target")
     unfinished = _is_unfinished(unit, attributes, target)
     sources = _marked_segments(parts["seg-source"]) if "seg-source" in parts else {}
@@ -141,17 +141,22 @@ class _UnitReader:
         self._document = "" if self._is_ours else original
         self._for_translation = _is_for_translation(holder)
 
+    def leave_file(self) -> None:
+        """lxml is very slow to empty an element while one inside it is still in use."""
+        self._holder = None
+
     def add_units(self, element: Element, units: list[Unit]) -> None:
         """Add a unit for each segment. Several segments get numbered ids."""
         if element.getparent() is not self._holder:
             self._enter(element.getparent())
         attributes = dict(element.items())
         for_translation = attributes["translate"] != "no" if "translate" in attributes else self._for_translation
-        parts, remarks = _parts(element)
+        parts, remarks, segments = _parts(element)
         markup = self.trados_markup
         if "originalData" in parts:
             markup = {data.get("id"): data.text or "" for data in parts["originalData"]} or markup
-        segments = _segments(element, parts, attributes)
+        if not segments and ("source" in parts or xml.local_name(element) != "unit"):
+            segments = _segments_in_1(element, parts, attributes)
         self._count += 1
         unit_id = attributes.get("id")
         if self._is_ours and unit_id == str(self._count):  # A mere number, which would clash with another file's.
@@ -187,6 +192,7 @@ def read_xliff(file: BitextFile) -> Iterator[Bitext]:
         elif name == "file" and element.getparent().getparent() is None:
             sections.append((_languages(element), units))
             units = []
+            reader.leave_file()
         elif name != "file":
             reader.add_units(element, units)
     if units:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from bitextkit.formats.io.xml import Element, attribute, local_name
 from bitextkit.formats.units.kinds import kind_named
-from bitextkit.results.annotations.inline_codes import BREAK, END, PLACEHOLDER, START, InlineCode
+from bitextkit.results.annotations.inline_codes import BREAK, END, PLACEHOLDER, START, InlineCode, code_of
 from bitextkit.text.scripts import joiner
 
 _ROLES = {
@@ -67,9 +67,10 @@ class _SegmentReader:
     def _add_text(self, text: str | None) -> None:
         if not text:
             return
-        between_words = self.runs and not self.runs[-1][-1].isspace() and not text[0].isspace()
-        if self._after_break is not None and between_words and joiner(self.runs[-1], text):
-            self._add_blank(self._after_break)
+        if self._after_break is not None and self.runs:
+            between_words = not self.runs[-1][-1].isspace() and not text[0].isspace()
+            if between_words and joiner(self.runs[-1], text):
+                self._add_blank(self._after_break)
         self._after_break = None
         self.runs.append(text)
         self._length += len(text)
@@ -89,13 +90,14 @@ class _SegmentReader:
         key = element.get("x") or element.get("id", "")
         opening = self._markup_by_id.get(element.get("dataRefStart") or f"{key} bpt", "")
         closing = self._markup_by_id.get(element.get("dataRefEnd") or f"{key} ept", "")
-        self.codes.append(InlineCode(self._length, START, _kind(element), opening, key))
+        kind = _kind(element)
+        self.codes.append(code_of((self._length, START, kind, opening, key)))
         self.add_content(element)
-        self.codes.append(InlineCode(self._length, END, _kind(element), closing, key))
+        self.codes.append(code_of((self._length, END, kind, closing, key)))
 
     def add_content(self, element: Element) -> None:
         self._add_text(element.text)
-        for child in element:
+        for child in element[:]:  # A slice is quicker than lxml's iterator.
             name = local_name(child)
             if name in _ROLES:
                 if name != "cp":  # A control character, which XML cannot hold.

@@ -9,15 +9,22 @@ from itertools import accumulate
 
 from bitextkit.results.annotations.inline_codes import BREAK, END, START, Formatted, InlineCode, code_of, divided
 
+_ASCII_BLANKS = bytes(code for code in range(128) if chr(code).isspace())
+
 
 def visible_length(text: str) -> int:
+    if text.isascii():
+        return len(text.encode().translate(None, _ASCII_BLANKS))
     if text.isprintable():  # Then it has no blanks but plain ones.
         return len(text) - text.count(" ")
     return len("".join(text.split()))
 
 
-def document_codes(paragraphs: Iterable[Formatted]) -> list[InlineCode]:
-    """A span sheds the blanks at its edges. A paragraph without text has nothing for its codes to stand in."""
+def document_codes(paragraphs: Iterable[Formatted]) -> tuple[list[InlineCode], int]:
+    """Return the codes, and the visible length of all the text.
+
+    A span sheds the blanks at its edges. A paragraph without text has nothing for its codes to stand in.
+    """
     codes = []
     seen = 0
     for text, paragraph_codes in paragraphs:
@@ -32,7 +39,7 @@ def document_codes(paragraphs: Iterable[Formatted]) -> list[InlineCode]:
             offset = max(offset, 2 * seen + starts_word)
             codes.append(code_of((min(offset, 2 * seen_at_end), role, kind, markup, key)))
         seen = seen_at_end
-    return codes
+    return codes, seen
 
 
 def _in_sentence(codes: Sequence[InlineCode], sentence: str) -> list[InlineCode]:
