@@ -53,6 +53,7 @@ SUITES = {
     "sentence-low-resource": sentence_suites.low_resource,
     "sentence-speed": sentence_suites.speed,
     "encoder": vector_suites.encoder,
+    "encoder-overhead": vector_suites.overhead,
     "encoder-precision": vector_suites.precision,
     "encoder-words": vector_suites.words,
     "encoder-sample": vector_suites.sample,

@@ -17,6 +17,7 @@ from word_suites import with_mean
 import bitextkit as bk
 from bitextkit.core.threads import parallel_map
 from bitextkit.formats.io.reading import read_lines
+from bitextkit.text.vocabulary import number_rows
 from bitextkit.vectors.backends.devices import best_device
 from bitextkit.vectors.checkpoint import Checkpoint
 from bitextkit.vectors.hub import model_folder
@@ -33,11 +34,14 @@ def _timed_encoding(lines, **settings):
     return model.encode(lines), time.perf_counter() - start
 
 
+def _distinct_hansards(options):
+    return list(dict.fromkeys(read_lines(options.data / "corpora/hansards-en-fr/train.src.gz")))[:100_000]
+
+
 def _encoder_trial(options, device):
     """Return the sentences, and our settings by name; the default first. A GPU needs far more text to be timed."""
     if device != "cpu":
-        distinct = list(dict.fromkeys(read_lines(options.data / "corpora/hansards-en-fr/train.src.gz")))
-        return distinct[:100_000], {"torch, float16": {}, "torch, float32": {"precision": "float32"}}
+        return _distinct_hansards(options), {"torch, float16": {}, "torch, float32": {"precision": "float32"}}
     lines = [line for side in SIDES for line in read_lines(options.data / f"retrieval/ntrex-fil-eng.{side}")[:200]]
     return lines, {"ONNX, int8": {}, "ONNX, float32": {"precision": "float32"}, "torch, float32": {"backend": "torch"}}
 
@@ -62,6 +66,43 @@ def encoder(options):
     headings = ["Encoder", "Device", "Tokens a second", "Time over ours", "Cosine with the last"]
     rows = [row(name, *result) for name, result in results.items()]
     table(f"LaBSE on {len(lines):,} sentences, {tokens:,} tokens", headings, rows)
+
+
+class _NoNetwork:
+    """Answers at once with vectors of LaBSE's width, and counts what it was given."""
+
+    def __init__(self):
+        self.tokens = 0
+
+    def pooled_states(self, inputs, *_):
+        self.tokens += len(inputs.values)
+        return np.ones((len(inputs), 768), np.float32)
+
+    def states(self, inputs, layers, positions, word_sizes):
+        self.tokens += len(inputs.values)
+        return np.ones((len(word_sizes), 768), np.float16)
+
+
+def overhead(options):
+    """What the CPU does around the network, which limits a GPU."""
+    lines = _distinct_hansards(options)
+    words, ids = number_rows(list(map(str.split, lines)))
+
+    def encode_words(model):
+        for rows in np.array_split(np.arange(len(ids)), 20):
+            model.encode_text(words, ids.take(rows), pooled=True)
+
+    def rows():
+        for name, encode in ("Sentences", lambda model: model.encode(lines)), ("Words", encode_words):
+            network = _NoNetwork()
+            with patch("bitextkit.vectors.encoder.open_backend", return_value=network):
+                model = bk.Encoder("labse", device="cpu")
+            model.encode([])  # This loads the tokeniser.
+            start = time.perf_counter()
+            encode(model)
+            yield name, f"{round(network.tokens / (time.perf_counter() - start), -4):,.0f}"
+
+    table(f"LaBSE without its network, on {len(lines):,} sentences", ["Vectors of", "Tokens a second"], rows())
 
 
 def _folders(options, split="test"):
