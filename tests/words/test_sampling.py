@@ -1,10 +1,15 @@
 """A very large corpus is learnt from samples."""
 
+from threading import Barrier
+
 import numpy as np
 import pytest
 from made_up import ragged, sentence_pairs, sides
 
 import bitextkit as bk
+from bitextkit.core.errors import warn
+from bitextkit.core.threads import thread_count, use_threads
+from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.spill import Spillable
 from bitextkit.words.auto import em, engine
 from bitextkit.words.auto.sampling import even_sample, thinned
@@ -33,6 +38,22 @@ def test_thinning_keeps_every_rare_word_and_the_counts_of_the_common():
 def test_the_warm_up_sees_every_shard():
     shards = [Spillable(Block(*[ragged([[number]] * 100)] * 2)) for number in range(3)]
     assert np.bincount(even_sample(shards, 0.2).source.values) == pytest.approx([20, 20, 20], abs=1)
+
+
+def test_light_shards_run_two_at_once_and_keep_their_order(tmp_path):
+    both_at_work = Barrier(2, timeout=60)
+
+    def work(shard):
+        both_at_work.wait()
+        if shard == 5:
+            warn("Odd.")
+        return shard, thread_count()
+
+    with use_threads(4), bk.use_resources(memory="100MB", scratch=tmp_path):
+        with pytest.warns(bk.BitextkitWarning, match="Odd"):
+            results = map_shards(work, range(8), "", light=True)
+        assert len(list(tmp_path.glob("*/*.shard"))) == 8
+    assert [load() for load in results] == [(shard, 2) for shard in range(8)]
 
 
 @pytest.fixture

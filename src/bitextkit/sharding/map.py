@@ -6,11 +6,13 @@ Shards are cut without regard to the machine, and results come in their order, s
 from __future__ import annotations
 
 import logging
+import operator
 import pickle
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import pairwise
@@ -22,7 +24,7 @@ import numpy as np
 from bitextkit.core.arrays import Ints, offsets_of
 from bitextkit.core.errors import BitextkitError, collecting_warnings, counted, warn
 from bitextkit.core.progress import show_progress, track
-from bitextkit.core.threads import parallel_map, use_threads
+from bitextkit.core.threads import parallel_map, thread_count, use_threads
 from bitextkit.core.version import __version__
 from bitextkit.sharding.resources import Resources, resources, using
 from bitextkit.sharding.spill import Lazy, Spillable, is_whole, load, loaded_in_place, save, spillable
@@ -30,6 +32,8 @@ from bitextkit.sharding.system_memory import release, resident
 
 Shard = TypeVar("Shard")
 Value = TypeVar("Value")
+
+_FEWEST_TO_OVERLAP = 8  # With fewer, a last shard that runs alone costs what the others have gained.
 
 
 def cut_evenly(sizes: Ints, limit: int) -> list[tuple[int, int]]:
@@ -139,6 +143,17 @@ def _here(
             release()
 
 
+def _two_at_once(function: Callable[[Shard], Any], shards: Sequence[Shard]) -> Iterator[_Finished]:
+    """Each gets half the threads, and fills the gaps in which the other is loaded and stored."""
+    with use_threads(thread_count() // 2):
+        jobs = [partial(copy_context().run, _finish, function, shard, None, True) for shard in shards]
+    pool = ThreadPoolExecutor(2)
+    try:
+        yield from pool.map(operator.call, jobs)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a shard.
+
+
 def _pass_on(warnings: Iterable[str]) -> None:
     """Of the warnings that differ only in their figures, one will do."""
     alike = defaultdict[str, list[str]](list)
@@ -168,13 +183,21 @@ def _journal_files(label: str, count: int) -> Sequence[Spillable[Any] | None]:
     return list(map(Spillable.at, paths))
 
 
-def map_shards(function: Callable[[Shard], Value], shards: Sequence[Shard], label: str) -> list[Lazy[Value]]:
+def map_shards(
+    function: Callable[[Shard], Value], shards: Sequence[Shard], label: str, light: bool = False
+) -> list[Lazy[Value]]:
     """Return `function(shard)` for each shard. The results wait in memory or on disk.
 
     The function and the shards must pickle, and may hold `Lazy` values. A result must hold its data itself.
+    A `light` function takes so little memory that two shards may be at work at once.
     """
     files = _journal_files(label, len(shards))
-    results = (_on_executor if resources().executor else _here)(function, shards, files)
+    if resources().executor:
+        results = _on_executor(function, shards, files)
+    elif light and len(shards) >= _FEWEST_TO_OVERLAP and thread_count() > 1 and not resources().journal:
+        results = _two_at_once(function, shards)
+    else:
+        results = _here(function, shards, files)
     if len(shards) > 1:  # One bar for all shards, in place of one in each.
         results = iter(track(results, label, len(shards)))
         with show_progress(False):

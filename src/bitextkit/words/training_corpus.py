@@ -77,7 +77,7 @@ def number_corpus(
     hold = spillable if len(shards) > 2 else Spillable
     groups: list[list[Lazy[Block]]] = []
     group_size = 0
-    for encoded in map_shards(partial(_encode, stop_words), shards, "Counting words"):
+    for encoded in map_shards(partial(_encode, stop_words), shards, "Counting words", light=True):
         sides = encoded()
         numbers = [total.add(side.words(), side.frequencies) for total, side in zip(totals, sides, strict=True)]
         size = sum(len(side.ids.values) for side in sides)

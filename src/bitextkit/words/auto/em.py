@@ -253,7 +253,9 @@ def _run_em(
     known = stem_pairs(guide.source, guide.target, guide.linked, guide.dictionary_pairs)
     model1_start = _Model1Start(start.backoff, outside_frequencies, known, schedule)
     release_freed()
-    shards = map_shards(partial(_find_candidates, model1_start), texts, "Finding candidate words")
+    shards = map_shards(
+        partial(_find_candidates, model1_start), texts, "Finding candidate words", light=not schedule.model1_rounds
+    )
     for number in range(1, schedule.rounds + 1):
         label = f"Learning words, round {number} of {schedule.rounds}"
         counts, _ = _summed(start if number > 1 else replace(start, jumps=guide.jumps), shards, schedule.rarest_shared)

@@ -175,7 +175,7 @@ class AutoEngine(BlockEngine, CountingEngine):
         start = _starting_counts(corpus, dictionary_pairs, earlier.counts if earlier else None, distilled)
         counts = learn_counts(corpus, start, is_large(corpus.frequencies))
         hash_shard = partial(_hash_pairs, list(map(word_hashes, corpus.words)))
-        hashes = [load() for load in map_shards(hash_shard, corpus.shards, "Noting the pairs")]
+        hashes = [load() for load in map_shards(hash_shard, corpus.shards, "Noting the pairs", light=True)]
         if earlier:
             hashes.append(earlier.trained_pairs)
         trained_pairs = np.concatenate(hashes)

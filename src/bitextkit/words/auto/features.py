@@ -25,7 +25,7 @@ _LEAST_JUDGED = 0.03
 _STRONG = 0.4
 _LOOSE = 0.6
 _LEAST_ANCHOR = 0.6
-_CELLS_AT_ONCE = 1024  # Their features stay in the processor's cache on their way through the network.
+_CELLS_AT_ONCE = 2048  # Their features stay in the processor's cache; with fewer, threads wait for the GIL.
 
 CELL_NAMES = (
     "source_posterior", "target_posterior", "log_source_ratio", "log_target_ratio", "similarity", "log_count",
@@ -149,13 +149,16 @@ def _list_judged(
 
 @kernel
 def _summarise_tokens(
-    offsets: Ints, other_offsets: Ints, judged: Ints, partners: Ints, emitted: Floats, given: Floats, tokens: Floats,
-    places: Ints,
+    words: Ints, of_words: Floats, offsets: Ints, other_offsets: Ints, judged: Ints, partners: Ints, emitted: Floats,
+    given: Floats, tokens: Floats, places: Ints,
 ) -> None:  # fmt: skip
-    """Add to the features of one side's `tokens`, and fill in their `places`, which start as `_NOWHERE`.
+    """Fill in one side's `tokens`, which start as zeros, and their `places`, which start as `_NOWHERE`.
 
     The anchors are the partners of the nearest linked tokens before and after a token, and its best partner.
     """
+    for token in range(len(words)):
+        for feature in range(_WORD_FEATURES):
+            tokens[token, feature] = of_words[np.uint64(words[token]), feature]
     for cell in range(len(judged)):
         token = judged[cell]
         tokens[token, _EMITTED_SUM] += emitted[cell]
@@ -278,11 +281,10 @@ def describe(
     def summarise(side: int) -> tuple[Floats, Ints]:
         text = block[side]
         tokens = np.zeros((len(text.values), _TOKEN_FEATURES), np.float32)
-        tokens[:, :_WORD_FEATURES] = of_words[side].take(text.values, axis=0)
         places = np.full((len(text.values), _PLACES), _NOWHERE, np.int32)
         _summarise_tokens(
-            text.offsets, block[1 - side].offsets, judged[side], judged[1 - side], evidence[side], evidence[1 - side],
-            tokens, places,
+            text.values, of_words[side], text.offsets, block[1 - side].offsets, judged[side], judged[1 - side],
+            evidence[side], evidence[1 - side], tokens, places,
         )  # fmt: skip
         return tokens.ravel(), places
 

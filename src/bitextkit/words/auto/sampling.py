@@ -1,9 +1,9 @@
 """The samples from which a very large corpus is learnt.
 
-    weight(pair) = f(its rarest word) / 15,  kept between 1 and 8
+    weight(pair) = f(its rarest word) / 10,  kept between 1 and 8
 
 A pair is learnt from with the chance 1 / weight, and its links then count `weight` times. So the counts keep their
-expected values, a word of up to 15 occurrences keeps them all, and pairs of common words, which teach little, are few.
+expected values, a word of up to 10 occurrences keeps them all, and pairs of common words, which teach little, are few.
 It is the subsampling of Mikolov et al. (2013), for pairs instead of tokens.
 """
 
@@ -21,7 +21,7 @@ from bitextkit.sharding.map import map_shards
 from bitextkit.sharding.spill import Lazy
 from bitextkit.words.blocks import Block, cut_blocks, narrowed, widened
 
-_ENOUGH_OCCURRENCES = 15
+_ENOUGH_OCCURRENCES = 10
 _HIGHEST_WEIGHT = 8
 _GOLDEN_SECTION = (5**0.5 - 1) / 2  # Its multiples spread evenly from 0 to 1, and follow no period of the corpus.
 
@@ -75,7 +75,8 @@ def _widened(thin: Lazy[WeightedText]) -> WeightedText:
 def thinned(shards: Sequence[Lazy[Block]], frequencies: Sequence[Floats]) -> list[Lazy[WeightedText]]:
     """Return each shard with fewer pairs of common words. No pair may have just one side empty."""
     word_weights = [(side / _ENOUGH_OCCURRENCES).clip(1, _HIGHEST_WEIGHT).astype(np.float32) for side in frequencies]
-    return [partial(_widened, thin) for thin in map_shards(partial(_thin, word_weights), shards, "Choosing pairs")]
+    texts = map_shards(partial(_thin, word_weights), shards, "Choosing pairs", light=True)
+    return [partial(_widened, thin) for thin in texts]
 
 
 def _share_of(share: float, shard: Lazy[Block]) -> Block:
@@ -85,5 +86,5 @@ def _share_of(share: float, shard: Lazy[Block]) -> Block:
 
 def even_sample(shards: Sequence[Lazy[Block]], share: float) -> Block:
     """Return this share of the pairs, from all over the corpus."""
-    parts = [load() for load in map_shards(partial(_share_of, share), shards, "Sampling pairs")]
+    parts = [load() for load in map_shards(partial(_share_of, share), shards, "Sampling pairs", light=True)]
     return Block(*map(Ragged.join, zip(*parts, strict=True)))
