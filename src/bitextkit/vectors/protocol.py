@@ -78,6 +78,6 @@ def encode_text_words(
         raise BitextkitError("These vectors have no layers. Leave out the layer, or use an encoder such as mbert.")
     present, word_numbers = np.unique(ids.values, return_inverse=True)
     vectors = encode_texts(encoder, [words[word] for word in present.tolist()])
-    has_vector = vectors.any(axis=1)[word_numbers]
+    has_vector = np.count_nonzero(vectors, axis=1)[word_numbers] > 0
     positions = np.flatnonzero(has_vector)
     return TextVectors(vectors[word_numbers[positions]], positions, offsets_of(has_vector)[ids.offsets])

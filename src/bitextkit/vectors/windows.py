@@ -34,7 +34,8 @@ class WindowedText:
         """The `sentences` are rows of subword ids."""
         size = longest_input - MARKS
         lengths = sentences.lengths
-        covers = {sentence: windows(int(lengths[sentence]), size) for sentence in np.flatnonzero(lengths > size)}
+        self._long_sentences = np.flatnonzero(lengths > size).tolist()
+        covers = {sentence: windows(int(lengths[sentence]), size) for sentence in self._long_sentences}
         counts = np.ones(len(sentences), np.int64)
         counts[list(covers)] = list(map(len, covers.values()))
         self._window_offsets = offsets_of(counts)
@@ -43,7 +44,6 @@ class WindowedText:
         for sentence, cover in covers.items():
             bounds[self._windows_of(sentence)] = cover
         starts, firsts, stops = bounds.T
-        self._long_sentences = list(covers)
         self._skipped = firsts - starts
         self._spoken_for = stops - firsts
 
