@@ -38,7 +38,7 @@ UNSEEN_NTREX = {
 LINES_IN_PARAGRAPH = 6
 ENDS_IN_MARK = re.compile(r"[.?!;:…。？！؟۔।|။።፡։][\s\"'”“’‘»«」』)\]\u200b-\u200f]*$")
 ENGLISH_END = re.compile(r"[.?!][\"”’']?$")
-FINAL_STOP = re.compile(r"[.?!。？！။।።፡:]+(?=[\s\"”’»」)]*$)")
+FINAL_STOP = re.compile(r"[.?!。？！؟။।።፡:]+(?=[\s\"”’»」)]*$)")
 
 
 def _lines(path):
@@ -162,7 +162,8 @@ def pairs_from_running_text(options):
     """Count, in every other article, the pairs whose English is one whole sentence."""
     cases = [(code, path, False) for code, path in (NTREX | UNSEEN_NTREX).items() if code != "en"]
     cases += [("th", "retrieval/ntrex-tha-eng.src", True)]
-    cases += [(f"{code}, stops removed", NTREX[code], True) for code in ("zh", "my", "ru", "hi", "am")]
+    without_stops = ("zh", "my", "ru", "hi", "am", "ar", "kk", "mr")
+    cases += [(f"{code}, stops removed", (NTREX | UNSEEN_NTREX)[code], True) for code in without_stops]
     cases += [("zh, neither stops nor blanks", NTREX["zh"], True)]
 
     def rows():
