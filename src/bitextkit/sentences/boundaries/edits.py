@@ -124,7 +124,7 @@ def _edited(document: Document, edits: Iterable[Sequence[int]]) -> Document:
     """The `edits` are in order. Only the lines that they touch are taken apart."""
     old = _columns(document)
     new: dict[str, list[Any]] = {name: [] for name in old}
-    paragraph_starts = []
+    paragraph_starts: list[int] = []
     copied = 0
 
     def copy_up_to(line: int) -> None:
