@@ -37,7 +37,11 @@ from bitextkit.vectors.encoder import Encoder
 SETS = ["textberg-de-fr", "mac-zh-en", "transread-en-fr", "hunglish-hu-en", "subtitles-en-de", "subtitles-en-es"]
 # Chosen by leaving each set out in turn: a lighter penalty fits the dev sets better, and other languages worse.
 PENALTY = 120.0
-LIGHTER_PENALTIES = {r"shape: \d|gap: continues|heading|stray": 3.0, r"time|silen|cue|paragraph|label|bracket": 20.0}
+OTHER_PENALTIES = {
+    r"shape: \d|gap: continues|heading|stray": 3.0,
+    r"time|silen|cue|paragraph|label|bracket": 20.0,
+    r"clause": 1000.0,  # At its full weight it joins too much in prose that is rich in commas.
+}
 WITH_VECTORS = ", with vectors"
 
 
@@ -118,7 +122,7 @@ class TrainingLattice:
 
 
 def penalty_of(name):
-    return next((penalty for kind, penalty in LIGHTER_PENALTIES.items() if re.search(kind, name)), PENALTY)
+    return next((penalty for kind, penalty in OTHER_PENALTIES.items() if re.search(kind, name)), PENALTY)
 
 
 def fit_field(results, start, only=""):

@@ -120,6 +120,40 @@ def test_bead_scores(trained):
     assert expected.max() > 10 and scores == pytest.approx(expected, abs=0.03)
 
 
+def test_borders_that_meet_a_clause():
+    def term_places(side, start, stop):
+        """Return the run's number of terms, and how many come before each border inside it."""
+        *borders, size = side.text.lengths[start:stop].cumsum()
+        return size, np.array(borders)
+
+    def slow_clauses(side, run, other, other_run):
+        size, borders = term_places(side, *run)
+        other_size, _ = term_places(other, *other_run)
+        commas = np.flatnonzero(other.text.values == other.terms.index(",")) - other.text.offsets[other_run[0]]
+        places = (borders * (other_size / (size + 1)) + 1e-6).astype(int)
+        stops = (other.text.offsets - 1).clip(0) - other.text.offsets[other_run[0]]
+        distances = [(np.abs(commas - place).min(), np.abs(stops - place).min()) for place in places]
+        return sum(max(1 - 4 * comma / other_size, 0) ** 2 for comma, stop in distances if comma < stop)
+
+    rng = np.random.default_rng(0)
+    texts = [["a " * rng.integers(1, 9) + ", b" + " b" * rng.integers(1, 9) + " ." for _ in range(60)] for _ in "st"]
+    source, target = both = Layout([bk.DocumentPair(*map(bk.Document, texts))]).sides()
+    last = next(passes(both, LexicalPrior.none(both), shipped_weights()))
+    band = Band.around(np.array([[0, 0], [9, 9], [10, 13], [16, 15]]), 1, 1)
+    scorer = Scorer(both, last.statistics, {"inside: meets a clause": 1.0})
+    scores = scorer.scores(band, WordFeatures.of(band, both, last.lexicon))
+    found, expected = [], []
+    for i, j, cell, shape, a, b in beads_of(band):
+        if a and b:
+            found.append(scores[cell, shape])
+            expected.append(
+                slow_clauses(source, (i - a, i), target, (j - b, j))
+                + slow_clauses(target, (j - b, j), source, (i - a, i))
+            )
+    assert max(expected) > 1
+    assert found == pytest.approx(expected, abs=1e-4)
+
+
 @given(st.sets(st.tuples(st.integers(1, 59), st.integers(1, 59)), max_size=7), SEEDS)
 def test_best_chain(trained, points, seed):
     weights = dict(zip(sorted(points), 5 * np.random.default_rng(seed).random(len(points)), strict=True))

@@ -243,8 +243,8 @@ def _side_tables(
     counts = np.cumsum(np.vstack([[0, 0], side.words_and_marks]), axis=0)
     counts = counts * (running_lengths[-1] / np.maximum(counts[-1], 1))
     return SideTables(
-        scores, np.column_stack([running_lengths, counts]), side.sections, closings(side), side.openings, side.labels,
-        time_table(side, times),
+        scores, np.column_stack([running_lengths, counts]), side.text.offsets, side.clause_distances, side.sections,
+        closings(side), side.openings, side.labels, time_table(side, times),
     )  # fmt: skip
 
 
@@ -257,6 +257,7 @@ def _pair_tables(statistics: TextStatistics, weights: Weights) -> PairTables:
         ends=_weighed(_end_features(statistics), weights).astype(np.float32),
         starts=_weighed(_start_features(statistics), weights).astype(np.float32),
         length_weights=length_weights.astype(np.float32),
+        clause_weight=float(weights["inside: meets a clause"]),
         label_weights=np.array([0, *(weights[name] for name in LABEL_FEATURES)]),
         time_weights=np.array([weights[name] for name in TIME_FEATURES]),
         sharpness=_SHARPNESS / (statistics.source_times[:, ERROR] + _LEAST_ERROR),

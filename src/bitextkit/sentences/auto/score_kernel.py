@@ -1,7 +1,7 @@
 """The kernels that add up the parts of each bead's score, which `features` has weighed.
 
     score(gap) = shape + unpaired(sentence)
-    score(bead) = shape + run(source) + run(target) + length + end + start + label + time + crossings + words
+    score(bead) = shape + run(source) + run(target) + length + clauses + end + start + label + time + crossings + words
 
 With the two sides' lengths x and y in units of the mean bead, and after Gale and Church (1993):
 
@@ -9,7 +9,12 @@ With the two sides' lengths x and y in units of the mean bead, and after Gale an
     length = w1 * log(1 + z2 / 4) + w2 * log(1 + z2 / 40) + the like for the numbers of words and of marks
 
 Those are the log densities of Student's t rather than of the normal distribution, so a free translation is not ruled
-out. In the kernels, a bead ends at the point (i, j).
+out. Where one side has two sentences, the other often has two clauses. So each border inside a run is carried over to
+the same share of the other side's n terms, where it lies d terms from a comma or like mark, if no full stop is as near:
+
+    clauses = w * sum over the borders of max(1 - 4 * d / n, 0)^2
+
+In the kernels, a bead ends at the point (i, j).
 """
 
 from __future__ import annotations
@@ -37,6 +42,7 @@ _KNOWN, _STARTS_APART, _ENDS_APART, _MIDDLES_APART, _FAR_APART, _SHARP = range(6
 LABEL_FEATURES = ("label: on one side", "label: differs", "label: same")
 _WORDS_VARIANCE = np.float32(0.15)
 _MARKS_VARIANCE = np.float32(0.4)
+_ROUNDING = np.float32(1e-4)  # Keeps a whole number whole, however a processor rounds.
 # The two-sided shapes are scored side by side, each in a lane of the processor's vectors.
 _LANES = 16
 _LANE_SHAPES = np.resize(np.arange(GAP_SHAPES, len(SHAPES)), _LANES)
@@ -51,6 +57,8 @@ class SideTables(NamedTuple):
     """By position and size: for the run of sentences that ends there. Column `UNPAIRED` is for a gap."""
     amounts: Floats
     """By position, the running length and numbers of words and of punctuation marks, in units of a mean bead."""
+    term_offsets: Ints
+    clause_distances: Ints
     sections: Ints
     closings: Ints
     openings: Ints
@@ -69,6 +77,7 @@ class PairTables(NamedTuple):
     """Scores by the two sides' `openings`."""
     length_weights: Floats
     """Shapes by `LENGTH_FEATURES`."""
+    clause_weight: float
     label_weights: Floats
     """For a bead without labels, and then `LABEL_FEATURES`."""
     time_weights: Floats
@@ -117,6 +126,21 @@ def _score_runs(source: Floats, target: Floats, weights: Floats, variance: np.fl
             + weights[_IN_WORDS * _LANES + lane] * _log(one + in_words)
             + weights[_IN_MARKS * _LANES + lane] * _log(one + in_marks)
         )
+
+
+@inline
+def _clauses(offsets: Ints, stop: int, size: int, other_start: int, other_stop: int, distances: Ints) -> np.float32:
+    """Return how well the borders inside a run meet the clauses among some terms of the other side."""
+    start = offsets[np.uint64(stop - size)]
+    terms = np.float32(other_stop - other_start)
+    scale = terms / np.float32(offsets[np.uint64(stop)] - start + 1)
+    slope = np.float32(4) / max(terms, np.float32(1))
+    total = np.float32(0)
+    for back in range(1, size):
+        place = other_start + np.int64(np.float32(offsets[np.uint64(stop - back)] - start) * scale + _ROUNDING)
+        closeness = max(np.float32(1) - slope * np.float32(distances[np.uint64(place)]), np.float32(0))
+        total += closeness * closeness
+    return total
 
 
 @inline
@@ -186,6 +210,7 @@ def _fill_scores(
 ) -> None:  # fmt: skip
     """`starts` is filled with what a two-sided bead gets for starting at each cell. `by_shape` is scratch."""
     left = band.first[0]
+    source_terms, target_terms = source.term_offsets, target.term_offsets
     for row in range(len(band.first)):
         i = band.top + row
         for j in range(band.first[row], band.stop[row]):
@@ -208,21 +233,30 @@ def _fill_scores(
                 height, width = SHAPES[GAP_SHAPES + lane, SOURCE], SHAPES[GAP_SHAPES + lane, TARGET]
                 start_row = np.uint64(row - height)
                 if height <= row and band.first[start_row] <= j - width < band.stop[start_row]:
+                    top_term, left_term = source_terms[np.uint64(i - height)], target_terms[np.uint64(j - width)]
+                    clauses = _clauses(source_terms, i, height, left_term, target_terms[j], target.clause_distances)
+                    clauses += _clauses(target_terms, j, width, top_term, source_terms[i], source.clause_distances)
                     scores[cell, GAP_SHAPES + lane] = (
                         by_shape[lane]
+                        + pair.clause_weight * clauses
                         + starts[np.uint64(band.offsets[start_row] + j - width - band.first[start_row])]
                         + end
                         + _sum_words(given_source.runs, by_source, height, width)
                         + _sum_words(given_target.runs, by_target, width, height)
                     )
-            if not pair.timed:
-                continue
+
+
+@kernel
+def _add_times(band: Band, source: Floats, target: Floats, weights: Floats, sharpness: Floats, scores: Floats) -> None:
+    """The sides are each a `time_table`. Only subtitles need this, so other text is spared its compiling."""
+    for row in range(len(band.first)):
+        i = band.top + row
+        for j in range(band.first[row], band.stop[row]):
+            cell = band.offsets[row] + j - band.first[row]
             for shape in range(GAP_SHAPES, len(SHAPES)):
-                top, first = i - SHAPES[shape, SOURCE], j - SHAPES[shape, TARGET]
-                if scores[cell, shape] > -np.inf and not np.isnan(source.times[top, START]):
-                    scores[cell, shape] += _time_score(
-                        source.times, top, i, target.times, first, j, pair.time_weights, pair.sharpness[i - 1]
-                    )
+                top, left = i - SHAPES[shape, SOURCE], j - SHAPES[shape, TARGET]
+                if scores[cell, shape] > -np.inf and not np.isnan(source[top, START]):
+                    scores[cell, shape] += _time_score(source, top, i, target, left, j, weights, sharpness[i - 1])
 
 
 def _runs_in_lanes(side: SideTables, which: int, start: int, stop: int) -> Floats:
@@ -244,6 +278,8 @@ def bead_scores(band: Band, source: SideTables, target: SideTables, pair: PairTa
     scratch = np.empty(band.size, np.float32), np.empty(_LANES, np.float32)
     scores = np.full((band.size, len(SHAPES)), -np.inf, np.float32)
     _fill_scores(band, source, target, pair, *words, source_runs, target_runs, length_weights, *scratch, scores)
+    if pair.timed:
+        _add_times(band, source.times, target.times, pair.time_weights, pair.sharpness, scores)
     return scores
 
 

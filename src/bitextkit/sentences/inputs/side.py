@@ -29,6 +29,7 @@ _PARTS = re.compile(r"\d+|[^\d\-'.:,_]+")
 _MAY_HAVE_PARTS = re.compile(r"[\d\-'.:,_]")
 _IN_NUMBER = re.compile(r"(?<=\d)[.,](?=\d)")
 _EDGE_TERMS = 8
+_FAR = 200  # Terms. It must fit a byte, with a step to spare.
 QUOTES = "\"'“”‘’«»‹›„「」『』"
 _BRACKETS = ")]） "
 _CLOSERS = QUOTES + _BRACKETS
@@ -81,6 +82,16 @@ def number_terms(words: Sequence[str]) -> tuple[list[str], Ragged]:
     """
     bare = list(map(without_accents, words))
     return number_rows(list(map(_terms, bare, stems(bare, _STEM_LETTERS))))
+
+
+def _distances_to(places: Ints, size: int) -> Ints:
+    """Return, for each of `size` places, how far away the nearest of these is. From 64 on, that may be `_FAR`."""
+    distances = np.full(size, _FAR, np.uint8)
+    distances[places] = 0
+    for step in (1, 2, 4, 8, 16, 32):
+        np.minimum(distances[step:], distances[:-step] + step, out=distances[step:])
+        np.minimum(distances[:-step], distances[step:] + step, out=distances[:-step])
+    return distances
 
 
 class Structure(NamedTuple):
@@ -197,6 +208,20 @@ class Side(TermBags):
         """For each sentence, its number of words and of punctuation marks."""
         cells = 2 * self.text.rows + self.is_mark.take(self.text.values)
         return np.bincount(cells, minlength=2 * len(self)).reshape(-1, 2)
+
+    @cached_property
+    def clause_distances(self) -> Ints:
+        """For each place in the `text`, how many terms away a clause ends: at a mark well inside its sentence.
+
+        A place that is as near to the end of a sentence counts as far from any.
+        """
+        text = self.text
+        marks = np.flatnonzero(np.fromiter(map(_MARKS.__contains__, self.terms), bool).take(text.values))
+        sentences = text.rows[marks]
+        inside = (marks > text.offsets[sentences]) & (marks < text.offsets[sentences + 1] - 2)
+        to_clause = _distances_to(marks[inside], len(text.values) + 1)
+        to_sentence = _distances_to(np.maximum(text.offsets - 1, 0), len(text.values) + 1)
+        return np.where(to_clause < to_sentence, to_clause, np.uint8(_FAR))
 
 
 Sides = tuple[Side, Side]
