@@ -138,13 +138,27 @@ def _align_shard(
     return Aligned(*place_beads(layout, edits, beads), edits)
 
 
+def _align_roughly(dictionary: Dictionary, models: Sequence[WordModel], pairs: Sequence[DocumentPair]) -> Aligned:
+    """Return just the first pass, which is often sure enough to cut a long text by."""
+    layout = Layout(pairs)
+    if layout.corners[-1].all():
+        sides = layout.sides()
+        first = next(passes(sides, sentence_prior(sides, dictionary, models), shipped_weights()))
+        beads = first.paired.completed(sides)
+    else:
+        beads = _all_unpaired(layout.corners[-1])
+    return Aligned(*place_beads(layout, NO_EDITS, beads), NO_EDITS)
+
+
 def _aligner(
     method: SentenceMethod, dictionary: Dictionary, models: Sequence[WordModel], encoder: EncoderLike | None,
     reordered: bool,
 ) -> Aligner:  # fmt: skip
     align = partial(_align_shard, method, dictionary, models, encoder, reordered)
-    probe = partial(_align_shard, AutoSentences(), dictionary, models, None, False)
-    return partial(align_in_shards, align=align, probe=probe)
+    rough_probe = partial(_align_roughly, dictionary, models)
+    full_probe = partial(_align_shard, AutoSentences(), dictionary, models, None, False)
+    # An encoder keeps all cores busy by itself.
+    return partial(align_in_shards, align=align, probes=(rough_probe, full_probe), in_pairs=encoder is None)
 
 
 def _as_bitext(pairs: Sequence[DocumentPair], aligned: Aligned) -> Bitext:

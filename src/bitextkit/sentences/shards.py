@@ -40,7 +40,9 @@ def _sure_point(aligned: Aligned, probe: DocumentPair) -> Ints | None:
     return points[len(points) // 2] if len(points) else None
 
 
-def _find_cut(align: Aligner, pair: DocumentPair, last_cut: Ints, source: int, most_reach: int) -> Ints | None:
+def _find_cut(
+    probes: Sequence[Aligner], pair: DocumentPair, last_cut: Ints, source: int, most_reach: int
+) -> Ints | None:
     """Align a probe around a `source` sentence with ever more of the target, around where it should be."""
     sizes = np.array(list(map(len, pair)))
     remaining = sizes - last_cut
@@ -52,23 +54,24 @@ def _find_cut(align: Aligner, pair: DocumentPair, last_cut: Ints, source: int, m
         start = np.maximum(middle - reach, last_cut)
         stop = np.minimum(middle + reach, sizes)
         probe = DocumentPair(*(pair[side].part(int(start[side]), int(stop[side])) for side in (SOURCE, TARGET)))
-        point = _sure_point(align([probe]), probe)
-        if point is not None:
-            return point + start
+        for align in probes:
+            point = _sure_point(align([probe]), probe)
+            if point is not None:
+                return point + start
         if target_reach >= most_reach:
             return None
         source_size *= 2
         target_reach = min(4 * target_reach, most_reach)
 
 
-def _find_cuts(align: Aligner, long_pair: tuple[DocumentPair, list[int]]) -> list[Ints]:
+def _find_cuts(probes: Sequence[Aligner], long_pair: tuple[DocumentPair, list[int]]) -> list[Ints]:
     """Return points that the alignment of a pair surely passes, near the given source sentences."""
     pair, sources = long_pair
     most_reach = len(pair.target) // (len(sources) + 1)
     cuts = [np.zeros(2, np.int64)]
     with show_progress(False), collecting_warnings():
         for source in sources:
-            cut = _find_cut(align, pair, cuts[-1], source, most_reach) if source > cuts[-1][SOURCE] else None
+            cut = _find_cut(probes, pair, cuts[-1], source, most_reach) if source > cuts[-1][SOURCE] else None
             if cut is not None:
                 cuts.append(cut)
     if len(cuts) <= len(sources):
@@ -94,7 +97,7 @@ def _where_to_cut(pair: DocumentPair, size: int) -> list[int]:
     return list(source_bytes.searchsorted(source_bytes[-1] * np.arange(1, shard_count) / shard_count).tolist())
 
 
-def _parts(pairs: Sequence[DocumentPair], probe: Aligner) -> tuple[Ints, Ints]:
+def _parts(pairs: Sequence[DocumentPair], probes: Sequence[Aligner]) -> tuple[Ints, Ints]:
     """Return each pair as a part, or a long one as several; and the parts' sizes."""
     pair_sizes = [_total_bytes(source) + _total_bytes(target) for source, target in pairs]
     long_pairs = {
@@ -102,7 +105,7 @@ def _parts(pairs: Sequence[DocumentPair], probe: Aligner) -> tuple[Ints, Ints]:
         for number, (pair, size) in enumerate(zip(pairs, pair_sizes, strict=True))
         if size > SHARD_BYTES and min(map(len, pair)) >= 2 * PROBE
     }
-    loaders = map_shards(partial(_find_cuts, probe), list(long_pairs.values()), "Cutting long documents")
+    loaders = map_shards(partial(_find_cuts, probes), list(long_pairs.values()), "Cutting long documents")
     cuts = {number: load() for number, load in zip(long_pairs, loaders, strict=True)}
     parts = []
     sizes = []
@@ -118,11 +121,13 @@ def _parts(pairs: Sequence[DocumentPair], probe: Aligner) -> tuple[Ints, Ints]:
     return np.array(parts, np.int64).reshape(-1, 5), np.array(sizes, np.int64)
 
 
-def align_in_shards(pairs: Sequence[DocumentPair], align: Aligner, probe: Aligner) -> Aligned:
-    """`probe` finds the places at which a long pair is cut."""
-    parts, sizes = _parts(pairs, probe)
+def align_in_shards(
+    pairs: Sequence[DocumentPair], align: Aligner, probes: Sequence[Aligner], in_pairs: bool
+) -> Aligned:
+    """The `probes` are tried in turn, to find where a long pair can be cut. See `map_shards` for `in_pairs`."""
+    parts, sizes = _parts(pairs, probes)
     shards = [parts[start:stop] for start, stop in cut_evenly(sizes, SHARD_BYTES)]
-    loaders = map_shards(align, [cut_parts(pairs, shard) for shard in shards], "Aligning sentences")
+    loaders = map_shards(align, [cut_parts(pairs, shard) for shard in shards], "Aligning sentences", in_pairs=in_pairs)
     by_shard = [load() for load in loaders]
     for aligned, first_part in zip(by_shard, offsets_of(list(map(len, shards))).tolist(), strict=False):
         documents_of(aligned.places)[:] += first_part

@@ -26,14 +26,14 @@ from bitextkit.core.errors import BitextkitError, collecting_warnings, counted, 
 from bitextkit.core.progress import show_progress, track
 from bitextkit.core.threads import parallel_map, thread_count, use_threads
 from bitextkit.core.version import __version__
-from bitextkit.sharding.resources import Resources, resources, using
+from bitextkit.sharding.resources import WORKING, Resources, resources, using
 from bitextkit.sharding.spill import Lazy, Spillable, is_whole, load, loaded_in_place, save, spillable
 from bitextkit.sharding.system_memory import release, resident
 
 Shard = TypeVar("Shard")
 Value = TypeVar("Value")
 
-_FEWEST_TO_OVERLAP = 8  # With fewer, a last shard that runs alone costs what the others have gained.
+_FEWEST_TO_OVERLAP = 8  # Fewer light shards gain little.
 
 
 def cut_evenly(sizes: Ints, limit: int) -> list[tuple[int, int]]:
@@ -125,6 +125,8 @@ def _on_executor(
 
 
 def _finish(function: Callable[[Shard], Any], shard: Shard, file: Spillable[Any] | None, may_spill: bool) -> _Finished:
+    if file and file.stored().exists():
+        return _Finished.earlier(file)
     warned, value = _work(function, shard)
     if file:
         save((warned, value), file.stored())
@@ -135,23 +137,28 @@ def _here(
     function: Callable[[Shard], Any], shards: Sequence[Shard], files: Sequence[Spillable[Any] | None]
 ) -> Iterator[_Finished]:
     for shard, file in zip(shards, files, strict=True):
-        if file and file.stored().exists():
-            yield _Finished.earlier(file)
-        else:
-            yield _finish(function, shard, file, may_spill=len(shards) > 1)
+        yield _finish(function, shard, file, may_spill=len(shards) > 1)
         if len(shards) > 1 and resident() > resources().memory / 2:  # Not sooner: getting memory back is slow.
             release()
 
 
-def _two_at_once(function: Callable[[Shard], Any], shards: Sequence[Shard]) -> Iterator[_Finished]:
-    """Each gets half the threads, and fills the gaps in which the other is loaded and stored."""
+def _two_at_once(
+    function: Callable[[Shard], Any], shards: Sequence[Shard], files: Sequence[Spillable[Any] | None]
+) -> Iterator[_Finished]:
+    """Each gets half the threads, and fills the other's gaps. An odd last one gets them all."""
+    jobs = [partial(_finish, function, shard, file, may_spill=True) for shard, file in zip(shards, files, strict=True)]
+    paired = len(jobs) // 2 * 2
     with use_threads(thread_count() // 2):
-        jobs = [partial(copy_context().run, _finish, function, shard, None, True) for shard in shards]
+        halved = [partial(copy_context().run, job) for job in jobs[:paired]]
     pool = ThreadPoolExecutor(2)
     try:
-        yield from pool.map(operator.call, jobs)
+        yield from pool.map(operator.call, halved)
+    except Exception:  # The other may be writing into a folder that is about to be removed.
+        pool.shutdown(cancel_futures=True)
+        raise
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a shard.
+    yield from map(operator.call, jobs[paired:])
 
 
 def _pass_on(warnings: Iterable[str]) -> None:
@@ -184,18 +191,21 @@ def _journal_files(label: str, count: int) -> Sequence[Spillable[Any] | None]:
 
 
 def map_shards(
-    function: Callable[[Shard], Value], shards: Sequence[Shard], label: str, light: bool = False
+    function: Callable[[Shard], Value], shards: Sequence[Shard], label: str, light: bool = False, in_pairs: bool = False
 ) -> list[Lazy[Value]]:
     """Return `function(shard)` for each shard. The results wait in memory or on disk.
 
     The function and the shards must pickle, and may hold `Lazy` values. A result must hold its data itself.
     A `light` function takes so little memory that two shards may be at work at once.
+    Another gets that with `in_pairs` where there is room, as it should if its serial steps leave cores idle.
     """
     files = _journal_files(label, len(shards))
+    many_light = light and len(shards) >= _FEWEST_TO_OVERLAP and not resources().journal
+    room_for_two = in_pairs and len(shards) > 1 and resources().has_room(WORKING // 2)
     if resources().executor:
         results = _on_executor(function, shards, files)
-    elif light and len(shards) >= _FEWEST_TO_OVERLAP and thread_count() > 1 and not resources().journal:
-        results = _two_at_once(function, shards)
+    elif (many_light or room_for_two) and thread_count() > 1:
+        results = _two_at_once(function, shards, files)
     else:
         results = _here(function, shards, files)
     if len(shards) > 1:  # One bar for all shards, in place of one in each.
