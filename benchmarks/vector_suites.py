@@ -1,9 +1,12 @@
 """Encoders and static vectors, beside sentence-transformers, simalign and Bertalign."""
 
 import os
+import re
 import shutil
+import string
 import time
 import warnings
+import zlib
 from collections import defaultdict
 from operator import add
 from unittest.mock import patch
@@ -245,16 +248,45 @@ def sample(options):
     table("Words: learning from an encoded tenth", ["Set", "Pairs", "AER", "Seconds", "AER with it", "Seconds"], rows())
 
 
-def sentences(options):
-    def rows():
-        for name in ("textberg-de-fr", "mac-zh-en", "parice-en-is", "subtitles-en-de"):
-            folder = gold_folder(options, name)
-            for method in ("auto", "vecalign") if name == "textberg-de-fr" else ("auto",):
-                with patch.dict(os.environ, options.vector_cache):
-                    align_ours(options, folder, *LABSE, "--method", method)
-                yield name, method, score_beads(options, folder)
+class _HalfKnowing:
+    """LaBSE, which sees most words of some texts in a cipher, as if it hardly knew their language."""
 
-    table("Sentences with LaBSE", ["Set", "Method", "Strict F1"], rows())
+    _CIPHER = str.maketrans(string.ascii_lowercase, "qwertyuiopasdfghjklzxcvbnm")
+
+    def __init__(self, encoder, texts):
+        self._encoder = encoder
+        self._texts = set(map(str.strip, texts))
+
+    def _hidden(self, match):
+        word = match[0]
+        is_known = word[0].isupper() or zlib.crc32(word.encode()) % 100 < 15
+        return word if is_known else word.translate(self._CIPHER)
+
+    def encode(self, texts):
+        return self._encoder.encode(
+            [re.sub(r"\w+", self._hidden, text) if text in self._texts else text for text in texts]
+        )
+
+
+def sentences(options):
+    names = ["textberg-de-fr", "mac-zh-en", "parice-en-is", "subtitles-en-de"]
+
+    def scores(name):
+        folder = gold_folder(options, name)
+        pairs = [(read_lines(path), read_lines(path.with_suffix(".tgt"))) for path in sorted(folder.glob("*.src"))]
+        gold = list(map(bk.read_beads, sorted(folder.glob("*.gold"))))
+
+        def f1(**settings):
+            return f"{bk.evaluate_sentences(bk.align_sentences(pairs, **settings), gold)['strict']['f1']:.3f}"
+
+        half_knowing = _HalfKnowing(labse, [line for _, target in pairs for line in target])
+        vecalign = f1(encoder=labse, method="vecalign") if name == names[0] else ""
+        return name, f1(), f1(encoder=labse), f1(encoder=half_knowing), vecalign
+
+    with patch.dict(os.environ, options.vector_cache):
+        labse = bk.Encoder("labse")
+        headings = ["Set", "No encoder", "LaBSE", "LaBSE, half knowing the target", "`vecalign`"]
+        table("Sentences with LaBSE: strict F1", headings, map(scores, names))
 
 
 def bertalign(options):

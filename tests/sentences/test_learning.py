@@ -1,8 +1,10 @@
 """What the engine learns between passes: links from a thinned long text, and how far to trust an encoder."""
 
+import random
+
 import numpy as np
 import pytest
-from made_up import sentence_pairs, sides
+from made_up import WORDS, Oracle, sentence_pairs, sides
 
 import bitextkit as bk
 from bitextkit.sentences.auto import word_features
@@ -41,3 +43,31 @@ def test_an_encoder_is_trusted_as_far_as_its_cosines_are_steady(least, most, tru
     target = cosines * source + np.sqrt(1 - cosines**2) * noise
     both = LAYOUT.sides(vectors=(centred(source), centred(target)))
     assert EncoderReliability.learn(both, DIAGONAL, np.ones(SIZE)).trust == pytest.approx(trust, abs=0.1)
+
+
+def loosely_translated(count):
+    """Return both sides and the gold. The target lacks a third of its words, and some lines are cut in two."""
+    rng = random.Random(0)
+    sources, targets, gold = [], [], []
+    for source, target in sentence_pairs(count):
+        words = [word for word in target[:-1].lower().split() if rng.random() < 0.67] or ["а"]
+        cut = rng.randrange(len(words)) if rng.random() < 0.3 else 0
+        lines = [" ".join(part).capitalize() + "." for part in (words[:cut], words[cut:]) if part]
+        gold.append(bk.NumberedBead((len(sources),), tuple(range(len(targets), len(targets) + len(lines)))))
+        sources.append(source)
+        targets += lines
+    return sources, targets, bk.Beads(gold)
+
+
+@pytest.mark.parametrize("known_share", [0, 0.15, 0.3, 0.5, 1])
+def test_an_encoder_does_not_hurt_however_few_words_it_knows(known_share):
+    source, target, gold = loosely_translated(SIZE)
+    encoder, knowing = Oracle(knows_target=False), Oracle()
+    known = random.Random(1).sample(WORDS[1], int(known_share * len(WORDS[1])))
+    encoder.vectors |= {word: knowing.vectors[word] for word in known}
+    without, with_encoder = (
+        bk.evaluate_sentences(bk.align_sentences(source, target, encoder=given), gold)["strict"]["f1"]
+        for given in (None, encoder)
+    )
+    assert without > 0.9
+    assert with_encoder >= without - 0.01
