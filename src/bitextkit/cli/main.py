@@ -150,6 +150,7 @@ def execute(argv: Sequence[str], own_process: bool = False) -> int:
 def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would compete with ours.
     gc.set_threshold(200_000)  # Corpora are millions of small objects without cycles.
+    sys.setswitchinterval(0.0003)  # A thread that comes back from a kernel should not wait long for Python's lock.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that drafts are removed.
     code = execute(sys.argv[1:] or ["--help"], own_process=True)
     if code == _INTERRUPTED:

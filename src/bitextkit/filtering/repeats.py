@@ -5,8 +5,8 @@ Among a million different pairs, two share a hash with a probability of 3 in 100
 
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
-from itertools import islice, repeat
+from functools import cache, partial
+from itertools import islice
 
 import numpy as np
 
@@ -59,7 +59,7 @@ def _hash(codes: Ints, offsets: Ints, kinds: Ints, hashes: Ints) -> None:
 
 def text_hashes(texts: Iterable[str]) -> Ints:
     """Return a hash for each text, which ignores case, blanks, most punctuation and differences of encoding."""
-    folded = map(str.casefold, map(unicodedata.normalize, repeat("NFKC"), texts))
+    folded = map(str.casefold, map(partial(unicodedata.normalize, "NFKC"), texts))
     parts = [np.empty(0, np.uint64)]
     while some := list(islice(folded, _TEXTS_AT_ONCE)):
         text = code_points(some)

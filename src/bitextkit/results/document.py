@@ -158,10 +158,9 @@ def paged_documents(documents: Iterable[Document]) -> list[Document]:
             values[name] = ()
         parted.append((values, spans))
     columns = {name: pager.finish() for name, pager in pagers.items()}
-    return [
-        Document(**values | {name: section(columns[name], *span) for name, span in spans.items()})
-        for values, spans in parted
-    ]
+    for values, spans in parted:
+        values.update({name: section(columns[name], *span) for name, span in spans.items()})
+    return [Document(**values) for values, _ in parted]
 
 
 class DocumentPair(NamedTuple):
