@@ -89,7 +89,7 @@ def _score_pairs(
                 cells[count] = i << np.uint64(16) | left + j
                 cell_scores[count] = score
                 count += np.uint64(score * row_scale * scales[_TARGET, left + j] >= bar)
-    return count
+    return int(count)
 
 
 @inline
@@ -129,7 +129,7 @@ def _keep_best(
             is_high_enough = _score_in(ranks[cell, side]) > _score_in(best[side, token, 0]) * _LEAST_SHARE_OF_BEST
             is_best |= is_high_enough & (ranks[cell, side] >= best[side, token, _CANDIDATES_PER_TOKEN - 1])
         count += np.uint64(is_best)
-    return count
+    return int(count)
 
 
 class StemPairs(NamedTuple):

@@ -115,7 +115,7 @@ def _propose(
             is_inside = (target_offsets[pair] <= j + step) & (j + step < target_offsets[pair + 1])
             proposals[count] = i << _SOURCE_SHIFT | j + step << _TARGET_SHIFT | _NO_CANDIDATE
             count += np.uint64((posterior > _STRONG) & is_inside & (agreed_sums[_TARGET, j + step] < _LOOSE))
-    return count
+    return int(count)
 
 
 @kernel
@@ -144,7 +144,7 @@ def _list_judged(
         evidence[_COUNT, count] = weight * counts[cell]
         count += np.uint64(proposal >> _TARGET_SHIFT != previous)
         previous = proposal >> _TARGET_SHIFT
-    return count
+    return int(count)
 
 
 @kernel
@@ -156,9 +156,9 @@ def _summarise_tokens(
 
     The anchors are the partners of the nearest linked tokens before and after a token, and its best partner.
     """
-    for token in range(len(words)):
+    for row in range(len(words)):
         for feature in range(_WORD_FEATURES):
-            tokens[token, feature] = of_words[np.uint64(words[token]), feature]
+            tokens[row, feature] = of_words[np.uint64(words[row]), feature]
     for cell in range(len(judged)):
         token = judged[cell]
         tokens[token, _EMITTED_SUM] += emitted[cell]

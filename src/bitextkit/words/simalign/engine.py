@@ -72,16 +72,15 @@ def _check_vectors(embedder: Embedder, sides: Tokenized) -> None:
     """Warn if many words have no vector, or if translations lie no closer than other sentences."""
     pairs = np.arange(0, len(sides[0]), len(sides[0]) // _CHECKED_PAIRS + 1)
     embedded = embedder.embed(sides, pairs)
-    parts = sum(
-        len(embedder.preprocessor.parts(token)) for text in sides for pair in pairs for token in text.pieces(pair)
-    )
+    tokens = (token for text in sides for pair in pairs.tolist() for token in text.pieces(pair))
+    parts = sum(len(embedder.preprocessor.parts(token)) for token in tokens)
     unknown = 1 - sum(len(side.vectors) for side in embedded) / max(parts, 1)
     if parts and unknown > _MOST_UNKNOWN:
         warn(f"About {unknown:.0%} of the words have no vector, and so no links. A fastText .bin has one for any word.")
     sentences = [Ragged(unit(side.vectors), side.offsets) for side in embedded]
     whole = np.flatnonzero(sentences[0].lengths * sentences[1].lengths)
     if len(whole) >= _FEWEST_CHECKED:
-        means = [np.array([side[pair].mean(axis=0) for pair in whole]) for side in sentences]
+        means = [np.array([side[pair].mean(axis=0) for pair in whole.tolist()]) for side in sentences]
         source, target = (unit(side - side.mean(axis=0)) for side in means)
         similarities = source @ target.T
         if (similarities.diagonal()[:, None] > similarities).mean() < _LEAST_RECOGNIZED:
