@@ -4,7 +4,7 @@ Each pass scores the beads of a band with a semi-Markov conditional random field
 `features`), and finds each bead's posterior p by forward-backward. It then decodes for minimum Bayes risk: Viterbi
 finds, not the likeliest path, but the one with the most right beads and the fewest wrong ones,
 
-    argmax over paths of the sum over its beads of (p - cost + 0.1 * log p),  cost = 0.5 for a pair and 0.4 for a gap
+    argmax over paths of the sum over its beads of (p - cost + 0.3 * log p),  cost = 0.75 for a pair and 0.55 for a gap
 
 The last term keeps it from hiding a doubtful stretch in one large bead that cannot be right. `calibration` gives each
 bead its confidence, by which the next pass's lexicon and statistics weigh it. This is self-training after Moore (2002).
@@ -50,8 +50,8 @@ _SETTLED = 0.005
 _SETTLED_IF_LONG = 0.08
 _LONG = 10_000  # Sentences.
 _HOPELESS = 0.2
-_BEAD_COSTS = np.where(SHAPES.all(axis=1), 0.5, 0.4).astype(np.float32)
-_DOUBT_COST = np.float32(0.1)
+_BEAD_COSTS = np.where(SHAPES.all(axis=1), 0.75, 0.55).astype(np.float32)
+_DOUBT_COST = np.float32(0.3)
 
 AllWeights = Mapping[str, Weights]
 """Those of "first" and "later" passes and of their "confidence", some of them again ", with vectors"."""
