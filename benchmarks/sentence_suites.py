@@ -3,6 +3,7 @@
 import random
 import shutil
 import warnings
+from contextlib import chdir
 
 from measure import cost_cells, measure, ours, peer, table, write_lines
 from word_suites import reliability
@@ -39,9 +40,12 @@ def align_peer(options, name, folder, python=None):
 
 def _hunalign(options, folder, *arguments):
     output = _fresh(options)
-    jobs = [f"{path}\t{path.with_suffix('.tgt')}\t{output / path.stem}.ladder" for path in sorted(folder.glob("*.src"))]
+    sources = sorted(folder.resolve().glob("*.src"))
+    jobs = [f"{path}\t{path.with_suffix('.tgt')}\t{output / path.stem}.ladder" for path in sources]
     files = write_lines(options.scratch / "empty.dic", []), write_lines(options.scratch / "jobs", jobs)
-    return measure(options.hunalign, "-utf", *arguments, "-batch", *files)
+    program = options.hunalign.resolve()
+    with chdir(options.scratch):  # It leaves a file where it is run.
+        return measure(program, "-utf", *arguments, "-batch", *files)
 
 
 def score_beads(options, folder, figure="f1"):

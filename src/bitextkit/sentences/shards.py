@@ -115,7 +115,8 @@ def _parts(pairs: Sequence[DocumentPair], probes: Sequence[Aligner]) -> tuple[In
             sizes.append(pair_sizes[number])
             continue
         source_bytes, target_bytes = map(_running_bytes, pair)
-        for (top, left), (bottom, right) in pairwise([(0, 0), *cuts[number], tuple(map(len, pair))]):
+        points: list[list[int]] = np.vstack([(0, 0), *cuts[number], tuple(map(len, pair))]).tolist()
+        for (top, left), (bottom, right) in pairwise(points):
             parts.append((number, top, bottom, left, right))
             sizes.append(source_bytes[bottom] - source_bytes[top] + target_bytes[right] - target_bytes[left])
     return np.array(parts, np.int64).reshape(-1, 5), np.array(sizes, np.int64)

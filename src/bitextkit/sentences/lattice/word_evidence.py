@@ -87,7 +87,7 @@ def _take_logs(products: Floats, logs: Floats) -> None:
 
 
 @inline
-def _note_crossing(staying: np.float32, crossing: np.float32, crossings: Floats, cell: int, edge: int) -> None:
+def _note_crossing(staying: np.float32, crossing: np.float32, crossings: Floats, cell: np.uint64, edge: int) -> None:
     zero = np.float32(0)
     crossings[CROSSING, cell, edge] = min(max(crossing, zero), _MOST_CROSSING)
     gain = min(max(crossing - staying, zero), _MOST_CROSSING)
