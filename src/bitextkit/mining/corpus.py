@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Bools, Floats, Ints, Ragged, offsets_of, ranges
-from bitextkit.core.matching import Candidates, runners_up_of
+from bitextkit.core.matching import Candidates, one_to_one, runners_up_of
 from bitextkit.lexical.bags import TermBags
-from bitextkit.lexical.names import with_names
-from bitextkit.lexical.sounds import SYLLABLE
+from bitextkit.lexical.names import CountedWords, find_namesakes, with_names
+from bitextkit.lexical.sounds import is_unspaced, main_script
 from bitextkit.results.tokens import TokenizedText
 from bitextkit.sentences.inputs.side import ending
 from bitextkit.text.normalize import is_word, stems, without_accents
@@ -56,6 +56,18 @@ def _term_names(words: Sequence[str]) -> list[str]:
     for view, keys in {STEM: stems(bare, _AFFIX_LETTERS), ENDING: endings, WORD: words, SPELLING: words}.items():
         names[view::VIEWS] = [f"{view}{key}" for key in keys]
     return names
+
+
+class _Terms(NamedTuple):
+    names: Sequence[str]
+    of_word: Ints
+    """Words by views."""
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> _Terms:
+        term_ids: dict[str, int] = {}
+        terms = number(_term_names(words), term_ids)
+        return cls(list(term_ids), terms.reshape(-1, VIEWS))
 
 
 def _parted_by_script(tokens: TokenizedText) -> TokenizedText:
@@ -114,12 +126,15 @@ class Corpus:
     reach: int
     """Two sentences can be paired if their groups differ by at most this."""
     text: EncodedText
+    terms: _Terms
     kinds: Ints
     """For each word, whether it is `PLAIN`, a `NAME`, a `NUMBER` or a `MARK`."""
     vectors: Floats
     """A unit vector for each sentence; they have no columns if there is no encoder."""
     translation: Sequence[str]
     """A machine translation of each sentence, or nothing."""
+    device: str = "cpu"
+    """Where the vectors were made, and so where they can be searched."""
 
     @classmethod
     def of(
@@ -140,6 +155,7 @@ class Corpus:
             groups=groups[kept],
             reach=reach,
             text=EncodedText(text.words, text.ids.take(kept)),
+            terms=_Terms.of(text.words),
             kinds=kinds,
             vectors=np.empty((len(kept), 0), np.float32),
             translation=[translation[n] for n in kept.tolist()] if any(translation) else [],
@@ -148,33 +164,34 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.sentences)
 
-    def with_vectors(self, vectors: Floats) -> Corpus:
-        return replace(self, vectors=vectors)
+    def with_vectors(self, vectors: Floats, device: str = "cpu") -> Corpus:
+        return replace(self, vectors=vectors, device=device)
 
     def take(self, rows: Ints) -> Corpus:
-        """Return some of the sentences, in order, and only their words."""
-        ids = self.text.ids.take(rows)
-        words, new_ids = np.unique(ids.values, return_inverse=True)
+        """Return some of the sentences, in order. Words and terms keep their numbers."""
         return replace(
             self,
             sentences=[self.sentences[row] for row in rows.tolist()],
             origins=self.origins[rows],
             groups=self.groups[rows],
-            text=EncodedText(
-                [self.text.words[word] for word in words.tolist()], Ragged(new_ids.astype(np.int32), ids.offsets)
-            ),
-            kinds=self.kinds[words],
+            text=EncodedText(self.text.words, self.text.ids.take(rows)),
             vectors=self.vectors[rows],
             translation=[self.translation[row] for row in rows.tolist()] if self.translation else [],
         )
 
     def with_names_of(self, other: Corpus) -> Corpus:
-        """Write in the names of `other` that this corpus spells by their sound."""
-        if not any(map(SYLLABLE.match, self.text.words)) or not other.of_kind(NAME).any():
+        """Write in the names of `other` that this corpus spells by their sound, if its words are cut by guesswork.
+
+        The pieces of such a name are common syllables, so as cognates they would say little in a large corpus.
+        """
+        script = main_script(self.text.words)
+        if not is_unspaced(script) or script == main_script(other.text.words) or not other.of_kind(NAME).any():
             return self
-        text = with_names(self.text, _follows_blank(self.sentences), other.text, other.of_kind(NAME))
+        names = CountedWords(other.text.words, other.text.frequencies * other.of_kind(NAME))
+        namesakes = find_namesakes(self.text, names, len(self) / len(other), _follows_blank(self.sentences))
+        text = with_names(self.text, namesakes, other.text.words)
         kinds = np.pad(self.kinds, (0, len(text.words) - len(self.kinds)), constant_values=NAME)
-        return replace(self, text=text, kinds=kinds)
+        return replace(self, text=text, terms=_Terms.of(text.words), kinds=kinds)
 
     @property
     def has_groups(self) -> bool:
@@ -182,22 +199,20 @@ class Corpus:
 
     @cached_property
     def bags(self) -> TermBags:
-        term_ids: dict[str, int] = {}
-        terms = number(_term_names(self.text.words), term_ids)
-        of_word = Ragged(terms, VIEWS * np.arange(len(self.text.words) + 1))
-        of_token = terms.reshape(-1, VIEWS).take(self.text.ids.values, axis=0)
+        of_word = Ragged(self.terms_of_word.ravel(), VIEWS * np.arange(len(self.text.words) + 1))
+        of_token = self.terms_of_word.take(self.text.ids.values, axis=0)
         return TermBags(
-            self.text.words, list(term_ids), of_word, Ragged(of_token.ravel(), VIEWS * self.text.ids.offsets)
+            self.text.words, self.terms.names, of_word, Ragged(of_token.ravel(), VIEWS * self.text.ids.offsets)
         )
 
     @property
     def term_count(self) -> int:
-        return len(self.bags.terms)
+        return len(self.terms.names)
 
     @property
     def terms_of_word(self) -> Ints:
         """Words by views."""
-        return self.bags.terms_of_word.values.reshape(-1, VIEWS)
+        return self.terms.of_word
 
     def sum_by_term(self, words: Ints, amounts: Floats) -> Floats:
         """Add an amount for each of the words to its terms in the views that are learnt."""
@@ -273,6 +288,13 @@ class ScoredCandidates(NamedTuple):
 
     def take(self, chosen: Ints | Bools) -> ScoredCandidates:
         return ScoredCandidates(self.pairs.take(chosen), self.scores[chosen])
+
+    def joined(self, other: ScoredCandidates) -> ScoredCandidates:
+        return ScoredCandidates(Candidates(*np.hstack([self.pairs, other.pairs])), np.append(self.scores, other.scores))
+
+    def one_to_one(self) -> ScoredCandidates:
+        """Return pairs that use each sentence once, the best first."""
+        return self.take(one_to_one(self.pairs, self.scores))
 
 
 def token_counts(corpora: Corpora, pairs: Candidates) -> tuple[Ints, Ints]:
