@@ -5,15 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from bitextkit.core.arrays import Floats
+from bitextkit.core.arrays import Floats, Ints
 from bitextkit.core.matching import Candidates, SearchHits
 from bitextkit.core.threads import parallel_map
 from bitextkit.mining.corpus import Corpora, Corpus
 from bitextkit.sentences.inputs.embeddings import centred
-from bitextkit.vectors.neighbours import nearest, roughly_nearest
-from bitextkit.vectors.protocol import EncoderLike, as_encoder, encode_texts
+from bitextkit.vectors.neighbours import nearest, nearest_on_device, roughly_nearest
+from bitextkit.vectors.protocol import EncoderLike, as_encoder, device_of, encode_texts
 
 _MOST_EXACT = 2e9  # Pairs.
+_FEWEST_ON_DEVICE = 1e6
 _PAIRS_AT_ONCE = 2000
 
 
@@ -22,16 +23,24 @@ def with_vectors(
     normalize: Callable[[Floats], Floats] = centred,
 ) -> Corpora:  # fmt: skip
     """Give the corpora the `encoder`'s vectors, or their rows of each side's `supplied` ones, if there are any."""
+    loaded = None if encoder is None else as_encoder(encoder)
 
     def embedded(side: int) -> Corpus:
         corpus = corpora[side]
-        if encoder is not None:
-            return corpus.with_vectors(normalize(encode_texts(as_encoder(encoder), corpus.sentences)))
+        if loaded is not None:
+            return corpus.with_vectors(normalize(encode_texts(loaded, corpus.sentences)), device_of(loaded))
         if supplied:
             return corpus.with_vectors(normalize(supplied[side][corpus.origins]))
         return corpus
 
     return embedded(0), embedded(1)
+
+
+def _search(queries: Floats, items: Floats, count: int, device: str) -> tuple[Ints, Floats]:
+    pair_count = len(queries) * len(items)
+    if device != "cpu" and pair_count >= _FEWEST_ON_DEVICE:
+        return nearest_on_device(queries, items, count, device)
+    return nearest(queries, items, count) if pair_count <= _MOST_EXACT else roughly_nearest(queries, items, count)
 
 
 def nearest_neighbours(corpora: Corpora, side: int, count: int) -> SearchHits:
@@ -44,8 +53,9 @@ def nearest_neighbours(corpora: Corpora, side: int, count: int) -> SearchHits:
         other_start, other_stop = allowed[start]
         if other_start == other_stop:
             continue
-        search = nearest if (stop - start) * (other_stop - other_start) <= _MOST_EXACT else roughly_nearest
-        items, cosines = search(corpus.vectors[start:stop], other.vectors[other_start:other_stop], count)
+        items, cosines = _search(
+            corpus.vectors[start:stop], other.vectors[other_start:other_stop], count, corpus.device
+        )
         filled = items >= 0
         queries, _ = np.nonzero(filled)
         parts.append(SearchHits(queries + start, items[filled] + other_start, cosines[filled]))

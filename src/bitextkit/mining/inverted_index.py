@@ -10,13 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.core.kernel import inline, kernel
+from bitextkit.core.kernel import inline, kernel, prefetch
 from bitextkit.core.matching import SearchHits
 from bitextkit.core.sparse import Matrix
 from bitextkit.core.threads import parallel_map
 
 _QUERIES_AT_ONCE = 1000
 _GRADES = 64
+_HALF_OCTAVE_BIT = 22
+_CHEAPEST = int(np.float32(1 / 16).view(np.int32)) >> _HALF_OCTAVE_BIT
 
 
 class _SparseRows(NamedTuple):
@@ -32,14 +34,13 @@ def _sparse_rows(rows: Matrix) -> _SparseRows:
 
 class _SearchScratch(NamedTuple):
     grades: Ints
-    """With `starts` and `stops`, for each term of a query: its grade, and its stretch of postings."""
+    """With the next three, for each term of a query: its grade, its stretch of postings and its weight."""
     starts: Ints
     stops: Ints
+    weights: Floats
     postings_by_grade: Ints
     sums: Floats
     """Each item's dot product so far."""
-    touched: Ints
-    """The items whose sums are not 0."""
 
 
 @inline
@@ -59,32 +60,32 @@ def _search(
     scratch: _SearchScratch, best: Ints, scores: Floats,
 ) -> None:  # fmt: skip
     """Fill `best` and `scores`, which are queries by ranks."""
-    grades, starts, stops, postings_by_grade, sums, touched = scratch
+    grades, starts, stops, weights, postings_by_grade, sums = scratch
     last_rank = best.shape[1] - 1
     for query in range(len(best)):
-        first_term = queries.offsets[query]
-        term_count = queries.offsets[query + 1] - first_term
         item_start, item_stop = allowed[query, 0], allowed[query, 1]
 
         # Grade the terms.
         for grade in range(_GRADES):
             postings_by_grade[grade] = 0
-        for n in range(term_count):
-            term = queries.columns[first_term + n]
-            weight = queries.values[first_term + n]
+        graded = 0
+        for entry in range(queries.offsets[query], queries.offsets[query + 1]):
+            term = queries.columns[entry]
+            weight = queries.values[entry]
             start = postings.offsets[term]
             stop = postings.offsets[term + 1]
             if item_stop - item_start < len(sums):
                 start = _lower_bound(postings.columns, start, stop, item_start)
                 stop = _lower_bound(postings.columns, start, stop, item_stop)
-            grade = _GRADES
-            if weight > 0 and stop > start:
-                cost = 2 * np.log2(np.float32(stop - start) / (weight * weight)) + 8
-                grade = int(min(max(cost, 0), _GRADES - 1))
-                postings_by_grade[grade] += stop - start
-            grades[n] = grade
-            starts[n] = start
-            stops[n] = stop
+            # The high bits of a float are near enough to its logarithm.
+            cost = np.float32(np.float32(stop - start) / (weight * weight + np.float32(1e-20))).view(np.int32)
+            grades[graded] = min(max((cost >> _HALF_OCTAVE_BIT) - _CHEAPEST, 0), _GRADES - 1)
+            starts[graded] = start
+            stops[graded] = stop
+            weights[graded] = weight
+            graded += (weight > 0) & (stop > start)
+        for n in range(graded):
+            postings_by_grade[grades[n]] += stops[n] - starts[n]
 
         # Find the grade at which the budget runs out.
         last_grade = 0
@@ -93,38 +94,46 @@ def _search(
             room -= postings_by_grade[last_grade]
             last_grade += 1
 
-        # Add up the postings.
-        touched_count = 0
-        for n in range(term_count):
+        # Keep the terms that the budget allows.
+        kept = 0
+        for n in range(graded):
             start = starts[n]
             stop = stops[n]
-            if grades[n] == last_grade and room > 0:
-                room -= stop - start
-                stop = min(stop, start + budget)
-            elif grades[n] >= last_grade:
-                continue
-            weight = queries.values[first_term + n]
-            for posting in range(np.uint64(start), np.uint64(stop)):
-                item = postings.columns[posting]
-                touched[touched_count] = item
-                touched_count += sums[item] == 0
-                sums[item] += weight * postings.values[posting] + np.float32(1e-20)
+            uses_room = (grades[n] == last_grade) & (room > 0)
+            room -= uses_room * (stop - start)
+            starts[kept] = start
+            stops[kept] = min(stop, start + budget)
+            weights[kept] = weights[n]
+            kept += uses_room | (grades[n] < last_grade)
 
-        # Keep the best by insertion, and clear the sums.
-        for n in range(touched_count):
-            item = touched[n]
-            score = sums[item]
-            sums[item] = 0
-            if score > scores[query, last_rank]:
-                score /= 1 + (query_sizes[query] - item_sizes[item]) ** 2
-                rank = last_rank
-                if score > scores[query, last_rank]:
-                    while rank and score > scores[query, rank - 1]:
-                        scores[query, rank] = scores[query, rank - 1]
-                        best[query, rank] = best[query, rank - 1]
-                        rank -= 1
-                    scores[query, rank] = score
-                    best[query, rank] = item
+        # Add up the postings.
+        for n in range(kept):
+            prefetch(postings.columns, starts[n])
+            prefetch(postings.values, starts[n])
+        for n in range(kept):
+            weight = weights[n]
+            for posting in range(np.uint64(starts[n]), np.uint64(stops[n])):
+                sums[postings.columns[posting]] += weight * postings.values[posting]
+
+        # Keep the best by insertion, and clear the sums. Reading the postings again is quicker than listing the items.
+        least = np.float32(0)
+        for n in range(kept):
+            for posting in range(np.uint64(starts[n]), np.uint64(stops[n])):
+                item = postings.columns[posting]
+                score = sums[item]
+                sums[item] = 0
+                if score > least:
+                    gap = query_sizes[query] - item_sizes[item]
+                    score /= np.float32(1) + gap * gap
+                    if score > least:
+                        rank = last_rank
+                        while rank and score > scores[query, rank - 1]:
+                            scores[query, rank] = scores[query, rank - 1]
+                            best[query, rank] = best[query, rank - 1]
+                            rank -= 1
+                        scores[query, rank] = score
+                        best[query, rank] = item
+                        least = scores[query, last_rank]
 
 
 def search(
@@ -148,8 +157,8 @@ def search(
         batch = _sparse_rows(queries(rows) if callable(queries) else queries[rows])
         grades, starts, stops = np.empty((3, np.diff(batch.offsets).max()), np.int64)
         sums = np.zeros(item_count, np.float32)
-        touched = np.empty(item_count + 1, np.uint32)
-        scratch = _SearchScratch(grades, starts, stops, np.empty(_GRADES, np.int64), sums, touched)
+        weights = np.empty(len(grades), np.float32)
+        scratch = _SearchScratch(grades, starts, stops, weights, np.empty(_GRADES, np.int64), sums)
         _search(
             batch, postings, allowed[rows], budget, query_sizes[rows], item_sizes, scratch, best[rows], scores[rows]
         )

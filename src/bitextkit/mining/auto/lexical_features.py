@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints, batches
-from bitextkit.core.kernel import inline, kernel
+from bitextkit.core.kernel import inline, kernel, prefetch
 from bitextkit.core.pair_index import group_by
 from bitextkit.core.threads import parallel_map
 from bitextkit.lexical.model import Rows, TranslationRatios
@@ -51,6 +51,10 @@ COLUMN_NAMES = (
 _TABLE_COLUMNS = 3
 _SUM, _HIGHEST, _PARTNER = range(_TABLE_COLUMNS)
 _TOKENS_AT_ONCE = 20_000
+_TOKENS_IN_CACHE_LINE = 4
+_RARE_WORD_RATIO = np.float32(np.exp(3))
+# A logarithm is dear, so it is taken of the product of so many words' ratios, which cannot overflow.
+_WORDS_IN_PRODUCT = 16
 
 
 class TermText(NamedTuple):
@@ -79,28 +83,41 @@ class TermText(NamedTuple):
 
 @inline
 def _fill_table(
-    given: TermText, sentence: int, translations: Rows, held_out: Rows, last_visits: Ints, table: Floats,
-    keep: np.float32,
-) -> None:  # fmt: skip
-    """With a `keep` of 0 in place of 1, clear what was filled."""
+    given: TermText, sentence: int, translations: Rows, held_out: Rows, last_visits: Ints, table: Floats
+) -> None:
     first = given.offsets[sentence]
-    visit = 2 * sentence + 1 + (keep == 0)
     for token in range(first, given.offsets[sentence + 1]):
+        place = np.float32(token - first)
         for view in range(VIEWS):
             given_term = given.terms[token, view]
-            if last_visits[given_term] == visit:
+            if last_visits[given_term] == sentence + 1:
                 continue
-            last_visits[given_term] = visit
+            last_visits[given_term] = sentence + 1
             start = np.uint64(translations.offsets[given_term])
             for n in range(start, np.uint64(translations.offsets[given_term + 1])):
                 term = translations.terms[n]
                 ratio = translations.amounts[n]
-                table[term, _PARTNER] = token - first if ratio > table[term, _HIGHEST] else table[term, _PARTNER]
-                table[term, _SUM] = (table[term, _SUM] + ratio) * keep
-                table[term, _HIGHEST] = max(table[term, _HIGHEST], ratio) * keep
+                highest = table[term, _HIGHEST]
+                # Arithmetic, since a branch here could not be predicted.
+                table[term, _PARTNER] += np.float32(ratio > highest) * (place - table[term, _PARTNER])
+                table[term, _SUM] += ratio
+                table[term, _HIGHEST] = max(highest, ratio)
     for n in range(held_out.offsets[sentence], held_out.offsets[sentence + 1]):
         term = held_out.terms[n]
-        table[term, _SUM] = max(table[term, _SUM] - held_out.amounts[n], np.float32(0)) * keep
+        table[term, _SUM] = max(table[term, _SUM] - held_out.amounts[n], np.float32(0))
+
+
+@inline
+def _clear_table(given: TermText, sentence: int, translations: Rows, last_visits: Ints, table: Floats) -> None:
+    for token in range(given.offsets[sentence], given.offsets[sentence + 1]):
+        for view in range(VIEWS):
+            given_term = given.terms[token, view]
+            if last_visits[given_term]:
+                last_visits[given_term] = 0
+                start = np.uint64(translations.offsets[given_term])
+                for n in range(start, np.uint64(translations.offsets[given_term + 1])):
+                    term = translations.terms[n]
+                    table[term, _SUM] = table[term, _HIGHEST] = 0
 
 
 @inline
@@ -108,66 +125,95 @@ def _fill_row(
     text: TermText, sentence: int, floors: Floats, table: Floats, given_size: int, view_products: Floats, out: Floats,
     row: int,
 ) -> None:  # fmt: skip
+    zero, one = np.float32(0), np.float32(1)
     first = text.offsets[sentence]
     stop = text.offsets[sentence + 1]
     scale = np.float32(1 / (VIEWS * (given_size + 2)))
-    last_partner = np.float32(-1)
-    unexplained_run = 0.0
-    for view in range(VIEWS):
-        view_products[view] = 1.0
-    for token in range(first, stop):
-        floor = np.float32(1)
-        total = best = partner = np.float32(0)
+    given_step = np.float32(1 / given_size)
+    step = np.float32(1 / (stop - first))
+    last_partner = -one
+    explainable = explained_sum = strongly_explained = in_order = off_diagonal = run = longest_run = zero
+    names_missed = numbers_missed = names_and_numbers = marks_missed = zero
+    for start in range(first, stop, _WORDS_IN_PRODUCT):
+        product = negative_product = rare_word_product = 1.0
         for view in range(VIEWS):
-            term = text.terms[token, view]
-            view_floor = floors[text.items[token, view]]
-            ratio = table[term, _SUM] * scale
-            view_products[view] = min(max(view_products[view] * (view_floor + ratio), 1e-250), 1e250)
-            floor = min(floor, view_floor)
-            total += ratio
-            partner = table[term, _PARTNER] if ratio > best else partner
-            best = ratio if ratio > best else best
-        gain = np.log(floor + total / VIEWS + best / 4)
-        explained = best / (best + 1)
-        kind = text.kinds[token]
-        out[row, LOG_RATIO] += gain
-        out[row, _NEGATIVE_LOG_RATIO] += min(gain, 0)
-        out[row, EXPLAINABLE] += 1 - floor
-        out[row, EXPLAINED] += explained
-        out[row, _STRONGLY_EXPLAINED] += best > 8
-        out[row, _RARE_WORD_LOG_RATIO] += max(gain - 3, 0)
-        unexplained_run = max(float(unexplained_run + (1 - floor) * (1 - 2 * explained) - explained / 2), 0.0)
-        out[row, _LONGEST_UNEXPLAINED_RUN] = max(out[row, _LONGEST_UNEXPLAINED_RUN], unexplained_run)
-        out[row, _NAMES_MISSED] += (kind == NAME) * (1 - explained)
-        out[row, _NAMES_AND_NUMBERS_EXPLAINED] += ((kind == NAME) | (kind == NUMBER)) * explained
-        out[row, _NUMBERS_MISSED] += (kind == NUMBER) * (1 - explained)
-        out[row, _MARKS_MISSED] += (kind == MARK) * (best < 0.1) * (1 - floor)
-        if best > 1.5:
+            view_products[view] = 1.0
+        for token in range(np.uint64(start), np.uint64(min(start + _WORDS_IN_PRODUCT, stop))):
+            floor = one
+            total = best = partner = zero
+            for view in range(VIEWS):
+                term = text.terms[token, view]
+                view_floor = floors[token, view]
+                ratio = table[term, _SUM] * scale
+                view_products[view] *= view_floor + ratio
+                floor = min(floor, view_floor)
+                total += ratio
+                partner += np.float32(ratio > best) * (table[term, _PARTNER] - partner)
+                best = max(best, ratio)
+            word_ratio = floor + total * np.float32(1 / VIEWS) + best * np.float32(0.25)
+            product *= word_ratio
+            negative_product *= min(word_ratio, one)
+            rare_word_product *= max(word_ratio * (one / _RARE_WORD_RATIO), one)
+            missed = one / (best + one)
+            explained = one - missed
+            kind = text.kinds[token]
+            explainable += one - floor
+            explained_sum += explained
+            strongly_explained += np.float32(best > 8)
+            run = max(run + (one - floor) * (missed - explained) - explained * np.float32(0.5), zero)
+            longest_run = max(longest_run, run)
+            names_missed += np.float32(kind == NAME) * missed
+            numbers_missed += np.float32(kind == NUMBER) * missed
+            names_and_numbers += np.float32((kind == NAME) | (kind == NUMBER)) * explained
+            marks_missed += np.float32((kind == MARK) & (best < 0.1)) * (one - floor)
+            has_partner = np.float32(best > 1.5)
             jump = partner - last_partner
-            out[row, _IN_ORDER] += (1 - 0.15 * abs(jump - 1)) * (-2 <= jump <= 4 and jump != 0)
-            out[row, _OFF_DIAGONAL] += abs((partner + 0.5) / given_size - (token - first + 0.5) / (stop - first)) - 0.25
-            last_partner = partner
-    for view in range(VIEWS):
-        out[row, FIRST_VIEW_LOG_RATIO + view] = np.log(view_products[view])
+            follows = np.float32((jump >= -2) & (jump <= 4) & (jump != 0))
+            in_order += has_partner * follows * (one - np.float32(0.15) * abs(jump - one))
+            place = (np.float32(np.int64(token) - first) + np.float32(0.5)) * step
+            off_diagonal += has_partner * (abs((partner + np.float32(0.5)) * given_step - place) - np.float32(0.25))
+            last_partner += has_partner * jump
+        out[row, LOG_RATIO] += np.log(product)
+        out[row, _NEGATIVE_LOG_RATIO] += np.log(negative_product)
+        out[row, _RARE_WORD_LOG_RATIO] += np.log(rare_word_product)
+        for view in range(VIEWS):
+            out[row, FIRST_VIEW_LOG_RATIO + view] += np.log(view_products[view])
+    out[row, EXPLAINABLE] = explainable
+    out[row, EXPLAINED] = explained_sum
+    out[row, _STRONGLY_EXPLAINED] = strongly_explained
+    out[row, _IN_ORDER] = in_order
+    out[row, _OFF_DIAGONAL] = off_diagonal
+    out[row, _LONGEST_UNEXPLAINED_RUN] = longest_run
+    out[row, _NAMES_MISSED] = names_missed
+    out[row, _NUMBERS_MISSED] = numbers_missed
+    out[row, _NAMES_AND_NUMBERS_EXPLAINED] = names_and_numbers
+    out[row, _MARKS_MISSED] = marks_missed
 
 
 @kernel
 def _explain(
-    given: TermText, explained: TermText, ratios: TranslationRatios, first_sentence: int, offsets: Ints, rows: Ints,
-    explained_sentences: Ints, last_visits: Ints, table: Floats, view_products: Floats, out: Floats,
+    given: TermText, explained: TermText, translations: Rows, held_out: Rows, floors: Floats, first_sentence: int,
+    offsets: Ints, rows: Ints, explained_sentences: Ints, last_visits: Ints, table: Floats, view_products: Floats,
+    out: Floats,
 ) -> None:  # fmt: skip
     """`offsets` and `rows` list the candidates of each given sentence, from `first_sentence` on."""
-    translations, held_out, floors = ratios
     for n in range(len(offsets) - 1):
         if offsets[n] == offsets[n + 1]:
             continue
+        for place in range(offsets[n], offsets[n + 1]):
+            candidate = explained_sentences[rows[place]]
+            prefetch(out, rows[place])
+            prefetch(explained.kinds, explained.offsets[candidate])
+            for token in range(explained.offsets[candidate], explained.offsets[candidate + 1], _TOKENS_IN_CACHE_LINE):
+                prefetch(explained.terms, token)
+                prefetch(floors, token)
         sentence = first_sentence + n
         size = given.offsets[sentence + 1] - given.offsets[sentence]
-        _fill_table(given, sentence, translations, held_out, last_visits, table, np.float32(1))
+        _fill_table(given, sentence, translations, held_out, last_visits, table)
         for place in range(offsets[n], offsets[n + 1]):
             row = rows[place]
             _fill_row(explained, explained_sentences[row], floors, table, size, view_products, out, row)
-        _fill_table(given, sentence, translations, held_out, last_visits, table, np.float32(0))
+        _clear_table(given, sentence, translations, last_visits, table)
 
 
 def explain(
@@ -176,14 +222,16 @@ def explain(
     """Return candidates by `COLUMN_NAMES`."""
     out = np.zeros((len(given_sentences), len(COLUMN_NAMES)), np.float32)
     by_sentence = group_by(given_sentences, len(given.offsets) - 1)
+    floors = ratios.unexplained[explained.items]
 
     def explain_batch(sentences: tuple[int, int]) -> None:
         start, stop = sentences
         last_visits = np.zeros(given.term_count, np.int32)
         table = np.zeros((explained.term_count, _TABLE_COLUMNS), np.float32)
         _explain(
-            given, explained, ratios, start, by_sentence.offsets[start : stop + 1], by_sentence.values,
-            explained_sentences, last_visits, table, np.empty(VIEWS), out,
+            given, explained, ratios.translations, ratios.held_out, floors, start,
+            by_sentence.offsets[start : stop + 1], by_sentence.values, explained_sentences, last_visits, table,
+            np.empty(VIEWS), out,
         )  # fmt: skip
 
     list(parallel_map(explain_batch, batches(np.diff(given.offsets), _TOKENS_AT_ONCE + explained.term_count // 4)))

@@ -7,10 +7,13 @@ Look-alikes are sought among each word's three nearest by character trigrams, an
 Cognates are those of `lexical.cognates` (after Simard, Foster and Isabelle 1992).
 """
 
+from functools import partial
+
 import numpy as np
 
 from bitextkit.core.matching import Candidates
 from bitextkit.core.sparse import matrix, unit_rows
+from bitextkit.core.threads import side_by_side
 from bitextkit.lexical.cognates import find_cognates
 from bitextkit.lexical.evidence import Evidence
 from bitextkit.lexical.prior import LexicalPrior, PriorSettings, gather
@@ -27,7 +30,7 @@ _LEAST_SIMILARITY = 0.66
 _POSTINGS_BUDGET = 1000
 
 
-def _look_alikes(corpora: Corpora) -> LexicalPrior:
+def _look_alikes(corpora: Corpora) -> WordPairs:
     spellings = [spell(list(map(bare_form, corpus.text.words))) for corpus in corpora]
     by_trigrams = [unit_rows(matrix(trigrams(side), TRIGRAMS)) for side in spellings]
     hits = []
@@ -38,10 +41,8 @@ def _look_alikes(corpora: Corpora) -> LexicalPrior:
     similarities = similarity(spellings[0], spellings[1], words.source, words.target)
     alike = similarities > _LEAST_SIMILARITY
     counts = 3 * ((similarities[alike] - 0.55) / 0.45) ** 2
-    terms = [corpora[side].terms_of_word[words[side][alike], SPELLING] for side in (0, 1)]
-    source, target = (np.bincount(terms[side], counts, corpora[side].term_count) for side in (0, 1))
-    nothing = LexicalPrior.none((corpora[0].bags, corpora[1].bags))
-    return nothing._replace(pairs=WordPairs(terms[0], terms[1], counts), occurrences=(source, target))
+    source, target = (corpora[side].terms_of_word[words[side][alike], SPELLING] for side in (0, 1))
+    return WordPairs(source, target, counts)
 
 
 def prior_of(
@@ -51,5 +52,9 @@ def prior_of(
     bags = corpora[0].bags, corpora[1].bags
     models = [model for model in (evidence.model, earlier_model) if model]
     models += [train_words(text) for text in (evidence.parallel, machine_translated_pairs(corpora), aligned) if text]
-    prior = gather(bags, _SETTINGS, evidence.dictionary, models).plus(_look_alikes(corpora))
-    return prior._replace(pairs=WordPairs.merged(prior.pairs, find_cognates(bags)))
+    look_alikes, cognates = side_by_side(partial(_look_alikes, corpora), partial(find_cognates, bags))
+    source, target = (np.bincount(look_alikes[side], look_alikes.counts, corpora[side].term_count) for side in (0, 1))
+    by_spelling = LexicalPrior.none(bags)._replace(
+        pairs=WordPairs.merged(look_alikes, cognates), occurrences=(source, target)
+    )
+    return gather(bags, _SETTINGS, evidence.dictionary, models).plus(by_spelling)
