@@ -58,25 +58,19 @@ def accuracy(options):
 
 
 def with_encoder(options):
-    """The margin run encodes the text, and the other finds its vectors in the cache."""
-    cache = {"BITEXTKIT_CACHE_MB": "2000", "BITEXTKIT_CACHE_DIR": str(options.scratch / "vectors")}
-    labse, costs = ("--encoder", "labse"), {}
+    """Times nothing, so that the vectors may come from a cache. The small Occitan set saves most of the encoding."""
+    labse, cache = ("--encoder", "labse"), options.vector_cache
 
     def rows():
-        for name in SETS:
-            margin, cost = _mine(
+        for name in [f"{SETS[0]}-small", *SETS[1:]]:
+            margin, _ = _mine(
                 options, name, "--method", "margin", *labse, seed=False, threshold=MARGIN_THRESHOLD, env=cache
             )
-            if not costs:
-                costs.update({"auto, with no model": _mine(options, name)[1], "margin, with LaBSE": cost})
-            yield name, _mine(options, name, *labse, env=cache)[0], margin
+            unseeded = _mine(options, name, *labse, seed=False, env=cache)[0] if name == "made-bible-eng-mya" else ""
+            alone = "" if name in SETS else _mine(options, name)[0]
+            yield name, _mine(options, name, *labse, env=cache)[0], unseeded, alone, margin
 
-    table("Mining with LaBSE", ["Set", "auto with LaBSE", "margin"], rows())
-    times = [
-        [name, f"{cost.seconds:.0f}", f"{cost.seconds / min(costs.values()).seconds:.1f}"]
-        for name, cost in costs.items()
-    ]
-    table(f"Mining: the cost of {SETS[0]}", ["Method", "Seconds", "Time over ours"], times)
+    table("Mining with LaBSE", ["Set", "auto with LaBSE", "Without the seed text", "Without LaBSE", "margin"], rows())
 
 
 def methods(options):
@@ -88,31 +82,35 @@ def methods(options):
     table("Mining methods: test F1 (at the best threshold)", ["Method", *SEEDED[::2]], rows())
 
 
-def _hansards(options):
-    return [read_lines(options.data / f"corpora/hansards-en-fr/train.{side}.gz") for side in SIDES]
+def _corpus(options, name):
+    return [read_lines(options.data / f"corpora/{name}/train.{side}.gz") for side in SIDES]
 
 
 def large(options):
-    english, french = _hansards(options)
+    hansards, bible = _corpus(options, "hansards-en-fr"), _corpus(options, "bible-eng-mya")
+    english, french = hansards
     half, output = len(english) // 2, options.scratch / "mined.tsv"
+    verses = random.Random(0).sample(list(zip(*bible, strict=True)), 5000)
 
     def rows():
-        for name, sides in {
-            "Unrelated halves, 20,000 of each": (english[:20_000], french[half : half + 20_000]),
-            "35,000 a side, all parallel": (english[:35_000], french[:35_000]),
-            f"{len(english):,} a side, all parallel": (english, french),
-        }.items():
+        for name, corpus, sides, is_parallel in [
+            ("Hansards: unrelated halves, 20,000 of each", hansards, (english[:20_000], french[half:][:20_000]), False),
+            ("Hansards: the first 100,000 pairs", hansards, (english[:100_000], french[:100_000]), True),
+            ("English-Myanmar Bible: 5,000 verses", bible, list(zip(*verses, strict=True)), True),
+        ]:
             files = [
                 write_lines(options.scratch / side, random.Random(side).sample(lines, len(lines)))
                 for side, lines in zip(SIDES, sides, strict=True)
             ]
             cost = ours("mine", *files, "--presplit", "-o", output)
-            scores = bk.evaluate_mining(read_scored_pairs(output), zip(english, french, strict=True))
-            yield name, f"{scores['predicted']:,}", f"{scores['precision']:.3f}", *cost_cells(cost)
+            mined = read_scored_pairs(output)
+            scores = bk.evaluate_mining(mined, zip(*corpus, strict=True))
+            recall = f"{bk.evaluate_mining(mined, zip(*sides, strict=True))['recall']:.3f}" if is_parallel else ""
+            yield name, f"{scores['predicted']:,}", f"{scores['precision']:.3f}", recall, *cost_cells(cost)
 
     table(
-        "Mining the shuffled Hansards from nothing",
-        ["Corpora", "Pairs", "Share that the corpus has", "Seconds", "Peak MB"],
+        "Mining shuffled corpora from nothing",
+        ["Corpora", "Pairs", "Share that the corpus has", "Share of the distinct pairs found", "Seconds", "Peak MB"],
         rows(),
     )
 
@@ -170,7 +168,7 @@ def pairing(options):
 
 
 def many_documents(options):
-    sides = _hansards(options)
+    sides = _corpus(options, "hansards-en-fr")
 
     def rows():
         for count in (5000, 57_000):

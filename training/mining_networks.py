@@ -1,12 +1,13 @@
-"""Train the networks of the default miner from nothing, and write them into the package.
+"""Train the networks of the default miner, and write them into the package.
 
     pip install -e ".[training]"
     python training/mining_networks.py DATA
     python training/mining_networks.py DATA --encoder labse     # then those that also see vectors
 
-The miner's lexicon depends on its classifier, so the networks are made in generations. The first learns from mining
-with a plain rule on the margins, and each later one from mining with the generation before: from the first and last
-rounds of each problem. Vectors are also blurred, to stand for a language that the encoder hardly knows.
+The miner's lexicon depends on its classifier, so the networks are made in generations. Each learns from mining with the
+one before: from the first and last rounds of each problem, and of what is left of it. The first starts from the
+package's networks, or with --from-nothing from a plain rule on the margins, as it must when the features have changed.
+Vectors are also blurred, to stand for a language that the encoder half knows or hardly knows.
 """
 
 import argparse
@@ -19,36 +20,37 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from mining_sets import CIPHER, CORPORA, DEV_SETS, dev_set, problems
+from mining_sets import CIPHER, DATA_NAMES, problems
 from networks import fit, save
-from scipy.special import expit, logit
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit
 
 import bitextkit as bk
-from bitextkit.core.matching import one_to_one
+from bitextkit.core.sparse import matrix
 from bitextkit.lexical.evidence import Evidence
-from bitextkit.mining.auto.classifier import StackedNetworks
-from bitextkit.mining.auto.engine import Miner, Round
+from bitextkit.mining.auto.classifier import StackedNetworks, shipped_classifier
+from bitextkit.mining.auto.engine import Round, Search
 from bitextkit.mining.auto.features import CONTEXT_FEATURES, VECTOR_FEATURES, WORD_FEATURES, context_features
 from bitextkit.mining.auto.prior import prior_of
-from bitextkit.mining.corpus import Corpus
+from bitextkit.mining.auto.remainder import rest_of, rounds_of
+from bitextkit.mining.corpus import Corpus, with_shared_names
 from bitextkit.sentences.inputs.embeddings import centred
+from bitextkit.text.vocabulary import number_rows
 
 HIDDEN = (64, 32)
-CONTEXT_HIDDEN = (16,)
+CONTEXT_HIDDEN = (32,)
 EPOCHS = 6
-GENERATIONS = 3
-BLURS = [0, 0, 0, 0, 1, 2, 20]
+MOST_RIGHT = 3000  # A round with more right pairs is sampled, so that it does not outweigh the others.
+# How much of other sentences' vectors is mixed into the target's, and into what share of them.
+BLURS = [(0, 0)] * 5 + [(1, 1), (2, 1), (20, 1), (2, 0.5), (4, 0.3), (4, 0.7)]
+SIMULATED_DIMENSIONS = 96
 
 
 class LabelledRound(NamedTuple):
     round: Round
     is_right: np.ndarray
-    sentences: int
-    """Of the smaller corpus."""
 
 
-def by_margin_alone(pairs, features, sentences):
+def by_margin_alone(pairs, features, pile):
     """The classifier of the cold start: a pair is likely if it leads clearly from both sides."""
     return expit(6 * features[:, WORD_FEATURES.index("lower_margin")].astype(np.float64) - 4)
 
@@ -58,75 +60,83 @@ def seed_model(pairs, ciphered):
     return bk.train_words([(source, target.translate(CIPHER) if ciphered else target) for source, target in pairs])
 
 
-def labelled_rounds(problem, classifier, encoder, rng=None):
-    """Mine a problem, and return its first and last rounds. With `rng`, the target's vectors may be blurred."""
-    blur = rng.choice(BLURS) if rng else 0
+def simulated_vectors(sides, rng):
+    """Add up random vectors for the words of each line's meaning, of which each line loses a different share."""
+    words, rows = number_rows([line.meaning.lower().split() for lines in sides for line in lines])
+    rarities = np.log1p(len(rows) / np.bincount(rows.values)) ** 0.5
+    word_vectors = rng.normal(size=(len(words), SIMULATED_DIMENSIONS)) * rarities[:, None]
+    is_kept = rng.random(len(rows.values)) < rng.beta(6, 2.5, len(rows))[rows.rows]
+    return np.split(matrix(rows.where(is_kept), len(words)) @ word_vectors, [len(sides[0])])
+
+
+def blurred(vectors, rng):
+    amount, share = BLURS[rng.integers(len(BLURS))]
+    others = centred(sum(rng.permutation(vectors) for _ in range(8)) + rng.normal(0, 0.01, vectors.shape))
+    return centred(vectors + amount * others * (rng.random((len(vectors), 1)) < share))
+
+
+def corpora_of(problem, encoder, rng):
+    """The target's vectors may be blurred. A side may be left with no sentence, and then none is made."""
     corpora = []
-    keys = []
     for side, lines in enumerate(problem.sides):
         texts = [line.text.translate(CIPHER) if side and problem.ciphered else line.text for line in lines]
-        corpus = Corpus.of(texts, np.array([line.group for line in lines]))
-        if not len(corpus):
-            return []
-        if encoder:
-            vectors = centred(encoder.encode([lines[n].text for n in corpus.origins]))
-            if side and blur:
-                vectors = centred(vectors + blur * centred(rng.normal(size=vectors.shape)))
-            corpus = corpus.with_vectors(vectors)
-        corpora.append(corpus)
-        keys.append(np.array([hash(lines[n].key) for n in corpus.origins]))
+        corpora.append(Corpus.of(texts, np.array([line.group for line in lines])))
+    if not all(map(len, corpora)):
+        return None
+    if encoder:
+        sides = [[lines[n] for n in corpus.origins] for lines, corpus in zip(problem.sides, corpora, strict=True)]
+        if sides[0][0].meaning:
+            source, target = map(centred, simulated_vectors(sides, rng))
+        else:
+            source, target = (centred(encoder.encode([line.text for line in lines])) for lines in sides)
+        corpora = corpora[0].with_vectors(source), corpora[1].with_vectors(blurred(target, rng))
+    return with_shared_names(corpora)
+
+
+def labelled_rounds(problem, classifier, encoder, rng):
+    """Mine a problem, and return the first and last rounds of each search."""
+    corpora = corpora_of(problem, encoder, rng)
     evidence = Evidence(model=seed_model(problem.seed, problem.ciphered) if problem.seed else None)
-    first, *later = Miner(tuple(corpora), prior_of(corpora, evidence), classifier).rounds()
+    search = corpora and Search.of(corpora, prior_of(corpora, evidence))
+    numbers = {}
+    keys = [np.array([numbers.setdefault(line.key, len(numbers)) for line in lines]) for lines in problem.sides]
     labelled = []
-    for mined in (first, *later[-1:]):
-        pairs = mined.candidates.pairs
-        labelled.append(LabelledRound(mined, keys[0][pairs.source] == keys[1][pairs.target], min(map(len, corpora))))
+    while search:
+        first, *later = rounds_of(search, classifier)
+        for mined in (first, *later[-1:]):
+            source, target = (keys[n][search.corpora[n].origins[mined.candidates.pairs[n]]] for n in (0, 1))
+            labelled.append(LabelledRound(mined, source == target))
+        search = rest_of(search, mined.candidates)
     return labelled
 
 
 def train(examples, networks, data_names, feature_names):
-    labels = np.concatenate([example.is_right for example in examples])
+    rng = np.random.default_rng(0)
+    samples = [rng.random(len(is_right)) < MOST_RIGHT / (is_right.sum() + 1) for _, is_right in examples]
+
+    def sampled(arrays):
+        return np.concatenate([rows[sample] for rows, sample in zip(arrays, samples, strict=True)])
+
+    labels = sampled(is_right for _, is_right in examples)
     # Small problems would otherwise not count at all.
-    problem_weights = [np.clip((500 / example.sentences) ** 0.5, 0.7, 4) for example in examples]
-    weights = np.repeat(problem_weights, [len(example.is_right) for example in examples])
-    first = fit(np.vstack([example.round.features for example in examples]), labels, weights, HIDDEN, EPOCHS)
-    contexts = []
-    for mined, _, sentences in examples:
+    problem_weights = [np.clip((500 / mined.pile.sentences) ** 0.5, 0.7, 4) for mined, _ in examples]
+    weights = np.repeat(problem_weights, [sample.sum() for sample in samples])
+    first = fit(sampled(mined.features for mined, _ in examples), labels, weights, HIDDEN, EPOCHS)
+
+    def context_of(mined):
         logits = first(torch.from_numpy(mined.features)).numpy()
-        contexts.append(context_features(mined.candidates.pairs, logits, sentences))
-    in_context = fit(np.vstack(contexts), labels, weights, CONTEXT_HIDDEN, EPOCHS, dropout=0)
+        return context_features(mined.candidates.pairs, logits, mined.features, mined.pile)
+
+    contexts = sampled(context_of(mined) for mined, _ in examples)
+    in_context = fit(contexts, labels, weights, CONTEXT_HIDDEN, EPOCHS, dropout=0)
     save(first, networks.first, data_names, feature_names)
     save(in_context, networks.in_context, data_names, CONTEXT_FEATURES)
 
 
-def calibrate(dev_sets, networks, encoder):
-    """The made-up problems are harder than real ones, so scale the odds to fit the whole dev sets' chosen pairs."""
-    logits = []
-    labels = []
-    for problem in dev_sets:
-        mined, is_right, _ = labelled_rounds(problem, networks.probabilities, encoder)[-1]
-        pairs, probabilities = mined.candidates
-        chosen = one_to_one(pairs, probabilities)
-        chosen = chosen[probabilities[chosen] > 0.2]
-        logits.append(logit(probabilities[chosen].clip(max=1 - 1e-12)))
-        labels.append(is_right[chosen])
-    line = LogisticRegression().fit(np.concatenate(logits)[:, None], np.concatenate(labels))
-    scale = line.coef_.item()
-    shift = line.intercept_.item()
-    arrays = dict(np.load(networks.in_context))
-    last = len(CONTEXT_HIDDEN)
-    arrays[f"weights{last}"] *= scale
-    arrays[f"bias{last}"][:] = arrays[f"bias{last}"] * scale + shift
-    np.savez(networks.in_context, **arrays)
-    print(f"The log-odds were scaled by {scale:.2f} and shifted by {shift:+.2f}.")
-
-
-def build(training_problems, dev_sets, encoder, output, generations=GENERATIONS):
+def build(training_problems, encoder, output, classifier, generations):
     """Write the last generation to the paths of `output`."""
     rng = np.random.default_rng(0)
     feature_names = WORD_FEATURES + VECTOR_FEATURES if encoder else WORD_FEATURES
-    data_names = [*(f"mining/{name}/dev" for name in DEV_SETS), *CORPORA]
-    classifier = by_margin_alone
     with tempfile.TemporaryDirectory() as scratch:
         for _ in range(generations):
             examples = []
@@ -134,9 +144,8 @@ def build(training_problems, dev_sets, encoder, output, generations=GENERATIONS)
                 examples += labelled_rounds(problem, classifier, encoder, rng)
             # A network is read once for each path, so each generation needs a new folder.
             networks = StackedNetworks.of(bool(encoder), Path(tempfile.mkdtemp(dir=scratch)))
-            train(examples, networks, data_names, feature_names)
+            train(examples, networks, DATA_NAMES, feature_names)
             classifier = networks.probabilities
-        calibrate(dev_sets, networks, encoder)
         for made, path in zip(networks, output, strict=True):
             shutil.copyfile(made, path)
 
@@ -146,6 +155,7 @@ def main():
     parser.add_argument("data", type=Path, help="the folder of gold data and corpora")
     parser.add_argument("--encoder", type=bk.Encoder, help="train the networks that also see this encoder's vectors")
     parser.add_argument("--output", type=Path, help="a folder to write to, in place of the package")
+    parser.add_argument("--from-nothing", action="store_true", help="train three generations without the old networks")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", bk.BitextkitWarning)
     torch.manual_seed(0)
@@ -154,8 +164,8 @@ def main():
     if arguments.output:
         arguments.output.mkdir(parents=True, exist_ok=True)
         output = StackedNetworks.of(bool(arguments.encoder), arguments.output)
-    dev_sets = [dev_set(arguments.data, name) for name in DEV_SETS]
-    build(list(problems(arguments.data)), dev_sets, arguments.encoder, output)
+    classifier, generations = (by_margin_alone, 3) if arguments.from_nothing else (shipped_classifier, 1)
+    build(list(problems(arguments.data)), arguments.encoder, output, classifier, generations)
 
 
 if __name__ == "__main__":

@@ -85,9 +85,9 @@ def test_names_are_cognates_across_scripts_either_way_round(name, spelt):
 
 
 def test_the_pieces_of_a_myanmar_name_are_its_cognates():
-    cognates = cognates_of("He went to Jerusalem.", MYANMAR[0])
-    pieces = [target for source, target in cognates if source == "jeru"]
-    assert len(pieces) > 1 and all(piece in "ယေရုရှလင်မြို့" for piece in pieces)
+    cognates = cognates_of(ENGLISH[1], MYANMAR[1])
+    pieces = [target for source, target in cognates if source == "hiro"]
+    assert sorted(pieces) == sorted(["ဟီ", "ရိုး", "ရှီး", "မား"])
 
 
 def test_unlike_words_and_words_of_one_script_are_not_compared_by_sound():

@@ -9,24 +9,25 @@ among full translations a shared title or passage is not enough, while among loo
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.core.errors import collecting_warnings
+from bitextkit.core.errors import collecting_warnings, counted, warn
 from bitextkit.core.matching import Candidates, one_to_one
 from bitextkit.documents.by_length import by_lengths
 from bitextkit.documents.by_name import Partners
 from bitextkit.documents.dates import DatedDocuments
 from bitextkit.lexical.evidence import Evidence
-from bitextkit.mining.auto.engine import Miner, Round, last_round
+from bitextkit.mining.auto.engine import Miner, Search, last_round
 from bitextkit.mining.auto.prior import prior_of
-from bitextkit.mining.corpus import Corpora, Corpus, ScoredCandidates, best_runner_up, within
+from bitextkit.mining.auto.remainder import scored_candidates
+from bitextkit.mining.corpus import Corpora, Corpus, ScoredCandidates, best_runner_up, with_shared_names, within
 from bitextkit.mining.dense_retrieval import with_vectors
-from bitextkit.mining.mine import facing
+from bitextkit.mining.mine import COLD_START, facing
 from bitextkit.results.bitext import Bitext, as_bitext
 from bitextkit.results.document import Document, DocumentPair
 from bitextkit.results.places import documents_of, sizes_of, starts_of
@@ -46,6 +47,7 @@ _RETRIES = 5
 _LEAST_PROGRESS = 1.1
 _PLAUSIBLE = 0.05
 _MOST_ALIGNED = 4000  # Sentences.
+_DOCUMENTS_PER_PAIR = 10  # With fewer pairs than one in so many, and no evidence, the user is told what would help.
 
 _Texts = tuple[Sequence[str], Sequence[str]]
 _Owners = tuple[Ints, Ints]
@@ -88,9 +90,9 @@ def _coverages(
     return np.sqrt(shares[0] * shares[1])
 
 
-def _vote(corpora: Corpora, owners: _Owners, rounds: Iterator[Round]) -> _Guesses:
+def _vote(corpora: Corpora, owners: _Owners, candidates: ScoredCandidates) -> _Guesses:
     source, target = corpora
-    sentences, probabilities = last_round(rounds, "Pairing by content").candidates
+    sentences, probabilities = candidates
     _, source_copies, target_copies = np.intersect1d(source.hashes, target.hashes, return_indices=True)
     in_window = np.abs(source.groups[source_copies] - target.groups[target_copies]) <= source.reach
     votes = WordPairs.merged(
@@ -101,7 +103,7 @@ def _vote(corpora: Corpora, owners: _Owners, rounds: Iterator[Round]) -> _Guesse
     runner_up = np.maximum(*(best_runner_up(side, votes.counts, 0) for side in pairs))
     sizes = np.minimum(np.bincount(owners[0])[pairs.source], np.bincount(owners[1])[pairs.target])
     leads = votes.counts**2 / (votes.counts**2 + runner_up**2 + _DOUBT**2 * (sizes + 3))
-    pairs, leads = ScoredCandidates(pairs, leads).take(one_to_one(pairs, leads))
+    pairs, leads = ScoredCandidates(pairs, leads).one_to_one()
     shared = Candidates(*np.hstack([sentences, (source_copies, target_copies)]))
     return _Guesses(pairs, leads, _coverages(corpora, owners, pairs, shared, np.append(probabilities, in_window)))
 
@@ -164,11 +166,11 @@ def by_content(sides: Sequence[DatedDocuments], evidence: Evidence, known: Seque
         return []
     owners = source_owners, target_owners
     evidence = facing(evidence, sides[0].documents, sides[1].documents)
-    corpora = with_vectors((source, target), evidence.encoder)
+    corpora = with_shared_names(with_vectors((source, target), evidence.encoder))
     known_sample = _sample((pair.source.sentences, pair.target.sentences) for pair in known)
     aligned = _likely_beads(known_sample)
-    miner = Miner(corpora, prior_of(corpora, evidence, aligned=aligned))
-    guesses = _vote(corpora, owners, miner.rounds())
+    search = Search.of(corpora, prior_of(corpora, evidence, aligned=aligned))
+    guesses = _vote(corpora, owners, scored_candidates(search))
     enough = min(_ENOUGH_PAIRS, _ENOUGH_SHARE * min(document_counts))
     of_like_lengths = None
     for _ in range(_RETRIES):
@@ -180,8 +182,12 @@ def by_content(sides: Sequence[DatedDocuments], evidence: Evidence, known: Seque
         seeds = _seed_sentences(corpora, owners, likely.take(one_to_one(likely, np.zeros(len(likely.source)))))
         if not len(seeds.scores):
             break
-        guesses = _vote(corpora, owners, miner.rounds(seeds))
+        retry = last_round(Miner(search.with_lengths_of(seeds)).rounds(seeds), "Pairing by content")
+        guesses = _vote(corpora, owners, retry.candidates)
         if guesses.leads.sum() < expected_before * _LEAST_PROGRESS:
             break
     scores = _scores(guesses, _coverage_by_beads(known_sample, aligned))
+    likely_count = int((scores >= 0.5).sum())
+    if not known and not any(evidence) and likely_count < min(document_counts) // _DOCUMENTS_PER_PAIR:
+        warn(f"Pairing by content found {counted(likely_count, 'likely pair')} of documents. {COLD_START}")
     return list(map(Partners, guesses.pairs.source.tolist(), guesses.pairs.target.tolist(), scores.tolist()))

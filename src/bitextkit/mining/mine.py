@@ -10,9 +10,9 @@ from bitextkit.core.arrays import offsets_of
 from bitextkit.core.errors import BitextkitError, check_probability, counted, warn
 from bitextkit.core.threads import use_threads
 from bitextkit.lexical.evidence import Evidence
-from bitextkit.mining.auto.engine import Miner, last_round
+from bitextkit.mining.auto.engine import ENOUGH_FOR_ONE_ROUND, Miner, Search, last_round
 from bitextkit.mining.auto.prior import prior_of
-from bitextkit.mining.auto.remainder import with_remainder
+from bitextkit.mining.auto.remainder import scored_candidates
 from bitextkit.mining.corpus import Corpora, Corpus, ScoredCandidates, with_shared_names
 from bitextkit.mining.dense_retrieval import with_vectors
 from bitextkit.mining.methods import AutoMining, Margin, MiningMethod, mining_method
@@ -28,8 +28,12 @@ from bitextkit.vectors.neighbours import unit
 from bitextkit.vectors.protocol import EncoderLike
 from bitextkit.words.model import WordModel
 
+COLD_START = (
+    "Either next to nothing here is translated, or the shared names, numbers and spellings are too few to start from. "
+    "It would help to give a few thousand pairs of any parallel text (--parallel), a dictionary (--dictionary) or an "
+    "encoder (--encoder labse)."
+)
 _THRESHOLD = 0.5
-_ENOUGH_FOR_ONE_ROUND = 2_000  # Pairs from earlier blocks.
 _FEW_PAIRS = 10
 _FEW_PAIRS_SHARE = 0.02  # Of the smaller side's sentences.
 _SAMPLE = 1000  # Sentences of a side, to tell which way round a model is.
@@ -60,11 +64,13 @@ def _corpus(documents: Sequence[Document]) -> Corpus:
 
 def _mine_by_default(corpora: Corpora, evidence: Evidence, earlier: EarlierBlocks | None) -> ScoredCandidates:
     corpora = with_shared_names(corpora)
-    rounds = Miner(corpora, prior_of(corpora, evidence, earlier.model if earlier else None)).rounds()
-    if earlier and earlier.pair_count >= _ENOUGH_FOR_ONE_ROUND:
+    search = Search.of(corpora, prior_of(corpora, evidence, earlier.model if earlier else None))
+    if earlier is None:
+        return scored_candidates(search).one_to_one()
+    rounds = Miner(search).rounds()
+    if earlier.pair_count >= ENOUGH_FOR_ONE_ROUND:
         rounds = islice(rounds, 1)
-    chosen = last_round(rounds, "Mining").chosen()
-    return chosen if earlier else with_remainder(corpora, evidence, chosen)
+    return last_round(rounds, "Mining").candidates.one_to_one()
 
 
 def _as_mined(corpora: Corpora, pairs: Sequence[DocumentPair], chosen: ScoredCandidates) -> Mined:
@@ -104,11 +110,7 @@ def _warn_of_a_cold_start(pairs: Sequence[DocumentPair], mined: Mined) -> None:
     likely = int((mined.scores >= _THRESHOLD).sum())
     sentences = sum(min(map(len, pair)) for pair in pairs)
     if likely < min(_FEW_PAIRS, _FEW_PAIRS_SHARE * sentences):
-        warn(
-            f"Mining found {counted(likely, 'likely pair')}. Either next to nothing here is translated, or the shared "
-            "names, numbers and spellings are too few to start from. It would help to give a few thousand pairs of any "
-            "parallel text (--parallel), a dictionary (--dictionary) or an encoder (--encoder labse)."
-        )
+        warn(f"Mining found {counted(likely, 'likely pair')}. {COLD_START}")
 
 
 def mine(

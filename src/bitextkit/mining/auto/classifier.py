@@ -1,17 +1,17 @@
 """From a candidate's features to the probability that it is a translation, by two multilayer perceptrons (MLPs).
 
     z = MLP_1(features)
-    p = sigmoid(MLP_2(z, the runners-up's z, the share of the text whose z is high) - 3 / sqrt(sentences))
+    p = sigmoid(MLP_2(z, the runners-up's z, the share of high z, the lexicon's reach) - 3 / sqrt(sentences))
 
 The second is stacked on the first (Wolpert 1992), and gives the prior that a fixed threshold on z would lack.
-`sentences` is the smaller corpus's number. training/mining_networks.py fits both.
+`sentences` is the smaller corpus's number. training/mining_networks.py fits both. The log-odds by words are then
+corrected for the text's size, by between 0.6 and -0.9.
 
 With vectors, a second such stack sees them too. An encoder that half knows a language gives many true pairs a low
-cosine, so the two stacks' odds are mixed, and the vectors can veto a pair only as far as they are trusted:
+cosine. So the vectors can veto a pair only as far as they accept those that the words are sure of:
 
-    agreement = the mean p_vectors of the pairs that are likely by their words, weighted by p_words
-    trust = sigmoid(3 * logit(agreement))
-    odds = (1 - trust) * odds_words + trust * odds_vectors
+    doubt = the mean of p_words - p_vectors, weighted by p_words^8
+    odds = max(odds_vectors, min(12 * doubt, 1) * odds_words)
 """
 
 from __future__ import annotations
@@ -25,15 +25,21 @@ import numpy as np
 from bitextkit.core.arrays import Floats
 from bitextkit.core.matching import Candidates
 from bitextkit.core.mlp import logits_of
-from bitextkit.mining.auto.features import WORD_FEATURES, context_features
+from bitextkit.mining.auto.features import WORD_FEATURES, Pile, context_features
 
 # The odds are calibrated on large corpora. In tiny ones, a chance likeness has no runner-up to show it up.
 _CAUTION = 3.0
-_TRUST_SLOPE = 3.0
-_ASSUMED_AGREEMENT = 0.9  # Counts as one pair, and decides where the words find none.
+# What the log-odds by words gain, by the text's size. The small training problems have closer rivals than the dev
+# splits, and very large real text has more near repeats than any of them.
+_SIZES = (0, 8000, 15_000, 75_000)
+_CORRECTIONS = (0.6, 0.2, -0.5, -0.9)
+_SURENESS_POWER = 8
+_DOUBT_WEIGHT = 12.0
+_ASSUMED_DOUBT = 0.02  # Counts as one pair, and decides where the words are sure of none.
+_LEAST_WORDS_SHARE = 0.002
 
-PairClassifier = Callable[[Candidates, Floats, int], Floats]
-"""Given candidates, their features and the smaller corpus's number of sentences, returns their probabilities."""
+PairClassifier = Callable[[Candidates, Floats, Pile], Floats]
+"""Given candidates, their features and the size of the text, returns their probabilities."""
 
 
 def _sigmoid(logits: Floats) -> Floats:
@@ -49,25 +55,27 @@ class StackedNetworks(NamedTuple):
         name = "by_vectors" if with_vectors else "by_words"
         return cls(folder / f"{name}.npz", folder / f"{name}_in_context.npz")
 
-    def logits(self, pairs: Candidates, features: Floats, sentences: int) -> Floats:
-        context = context_features(pairs, logits_of([features], self.first), sentences)
-        return logits_of([context], self.in_context).astype(np.float64) - _CAUTION / np.sqrt(sentences)
+    def logits(self, pairs: Candidates, features: Floats, pile: Pile) -> Floats:
+        context = context_features(pairs, logits_of([features], self.first), features, pile)
+        return logits_of([context], self.in_context).astype(np.float64) - _CAUTION / np.sqrt(pile.sentences)
 
-    def probabilities(self, pairs: Candidates, features: Floats, sentences: int) -> Floats:
-        return _sigmoid(self.logits(pairs, features, sentences))
+    def probabilities(self, pairs: Candidates, features: Floats, pile: Pile) -> Floats:
+        return _sigmoid(self.logits(pairs, features, pile))
 
 
 def mixed_logits(by_words: Floats, by_vectors: Floats) -> Floats:
-    weights = _sigmoid(by_words) * (by_words > 0)
-    agreement = (weights @ _sigmoid(by_vectors) + _ASSUMED_AGREEMENT) / (weights.sum() + 1)
-    trust_logit = _TRUST_SLOPE * np.log(agreement / (1 - agreement))
-    return np.logaddexp(by_words, by_vectors + trust_logit) - np.logaddexp(0, trust_logit)
+    word_probabilities = _sigmoid(by_words)
+    weights = word_probabilities**_SURENESS_POWER
+    doubt = (weights @ (word_probabilities - _sigmoid(by_vectors)) + _ASSUMED_DOUBT) / (weights.sum() + 1)
+    words_share = np.clip(_DOUBT_WEIGHT * doubt, _LEAST_WORDS_SHARE, 1)
+    return np.maximum(by_vectors, by_words + np.log(words_share))
 
 
-def shipped_classifier(pairs: Candidates, features: Floats, sentences: int) -> Floats:
+def shipped_classifier(pairs: Candidates, features: Floats, pile: Pile) -> Floats:
     """The `PairClassifier` of the package's networks. Any features beyond those of the words are the vectors'."""
     word_features = np.ascontiguousarray(features[:, : len(WORD_FEATURES)])
-    logits = StackedNetworks.of(with_vectors=False).logits(pairs, word_features, sentences)
+    logits = StackedNetworks.of(with_vectors=False).logits(pairs, word_features, pile)
+    logits += np.interp(pile.sentences + pile.set_aside, _SIZES, _CORRECTIONS)
     if features.shape[1] > len(WORD_FEATURES):
-        logits = mixed_logits(logits, StackedNetworks.of(with_vectors=True).logits(pairs, features, sentences))
+        logits = mixed_logits(logits, StackedNetworks.of(with_vectors=True).logits(pairs, features, pile))
     return _sigmoid(logits)

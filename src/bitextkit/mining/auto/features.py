@@ -21,6 +21,7 @@ from bitextkit.mining.corpus import Corpora, best_runner_up, token_counts
 
 _RUNNERS_UP = 4
 _NO_RUNNER_UP_LOGIT = -8
+_SET_ASIDE_LOGIT = 5
 
 
 def _lower_and_higher_names(*names: str) -> list[str]:
@@ -49,6 +50,8 @@ VECTOR_FEATURES = [
     "cosine_mean_margin_shortfall",
     "encoder_reliability",
 ]
+# Few likely pairs mean little parallel text only if the lexicon is good enough to show them.
+_AVERAGED = ["lower_explainable_per_token", "lower_log_tokens"]
 CONTEXT_FEATURES = [
     "logit",
     *_lower_and_higher_names("runner_up_logit"),
@@ -56,6 +59,7 @@ CONTEXT_FEATURES = [
     "log_share_sure",
     "mean_likely_logit",
     "log_sentences",
+    *(f"mean_{name}" for name in _AVERAGED),
 ]
 _COSINE, _LOWER_MARGIN, _LOWER_MEAN_MARGIN = range(3)  # The first of `VECTOR_FEATURES`.
 
@@ -152,12 +156,23 @@ def vector_features(cosines: Floats, margins: Sequence[Margins], reliability: fl
     return np.hstack([values, shortfalls, np.full((len(values), 1), 2 * reliability - 1)], dtype=np.float32)
 
 
-def context_features(pairs: Candidates, logits: Floats, sentences: int) -> Floats:
-    """Return candidates by `CONTEXT_FEATURES`: the logits, and how much of the text is parallel, and how plainly."""
+class Pile(NamedTuple):
+    """How much text a round has to judge."""
+
+    sentences: int
+    """Of the smaller corpus."""
+    set_aside: int
+    """The sure pairs that were taken out of it before."""
+
+
+def context_features(pairs: Candidates, logits: Floats, features: Floats, pile: Pile) -> Floats:
+    """Return candidates by `CONTEXT_FEATURES`: the logits, how much is parallel, and how well that can be seen."""
     source, target = (best_runner_up(side, logits, _NO_RUNNER_UP_LOGIT) for side in pairs)
-    leading = logits[logits > np.maximum(source, target)]
+    leading = np.append(logits[logits > np.maximum(source, target)], np.full(pile.set_aside, _SET_ASIDE_LOGIT))
+    sentences = pile.sentences + pile.set_aside
     log_shares = [np.log(((leading > least).sum() + 0.5) / (sentences + 10)) + 3 for least in (0, 3)]
     likely = leading[leading > 0].clip(max=10)
-    of_corpora = [*log_shares, (likely.sum() + 3) / (len(likely) + 1) - 3, np.log(sentences) - 6]
+    means = features[:, list(map(WORD_FEATURES.index, _AVERAGED))].sum(axis=0, dtype=float) / max(len(logits), 1)
+    of_corpora = [*log_shares, (likely.sum() + 3) / (len(likely) + 1) - 3, np.log(pile.sentences) - 6, *3 * means]
     of_candidates = np.column_stack([logits, *_lower_and_higher(source, target)])
     return np.hstack([of_candidates, np.tile(of_corpora, (len(logits), 1))], dtype=np.float32) / 3

@@ -1,56 +1,76 @@
-"""Mining again what is left, where much of two large corpora is parallel.
+"""Mining only what is left, where much of two large corpora is parallel.
 
 There it is retrieval that fails: a sentence's translation is crowded out of its few candidates by sentences that are
-spoken for. So the pairs with p >= 0.8 are set aside to teach the lexicon, and the rest is mined as corpora of its own.
-That is repeated while the sure pairs are a quarter or more of the smaller corpus, and 1,000 choices are left.
+spoken for. So the pairs with p >= 0.9 are set aside, their word links join the prior, and the rest is mined with as
+many postings to read as the whole had. That is repeated while the sure pairs are 15% or more of the smaller corpus, and
+1,000 choices are left. Once 5,000 pairs are sure, more rounds would teach little, so they are set aside at once.
 
-The classifier judges how much of a text is parallel by its easy pairs, and those have been taken out of the rest. So:
-
-    odds = (the odds in the rest) / (1 - the share of the smaller corpus that was sure)
-
-A pair that both searches find keeps its higher score.
+The classifier judges how much of a text is parallel by its easy pairs, so it still counts those that were set aside.
+A pair that two searches find keeps its higher score.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from bitextkit.core.matching import Candidates, one_to_one
-from bitextkit.lexical.evidence import Evidence
-from bitextkit.mining.auto.engine import Miner, last_round
-from bitextkit.mining.auto.prior import prior_of
-from bitextkit.mining.auto.self_training import training_pairs
+from bitextkit.core.matching import Candidates
+from bitextkit.lexical.prior import LexicalPrior
+from bitextkit.mining.auto.classifier import PairClassifier, shipped_classifier
+from bitextkit.mining.auto.engine import Miner, Round, Search, last_round
+from bitextkit.mining.auto.self_training import learn_links, training_pairs
 from bitextkit.mining.corpus import Corpora, ScoredCandidates
-from bitextkit.words.model import WordModel, train_words
 
-_SURE = 0.8
-_LEAST_SURE_SHARE = 0.25
+_SURE = 0.9
+_LEAST_SURE_SHARE = 0.15
 _FEWEST_CHOICES = 1000
+_ENOUGH_TO_SET_ASIDE = 5000
 
 
-def _is_worth_another_search(corpora: Corpora, sure_count: int) -> bool:
-    sure_share = sure_count / min(map(len, corpora))
+def _sure_pairs(corpora: Corpora, candidates: ScoredCandidates) -> ScoredCandidates:
+    """Return those to set aside, or none if the rest is not worth a search of its own."""
+    sure = candidates.take(candidates.scores >= _SURE).one_to_one()
+    sure_share = len(sure.scores) / min(map(len, corpora))
     choices = min(np.diff(corpora[side].allowed_in(corpora[1 - side])).mean() for side in (0, 1))
-    return bool(sure_share >= _LEAST_SURE_SHARE and choices * (1 - sure_share) >= _FEWEST_CHOICES)
+    is_worth_it = sure_share >= _LEAST_SURE_SHARE and choices * (1 - sure_share) >= _FEWEST_CHOICES
+    return sure if is_worth_it else sure.take(np.empty(0, int))
 
 
-def _model_of(corpora: Corpora, sure: ScoredCandidates) -> WordModel | None:
-    pairs = training_pairs(corpora, sure).pairs
-    source, target = ([corpora[side].sentences[row] for row in pairs[side].tolist()] for side in (0, 1))
-    return train_words(list(zip(source, target, strict=True))) if source else None
+def rounds_of(search: Search, classifier: PairClassifier = shipped_classifier) -> Iterator[Round]:
+    """Yield the miner's rounds, until they settle or enough is sure."""
+    for latest in Miner(search, classifier).rounds():
+        yield latest
+        if len(_sure_pairs(search.corpora, latest.candidates).scores) >= _ENOUGH_TO_SET_ASIDE:
+            return
 
 
-def with_remainder(
-    corpora: Corpora, evidence: Evidence, chosen: ScoredCandidates, model: WordModel | None = None
-) -> ScoredCandidates:
-    """Add what can be found among the sentences that are in no sure pair of `chosen`. The best come first."""
-    sure = chosen.take(chosen.scores >= _SURE)
-    if not _is_worth_another_search(corpora, len(sure.scores)):
-        return chosen
-    model = model or _model_of(corpora, sure)
-    rows = [np.setdiff1d(np.arange(len(corpora[side])), sure.pairs[side]) for side in (0, 1)]
-    rest = corpora[0].take(rows[0]), corpora[1].take(rows[1])
-    more = last_round(Miner(rest, prior_of(rest, evidence, model)).rounds(), "Mining what is left").chosen()
-    more = with_remainder(rest, evidence, more, model)
-    pairs = Candidates(*(np.append(chosen.pairs[side], rows[side][more.pairs[side]]) for side in (0, 1)))
-    share_left = min(map(len, rest)) / min(map(len, corpora))
-    scores = np.append(chosen.scores, more.scores / (more.scores + share_left * (1 - more.scores)))
-    return ScoredCandidates(pairs, scores).take(one_to_one(pairs, scores))
+def rest_of(search: Search, candidates: ScoredCandidates) -> Search | None:
+    """Return the search of the sentences that are in no sure pair, if it is worth making."""
+    corpora, prior = search.corpora, search.prior
+    sure = _sure_pairs(corpora, candidates)
+    examples = training_pairs(corpora, sure)
+    if not len(examples.scores):
+        return None
+    links = learn_links(corpora, prior, examples)
+    source, target = (corpora[side].take(np.delete(np.arange(len(corpora[side])), sure.pairs[side])) for side in (0, 1))
+    return search.with_lengths_of(examples)._replace(
+        corpora=(source, target),
+        prior=prior.plus(LexicalPrior(links.terms, links.occurrences, prior.untranslated)),
+        set_aside=search.set_aside + len(sure.scores),
+    )
+
+
+def _each_pair_once(candidates: ScoredCandidates) -> ScoredCandidates:
+    best_first = candidates.take(np.argsort(-candidates.scores, kind="stable"))
+    _, firsts = np.unique(best_first.pairs.source << 32 | best_first.pairs.target, return_index=True)
+    return best_first.take(firsts)
+
+
+def scored_candidates(search: Search) -> ScoredCandidates:
+    """Mine the corpora, and then what is left of them."""
+    candidates = last_round(rounds_of(search), "Mining what is left" if search.set_aside else "Mining").candidates
+    rest = rest_of(search, candidates)
+    if rest is None:
+        return candidates
+    pairs, scores = scored_candidates(rest)
+    rows = (search.corpora[side].origins.searchsorted(rest.corpora[side].origins[pairs[side]]) for side in (0, 1))
+    return _each_pair_once(candidates.joined(ScoredCandidates(Candidates(*rows), scores)))

@@ -9,38 +9,46 @@ would add to the log-likelihood ratio. gap is the log of the ratio of the length
 
 import numpy as np
 
-from bitextkit.core.arrays import Ragged
+from bitextkit.core.arrays import Floats, Ragged
 from bitextkit.core.matching import SearchHits
-from bitextkit.core.sparse import Matrix, matrix, scaled
+from bitextkit.core.sparse import Matrix, matrix
 from bitextkit.lexical.model import TranslationRatios
-from bitextkit.mining.corpus import VIEWS, Corpora
+from bitextkit.mining.corpus import VIEWS, Corpora, Corpus
 from bitextkit.mining.inverted_index import search
 
 _RETRIEVED = 8
-_POSTINGS_BUDGET = 3000
+_LEAST_POSTINGS = 3000
+_SENTENCES_PER_POSTING = 30
 _WEAKEST_TERM = 0.3
 _LENGTH_WEIGHT = 1.5
 
 
-class LexicalRetriever:
-    def __init__(self, corpora: Corpora) -> None:
-        self._corpora = corpora
-        self._term_matrices = [matrix(corpus.bags.bags, corpus.term_count) for corpus in corpora]
+def postings_budget(corpus: Corpus) -> int:
+    """Return how many postings a search of this corpus reads."""
+    return _LEAST_POSTINGS + len(corpus) // _SENTENCES_PER_POSTING
 
-    def retrieve(self, side: int, ratios: TranslationRatios, log_length_ratio: float) -> SearchHits:
-        """Search the other side for each sentence of this. The length ratio is the target's over the source's."""
-        corpus, other = self._corpora[side], self._corpora[1 - side]
-        rows = ratios.translations
-        translation_table = matrix(Ragged(rows.terms, rows.offsets), other.term_count, rows.amounts)
 
-        def translate(batch: slice) -> Matrix:
-            terms = scaled(self._term_matrices[side][batch], 1 / (VIEWS * (corpus.token_counts[batch] + 2)))
-            queries = terms @ translation_table
-            queries.data = np.log1p(queries.data) * (queries.data > _WEAKEST_TERM)
-            return queries
+def retrieve(
+    corpora: Corpora, side: int, ratios: TranslationRatios, log_length_ratio: float, budget: int
+) -> SearchHits:
+    """Search the other side for each sentence of this. The length ratio is the target's over the source's."""
+    corpus, other = corpora[side], corpora[1 - side]
+    rows = ratios.translations
+    translation_table = matrix(Ragged(rows.terms, rows.offsets), other.term_count, rows.amounts)
 
-        items = scaled(self._term_matrices[1 - side], 1 / np.sqrt(other.token_counts + 5))
-        expected_log_lengths = np.log(corpus.letter_counts) + (-log_length_ratio if side else log_length_ratio)
-        sizes = _LENGTH_WEIGHT * expected_log_lengths, _LENGTH_WEIGHT * np.log(other.letter_counts)
-        budget = _POSTINGS_BUDGET + len(other) // 30
-        return search(translate, items, _RETRIEVED, corpus.allowed_in(other), budget, sizes)
+    def translate(batch: slice) -> Matrix:
+        weights = 1 / (VIEWS * (corpus.token_counts[batch] + 2))
+        queries = _weighted(corpus.bags.bags.section(batch.start, batch.stop), corpus, weights) @ translation_table
+        queries.data *= queries.data > _WEAKEST_TERM
+        np.log1p(queries.data, out=queries.data)
+        return queries
+
+    items = _weighted(other.bags.bags, other, 1 / np.sqrt(other.token_counts + 5)).tocsc()
+    expected_log_lengths = np.log(corpus.letter_counts) + (-log_length_ratio if side else log_length_ratio)
+    sizes = _LENGTH_WEIGHT * expected_log_lengths, _LENGTH_WEIGHT * np.log(other.letter_counts)
+    return search(translate, items, _RETRIEVED, corpus.allowed_in(other), budget, sizes)
+
+
+def _weighted(bags: Ragged, corpus: Corpus, weights: Floats) -> Matrix:
+    """Return sentences by terms, with a weight for each sentence."""
+    return matrix(bags, corpus.term_count, weights.astype(np.float32).repeat(bags.lengths))

@@ -8,8 +8,7 @@ trained on just those pairs. Each link keeps its two sentences, so that it can b
 
 import numpy as np
 
-from bitextkit.core.arrays import Ints, Ragged
-from bitextkit.core.matching import one_to_one
+from bitextkit.core.arrays import Ints
 from bitextkit.lexical.model import TermLinks
 from bitextkit.lexical.prior import LexicalPrior
 from bitextkit.lexical.self_training import links_between
@@ -18,17 +17,18 @@ from bitextkit.words.auto.backoff import Vocabulary
 from bitextkit.words.counts import WordPairs
 
 LEAST_LEARNT = 0.15
-_MOST_PAIRS = 30_000
+_MOST_PAIRS = 20_000
 _LONGEST = 400  # Tokens.
 
 
 def training_pairs(corpora: Corpora, candidates: ScoredCandidates) -> ScoredCandidates:
     """Return the pairs to learn from, each text once."""
-    chosen = candidates.take(one_to_one(*candidates))
+    chosen = candidates.one_to_one()
     _, firsts = np.unique(corpora[0].hashes[chosen.pairs.source], return_index=True)
     usable = (chosen.scores > LEAST_LEARNT) & (np.maximum(*token_counts(corpora, chosen.pairs)) <= _LONGEST)
     rows = np.sort(firsts[usable[firsts]])
-    return chosen.take(rows[:: len(rows) // _MOST_PAIRS + 1])
+    evenly_spaced = np.linspace(0, len(rows) - 1, min(len(rows), _MOST_PAIRS), dtype=int)
+    return chosen.take(rows[evenly_spaced])
 
 
 class _TrainingSide:
@@ -36,10 +36,11 @@ class _TrainingSide:
 
     def __init__(self, corpus: Corpus, sentences: Ints) -> None:
         text = corpus.text.ids.take(sentences)
-        self.corpus_words, ids = np.unique(text.values, return_inverse=True)
-        self.text = Ragged(ids.astype(np.int32), text.offsets)
+        frequencies = np.bincount(text.values)
+        self.corpus_words = np.flatnonzero(frequencies)
+        self.text = text.mapped(np.cumsum(frequencies > 0, dtype=np.int32) - 1)
         words = [corpus.text.words[word] for word in self.corpus_words.tolist()]
-        self.vocabulary = Vocabulary(words, np.bincount(ids) * 1.0)
+        self.vocabulary = Vocabulary(words, frequencies[self.corpus_words] * 1.0)
         self.word_of_term = np.full(corpus.term_count, -1, np.int32)
         self.word_of_term[corpus.terms_of_word[self.corpus_words, WORD]] = np.arange(len(words))
 
