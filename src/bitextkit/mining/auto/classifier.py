@@ -4,8 +4,8 @@
     p = sigmoid(MLP_2(z, the runners-up's z, the share of high z, the lexicon's reach) - 3 / sqrt(sentences))
 
 The second is stacked on the first (Wolpert 1992), and gives the prior that a fixed threshold on z would lack.
-`sentences` is the smaller corpus's number. training/mining_networks.py fits both. The log-odds by words are then
-corrected for the text's size, by between 0.6 and -0.9.
+`sentences` is the smaller corpus's number. training/mining_networks.py fits both. The log-odds are then
+corrected for the text's size, by at most 1.
 
 With vectors, a second such stack sees them too. An encoder that half knows a language gives many true pairs a low
 cosine. So the vectors can veto a pair only as far as they accept those that the words are sure of:
@@ -29,10 +29,10 @@ from bitextkit.mining.auto.features import WORD_FEATURES, Pile, context_features
 
 # The odds are calibrated on large corpora. In tiny ones, a chance likeness has no runner-up to show it up.
 _CAUTION = 3.0
-# What the log-odds by words gain, by the text's size. The small training problems have closer rivals than the dev
-# splits, and very large real text has more near repeats than any of them.
-_SIZES = (0, 8000, 15_000, 75_000)
-_CORRECTIONS = (0.6, 0.2, -0.5, -0.9)
+# What the log-odds gain, by the text's size. By words, the small training problems have closer rivals than the dev
+# splits, and very large real text has more near repeats. By vectors, news has closer rivals than a simulated encoder's.
+_WORD_CORRECTIONS = {0: 0.6, 8000: 0.2, 15_000: -0.5, 75_000: -0.9}
+_VECTOR_CORRECTIONS = {0: 0.0, 500: -1.0, 1000: -1.0, 2000: 0.0}
 _SURENESS_POWER = 8
 _DOUBT_WEIGHT = 12.0
 _ASSUMED_DOUBT = 0.02  # Counts as one pair, and decides where the words are sure of none.
@@ -71,11 +71,16 @@ def mixed_logits(by_words: Floats, by_vectors: Floats) -> Floats:
     return np.maximum(by_vectors, by_words + np.log(words_share))
 
 
+def _correction(pile: Pile, by_size: dict[int, float]) -> float:
+    return float(np.interp(pile.sentences + pile.set_aside, list(by_size), list(by_size.values())))
+
+
 def shipped_classifier(pairs: Candidates, features: Floats, pile: Pile) -> Floats:
     """The `PairClassifier` of the package's networks. Any features beyond those of the words are the vectors'."""
     word_features = np.ascontiguousarray(features[:, : len(WORD_FEATURES)])
     logits = StackedNetworks.of(with_vectors=False).logits(pairs, word_features, pile)
-    logits += np.interp(pile.sentences + pile.set_aside, _SIZES, _CORRECTIONS)
+    logits += _correction(pile, _WORD_CORRECTIONS)
     if features.shape[1] > len(WORD_FEATURES):
-        logits = mixed_logits(logits, StackedNetworks.of(with_vectors=True).logits(pairs, features, pile))
+        by_vectors = StackedNetworks.of(with_vectors=True).logits(pairs, features, pile)
+        logits = mixed_logits(logits, by_vectors + _correction(pile, _VECTOR_CORRECTIONS))
     return _sigmoid(logits)

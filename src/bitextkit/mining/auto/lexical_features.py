@@ -135,7 +135,7 @@ def _fill_row(
     explainable = explained_sum = strongly_explained = in_order = off_diagonal = run = longest_run = zero
     names_missed = numbers_missed = names_and_numbers = marks_missed = zero
     for start in range(first, stop, _WORDS_IN_PRODUCT):
-        product = negative_product = rare_word_product = 1.0
+        product = negative_product = rare_word_product = np.float64(1)
         for view in range(VIEWS):
             view_products[view] = 1.0
         for token in range(np.uint64(start), np.uint64(min(start + _WORDS_IN_PRODUCT, stop))):
