@@ -201,7 +201,7 @@ def speed(options):
         costs = {}
         for method in CLASSICS[::-1]:
             costs[method] = align_ours(options, baf, "--method", method)
-            yield documents, method, *cost_cells(costs[method], reference)
+            yield documents, f"our `{method}`", *cost_cells(costs[method], reference)
         if options.peers:
             ratio = package.seconds / costs["gale-church"].seconds
             yield documents, "galechurch package over gale-church", "", "", f"{ratio:.1f}"
