@@ -5,7 +5,7 @@
 
 The second is stacked on the first (Wolpert 1992), and gives the prior that a fixed threshold on z would lack.
 `sentences` is the smaller corpus's number. training/mining_networks.py fits both. The log-odds are then
-corrected for the text's size, by at most 1.
+corrected for the text's size, by under 2.
 
 With vectors, a second such stack sees them too. An encoder that half knows a language gives many true pairs a low
 cosine. So the vectors can veto a pair only as far as they accept those that the words are sure of:
@@ -31,7 +31,7 @@ from bitextkit.mining.auto.features import WORD_FEATURES, Pile, context_features
 _CAUTION = 3.0
 # What the log-odds gain, by the text's size. By words, the small training problems have closer rivals than the dev
 # splits, and very large real text has more near repeats. By vectors, news has closer rivals than a simulated encoder's.
-_WORD_CORRECTIONS = {0: 0.6, 8000: 0.2, 15_000: -0.5, 75_000: -0.9}
+_WORD_CORRECTIONS = {0: 1.8, 50: 1.2, 200: 0.59, 8000: 0.2, 15_000: -0.5, 75_000: -0.9}
 _VECTOR_CORRECTIONS = {0: 0.0, 500: -1.0, 1000: -1.0, 2000: 0.0}
 _SURENESS_POWER = 8
 _DOUBT_WEIGHT = 12.0
