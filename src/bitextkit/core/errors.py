@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
 from functools import wraps
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -120,3 +121,18 @@ def resolve_method(method: object, methods: Mapping[str, type[Method]], what: st
     if method in methods.values():
         raise BitextkitError(f"Give the {what} with its brackets, as in {cast(type, method).__name__}().")
     raise BitextkitError(f"{method!r} is not a {what}. Choose from: {', '.join(methods)}.")
+
+
+def require(module: str, extra: str) -> Any:
+    """Import a library of an optional `extra`, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise BitextkitError(
+            f"This needs {module.partition('.')[0]}, which cannot be imported ({error}). "
+            f'Run: pip install "bitextkit[{extra}]"'
+        ) from None
+
+
+def neural(module: str) -> Any:
+    return require(module, "neural")

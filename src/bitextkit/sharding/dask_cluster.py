@@ -7,8 +7,7 @@ from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from bitextkit.core.errors import BitextkitError
-from bitextkit.core.extras import require
+from bitextkit.core.errors import BitextkitError, require
 from bitextkit.core.threads import thread_count
 from bitextkit.sharding.scratch import Scratch
 

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from bitextkit.core.errors import BitextkitError
-from bitextkit.core.extras import neural
+from bitextkit.core.errors import BitextkitError, neural
 from bitextkit.results.document import Document
 from bitextkit.results.tokens import TokenizedText
 from bitextkit.text.tokens import tokenize_all

@@ -14,8 +14,7 @@ from typing import Any
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.core.errors import BitextkitError
-from bitextkit.core.extras import neural
+from bitextkit.core.errors import BitextkitError, neural
 
 MARKS = 2
 """Such as [CLS] and [SEP], around each window."""

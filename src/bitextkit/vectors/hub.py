@@ -8,8 +8,7 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
 
-from bitextkit.core.errors import BitextkitError
-from bitextkit.core.extras import neural
+from bitextkit.core.errors import BitextkitError, neural
 
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _CONFIG = "config.json"

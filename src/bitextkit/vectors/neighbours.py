@@ -12,7 +12,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bitextkit.core.arrays import Floats, Ints
-from bitextkit.core.extras import neural
+from bitextkit.core.errors import neural
 from bitextkit.core.kernel import kernel
 from bitextkit.core.threads import parallel_map, thread_count
 from bitextkit.vectors.backends.devices import gpu_library, memory_of

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.core.extras import neural
+from bitextkit.core.errors import neural
 from bitextkit.vectors.checkpoint import Checkpoint
 from bitextkit.vectors.hub import module_kind
 from bitextkit.vectors.neighbours import unit

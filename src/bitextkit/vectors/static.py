@@ -14,8 +14,7 @@ from typing import Any
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.core.errors import BitextkitError
-from bitextkit.core.extras import neural
+from bitextkit.core.errors import BitextkitError, neural
 from bitextkit.core.paths import PathLike
 from bitextkit.formats.io.reading import label, open_input
 from bitextkit.formats.io.writing import write_lines

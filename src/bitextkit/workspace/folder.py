@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bitextkit.core.errors import BitextkitError
-from bitextkit.core.extras import require
+from bitextkit.core.errors import BitextkitError, require
 from bitextkit.core.paths import PathLike
 from bitextkit.sharding.locks import taking_turns
 from bitextkit.workspace.job import Job

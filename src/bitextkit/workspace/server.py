@@ -11,8 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from bitextkit.core.errors import BitextkitError
-from bitextkit.core.extras import require
+from bitextkit.core.errors import BitextkitError, require
 from bitextkit.core.paths import PathLike
 from bitextkit.results.review import Review
 from bitextkit.text.languages import language_tag

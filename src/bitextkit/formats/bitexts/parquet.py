@@ -7,8 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from bitextkit.core.errors import BitextkitError
-from bitextkit.core.extras import require
+from bitextkit.core.errors import BitextkitError, require
 from bitextkit.formats.bitexts.jsonl import pairs_of_records, unwrapped
 from bitextkit.formats.inputs import BitextFile
 from bitextkit.results.bitext import DOCUMENT_KEYS, Bitext

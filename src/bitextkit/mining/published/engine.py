@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bitextkit.core.arrays import Floats
-from bitextkit.core.extras import require
+from bitextkit.core.errors import require
 from bitextkit.core.matching import Candidates, one_to_one
 from bitextkit.lexical.evidence import Evidence
 from bitextkit.mining import methods

@@ -11,8 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from bitextkit.core.errors import BitextkitError
-from bitextkit.core.extras import require
+from bitextkit.core.errors import BitextkitError, require
 
 GPUS = ("cuda", "mps")
 _AMD_DRIVER = Path("/dev/kfd")  # torch calls AMD's GPUs "cuda" too.

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bitextkit.core.arrays import Array, Floats
-from bitextkit.core.extras import neural
+from bitextkit.core.errors import neural
 from bitextkit.vectors.checkpoint import Checkpoint
 
 _FUSED_DOMAIN = "com.microsoft"
