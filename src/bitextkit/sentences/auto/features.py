@@ -252,16 +252,17 @@ def _pair_tables(statistics: TextStatistics, weights: Weights) -> PairTables:
     length_weights = np.tile([weights[name] for name in LENGTH_FEATURES], (len(SHAPES), 1))
     merged = SHAPES.sum(axis=1) > 2
     length_weights[merged, LENGTH_FEATURES.index("length: differs")] += weights["length: differs, merged"]
+    timed = bool(np.isfinite(statistics.source_times).any())
     return PairTables(
         shapes=_shape_scores(statistics, weights).astype(np.float32),
         ends=_weighed(_end_features(statistics), weights).astype(np.float32),
         starts=_weighed(_start_features(statistics), weights).astype(np.float32),
         length_weights=length_weights.astype(np.float32),
-        clause_weight=float(weights["inside: meets a clause"]),
+        clause_weight=0.0 if timed else float(weights["inside: meets a clause"]),  # Times say more than commas.
         label_weights=np.array([0, *(weights[name] for name in LABEL_FEATURES)]),
         time_weights=np.array([weights[name] for name in TIME_FEATURES]),
         sharpness=_SHARPNESS / (statistics.source_times[:, ERROR] + _LEAST_ERROR),
-        timed=bool(np.isfinite(statistics.source_times).any()),
+        timed=timed,
         variance=statistics.variance,
     )
 
