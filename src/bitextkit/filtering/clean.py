@@ -47,7 +47,7 @@ _SURE_SCORE = 0.99
 _LEAST_SURE_SHARE = 0.06
 _LEAST_PAIRS_TO_JUDGE = 200
 _SAMPLE_SHARE = 0.04
-_SMALLEST_SAMPLE = 500
+_SMALLEST_SAMPLE = 2000  # With fewer, good pairs in a language like Myanmar are lost.
 _LARGEST_SAMPLE = 5000
 _LEAST_PROBABILITY = 0.4  # Lower than for `score`, since the sentence aligner has spoken for these pairs.
 
