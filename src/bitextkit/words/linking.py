@@ -21,7 +21,7 @@ Linker = Callable[..., tuple[Cells, Floats]]
 """Gives a block's possible links and their scores. For a model with an encoder, it gets the block's vectors too."""
 
 _SCORE_DECIMALS = 4
-_GUIDED_BLOCK_TOKENS = 6_000  # Every cell of such a block has a row of values.
+_SMALL_BLOCK_TOKENS = 6_000  # For work in which most cells have a row of values.
 
 
 def rounded(scores: Floats) -> Floats:
@@ -94,8 +94,8 @@ class AlignableText:
             if places is not None
         ]
 
-    def blocks(self, embedder: Embedder | None) -> list[Block]:
-        return cut_blocks(*self.ids, _GUIDED_BLOCK_TOKENS) if embedder else cut_blocks(*self.ids)
+    def blocks(self, small: bool) -> list[Block]:
+        return cut_blocks(*self.ids, _SMALL_BLOCK_TOKENS) if small else cut_blocks(*self.ids)
 
     def with_vectors(
         self, blocks: Sequence[Block], embedder: Embedder | None
@@ -114,6 +114,8 @@ class AlignableText:
 class BlockAligner(Aligner):
     """It sees blocks of word numbers, with no stop words and no pair that has just one side empty."""
 
+    needs_small_blocks = False
+
     @abstractmethod
     def linker(self, words: Vocabularies) -> Linker:
         """Return the function for blocks whose numbers are positions in `words`. Threads share it."""
@@ -131,7 +133,7 @@ class BlockAligner(Aligner):
             kept = np.flatnonzero(scores >= threshold)
             return positions_by_pair(block, cells.take(kept)), scores.take(kept)
 
-        blocks = text.blocks(embedder)
+        blocks = text.blocks(small=self.needs_small_blocks or embedder is not None)
         # This thread gets the next vectors while the others link.
         results = parallel_map(link_block, text.with_vectors(blocks, embedder))
         cells_by_block, scores_by_block = zip(*track(results, "Aligning words", len(blocks)), strict=True)

@@ -11,7 +11,7 @@ The recipe is our own.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -79,6 +79,16 @@ class _Judged(NamedTuple):
     entries: Entries
 
 
+def _columns(leading: Sequence[Floats], input_parts: Sequence[Floats]) -> Floats:
+    """The inputs are large, so they are copied only once."""
+    columns = np.empty((len(leading[0]), _LEADING_COLUMNS + input_parts[0].shape[1]), np.float32)
+    columns[:, :_LEADING_COLUMNS] = np.column_stack(leading)
+    starts = offsets_of(list(map(len, input_parts)))
+    for start, part in zip(starts, input_parts, strict=False):
+        np.multiply(part, _INPUT_SCALE, out=columns[start : start + len(part), _LEADING_COLUMNS:])
+    return columns
+
+
 class _Describer:
     def __init__(self, second_pass: SecondPass, words: Vocabularies, has_habits: bool) -> None:
         self._judge = second_pass.judge(words)
@@ -100,8 +110,7 @@ class _Describer:
             logits = guided_logits(of_first, of_second)
         probabilities = sigmoid(logits)
         linked = Surroundings(block, *with_revised(first, cells, first_rows, probabilities))
-        inputs = _INPUT_SCALE * np.concatenate(parts)
-        columns = np.column_stack([np.ones_like(logits), _LOGIT_SCALE * of_first, _LOGIT_SCALE * of_second, inputs])
+        columns = _columns([np.ones_like(logits), _LOGIT_SCALE * of_first, _LOGIT_SCALE * of_second], parts)
         return first, _Judged(
             cells, first_rows, logits, columns, entries(self._forms, block, cells, probabilities, linked)
         )
@@ -171,6 +180,8 @@ class CorrectedPass(BlockAligner):
     Without `has_habits`, the second pass knows only the gold's own text, so the first pass's logits are corrected.
     """
 
+    needs_small_blocks = True
+
     def __init__(self, second_pass: SecondPass, has_habits: bool, gold: Gold, weights: Weights | None) -> None:
         self._second_pass = second_pass
         self._has_habits = has_habits
@@ -185,7 +196,7 @@ class CorrectedPass(BlockAligner):
         describe = _Describer(self._second_pass, text.words, self._has_habits)
         positions = []
         blocks: list[_Judged] = []
-        for block, vectors in text.with_vectors(text.blocks(embedder), embedder):
+        for block, vectors in text.with_vectors(text.blocks(small=True), embedder):
             _, judged = describe(block, vectors)
             positions.append(positions_by_pair(block, judged.cells))
             blocks.append(judged)
