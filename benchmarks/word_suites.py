@@ -232,6 +232,9 @@ def reuse(options):
         _, cost = data.ours("--model", path, "--store", store)
         yield "`words --model --store`, filling a memory with those pairs", f"{cost.seconds:.1f} s"
         links = [(model.align_all([pair]),) for pair in new[:500]]
+        with bk.AlignmentMemory(options.scratch / "warm.db") as memory:  # This compiles the search.
+            memory.correct(*links[0])
+            memory.recall(*links[0])
         with bk.AlignmentMemory(store) as memory:
             memory.correct(bk.read_links(data.outputs[0], bk.Bitext.from_lines(*data.lines, tokenized=True)))
             yield (

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import bitextkit as bk
+from bitextkit.words.memory.store import Store
 
 DOCTOR, TEACHER = "my father is a doctor ||| doktor ang aking ama", "my father is a teacher ||| guro ang aking ama"
 RIGHT = "0-2 1-3 4-0"
@@ -64,6 +65,24 @@ def test_two_open_memories_see_each_others_pairs(tmp_path, write):
         second.correct(bk.read_links(write("links", [RIGHT]), doctor))
         assert [link[:2] for link in first.align(model.align_all(teacher)).scored_cells(0)] == [(0, 2), (1, 3), (4, 0)]
         assert len(second) == 3
+
+
+def test_an_open_memory_lists_its_corrections_again_only_after_a_new_one(tmp_path, write, monkeypatch):
+    listings = []
+    corrected_ids = Store.corrected_ids
+    monkeypatch.setattr(Store, "corrected_ids", lambda store: listings.append(store) or corrected_ids(store))
+    doctor = bk.read_bitext(write("corpus", [DOCTOR]))
+    computed = bk.train_words(doctor).align_all(doctor)
+    right = [(0, 2), (1, 3), (4, 0)]
+    with bk.AlignmentMemory(tmp_path / "db") as memory:
+
+        def cells():
+            return [link[:2] for link in memory.align(computed).scored_cells(0)]
+
+        assert cells() == cells() != right
+        memory.correct(bk.read_links(write("links", [RIGHT]), doctor))
+        assert cells() == cells() == right
+    assert len(listings) == 2
 
 
 def test_other_files_are_refused_and_left_alone(cli, write, tmp_path):

@@ -71,6 +71,7 @@ class AlignmentMemory:
     def __init__(self, path: PathLike) -> None:
         self._store = Store(path)
         self._corrections = PairSearch()
+        self._indexed_version: int | None = None
         self._stored_words: tuple[set[str], set[str]] = (set(), set())
         self._last_read_id = 0
 
@@ -99,12 +100,19 @@ class AlignmentMemory:
         for words, tokens in zip(self._stored_words, (source_tokens, target_tokens), strict=True):
             words.update(map(matching_key, [*tokens, *cut_elisions(tokens)]))
 
+    def _index_new_corrections(self) -> None:
+        """Listing the corrections takes longer than aligning a pair, so do it only when there may be new ones."""
+        version = self._store.data_version()
+        if version != self._indexed_version:
+            new_ids = [pair_id for pair_id in self._store.corrected_ids() if pair_id not in self._corrections]
+            self._corrections.add({pair_id: self._store.tokens(pair_id) for pair_id in new_ids})
+            self._indexed_version = version
+
     def _revised(
         self, links: Links, stop_words: Collection[str], threshold: float
     ) -> Iterator[tuple[StoredPair, list[ScoredLink]]]:
         """Yield each pair with the links that corrections leave it, and those of them that no person made."""
-        new_ids = [pair_id for pair_id in self._store.corrected_ids() if pair_id not in self._corrections]
-        self._corrections.add({pair_id: self._store.tokens(pair_id) for pair_id in new_ids})
+        self._index_new_corrections()
         matches = self._corrections.best_matches((links.source, links.target))
         for pair, match in track(zip(_pairs(links), matches, strict=True), "Using the memory", len(links)):
             carried: list[ScoredLink] = []
@@ -165,6 +173,7 @@ class AlignmentMemory:
         """Store links that a person has checked. They win over a model's from now on."""
         added = replaced = unchanged = skipped = 0
         withdrawn = Counter[tuple[str, str]]()
+        self._indexed_version = None
         with self._store.transaction():
             for pair in _pairs(links):
                 if not _is_alignable(pair):

@@ -110,6 +110,10 @@ class Store:
         for pair_id, source, target in self._database.execute(query, [last_id]):
             yield pair_id, self._tokens(pair_id, source), self._tokens(pair_id, target)
 
+    def data_version(self) -> int:
+        """Return a number that changes whenever another connection has written to the file."""
+        return int(self._database.execute("PRAGMA data_version").fetchone()[0])
+
     def corrected_ids(self) -> list[int]:
         return [pair_id for (pair_id,) in self._database.execute("SELECT id FROM pairs WHERE corrected ORDER BY id")]
 
