@@ -121,10 +121,10 @@ def speed(options):
 
     def rows():
         for name, inputs in {"Handbook, German": handbook, "bible-tgl-ceb": bible}.items():
-            before, after = (
-                min(ours("run", *inputs, *flags, "-o", options.scratch / name).seconds for _ in range(3))
-                for flags in (["--keep-all"], [])
-            )
+            command = "run", *inputs, "-o", options.scratch / name
+            # They take turns, since the machine's speed drifts.
+            turns = [(ours(*command, "--keep-all").seconds, ours(*command).seconds) for _ in range(5)]
+            before, after = map(min, zip(*turns, strict=True))
             yield name, f"{before:.1f}", f"{after:.1f}", f"{100 * (after / before - 1):+.0f}"
 
     table("Time", ["Documents", "Seconds with `--keep-all`", "Seconds", "Change, %"], rows())
