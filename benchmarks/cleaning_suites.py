@@ -125,6 +125,6 @@ def speed(options):
             # They take turns, since the machine's speed drifts.
             turns = [(ours(*command, "--keep-all").seconds, ours(*command).seconds) for _ in range(5)]
             before, after = map(min, zip(*turns, strict=True))
-            yield name, f"{before:.1f}", f"{after:.1f}", f"{100 * (after / before - 1):+.0f}"
+            yield name, f"{before:.1f}", f"{after:.1f}", f"{100 * (after / before - 1):+z.0f}"
 
     table("Time", ["Documents", "Seconds with `--keep-all`", "Seconds", "Change, %"], rows())

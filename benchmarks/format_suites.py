@@ -60,7 +60,7 @@ def formats(options):
     rows = (
         [name, *[cell for size in (10, 10_000, 100_000) for cell in bitext_costs(name, size)][2:]] for name in BITEXTS
     )
-    table("Bitexts: seconds", ["Format", "Write 10,000 pairs", "Read", "Write 100,000", "Read"], rows)
+    table("Bitexts", ["Format", "Write 10,000 pairs", "Read", "Write 100,000", "Read"], rows)
     _, small, large = (dict(document_costs(size)) for size in (10, 5000, 50_000))
     rows = [[kind, small[kind], large[kind]] for kind in small]
-    table("Documents: seconds to read and split", ["Format", "5,000 paragraphs", "50,000"], rows)
+    table("Documents", ["Format", "5,000 paragraphs", "50,000"], rows)

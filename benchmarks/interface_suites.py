@@ -13,6 +13,7 @@ import bitextkit as bk
 from bitextkit.formats.io.reading import read_lines
 
 _SMALL, _WITH_MODEL = 1_000, 50
+_FEWEST_SEEDS, _MOST_SEEDS = 200, 2_000
 _PAIRS, _SIDES = 'bk.read_bitext("a", "b")', 'bk.read_pairs("a", "b", presplit=True)'
 _PILES = 'bk.read_pairs("a", "shuffled", presplit=True)'
 _LINKED = f'(b := {_PAIRS}), bk.read_links("links", b)'
@@ -133,7 +134,7 @@ def _prepare(options, size):
         source, target = (lines[-size:] for lines in sides)
         for name, lines, everything in zip("ab", (source, target), sides, strict=True):
             write_lines(folder / name, lines)
-            write_lines(folder / f"seed.{name}", everything[: min(2 * size, 2000)])
+            write_lines(folder / f"seed.{name}", everything[: min(max(2 * size, _FEWEST_SEEDS), _MOST_SEEDS)])
             (folder / name.upper()).mkdir(exist_ok=True)
             for start in range(0, size, 25):
                 write_lines(folder / name.upper() / f"{start}.txt", lines[start : start + 25])
