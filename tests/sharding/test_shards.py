@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import platform
 import random
 import subprocess
 import sys
@@ -185,6 +186,14 @@ def test_scratch_folders_go_with_their_results_and_those_of_dead_processes_too(t
     del first
     paged._opened.cache_clear()
     assert not list(tmp_path.glob("bitextkit-*"))
+
+
+def test_the_scratch_folder_of_a_running_first_release_is_left_alone(tiny_shards, tmp_path):
+    (in_use := tmp_path / f"bitextkit-scratch-{platform.node()}-busy").mkdir(0o700)
+    (in_use / "its.shard").touch()
+    with bk.use_resources(scratch=tmp_path, **SPILLING):
+        assert list(paged.paged(range(500))) == list(range(500))
+    assert (in_use / "its.shard").exists()
 
 
 def test_a_container_limit_is_found(write, tmp_path):
