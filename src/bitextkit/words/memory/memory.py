@@ -173,7 +173,7 @@ class AlignmentMemory:
         """Store links that a person has checked. They win over a model's from now on."""
         added = replaced = unchanged = skipped = 0
         withdrawn = Counter[tuple[str, str]]()
-        self._indexed_version = None
+        self._indexed_version = None  # Our own writes do not change the store's version.
         with self._store.transaction():
             for pair in _pairs(links):
                 if not _is_alignable(pair):

@@ -62,21 +62,21 @@ class Store:
             self.close()
             raise
 
-    def _check(self) -> None:
-        def number(query: str) -> int:
-            return int(self._database.execute(query).fetchone()[0])
+    def _number(self, query: str) -> int:
+        return int(self._database.execute(query).fetchone()[0])
 
+    def _check(self) -> None:
         with self.explaining_errors():
-            if not number("SELECT count(*) FROM sqlite_master"):
+            if not self._number("SELECT count(*) FROM sqlite_master"):
                 with self.transaction():
-                    if not number("PRAGMA application_id"):  # Another process may have been quicker.
+                    if not self._number("PRAGMA application_id"):  # Another process may have been quicker.
                         for statement in _SCHEMA:
                             self._database.execute(statement)
-            if number("PRAGMA application_id") != _APPLICATION_ID:
+            if self._number("PRAGMA application_id") != _APPLICATION_ID:
                 raise BitextkitError(
                     f"{self.path} is a database, but not a bitextkit alignment memory. Check the path."
                 )
-            check_version(self.path, number("PRAGMA user_version"), _VERSION)
+            check_version(self.path, self._number("PRAGMA user_version"), _VERSION)
 
     def close(self) -> None:
         self._database.close()
@@ -112,7 +112,7 @@ class Store:
 
     def data_version(self) -> int:
         """Return a number that changes whenever another connection has written to the file."""
-        return int(self._database.execute("PRAGMA data_version").fetchone()[0])
+        return self._number("PRAGMA data_version")
 
     def corrected_ids(self) -> list[int]:
         return [pair_id for (pair_id,) in self._database.execute("SELECT id FROM pairs WHERE corrected ORDER BY id")]
@@ -168,4 +168,4 @@ class Store:
 
     def __len__(self) -> int:
         with self.explaining_errors():
-            return int(self._database.execute("SELECT count(*) FROM pairs").fetchone()[0])
+            return self._number("SELECT count(*) FROM pairs")
